@@ -1,0 +1,3 @@
+// Package stream gives independent, reproducible random streams whose state
+// can be saved and restored.
+package stream
