@@ -1,0 +1,192 @@
+package trace
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Values returns the draws of a scalar or of one element, chain after chain.
+// [Column] says how elements are named.
+func (t *Trace) Values(name string) ([]float64, error) {
+	if t == nil {
+		return nil, errNoTrace
+	}
+	column, err := Column(t.variables, name)
+	if err != nil {
+		return nil, err
+	}
+	return t.pool(column), nil
+}
+
+// Chains is like [Trace.Values], with one slice for each chain.
+func (t *Trace) Chains(name string) ([][]float64, error) {
+	values, err := t.Values(name)
+	if err != nil {
+		return nil, err
+	}
+	return t.split(values), nil
+}
+
+// Draws returns all elements of a variable, with one slice for each draw, chain
+// after chain.
+func (t *Trace) Draws(variable string) ([][]float64, error) {
+	if t == nil {
+		return nil, errNoTrace
+	}
+	v, first, err := Locate(t.variables, variable)
+	if err != nil {
+		return nil, err
+	}
+	size := v.Size()
+	values := make([]float64, 0, t.Len()*size)
+	draws := make([][]float64, 0, t.Len())
+	for c := range t.chains {
+		for _, row := range t.rows(c) {
+			values = append(values, row[first:first+size]...)
+			draws = append(draws, slices.Clip(values[len(values)-size:]))
+		}
+	}
+	return draws, nil
+}
+
+// LogPrior returns the log density of a top-level prior at each draw, with one
+// slice for each chain.
+func (t *Trace) LogPrior(name string) ([][]float64, error) {
+	if t == nil {
+		return nil, errNoTrace
+	}
+	names := make([]string, len(t.priors))
+	for k, p := range t.priors {
+		if p.Name == name {
+			return t.split(t.pool(t.width + k)), nil
+		}
+		names[k] = p.Name
+	}
+	return nil, fmt.Errorf("trace: no top-level prior %q%s", name, suggest(name, names))
+}
+
+// Stats returns the sampler's statistics for each draw of one chain, or
+// [ErrNoStats].
+func (t *Trace) Stats(chain int) ([]Stats, error) {
+	if err := t.checkChain(chain); err != nil {
+		return nil, err
+	}
+	if !t.hasStats {
+		return nil, ErrNoStats
+	}
+	stats := make([]Stats, t.chains[chain].draws)
+	t.visit(chain, func(i int, b *block, at int) bool {
+		stats[i] = b.stats[at]
+		return true
+	})
+	return stats, nil
+}
+
+// ReadDraw copies one whole draw into dst, whose length must be [Trace.Width].
+func (t *Trace) ReadDraw(dst []float64, chain, draw int) error {
+	if err := t.checkChain(chain); err != nil {
+		return err
+	}
+	c := &t.chains[chain]
+	if draw < 0 || draw >= c.draws {
+		return fmt.Errorf("trace: no draw %d in chain %d, which has %d", draw, chain, c.draws)
+	}
+	if len(dst) != t.width {
+		return fmt.Errorf("trace: room for %d values, but a draw has %d", len(dst), t.width)
+	}
+	at := c.first + draw*c.step
+	copy(dst, c.blocks[at/t.blockDraws].rows[at%t.blockDraws*t.stride:])
+	return nil
+}
+
+// ReadColumns fills dst[j] with the values in column first+j, chain after
+// chain. Each dst[j] must have length [Trace.Len]. Reading a few dozen
+// neighbouring columns at a time is the fast way through a wide trace.
+func (t *Trace) ReadColumns(dst [][]float64, first int) error {
+	if t == nil {
+		return errNoTrace
+	}
+	if first < 0 || first > t.width-len(dst) {
+		return fmt.Errorf("trace: no %d columns from column %d: a draw has %d", len(dst), first, t.width)
+	}
+	total := t.Len()
+	for _, column := range dst {
+		if len(column) != total {
+			return fmt.Errorf("trace: room for %d draws, but the trace has %d", len(column), total)
+		}
+	}
+	t.transpose(dst, first)
+	return nil
+}
+
+// transpose takes rows eight at a time, so that it writes whole cache lines and
+// the processor waits for eight distant rows at once.
+func (t *Trace) transpose(dst [][]float64, first int) {
+	var tile [8][]float64
+	done, held := 0, 0
+	for c := range t.chains {
+		for _, row := range t.rows(c) {
+			tile[held] = row[first : first+len(dst)]
+			if held++; held < len(tile) {
+				continue
+			}
+			for j, column := range dst {
+				out := (*[8]float64)(column[done:])
+				out[0], out[1], out[2], out[3] = tile[0][j], tile[1][j], tile[2][j], tile[3][j]
+				out[4], out[5], out[6], out[7] = tile[4][j], tile[5][j], tile[6][j], tile[7][j]
+			}
+			done, held = done+held, 0
+		}
+	}
+	for i, row := range tile[:held] {
+		for j, column := range dst {
+			column[done+i] = row[j]
+		}
+	}
+}
+
+func (t *Trace) pool(column int) []float64 {
+	values := make([]float64, t.Len())
+	t.transpose([][]float64{values}, column)
+	return values
+}
+
+func (t *Trace) split(pooled []float64) [][]float64 {
+	return perChain(t, func(c *chain) []float64 {
+		values := slices.Clip(pooled[:c.draws])
+		pooled = pooled[c.draws:]
+		return values
+	})
+}
+
+// rows yields the stored rows of a chain, which must not be changed.
+func (t *Trace) rows(chain int) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		t.visit(chain, func(i int, b *block, at int) bool {
+			return yield(i, b.rows[at*t.stride:][:t.stride])
+		})
+	}
+}
+
+// visit gives the block, and the place in it, of each draw of a chain.
+func (t *Trace) visit(chain int, f func(draw int, b *block, at int) bool) {
+	c := &t.chains[chain]
+	b, at := 0, c.first
+	for i := range c.draws {
+		if at >= t.blockDraws {
+			b, at = b+at/t.blockDraws, at%t.blockDraws
+		}
+		if !f(i, &c.blocks[b], at) {
+			return
+		}
+		at += c.step
+	}
+}
+
+func (t *Trace) checkChain(chain int) error {
+	if chain < 0 || chain >= t.NumChains() {
+		return fmt.Errorf("trace: no chain %d among %d, counted from 0", chain, t.NumChains())
+	}
+	return nil
+}

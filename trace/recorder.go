@@ -1,0 +1,163 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Layout says what a Recorder will be given.
+type Layout struct {
+	Variables []Variable
+	Priors    []Prior
+	Chains    int
+	// Draws is the number wanted from each chain. A trace with a shorter chain
+	// is incomplete. Memory is taken as draws arrive, so it may be huge.
+	Draws int
+	// HasStats is false for draws that no Markov chain sampler made, such as
+	// those from a Laplace approximation or from the prior.
+	HasStats bool
+}
+
+const (
+	maxChains = 1 << 20
+	// blockValues is the most values in a block of more than one draw (1 MiB).
+	blockValues = 1 << 17
+	// minBlockDraws keeps blocks useful when more draws come than were wanted.
+	minBlockDraws = 16
+	// statsValues is the size of a Stats, counted in float64 values.
+	statsValues = 8
+	// cacheLine covers the pair of 64-byte lines that processors fetch together.
+	cacheLine = 128
+)
+
+// Recorder collects draws from chains that run side by side.
+type Recorder struct {
+	schema *schema
+	chains []ChainRecorder
+	wanted int
+}
+
+// schema is the part of a trace that is fixed before the first draw.
+type schema struct {
+	variables  []Variable
+	priors     []Prior
+	width      int // values in a draw
+	stride     int // width, plus the log priors stored after the values
+	blockDraws int
+	hasStats   bool
+}
+
+// block holds schema.blockDraws consecutive draws of one chain. Recorded rows
+// never move or change, so traces share them.
+type block struct {
+	rows  []float64
+	stats []Stats
+}
+
+// NewRecorder returns an empty recorder. It keeps its own copy of the layout.
+func NewRecorder(layout Layout) (*Recorder, error) {
+	if layout.Chains < 1 || layout.Chains > maxChains {
+		return nil, fmt.Errorf("trace: %d chains; want 1 to %d", layout.Chains, maxChains)
+	}
+	if layout.Draws < 0 {
+		return nil, fmt.Errorf("trace: %d draws; want 0 or more", layout.Draws)
+	}
+	width, err := rowWidth(layout.Variables)
+	if err != nil {
+		return nil, err
+	}
+	stride := width + len(layout.Priors)
+	s := &schema{
+		variables:  cloneVariables(layout.Variables),
+		priors:     clonePriors(layout.Priors),
+		width:      width,
+		stride:     stride,
+		blockDraws: max(1, min(max(layout.Draws, minBlockDraws), blockValues/(stride+statsValues))),
+		hasStats:   layout.HasStats,
+	}
+	r := &Recorder{schema: s, chains: make([]ChainRecorder, layout.Chains), wanted: layout.Draws}
+	for c := range r.chains {
+		r.chains[c].schema = s
+	}
+	return r, nil
+}
+
+// Chain returns the recorder of chain c, or nil if there is no such chain.
+func (r *Recorder) Chain(c int) *ChainRecorder {
+	if c < 0 || c >= len(r.chains) {
+		return nil
+	}
+	return &r.chains[c]
+}
+
+// Trace returns the draws recorded so far, without copying them. No chain may
+// be recording during the call; recording may go on afterwards, and does not
+// change the trace.
+func (r *Recorder) Trace() *Trace {
+	t := &Trace{chains: make([]chain, len(r.chains))}
+	if r.schema != nil {
+		t.schema = *r.schema
+	}
+	for c := range r.chains {
+		rec := &r.chains[c]
+		t.chains[c] = chain{blocks: slices.Clip(rec.blocks), step: 1, draws: rec.draws, work: rec.work}
+		t.incomplete = t.incomplete || rec.draws < r.wanted
+	}
+	return t
+}
+
+// ChainRecorder records one chain. Different chains may be recorded at the same
+// time, each by one goroutine.
+type ChainRecorder struct {
+	schema *schema
+	blocks []block
+	free   int // draws that the last block still has room for
+	draws  int
+	work   Work
+	_      [cacheLine]byte // keeps neighbouring chains off each other's lines
+}
+
+// Append copies one draw: the values of all variables in order, a log density
+// for each prior, and the sampler's statistics, which are ignored unless the
+// layout has them. It allocates only once for about a megabyte of draws, and
+// fails only when a slice has the wrong length.
+func (r *ChainRecorder) Append(values, logPriors []float64, stats Stats) error {
+	if r == nil || r.schema == nil {
+		return errNoRecorder
+	}
+	s := r.schema
+	if len(values) != s.width || len(logPriors) != len(s.priors) {
+		return fmt.Errorf("trace: draw %d has %d values and %d log priors; want %d and %d",
+			r.draws, len(values), len(logPriors), s.width, len(s.priors))
+	}
+	if r.free == 0 {
+		r.addBlock()
+	}
+	last, at := &r.blocks[len(r.blocks)-1], s.blockDraws-r.free
+	row := last.rows[at*s.stride:]
+	copy(row, values)
+	copy(row[s.width:], logPriors)
+	if s.hasStats {
+		last.stats[at] = stats
+	}
+	r.free--
+	r.draws++
+	return nil
+}
+
+func (r *ChainRecorder) addBlock() {
+	s := r.schema
+	b := block{rows: make([]float64, s.blockDraws*s.stride)}
+	if s.hasStats {
+		b.stats = make([]Stats, s.blockDraws)
+	}
+	r.blocks = append(r.blocks, b)
+	r.free = s.blockDraws
+}
+
+// SetWork records what the chain has cost so far.
+func (r *ChainRecorder) SetWork(w Work) {
+	if r != nil {
+		r.work = w
+	}
+}
