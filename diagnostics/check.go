@@ -1,0 +1,88 @@
+package diagnostics
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// The limits beyond which a run has failed grossly.
+const (
+	grossRHat           = 1.1
+	grossDivergentShare = 0.02
+	// fewestDrawsToJudge is per chain. With fewer, R-hat is mostly noise.
+	fewestDrawsToJudge = 20
+)
+
+// Check returns an error, naming the worst variables, if the draws are plainly
+// unfit for use:
+//
+//   - a parameter's plain split R-hat is above 1.1;
+//   - a chain never moves;
+//   - a parameter or derived value has a NaN or infinite draw;
+//   - over 2% of the draws diverged; or
+//   - chains have under 20 draws, too few to tell.
+//
+// An element that is constant by construction is no fault. Check reads each value
+// once, on one core. [Summarize] finds subtler problems.
+func Check(tr *trace.Trace) error {
+	s := newSplit(tr.Lengths())
+	if tooFewToJudge(&s) {
+		return fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
+			ErrTooFewDraws, describeLengths(tr.Lengths()), fewestDrawsToJudge)
+	}
+	index, motion := newColumnIndex(tr), newMotion(&s)
+	var nonFinite, stuck, unmixed suspects
+	inspect := func(column int, draws []float64) {
+		role := index.role(column)
+		motion.observe(role, draws)
+		switch {
+		case role == trace.Simulated:
+		case !allFinite(draws):
+			nonFinite.add(index.name(column))
+		case role == trace.Parameter:
+			if reason := s.whyUndefined(draws); errors.Is(reason, ErrFrozen) {
+				stuck.add(index.name(column))
+			} else if reason == nil {
+				if r := s.plainRHat(draws); r > grossRHat {
+					unmixed.addWithDetail(index.name(column), r, fmt.Sprintf("%.3f", r))
+				}
+			}
+		}
+	}
+	scan(tr, 1, func() visitor { return inspect })
+
+	var problems []string
+	if len(nonFinite) > 0 {
+		problems = append(problems, "some draws of "+nonFinite.list()+" are NaN or infinite")
+	}
+	if frozen := describeFrozen(motion.frozenChains(), stuck); frozen != "" {
+		problems = append(problems, frozen)
+	}
+	if len(unmixed) > 0 {
+		problems = append(problems, fmt.Sprintf("the chains disagree: split R-hat is above %v for %s", grossRHat, unmixed.list()))
+	}
+	if n := Divergences(tr); float64(n) > grossDivergentShare*float64(s.total) {
+		problems = append(problems, describeShare(n, s.total)+" diverged")
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(problems, "; "))
+}
+
+func tooFewToJudge(s *split) bool { return 2*s.length < fewestDrawsToJudge }
+
+// plainRHat returns the split R-hat of finite draws, without ranks, and
+// overwrites them.
+func (s *split) plainRHat(draws []float64) float64 {
+	largest := 1.0 // finding it takes a pass, which only extreme scales need
+	if squares := vec.Dot(draws, draws); !(squares > 1e-200 && squares < 1e200) {
+		largest = largestMagnitude(draws)
+	}
+	deviations(draws, draws, largest)
+	return s.centre(draws).rHat()
+}

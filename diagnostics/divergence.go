@@ -1,0 +1,55 @@
+package diagnostics
+
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// divergenceLocator finds the parameters in one of whose tails the divergent
+// draws gather, such as the scale at the neck of a funnel.
+type divergenceLocator struct {
+	places     []int     // of the divergent draws
+	percentile []float64 // by column: their mean rank, less a half, as a share
+}
+
+// maxLocatedDraws is plenty to place the divergences, and bounds the work.
+const maxLocatedDraws = 200
+
+func newDivergenceLocator(tr *trace.Trace) *divergenceLocator {
+	all := divergentPlaces(tr)
+	l := &divergenceLocator{percentile: make([]float64, tr.Width())}
+	for i := 0; i < len(all); i += 1 + len(all)/maxLocatedDraws {
+		l.places = append(l.places, all[i])
+	}
+	return l
+}
+
+// observe may be called concurrently for different columns.
+func (l *divergenceLocator) observe(column int, draws []float64, sorted []entry) {
+	for _, place := range l.places {
+		v := draws[place]
+		below, upTo := countUpTo(sorted, math.Nextafter(v, math.Inf(-1))), countUpTo(sorted, v)
+		share := float64(below+upTo) / float64(2*len(sorted))
+		l.percentile[column] += (share - 0.5) / float64(len(l.places))
+	}
+}
+
+// suspects returns the rows whose divergent draws are, on average, in an outer
+// third of the draws, and further out than chance would put any row's.
+func (l *divergenceLocator) suspects(rows []Row) suspects {
+	// The mean of d uniform shares is sub-Gaussian with variance 1/(12d).
+	const falseLeads = 0.05
+	chance := math.Sqrt(2 * math.Log(2*float64(len(rows))/falseLeads) / (12 * float64(len(l.places))))
+	var found suspects
+	for column, offset := range l.percentile {
+		if math.Abs(offset) > max(chance, 1.0/6) {
+			side := "high"
+			if offset < 0 {
+				side = "low"
+			}
+			found.addWithDetail(rows[column].Name, math.Abs(offset), side+" values")
+		}
+	}
+	return found
+}

@@ -1,0 +1,15 @@
+// Package diagnostics says what a set of draws shows and whether to trust it.
+//
+// [Summarize] gives a table of every element of a trace, and findings in plain
+// language. [Check] is the quick test for gross failure. [RHat], [BulkESS],
+// [TailESS], [MCSEMean], [MCSESD], [HDI] and [BFMI] work on plain slices.
+//
+// The estimators are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner
+// (2021), and agree with ArviZ 0.23. Where the draws cannot support a figure it
+// is NaN, and comes with an error that matches [ErrUndefined] and says why.
+//
+// Every chain is split in two, so a single chain is judged by its halves. Where
+// chains differ in length, R-hat and effective sample sizes use the end of each,
+// as many draws as the shortest has, leaving out any chain under a tenth as long
+// as the longest.
+package diagnostics

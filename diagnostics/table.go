@@ -1,0 +1,160 @@
+package diagnostics
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// printedRows is about how many rows String shows.
+const printedRows = 60
+
+// String returns the table and the findings. A long table is abridged, as by
+// [Summary.Text].
+func (s Summary) String() string { return s.Text(printedRows) }
+
+// Text returns the table and the findings. If there are more than maxRows rows,
+// it shows the first few of each variable, and those that a finding names. With
+// maxRows 0 it shows them all.
+func (s Summary) Text(maxRows int) string {
+	var b strings.Builder
+	b.WriteString(s.headline())
+	if len(s.Rows) > 0 {
+		b.WriteString("\n\n")
+		writeTable(&b, s.Rows, s.shownRows(maxRows))
+	}
+	if len(s.Findings) == 0 {
+		b.WriteString("\n\nNo problems found.")
+		return b.String()
+	}
+	b.WriteString("\n\nFindings:")
+	for _, f := range s.Findings {
+		writeBullet(&b, f.Message)
+	}
+	return b.String()
+}
+
+func (s Summary) headline() string {
+	line := describeLengths(s.lengths())
+	divergences, lowest := 0, math.Inf(1)
+	for _, chain := range s.Chains {
+		divergences += chain.Divergences
+		if chain.BFMI < lowest {
+			lowest = chain.BFMI
+		}
+	}
+	if isFinite(lowest) {
+		line += fmt.Sprintf(", %s, lowest E-BFMI %.2f", counted(divergences, "divergence"), lowest)
+	}
+	return line + fmt.Sprintf("; %v%% highest-density intervals", 100*HDIMass)
+}
+
+// shownRows deals out maxRows in rounds: every variable's first element, then
+// every variable's second, and so on.
+func (s Summary) shownRows(maxRows int) []bool {
+	if maxRows <= 0 {
+		maxRows = len(s.Rows)
+	}
+	round, order := make([]int, len(s.Rows)), make([]int, len(s.Rows))
+	for i := range s.Rows {
+		order[i] = i
+		if i > 0 && s.index.owner(i) == s.index.owner(i-1) {
+			round[i] = round[i-1] + 1
+		}
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return round[i] - round[j] })
+	shown := make([]bool, len(s.Rows))
+	for _, i := range order[:min(maxRows, len(order))] {
+		shown[i] = true
+	}
+	for _, f := range s.Findings {
+		named := f.Variables[:min(namedSuspects, len(f.Variables))]
+		for i, row := range s.Rows {
+			shown[i] = shown[i] || slices.Contains(named, row.Name)
+		}
+	}
+	return shown
+}
+
+const numFigures = 9
+
+var headings = [numFigures]string{
+	"mean", "sd", "hdi_low", "hdi_high", "mcse_mean", "mcse_sd", "ess_bulk", "ess_tail", "r_hat",
+}
+
+// cells resolves estimates to three digits of the sd, or of the interval's
+// width where outliers have made the sd much larger.
+func (r Row) cells() [numFigures]string {
+	scale := r.SD
+	if width := r.HDIHigh - r.HDILow; width > 0 {
+		scale = min(scale, width)
+	}
+	return [numFigures]string{
+		formatResolved(r.Mean, r.SD, 3), formatResolved(r.SD, r.SD, 3),
+		formatResolved(r.HDILow, scale, 3), formatResolved(r.HDIHigh, scale, 3),
+		formatResolved(r.MCSEMean, r.MCSEMean, 2), formatResolved(r.MCSESD, r.MCSESD, 2),
+		formatFixed(r.BulkESS, 0), formatFixed(r.TailESS, 0), formatFixed(r.RHat, 3),
+	}
+}
+
+// column lines numbers up at their decimal points.
+type column struct{ before, after int }
+
+func integerDigits(cell string) int {
+	if i := strings.IndexAny(cell, ".e"); i >= 0 {
+		return i
+	}
+	return len(cell)
+}
+
+func (c *column) fit(cell string) {
+	c.before = max(c.before, integerDigits(cell))
+	c.after = max(c.after, len(cell)-integerDigits(cell))
+}
+
+func (c column) pad(cell string) string {
+	cell = spaces(c.before-integerDigits(cell)) + cell
+	return cell + spaces(c.before+c.after-len(cell))
+}
+
+func writeTable(b *strings.Builder, rows []Row, shown []bool) {
+	var columns [numFigures]column
+	var cells [][numFigures]string
+	nameWidth := 0
+	for i, row := range rows {
+		if shown[i] {
+			cells = append(cells, row.cells())
+			nameWidth = max(nameWidth, displayWidth(printable(row.Name)))
+			for j, cell := range cells[len(cells)-1] {
+				columns[j].fit(cell)
+			}
+		}
+	}
+	b.WriteString(spaces(nameWidth))
+	for j, heading := range headings {
+		c := &columns[j]
+		c.before = max(c.before, len(heading)-c.after)
+		fmt.Fprintf(b, "  %*s", c.before+c.after, heading)
+	}
+	hidden := 0
+	for i, row := range rows {
+		if !shown[i] {
+			if hidden++; i+1 == len(rows) || shown[i+1] {
+				fmt.Fprintf(b, "\n... %s not shown", counted(hidden, "row"))
+				hidden = 0
+			}
+			continue
+		}
+		name := printable(row.Name)
+		line := name + spaces(nameWidth-displayWidth(name))
+		for j, cell := range cells[0] {
+			line += "  " + columns[j].pad(cell)
+		}
+		if row.Undefined != nil {
+			line += "  (undefined: " + row.Undefined.Error() + ")"
+		}
+		b.WriteString("\n" + strings.TrimRight(line, " "))
+		cells = cells[1:]
+	}
+}
