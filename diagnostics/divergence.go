@@ -9,16 +9,16 @@ import (
 // divergenceLocator finds the parameters in one of whose tails the divergent
 // draws gather, such as the scale at the neck of a funnel.
 type divergenceLocator struct {
-	places     []int     // of the divergent draws
-	percentile []float64 // by column: their mean rank, less a half, as a share
+	places  []int     // of the divergent draws
+	offsets []float64 // by column: their mean rank as a share, less a half
 }
 
 // maxLocatedDraws is plenty to place the divergences, and bounds the work.
 const maxLocatedDraws = 200
 
 func newDivergenceLocator(tr *trace.Trace) *divergenceLocator {
-	all := divergentPlaces(tr)
-	l := &divergenceLocator{percentile: make([]float64, tr.Width())}
+	all := tr.Divergent()
+	l := &divergenceLocator{offsets: make([]float64, tr.Width())}
 	for i := 0; i < len(all); i += 1 + len(all)/maxLocatedDraws {
 		l.places = append(l.places, all[i])
 	}
@@ -31,7 +31,7 @@ func (l *divergenceLocator) observe(column int, draws []float64, sorted []entry)
 		v := draws[place]
 		below, upTo := countUpTo(sorted, math.Nextafter(v, math.Inf(-1))), countUpTo(sorted, v)
 		share := float64(below+upTo) / float64(2*len(sorted))
-		l.percentile[column] += (share - 0.5) / float64(len(l.places))
+		l.offsets[column] += (share - 0.5) / float64(len(l.places))
 	}
 }
 
@@ -42,7 +42,7 @@ func (l *divergenceLocator) suspects(rows []Row) suspects {
 	const falseLeads = 0.05
 	chance := math.Sqrt(2 * math.Log(2*float64(len(rows))/falseLeads) / (12 * float64(len(l.places))))
 	var found suspects
-	for column, offset := range l.percentile {
+	for column, offset := range l.offsets {
 		if math.Abs(offset) > max(chance, 1.0/6) {
 			side := "high"
 			if offset < 0 {

@@ -195,12 +195,12 @@ func (r review) lowESS() Finding {
 		var short suspects
 		worst := wanted
 		for _, row := range r.Rows[first:end] {
-			if ess := min(row.BulkESS, row.TailESS); judged(row) && ess < wanted {
+			if ess := min(row.BulkESS, row.TailESS); judged(row) && math.Round(ess) < wanted {
 				part := "bulk"
 				if row.TailESS < row.BulkESS {
 					part = "tail"
 				}
-				short.addWithDetail(row.Name, -ess, fmt.Sprintf("%s %.0f", part, math.Floor(ess)))
+				short.addWithDetail(row.Name, -ess, fmt.Sprintf("%s %.0f", part, ess))
 				worst = min(worst, ess)
 			}
 		}
@@ -212,10 +212,14 @@ func (r review) lowESS() Finding {
 	if len(found) == 0 {
 		return Finding{}
 	}
+	// Until the chains agree, the effective size does not grow with their length.
+	next := "Get the chains to agree first; more draws alone may not help."
+	if !slices.ContainsFunc(r.Rows, func(row Row) bool { return judged(row) && row.RHat > grossRHat }) {
+		next = fmt.Sprintf("Take at least %.0f times as many draws, or reparameterise the model.", math.Ceil(wanted/lowest))
+	}
 	return newFinding(LowESS, found,
-		"The effective sample size is under %.0f for %s, so means and intervals are imprecise. "+
-			"Take at least %.0f times as many draws, or reparameterise the model.",
-		wanted, found.list(), math.Ceil(wanted/lowest))
+		"The effective sample size is under %.0f for %s, so means and intervals are imprecise. %s",
+		wanted, found.list(), next)
 }
 
 func (r review) lowBFMI() Finding {

@@ -1,8 +1,6 @@
 package diagnostics
 
-import (
-	"github.com/kurumi-mcmc/kurumi/trace"
-)
+import "github.com/kurumi-mcmc/kurumi/trace"
 
 // ChainSummary describes how the sampler behaved in one chain. Without sampler
 // statistics, only Draws is known.
@@ -16,23 +14,7 @@ type ChainSummary struct {
 }
 
 // Divergences returns the number of draws whose trajectory diverged.
-func Divergences(tr *trace.Trace) int { return len(divergentPlaces(tr)) }
-
-// divergentPlaces returns the places of the divergent draws among the pooled ones.
-func divergentPlaces(tr *trace.Trace) []int {
-	var places []int
-	start := 0
-	for c, n := range tr.Lengths() {
-		stats, _ := tr.Stats(c) // without statistics nothing diverged
-		for i := range stats {
-			if stats[i].Divergent {
-				places = append(places, start+i)
-			}
-		}
-		start += n
-	}
-	return places
-}
+func Divergences(tr *trace.Trace) int { return len(tr.Divergent()) }
 
 func summarizeChains(tr *trace.Trace) []ChainSummary {
 	chains := make([]ChainSummary, tr.NumChains())

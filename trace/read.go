@@ -83,6 +83,26 @@ func (t *Trace) Stats(chain int) ([]Stats, error) {
 	return stats, nil
 }
 
+// Divergent returns the places of the divergent draws in the slices that
+// [Trace.Values] returns.
+func (t *Trace) Divergent() []int {
+	if !t.HasStats() {
+		return nil
+	}
+	var places []int
+	start := 0
+	for c := range t.chains {
+		t.visit(c, func(i int, b *block, at int) bool {
+			if b.stats[at].Divergent {
+				places = append(places, start+i)
+			}
+			return true
+		})
+		start += t.chains[c].draws
+	}
+	return places
+}
+
 // ReadDraw copies one whole draw into dst, whose length must be [Trace.Width].
 func (t *Trace) ReadDraw(dst []float64, chain, draw int) error {
 	if err := t.checkChain(chain); err != nil {
