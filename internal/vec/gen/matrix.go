@@ -1,0 +1,224 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func matrixKernels() []kernel {
+	const params = "dst, a []float64, stride int, "
+	return []kernel{
+		{
+			name: "MatVec", params: params + "x []float64",
+			doc: "sets dst to the product of a column-major matrix and x: dst[i] is the sum over j of\n" +
+				"a[j*stride+i] * x[j].",
+			check: checkMatrix("x", "dst", "x"),
+			body:  func(e *emitter) { emitMatVec(e, false) },
+		},
+		{
+			name: "MatVecAdd", params: params + "x []float64",
+			doc:   "adds to dst what [MatVec] would store in it.",
+			check: checkMatrix("x", "dst", "x"),
+			body:  func(e *emitter) { emitMatVec(e, true) },
+		},
+		{
+			name: "MatTVecAdd", params: params + "r []float64",
+			doc: "adds to dst the product of a column-major matrix, transposed, and r: dst[j] gains the\n" +
+				"sum over i of a[j*stride+i] * r[i].",
+			check: checkMatrix("r", "r", "dst"),
+			body:  emitMatTVecAdd,
+		},
+	}
+}
+
+// checkMatrix declines a matrix that is empty or does not fit in a, and a dst that is also an input.
+// The slices named by rows and columns give the matrix its size.
+func checkMatrix(vector, rows, columns string) func(*emitter) {
+	return func(e *emitter) {
+		end, height, stride := e.length(columns), e.length(rows), e.Load(e.Param("stride"), e.GP64())
+		e.TESTQ(height, height)
+		e.JEQ(portableLabel)
+		e.DECQ(end)
+		e.JMI(portableLabel)
+		e.TESTQ(stride, stride)
+		e.JMI(portableLabel)
+		e.IMULQ(stride, end)
+		e.JOS(portableLabel)
+		e.ADDQ(height, end)
+		e.CMPQ(end, e.length("a"))
+		e.JHI(portableLabel)
+
+		dst := e.base("dst")
+		for _, input := range []string{"a", vector} {
+			e.CMPQ(dst, e.base(input))
+			e.JEQ(portableLabel)
+		}
+	}
+}
+
+func (e *emitter) strideInBytes() reg.Register {
+	stride := e.Load(e.Param("stride"), e.GP64())
+	e.SHLQ(operand.U8(3), stride)
+	return stride
+}
+
+const (
+	// rowVectors is how many vectors of dst MatVec holds in registers.
+	rowVectors = 4
+	// panelColumns is how many columns MatVec walks down together. Many more would outnumber the
+	// streams that the processor prefetches.
+	panelColumns = 32
+)
+
+// matVec holds the registers of MatVec within one panel of columns.
+type matVec struct {
+	*emitter
+	dst, a, x, stride reg.Register // dst and a point at the current rows
+	columns           reg.Register
+	adding            reg.Register // nonzero if dst already holds part of the result
+}
+
+func emitMatVec(e *emitter, add bool) {
+	m := matVec{emitter: e, x: e.base("x"), stride: e.strideInBytes(), adding: e.zeroed()}
+	if add {
+		e.INCQ(m.adding)
+	}
+	panel, columnsLeft := e.base("a"), e.length("x")
+
+	nextPanel, panelDone := e.newLabel("panel"), e.newLabel("panelDone")
+	e.place(nextPanel)
+	m.dst, m.a, m.columns = e.base("dst"), e.copyOf(panel), e.take(columnsLeft, panelColumns)
+	rows := e.length("dst")
+	e.while(rows, rowVectors*e.width, func() {
+		m.rowBlock(rowVectors, nil)
+		e.ADDQ(imm(8*rowVectors*e.width), m.dst)
+		e.ADDQ(imm(8*rowVectors*e.width), m.a)
+	})
+	// The last rows take a single pass, so each possible shape has its own code.
+	for whole := range rowVectors {
+		e.CMPQ(rows, imm(e.width))
+		e.unless(e.JGE, func() {
+			e.TESTQ(rows, rows)
+			e.unless(e.JEQ, func() {
+				m.rowBlock(whole, rows)
+				e.JMP(panelDone)
+			})
+			if whole > 0 {
+				m.rowBlock(whole, nil)
+			}
+			e.JMP(panelDone)
+		})
+		e.SUBQ(imm(e.width), rows)
+	}
+	e.place(panelDone)
+	e.TESTQ(columnsLeft, columnsLeft)
+	e.unless(e.JEQ, func() {
+		e.IMULQ(m.stride, m.columns)
+		e.ADDQ(m.columns, panel)
+		e.ADDQ(imm(8*panelColumns), m.x)
+		e.INCQ(m.adding)
+		e.JMP(nextPanel)
+	})
+	e.leave()
+}
+
+// rowBlock multiplies whole vectors of rows and then, unless it is nil, extra rows more. Even and odd
+// columns have their own sums, which halves the chain of dependent additions.
+func (m matVec) rowBlock(whole int, extra reg.Register) {
+	e := m.emitter
+	masks := make([]*condition, whole)
+	if extra != nil {
+		masks = append(masks, new(e.firstElements(extra)))
+	}
+	zeros := func() []value { return mapped(masks, func(*condition) value { return e.variable(0) }) }
+	even, odd := zeros(), zeros()
+	addColumn := func(sums []value, column, factor operand.Mem) {
+		x := e.broadcast(factor)
+		for i, mask := range masks {
+			sums[i].addProductFrom(x, column.Offset(8*e.width*i), mask)
+		}
+	}
+
+	a, x, left := e.copyOf(m.a), e.copyOf(m.x), e.copyOf(m.columns)
+	e.while(left, 2, func() {
+		addColumn(even, operand.Mem{Base: a}, operand.Mem{Base: x})
+		addColumn(odd, operand.Mem{Base: a, Index: m.stride, Scale: 1}, operand.Mem{Base: x, Disp: 8})
+		e.LEAQ(operand.Mem{Base: a, Index: m.stride, Scale: 2}, a)
+		e.ADDQ(imm(16), x)
+	})
+	e.TESTQ(left, left)
+	e.unless(e.JEQ, func() { addColumn(even, operand.Mem{Base: a}, operand.Mem{Base: x}) })
+
+	dst := func(i int) operand.Mem { return operand.Mem{Base: m.dst, Disp: 8 * e.width * i} }
+	e.TESTQ(m.adding, m.adding)
+	e.unless(e.JEQ, func() {
+		for i, mask := range masks {
+			odd[i].increase(e.load(dst(i), mask))
+		}
+	})
+	for i, mask := range masks {
+		even[i].increase(odd[i]).store(dst(i), mask)
+	}
+}
+
+// addProductFrom adds to a one-register value the product of factor and a vector in memory.
+func (v value) addProductFrom(factor value, from operand.Mem, mask *condition) {
+	if mask != nil {
+		v.addProduct(factor, v.e.load(from, mask))
+		return
+	}
+	v.e.VFMADD231PD(from, factor.at(0), v.at(0))
+}
+
+// blockColumns is how many columns MatTVecAdd multiplies for each load of r.
+const blockColumns = 4
+
+func emitMatTVecAdd(e *emitter) {
+	dst, a, stride, left := e.base("dst"), e.base("a"), e.strideInBytes(), e.length("dst")
+	e.while(left, blockColumns, func() {
+		emitColumnBlock(e, blockColumns, dst, a, stride)
+		e.LEAQ(operand.Mem{Base: a, Index: stride, Scale: blockColumns}, a)
+		e.ADDQ(imm(8*blockColumns), dst)
+	})
+	for columns := 1; columns < blockColumns; columns++ {
+		e.CMPQ(left, imm(columns))
+		e.unless(e.JNE, func() { emitColumnBlock(e, columns, dst, a, stride) })
+	}
+	e.leave()
+}
+
+// emitColumnBlock adds to dst the dot products of r with the columns that start at a.
+func emitColumnBlock(e *emitter, columns int, dst, a, stride reg.Register) {
+	const interleave = 2
+	c := cursor{e: e, index: e.zeroed(), bases: map[string]reg.Register{"r": e.base("r")}}
+	starts := []reg.Register{a}
+	for j := 1; j < columns; j++ {
+		starts = append(starts, e.GP64())
+		e.LEAQ(operand.Mem{Base: starts[j-1], Index: stride, Scale: 1}, starts[j])
+	}
+	sums := mapped(starts, func(reg.Register) value {
+		return e.valueOf(0).joined(e.valueOf(0))
+	})
+	step := func(mask *condition) {
+		r, count := e.load(c.address("r"), mask), e.count
+		e.with(e.width, 1, func() {
+			for j, start := range starts {
+				for i := range count {
+					column := operand.Mem{Base: start, Index: c.index, Scale: 8, Disp: 8 * e.width * i}
+					sums[j].part(i).addProductFrom(r.part(i), column, mask)
+				}
+			}
+		})
+	}
+	rows := e.length("r")
+	c.whole(rows, interleave, step)
+	c.whole(rows, 1, step)
+	c.maskedTail(rows, step)
+
+	sums = mapped(sums, func(v value) value { return v.part(0).add(v.part(1)) })
+	for j := 0; j < columns; j += 2 {
+		width := min(2, columns-j)
+		pair, to := sums[j].sumsWith(sums[j+width-1]), operand.Mem{Base: dst, Disp: 8 * j}
+		e.with(width, 1, func() { pair.add(e.load(to, nil)).store(to, nil) })
+	}
+}
