@@ -165,3 +165,18 @@ func TestDescribingAColumnAllocatesNothing(t *testing.T) {
 	a := newAnalyser(newPlan([]int{501, 501}))
 	assert.Zero(t, testing.AllocsPerRun(3, func() { a.describe(draws) }))
 }
+
+func TestDistantLagsComeFromTheFFT(t *testing.T) {
+	const half = 2000
+	s := newSplit([]int{2 * half})
+	x := autoregressive(newRand(1), 0.999, 2*half)[0]
+	a := autocovariance{split: &s, series: x}
+	for _, lag := range []int{1, 1500, 1999} {
+		want := 0.0
+		for i := range half - lag {
+			want += (x[i]*x[i+lag] + x[half+i]*x[half+i+lag]) / (2 * half)
+		}
+		assert.InDelta(t, want, a.at(lag), 1e-12)
+		assert.Equal(t, lag > 1, a.all != nil)
+	}
+}

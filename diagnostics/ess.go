@@ -50,7 +50,7 @@ type autocovariance struct {
 
 // dotsPerFFTLevel is about how many dot products cost as much as one of the
 // log2(n) levels of an FFT.
-const dotsPerFFTLevel = 24
+const dotsPerFFTLevel = 64
 
 func (a *autocovariance) at(lag int) float64 {
 	s := a.split
