@@ -1,0 +1,66 @@
+package autodiff
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/tape"
+)
+
+// Evaluator runs a program. It is for one goroutine at a time.
+type Evaluator struct {
+	program *Program
+	tape    *tape.Evaluator
+}
+
+// NewEvaluator returns an evaluator with all the memory it will need.
+func (p *Program) NewEvaluator() *Evaluator {
+	e := &Evaluator{p, p.tape.NewEvaluator()}
+	for n, start := range p.tunables {
+		copy(e.tape.Inputs[start:], n.data)
+	}
+	return e
+}
+
+// Gradient returns the value at a point and stores the gradient there. It
+// returns NaN unless the program came from [Compile] and both slices have
+// length [Program.Dim].
+func (e *Evaluator) Gradient(point, gradient []float64) float64 {
+	if !e.program.gradient || len(point) != e.program.dim || len(gradient) != len(point) {
+		return math.NaN()
+	}
+	copy(e.tape.Inputs, point)
+	e.tape.Run()
+	return e.tape.Result[copy(gradient, e.tape.Result)]
+}
+
+// Values returns the elements of the outputs at a point, end to end, or nil if
+// the point's length is not [Program.Dim]. The slice is the evaluator's own:
+// read it before the next call, and do not change it.
+func (e *Evaluator) Values(point []float64) []float64 {
+	if len(point) != e.program.dim {
+		return nil
+	}
+	copy(e.tape.Inputs, point)
+	e.tape.Run()
+	if e.program.gradient {
+		return e.tape.Result[len(point):]
+	}
+	return e.tape.Result
+}
+
+// Tune sets a [Tunable] for this evaluator alone. One that the program does not
+// use is ignored.
+func (e *Evaluator) Tune(tunable Expr, values []float64) error {
+	if tunable.Err() != nil || tunable.node.kind != tunableLeaf || len(values) != len(tunable.node.data) {
+		return fmt.Errorf("needs a Tunable of %d elements to set", len(values))
+	}
+	if start, used := e.program.tunables[tunable.node]; used {
+		copy(e.tape.Inputs[start:], values)
+	}
+	return nil
+}
+
+// SetWorkers lets each evaluation spread long loops over up to n goroutines,
+// until stop is called. The results are the same for any n.
+func (e *Evaluator) SetWorkers(n int) (stop func()) { return e.tape.SetWorkers(n) }

@@ -1,0 +1,151 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+)
+
+// adjoint collects what the users of one node contribute to its adjoint.
+type adjoint struct {
+	whole  *Node
+	pieces []piece
+	// used is set once some user needs every element. Until then zeros in the
+	// adjoint may stand for values that were thrown away, NaN among them.
+	used bool
+}
+
+// piece is a contribution to part of an adjoint: at index, or else from offset on.
+type piece struct {
+	value  *Node
+	offset int
+	index  *Index
+	masked bool
+}
+
+type sweep struct {
+	*Graph
+	active   []bool // by ID: depends on a variable
+	adjoints []adjoint
+}
+
+// Gradient returns the derivative of a scalar with respect to a vector x.
+func (g *Graph) Gradient(output, x *Node) *Node {
+	live := g.Live(output, x)
+	s := sweep{g, make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes))}
+	for _, n := range live {
+		s.active[n.ID] = n == x || slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.active[arg.ID] })
+	}
+	s.add(output, g.Scalar(1), false)
+	for _, n := range slices.Backward(live) {
+		if total, masked := s.finish(n); total != nil && n == x {
+			return total
+		} else if total != nil {
+			s.pull(n, total, masked)
+		}
+	}
+	return g.Zeros(x.Len)
+}
+
+// add contributes to the adjoint of n. A scalar that was repeated gets the sum.
+func (s *sweep) add(n, contribution *Node, masked bool) {
+	if contribution == nil || !s.active[n.ID] || unbroadcast(contribution).Equals(0) {
+		return
+	}
+	if n.Len == 1 {
+		contribution = s.Sum(contribution)
+	}
+	a := &s.adjoints[n.ID]
+	if a.whole != nil {
+		contribution = s.Add(a.whole, contribution)
+	}
+	a.whole, a.used = s.Broadcast(contribution, n.Len), a.used || !masked
+}
+
+func (s *sweep) addPiece(n *Node, p piece) {
+	s.adjoints[n.ID].pieces = append(s.adjoints[n.ID].pieces, p)
+}
+
+// finish returns the complete adjoint of n, or nil if it is zero.
+func (s *sweep) finish(n *Node) (total *Node, masked bool) {
+	a := &s.adjoints[n.ID]
+	if len(a.pieces) > 0 {
+		assembled, masked := s.assemble(a.pieces, n.Len)
+		s.add(n, assembled, masked)
+	}
+	return a.whole, !a.used
+}
+
+// assemble adds pieces up in time proportional to their total length.
+func (s *sweep) assemble(pieces []piece, length int) (total *Node, masked bool) {
+	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.offset, b.offset) })
+	var parts, overlapping []*Node
+	var at []int32
+	end, covered := 0, 0
+	for _, p := range pieces {
+		if p.index == nil && !p.masked && p.offset <= covered {
+			covered = max(covered, p.offset+p.value.Len)
+		}
+		switch {
+		case p.index != nil:
+			overlapping, at = append(overlapping, p.value), append(at, p.index.At...)
+		case p.offset < end:
+			overlapping = append(overlapping, p.value)
+			at = append(at, tabulate(p.value.Len, func(i int) int32 { return int32(p.offset + i) })...)
+		default:
+			parts, end = append(parts, s.Zeros(p.offset-end), p.value), p.offset+p.value.Len
+		}
+	}
+	apart := s.Concat(append(parts, s.Zeros(length-end))...)
+	return s.Add(apart, s.Scatter(s.Concat(overlapping...), s.NewIndex(at, length))), covered < length
+}
+
+// pull passes the adjoint of n on to its arguments.
+func (s *sweep) pull(n, total *Node, masked bool) {
+	a, b := n.Args[0], n.Args[len(n.Args)-1]
+	switch n.Kind {
+	case Elementwise:
+		for i, arg := range n.Args {
+			if s.active[arg.ID] {
+				s.add(arg, s.chain(total, s.partial(n.Fn, n.Args, n, i), masked), masked || discards(n.Fn))
+			}
+		}
+	case Broadcast, Sum:
+		s.add(a, total, masked)
+	case Dot:
+		s.add(a, s.chain(total, b, masked), masked)
+		s.add(b, s.chain(total, a, masked), masked)
+	case Slice:
+		s.addPiece(a, piece{value: total, offset: n.Offset, masked: masked})
+	case Concat:
+		offset := 0
+		for _, arg := range n.Args {
+			if s.active[arg.ID] {
+				s.add(arg, s.Slice(total, offset, arg.Len), masked)
+			}
+			offset += arg.Len
+		}
+	case Gather:
+		if 4*n.Len < a.Len {
+			s.addPiece(a, piece{value: total, index: n.Index})
+		} else {
+			s.add(a, s.Scatter(total, n.Index), masked || !n.Index.covers)
+		}
+	case Scatter:
+		s.add(a, s.Gather(total, n.Index), masked)
+	case MatVec:
+		s.add(b, s.MatTVec(a, total, b.Len), masked)
+		if s.active[a.ID] {
+			s.add(a, s.MatMul(total, b, n.Len, 1, b.Len), masked)
+		}
+	case MatTVec:
+		s.add(b, s.MatVec(a, total, b.Len), masked)
+		if s.active[a.ID] {
+			s.add(a, s.MatMul(b, total, b.Len, 1, n.Len), masked)
+		}
+	case Whole:
+		// A routine may ignore elements, as Cholesky does the upper triangle.
+		for i, contribution := range n.Routine.Pullback(s.Graph, n, total) {
+			s.add(n.Args[i], contribution, true)
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package graph
+
+import "slices"
+
+// Live returns the nodes that the roots need, arguments first.
+func (g *Graph) Live(roots ...*Node) []*Node {
+	needed := make([]bool, len(g.nodes))
+	for _, root := range roots {
+		needed[root.ID] = true
+	}
+	var live []*Node
+	for _, n := range slices.Backward(g.nodes) {
+		if needed[n.ID] {
+			live = append(live, n)
+			for _, arg := range n.Args {
+				needed[arg.ID] = true
+			}
+		}
+	}
+	slices.Reverse(live)
+	return live
+}
+
+// Users counts, by ID, the nodes of live that take each node as an argument.
+func (g *Graph) Users(live []*Node) []int32 {
+	users := make([]int32, len(g.nodes))
+	for _, n := range live {
+		for i, arg := range n.Args {
+			if i == 0 || arg != n.Args[i-1] {
+				users[arg.ID]++
+			}
+		}
+	}
+	return users
+}
+
+// Rewrite rebuilds the graph under root from the leaves up. For each node it
+// calls replace with the original and with that node on its rewritten
+// arguments, and goes on with the result.
+func (g *Graph) Rewrite(root *Node, replace func(original, current *Node) *Node) *Node {
+	rewritten := make([]*Node, len(g.nodes))
+	for _, n := range g.Live(root) {
+		current := n
+		if slices.ContainsFunc(n.Args, func(arg *Node) bool { return rewritten[arg.ID] != arg }) {
+			current = g.remake(n, mapped(n.Args, func(arg *Node) *Node { return rewritten[arg.ID] }))
+		}
+		rewritten[n.ID] = replace(n, current)
+	}
+	return rewritten[root.ID]
+}
+
+// remake returns n's operation on other arguments of the same lengths.
+func (g *Graph) remake(n *Node, args []*Node) *Node {
+	switch n.Kind {
+	case Elementwise:
+		return g.Apply(n.Fn, args...)
+	case Broadcast:
+		return g.Broadcast(args[0], n.Len)
+	case Slice:
+		return g.Slice(args[0], n.Offset, n.Len)
+	case Concat:
+		return g.Concat(args...)
+	case Gather:
+		return g.Gather(args[0], n.Index)
+	case Sum:
+		return g.Sum(args[0])
+	case Dot:
+		return g.Dot(args[0], args[1])
+	}
+	return g.intern(Node{Kind: n.Kind, Len: n.Len, Args: args, Index: n.Index, Routine: n.Routine})
+}
+
+func mapped[From, To any](items []From, f func(From) To) []To {
+	results := make([]To, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+func tabulate[T any](count int, f func(int) T) []T {
+	results := make([]T, count)
+	for i := range results {
+		results[i] = f(i)
+	}
+	return results
+}
