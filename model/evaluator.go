@@ -1,0 +1,45 @@
+package model
+
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+// Evaluator computes a posterior's log density, for one goroutine at a time.
+type Evaluator struct {
+	posterior       *Posterior
+	density, record *autodiff.Evaluator
+}
+
+// NewEvaluator returns an evaluator with all the memory it will need.
+func (p *Posterior) NewEvaluator() *Evaluator {
+	return &Evaluator{p, p.density.NewEvaluator(), p.record.NewEvaluator()}
+}
+
+// LogDensityGradient returns the log density at a position, which may be NaN or
+// −∞, and stores its gradient. It allocates nothing.
+func (e *Evaluator) LogDensityGradient(position, gradient []float64) float64 {
+	return e.density.Gradient(position, gradient)
+}
+
+// Record stores what a trace keeps of a position: the elements of
+// [Posterior.Variables] and the log density of each of [Posterior.Priors]. It
+// returns the part of the log density that is not likelihood, so that the log
+// likelihood needs no second pass over the data. It returns NaN if a slice has
+// the wrong length.
+func (e *Evaluator) Record(position, values, logPriors []float64) (rest float64) {
+	all := e.record.Values(position)
+	if len(all) != len(values)+len(logPriors)+1 || len(logPriors) != len(e.posterior.priors) {
+		return math.NaN()
+	}
+	copy(logPriors, all[copy(values, all):])
+	return all[len(all)-1]
+}
+
+// Cost estimates the nanoseconds of one gradient, from the model alone.
+func (e *Evaluator) Cost() float64 { return e.posterior.density.Cost() }
+
+// SetWorkers lets each gradient spread long data over up to n goroutines, until
+// stop is called. The results are the same for any n.
+func (e *Evaluator) SetWorkers(n int) (stop func()) { return e.density.SetWorkers(n) }

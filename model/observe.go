@@ -1,0 +1,131 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Observe declares a vector of responses and their likelihood, and copies it.
+// It returns the responses, with imputed values where any are missing.
+func (m *Model) Observe(name string, likelihood dist.Distribution, values []float64, options ...Option) Expr {
+	return m.observe(name, likelihood, autodiff.Const(values), true, options)
+}
+
+// ObserveMatrix is like [Model.Observe] for a matrix. Under a multivariate
+// likelihood each row is one observation.
+func (m *Model) ObserveMatrix(name string, likelihood dist.Distribution, values mat.Matrix, options ...Option) Expr {
+	return m.observe(name, likelihood, autodiff.ConstMatrix(values), true, options)
+}
+
+// ObserveExpr is like [Model.Observe] for responses that are computed from the
+// model's data, as when a series is its own predictor. They follow that data
+// when it is rebound.
+func (m *Model) ObserveExpr(name string, likelihood dist.Distribution, values Expr, options ...Option) Expr {
+	return m.observe(name, likelihood, values, false, options)
+}
+
+func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr, rebindable bool, options []Option) Expr {
+	options = slices.Clone(options)
+	return m.declare(declaration{kind: Observation.String(), name: name, rebindable: rebindable, build: func(m *Model) (Expr, error) {
+		site := Site{Kind: Observation, Name: name, Dist: likelihood.Substitute(m.rebound)}
+		data, errData := m.bound(name, m.rebound.Apply(declared))
+		s, errOptions := m.settle(options, true)
+		dims, errDims := s.dimsFor(data.Shape())
+		if err := cmp.Or(errData, site.Dist.Fits(data.Shape()), errOptions, errDims); err != nil {
+			return Expr{}, err
+		}
+		if !data.IsConst() {
+			return Expr{}, errors.New("responses must be data; use AddLogLikelihood for a value that depends on a parameter")
+		}
+		site.Dims, site.Value, site.Weights = dims, data, cmp.Or(s.weights, autodiff.Const(1))
+		if err := m.admit(&site, s.impute); err != nil {
+			return Expr{}, err
+		}
+		m.sites = append(m.sites, site)
+		// A node of its own, so that rebinding can tell it from the data it came from.
+		return site.Value.Expand(site.Value), nil
+	}})
+}
+
+// admit checks an observation's data, and makes unknowns of the missing ones.
+func (m *Model) admit(site *Site, impute bool) error {
+	data, counted := site.Value, site.Weights
+	points := site.Dist.LogDensityWithin(data)
+	if points.Err() != nil {
+		return points.Err()
+	}
+	if shape := counted.Shape(); len(shape) > 0 && !shape.Equal(points.Shape()) {
+		return fmt.Errorf("the weights are %v, but the observations are %v", shape, points.Shape())
+	}
+	if len(counted.Shape()) == 1 && len(data.Shape()) == 2 {
+		counted = counted.ExpandCols(data)
+	}
+	if impute {
+		if err := m.impute(site, counted); err != nil {
+			return err
+		}
+		counted = counted.Mul(data.Eq(data))
+	}
+	if at, v := autodiff.Where(counted, data, autodiff.Const(0)).Find(notFinite); at >= 0 {
+		hint := ""
+		if math.IsNaN(v) && !site.Dist.Support().Discrete {
+			hint = "; if it is missing, drop the row or pass model.ImputeMissing()"
+		}
+		return fmt.Errorf("%s is %v, but data must be finite%s", data.Shape().Place(at), v, hint)
+	}
+	return site.Dist.Check(data, counted)
+}
+
+// impute adds a site for the NaNs that count, and puts it in their place.
+func (m *Model) impute(site *Site, counted Expr) error {
+	data := site.Value
+	values, err := autodiff.Where(counted, data, autodiff.Const(0)).Eval()
+	if err != nil {
+		return err
+	}
+	whole := trace.Variable{Dims: site.Dims}
+	var rows []int
+	var labels []string
+	source := make([]int, len(values))
+	for i, v := range values {
+		if source[i] = i; math.IsNaN(v) {
+			name := whole.ElementName(i)
+			source[i], rows, labels = len(values)+len(rows), append(rows, i), append(labels, name[1:len(name)-1])
+		}
+	}
+	switch {
+	case len(rows) == 0:
+		return nil
+	case len(site.Dims) == 0:
+		return errors.New("the only response is missing")
+	case site.Dist.Support().Discrete:
+		return fmt.Errorf("%s is missing, but %s is discrete and cannot be imputed; drop the row, and predict it afterwards",
+			data.Shape().Place(rows[0]), site.Dist.Name())
+	}
+	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, rows: autodiff.Const(rows)}
+	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}
+	missing.Value = autodiff.Input(missing.Name, len(rows))
+	m.sites = append(m.sites, missing)
+	site.Value = autodiff.Concat(data.Reshape(-1), missing.Value).Gather(autodiff.Const(source)).Reshape(data.Shape()...)
+	return m.claim(missing.Name)
+}
+
+// support returns the set in which an unknown lies.
+func (s Site) support() dist.Support {
+	support := s.Dist.Support()
+	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
+		if s.Kind == Missing && len(bound.Shape()) > 0 {
+			*bound = bound.Reshape(-1).Gather(s.rows)
+		}
+	}
+	return support
+}

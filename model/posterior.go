@@ -1,0 +1,179 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Posterior is a model compiled to a log density over unconstrained numbers. It
+// is what samplers and optimisers work on, and is safe to share.
+type Posterior struct {
+	unknowns  []unknown
+	terms     []term
+	variables []trace.Variable
+	priors    []trace.Prior
+	density   *autodiff.Program
+	record    *autodiff.Program
+}
+
+// unknown is a site that has coordinates in a position.
+type unknown struct {
+	Site
+	free  Expr
+	start int
+}
+
+// term is a site's share of the log density, point by point.
+type term struct {
+	Site
+	points Expr
+}
+
+// Compile returns the posterior that samplers draw from. Its log density
+// includes the Jacobians of the transforms.
+func (m *Model) Compile() (*Posterior, error) { return m.compile(true) }
+
+// CompileWithoutJacobian returns the posterior whose mode is the mode in the
+// parameters' own scale.
+func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(false) }
+
+func (m *Model) compile(jacobian bool) (p *Posterior, err error) {
+	if m.Err() != nil {
+		return nil, m.Err()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.compiled[jacobian] == nil {
+		if p, err = newPosterior(m.sites, jacobian); err != nil {
+			return nil, err
+		}
+		if m.compiled == nil {
+			m.compiled = map[bool]*Posterior{}
+		}
+		m.compiled[jacobian] = p
+	}
+	return m.compiled[jacobian], nil
+}
+
+// assembly is a posterior's expressions, as its sites are added in order.
+type assembly struct {
+	*Posterior
+	constrained               autodiff.Substitution
+	jacobian                  bool
+	dim                       int
+	likelihood, rest          []Expr // the terms of the log density
+	values, derived, topLevel []Expr // what a draw records
+	derivedVariables          []trace.Variable
+}
+
+func newPosterior(sites []Site, jacobian bool) (*Posterior, error) {
+	a := assembly{Posterior: &Posterior{}, constrained: autodiff.Substitution{}, jacobian: jacobian}
+	for _, site := range sites {
+		if err := a.add(site); err != nil {
+			return nil, fmt.Errorf("%s: %w", site.label(), err)
+		}
+	}
+	if a.dim == 0 {
+		return nil, errors.New("the model has no parameters")
+	}
+	a.variables = append(a.variables, a.derivedVariables...)
+	rest := autodiff.Concat(a.rest...).Sum()
+	var err error
+	if a.density, err = autodiff.Compile(rest.Add(autodiff.Concat(a.likelihood...).Sum()), a.inputs()...); err != nil {
+		return nil, err
+	}
+	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, []Expr{rest}), a.inputs()...); err != nil {
+		return nil, err
+	}
+	return a.Posterior, nil
+}
+
+func (a *assembly) add(site Site) error {
+	site.Dist = site.Dist.Substitute(a.constrained)
+	if site.unknown() {
+		return a.addUnknown(site)
+	}
+	site.Value = a.constrained.Apply(site.Value)
+	switch site.Kind {
+	case DerivedValue:
+		a.derived = append(a.derived, site.Value)
+		a.derivedVariables = append(a.derivedVariables, trace.Variable{Name: site.Name, Role: trace.Derived, Dims: site.Dims})
+		return site.Value.Err()
+	case PriorTerm:
+		return a.addTerm(&a.rest, site, site.Value)
+	case Observation:
+		return a.addTerm(&a.likelihood, site, site.Weights.MulOrZero(site.Dist.LogDensity(site.Value)))
+	}
+	return a.addTerm(&a.likelihood, site, site.Value)
+}
+
+func (a *assembly) addTerm(part *[]Expr, site Site, points Expr) error {
+	a.terms, *part = append(a.terms, term{site, points}), append(*part, points.Sum())
+	return points.Err()
+}
+
+func (a *assembly) addUnknown(site Site) error {
+	support, shape := site.support(), site.Value.Shape()
+	free := autodiff.Input(site.Name, support.FreeShape(shape)...)
+	value, logJacobian := support.Constrain(free, shape)
+	a.constrained[site.Value], site.Value = value, value
+	a.unknowns, a.dim = append(a.unknowns, unknown{site, free, a.dim}), a.dim+free.Shape().Size()
+	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(a.values, value)
+	if a.jacobian {
+		a.rest = append(a.rest, logJacobian)
+	}
+	if site.Kind == Missing { // its density is part of its observation's
+		return value.Err()
+	}
+	if err := a.addTerm(&a.rest, site, site.Dist.LogDensityWithin(value)); err != nil || !site.Dist.IsConst() {
+		return err
+	}
+	sds, err := site.Dist.SD().Broadcast(shape...).Eval()
+	for i, sd := range sds {
+		if notFinite(sd) {
+			sds[i] = math.NaN()
+		}
+	}
+	a.priors, a.topLevel = append(a.priors, trace.Prior{Name: site.Name, SD: sds}), append(a.topLevel, a.rest[len(a.rest)-1])
+	return err
+}
+
+func (p *Posterior) inputs() []Expr {
+	inputs := make([]Expr, len(p.unknowns))
+	for i, u := range p.unknowns {
+		inputs[i] = u.free
+	}
+	return inputs
+}
+
+// Dim returns the number of coordinates in a position.
+func (p *Posterior) Dim() int { return p.density.Dim() }
+
+// Variables describes the values of a draw: the parameters, then the derived
+// values. Do not change their dimensions.
+func (p *Posterior) Variables() []trace.Variable { return slices.Clone(p.variables) }
+
+// Priors describes the top-level priors: those that have no parameter in them.
+func (p *Posterior) Priors() []trace.Prior { return slices.Clone(p.priors) }
+
+// CoordinateName names the element that coordinate i of a position stands for,
+// or the whole parameter if its coordinates and elements do not pair up.
+func (p *Posterior) CoordinateName(i int) string {
+	if i < 0 || i >= p.Dim() {
+		return ""
+	}
+	k := sort.Search(len(p.unknowns), func(k int) bool { return p.unknowns[k].start > i }) - 1
+	if u := p.unknowns[k]; !u.free.Shape().Equal(u.Value.Shape()) {
+		return u.Name
+	}
+	return p.variables[k].ElementName(i - p.unknowns[k].start)
+}
+
+// String lists the compiled program of the log density and its gradient.
+func (p *Posterior) String() string { return p.density.String() }

@@ -1,0 +1,106 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Kind says what part a [Site] plays in a model.
+type Kind uint8
+
+// The kinds of site.
+const (
+	Parameter      Kind = iota // declared by Param
+	Missing                    // the unknowns that ImputeMissing adds
+	Observation                // declared by Observe
+	DerivedValue               // declared by Derived
+	PriorTerm                  // declared by AddLogPrior
+	LikelihoodTerm             // declared by AddLogLikelihood
+)
+
+// String names the kind as error messages do.
+func (k Kind) String() string {
+	return [...]string{"parameter", "missing values", "observation", "derived value", "prior term", "likelihood term"}[k]
+}
+
+// Site is a named part of a model, for code that works on any model.
+type Site struct {
+	Kind Kind
+	Name string
+	Dims []trace.Dim
+	// Value is an [autodiff.Input] for an unknown. Otherwise it is computed from
+	// data and the Values of earlier sites.
+	Value Expr
+	// Dist is the prior of an unknown, or the likelihood of an observation.
+	Dist dist.Distribution
+	// Weights multiply an observation's log density.
+	Weights Expr
+
+	rows Expr // where missing values belong in their observation, counted row by row
+}
+
+// Sites returns the model's sites in the order of their declaration.
+func (m *Model) Sites() ([]Site, error) {
+	if m.Err() != nil {
+		return nil, m.Err()
+	}
+	return slices.Clone(m.sites), nil
+}
+
+func (s Site) unknown() bool { return s.Kind == Parameter || s.Kind == Missing }
+
+func (s Site) label() string { return fmt.Sprintf("%v %q", s.Kind, s.Name) }
+
+// Param declares an unknown with its prior. It has the shape that the options
+// give it, or else the shape of the prior's arguments.
+func (m *Model) Param(name string, prior dist.Distribution, options ...Option) Expr {
+	options = slices.Clone(options)
+	return m.declare(declaration{kind: Parameter.String(), name: name, build: func(m *Model) (Expr, error) {
+		prior := prior.Substitute(m.rebound)
+		s, err := m.settle(options, false)
+		if err != nil {
+			return Expr{}, err
+		}
+		if len(s.dims) == 0 {
+			s.dims = unlabelled(prior.Shape())
+		}
+		value := autodiff.Input(name, shapeOf(s.dims)...)
+		if err := cmp.Or(value.Err(), prior.Fits(value.Shape())); err != nil {
+			return Expr{}, err
+		}
+		if prior.Support().Discrete {
+			return Expr{}, fmt.Errorf("%s is discrete, and a gradient cannot move a discrete parameter; "+
+				"sum it out with dist.Mixture, dist.ZeroInflated or dist.HiddenMarkov", prior.Name())
+		}
+		m.sites = append(m.sites, Site{Kind: Parameter, Name: name, Dims: s.dims, Value: value, Dist: prior})
+		return value, nil
+	}})
+}
+
+// Derived names a function of the parameters, so that traces record it.
+func (m *Model) Derived(name string, value Expr, options ...Option) Expr {
+	return m.computed(DerivedValue, name, value, slices.Clone(options))
+}
+
+// AddLogPrior adds the sum of an expression to the log density, as part of the
+// prior: a penalty, a soft constraint or a Jacobian of your own.
+func (m *Model) AddLogPrior(name string, term Expr) { m.computed(PriorTerm, name, term, nil) }
+
+// AddLogLikelihood adds the sum of an expression to the log density, as part of
+// the likelihood.
+func (m *Model) AddLogLikelihood(name string, term Expr) { m.computed(LikelihoodTerm, name, term, nil) }
+
+func (m *Model) computed(kind Kind, name string, declared Expr, options []Option) Expr {
+	return m.declare(declaration{kind: kind.String(), name: name, build: func(m *Model) (Expr, error) {
+		value := m.rebound.Apply(declared)
+		s, err := m.settle(options, false)
+		dims, errDims := s.dimsFor(value.Shape())
+		m.sites = append(m.sites, Site{Kind: kind, Name: name, Dims: dims, Value: value})
+		return value, cmp.Or(value.Err(), err, errDims)
+	}})
+}
