@@ -53,6 +53,8 @@ type compiler struct {
 	tunables map[*node]int
 	slots    int // elements of inputs and tunables
 	err      error
+
+	noGradient string // an operation that was used and has no gradient
 }
 
 func newCompiler(inputs []Expr, literal bool) *compiler {
@@ -131,6 +133,9 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 	}
 	if err := needRank(output, 0, 0); err != nil {
 		return nil, fmt.Errorf("a gradient %w", err)
+	}
+	if c.noGradient != "" {
+		return nil, fmt.Errorf("%s has no gradient, so a log density cannot depend on it", c.noGradient)
 	}
 	value = fold.Data(c.Graph, value)
 	return c.program(c.Concat(c.Gradient(value, c.point), value), true)

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 )
 
 // longestLoop returns the most rows that any loop of a program goes over.

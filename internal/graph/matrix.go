@@ -121,7 +121,7 @@ func cholesky(l, a, row []float64) {
 		for k := range j {
 			row[k] = l[k*size+j]
 		}
-		vec.MatVec(column, l[j:], size, row[:j])
+		vec.MatVec(column, l[j:j*size], size, row[:j])
 		vec.Sub(column, a[j*size+j:], column)
 		vec.Scale(column, 1/math.Sqrt(column[0]), column)
 	}
@@ -193,7 +193,7 @@ func (t triangular) solve(x, l, b, row []float64) {
 			continue
 		}
 		column := x[j*t.count:][:t.count]
-		vec.MatVec(column, x[first*t.count:], t.count, row[:i])
+		vec.MatVec(column, x[first*t.count:][:i*t.count], t.count, row[:i])
 		vec.Axpby(column, inverse, b[j*t.count:], -inverse, column)
 	}
 }
