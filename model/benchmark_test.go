@@ -1,0 +1,94 @@
+package model_test
+
+import (
+	"fmt"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+func benchmarkGradient(b *testing.B, m *model.Model) {
+	p := compile(b, m)
+	e, position, gradient := p.NewEvaluator(), normals(random(), p.Dim()), make([]float64, p.Dim())
+	for b.Loop() {
+		e.LogDensityGradient(position, gradient)
+	}
+}
+
+func BenchmarkLinearRegressionGradient(b *testing.B) {
+	for _, rows := range []int{1000, 1_000_000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			r := random()
+			benchmarkGradient(b, regression(normals(r, rows), normals(r, rows)))
+		})
+	}
+}
+
+func BenchmarkSpellings(b *testing.B) {
+	const rows, cols = 5000, 10
+	r := random()
+	design, y := mat.NewDense(rows, cols, normals(r, rows*cols)), make([]float64, rows)
+	for i := range y {
+		y[i] = float64(r.IntN(2))
+	}
+	byColumns := func(m *model.Model, weight model.Expr, through func(string, model.Expr) model.Expr) model.Expr {
+		sum := autodiff.Const(0)
+		for j := range cols {
+			sum = through(fmt.Sprint("sum", j), sum.Add(weight.At(j).Mul(m.Data(fmt.Sprint("x", j), mat.Col(nil, j, design)))))
+		}
+		return sum
+	}
+	spellings := []struct {
+		name string
+		mean func(m *model.Model, weight model.Expr) model.Expr
+	}{
+		{"matrix", func(m *model.Model, weight model.Expr) model.Expr { return m.Matrix("x", design).MatMul(weight) }},
+		{"columns", func(m *model.Model, weight model.Expr) model.Expr {
+			return byColumns(m, weight, func(_ string, x model.Expr) model.Expr { return x })
+		}},
+		{"derived", func(m *model.Model, weight model.Expr) model.Expr {
+			return byColumns(m, weight, func(name string, x model.Expr) model.Expr { return m.Derived(name, x) })
+		}},
+	}
+	for _, family := range []string{"normal", "logistic"} {
+		for _, spelling := range spellings {
+			b.Run(family+"/"+spelling.name, func(b *testing.B) {
+				m := model.New()
+				mean := m.Param("level", dist.Normal(0, 1)).Add(spelling.mean(m, m.Param("weight", dist.Normal(0, 1), model.Size(cols))))
+				if family == "normal" {
+					m.Observe("y", dist.Normal(mean, m.Param("sigma", dist.HalfNormal(1))), y)
+				} else {
+					m.Observe("y", dist.BernoulliLogit(mean), y)
+				}
+				benchmarkGradient(b, m)
+			})
+		}
+	}
+}
+
+func BenchmarkCompile100000Parameters(b *testing.B) {
+	const count = 100_000
+	ys := normals(random(), count)
+	b.Run("one vector", func(b *testing.B) {
+		for b.Loop() {
+			m := model.New()
+			level := m.Param("level", dist.Normal(0, m.Param("spread", dist.HalfNormal(1))), model.Size(count))
+			m.Observe("y", dist.Normal(level, 1), ys)
+			compile(b, m)
+		}
+	})
+	b.Run("10000 scalars", func(b *testing.B) {
+		for b.Loop() {
+			m := model.New()
+			spread := m.Param("spread", dist.HalfNormal(1))
+			for i := range count / 10 {
+				m.Observe(fmt.Sprint("y", i), dist.Normal(m.Param(fmt.Sprint("level", i), dist.Normal(0, spread)), 1), ys[i:i+1])
+			}
+			compile(b, m)
+		}
+	})
+}
