@@ -1,0 +1,129 @@
+package optimize
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// confirm looks around a point where the slope has vanished, as it also does on a saddle, a ridge
+// or a slope that levels off towards infinity. It reports whether the search is over, with s.err
+// set if this is no mode. Otherwise it has moved to higher ground.
+func (s *search) confirm(drift []float64) bool {
+	if s.frame.weakest != nil && s.escapes(s.frame.weakest) {
+		return false
+	}
+	slope, newton := make([]float64, len(drift)), make([]float64, len(drift))
+	s.frame.slope(slope, s.at.gradient)
+	s.frame.move(newton, slope)
+	for i, edge := range s.edge {
+		if edge != 0 {
+			drift[i] = 0
+		}
+	}
+	suspects := [][]float64{newton, drift}
+	if weakest := s.frame.weakest; weakest != nil {
+		// Where the density has levelled off, a standard deviation is far too long a first step.
+		step := math.Copysign(1/max(1, floats.Norm(weakest, 2)), floats.Dot(weakest, s.at.gradient))
+		suspects = append(suspects, floats.ScaleTo(slope, step, weakest))
+	}
+	if !slices.ContainsFunc(suspects, s.levelsOff) && s.err == nil {
+		s.checkLevel()
+	}
+	return true
+}
+
+// drop returns how far the log density falls over the given multiple of direction.
+func (s *search) drop(step float64, direction []float64) float64 {
+	s.try(step, direction)
+	return s.at.log - s.trial.log
+}
+
+// escapes moves off a saddle, and reports whether this was one.
+func (s *search) escapes(direction []float64) bool {
+	for _, step := range []float64{0.1, -0.1, 0.01, -0.01} {
+		if s.drop(step, direction) < -1e-5-s.at.noise() {
+			s.accept()
+			return true
+		}
+	}
+	return false
+}
+
+// levelsOff reports whether the density falls behind the point but never ahead of it. That is an
+// error unless the coordinates that move are all bounded, and are then held at their edges.
+func (s *search) levelsOff(direction []float64) bool {
+	const maxLengthenings = 40
+	level, step := 1e-6+s.at.noise(), 1.0
+	for n := 0; s.drop(-step, direction) < 1e6*level; n++ {
+		if n == maxLengthenings || s.drop(step, direction) > level {
+			return false
+		}
+		step *= 4
+	}
+	if s.drop(step, direction) > level || s.drop(16*step, direction) > 1000*level {
+		return false
+	}
+	moves := make([]float64, len(direction))
+	for i, d := range direction {
+		moves[i] = d / max(1, math.Abs(s.at.position[i]))
+	}
+	leader := largest(moves)
+	if !s.bounded[leader] {
+		s.err = errRunsAway(s.name(leader))
+		return true
+	}
+	for i, d := range direction {
+		if s.bounded[i] && math.Abs(moves[i]) > 0.01*math.Abs(moves[leader]) {
+			s.edge[i] = d / math.Abs(direction[leader])
+		}
+	}
+	return true
+}
+
+// checkLevel sets s.err if the density ignores a coordinate, or a combination of them.
+func (s *search) checkLevel() {
+	for i, scale := range s.frame.scale {
+		if scale == s.maxScale(i) && s.at.gradient[i] == 0 {
+			s.err = errLevel(s.name(i))
+			return
+		}
+	}
+	// At a mode the log density falls by about 1/2 over a standard deviation.
+	weakest := s.frame.weakest
+	if s.frame.stretch < 1e3 || max(s.drop(1, weakest), s.drop(-1, weakest)) > 0.02 {
+		return
+	}
+	share := floats.DivTo(make([]float64, len(weakest)), weakest, s.frame.scale)
+	for i, edge := range s.edge {
+		if edge != 0 {
+			share[i] = 0
+		}
+	}
+	first := largest(share)
+	share[first] = 0
+	second := largest(share)
+	s.err = errLevel(fmt.Sprintf("a combination of %s and %s", s.name(min(first, second)), s.name(max(first, second))))
+}
+
+// explainStall returns the error for a search that can go no higher but is at no mode.
+func (s *search) explainStall(furthest int) error {
+	// In the neck of a funnel a scale collapses until the other coordinates run out of digits.
+	collapsed, depth := 0, 0.0
+	for i, x := range s.at.position {
+		if s.bounded[i] && s.edge[i] == 0 && math.Abs(x) > depth {
+			collapsed, depth = i, math.Abs(x)
+		}
+	}
+	if depth > maxBounded || depth > 10 && (s.grain() > 1e-6 || s.frame.stretch > 1e6) {
+		return errUnbounded(s.name(collapsed))
+	}
+	if s.grain() > closeEnough {
+		return fmt.Errorf("%w: near %s the posterior is narrower than floating-point numbers can resolve. "+
+			"It may have no mode", ErrNotConverged, s.name(furthest))
+	}
+	return fmt.Errorf("%w: it stalled where the density still slopes along %s. "+
+		"The density may have a corner, a jump or a wrong gradient there", ErrNotConverged, s.name(furthest))
+}

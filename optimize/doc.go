@@ -1,0 +1,8 @@
+// Package optimize finds the mode of a posterior, and approximates a posterior by a normal
+// distribution at its mode.
+//
+// [MAP] maximises the density of the parameters on their own scale, so it leaves out the Jacobian
+// of their transforms. [Laplace] works with the unconstrained density that samplers see, Jacobian
+// included. Both find a local mode, by gonum's L-BFGS in coordinates that are rescaled again and
+// again to the measured curvature, so the units of the parameters do not matter.
+package optimize

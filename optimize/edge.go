@@ -1,0 +1,70 @@
+package optimize
+
+import "math"
+
+// Towards the edge of its range a bounded coordinate u acts through exp(-|u|), so where the density
+// is finite at the edge, its slope and curvature in u both fade away. That happens whether or not
+// the mode is there, and only the sign of the slope tells which.
+const (
+	faintSlope    = 1e-4
+	vanishedSlope = 1e-13
+	// saturated is a logit beyond which the slope may round to zero and so lose its sign.
+	saturated = 30
+)
+
+// visitEdges walks the faint coordinates uphill, all together. One whose slope vanishes is held at
+// that edge for this round. One whose slope grows has been brought back off the plateau.
+func (s *search) visitEdges() {
+	clear(s.edge)
+	direction, walking := make([]float64, len(s.edge)), 0
+	faint := func(i int) bool {
+		return s.bounded[i] && s.frame.scale[i] == maxBoundedScale && math.Abs(s.at.gradient[i]) < faintSlope
+	}
+	for i, x := range s.at.position {
+		if faint(i) && s.at.gradient[i] == 0 && math.Abs(x) > saturated {
+			direction[i] = math.Copysign(saturated, x) - x
+			walking++
+		}
+	}
+	if walking > 0 && s.tryLevel(direction) {
+		s.accept()
+	}
+
+	clear(direction)
+	walking = 0
+	for i, slope := range s.at.gradient {
+		if faint(i) && slope != 0 {
+			direction[i] = math.Copysign(2, slope)
+			walking++
+		}
+	}
+	for range maxBounded {
+		if walking == 0 || !s.tryLevel(direction) {
+			break
+		}
+		walkingBefore := walking
+		for i, d := range direction {
+			before, after := s.at.gradient[i]*d, s.trial.gradient[i]*d
+			switch {
+			case d == 0:
+				continue
+			case before < vanishedSlope && math.Abs(after) < before:
+				s.edge[i], s.frame.scale[i] = d/2, 0
+			case after >= 0 && before < faintSlope:
+				continue
+			}
+			direction[i] = 0
+			walking--
+		}
+		if walking == walkingBefore {
+			s.accept()
+		} else if walking > 0 && s.tryLevel(direction) {
+			s.accept()
+		}
+	}
+}
+
+// tryLevel evaluates the step, and reports whether it loses nothing but rounding.
+func (s *search) tryLevel(direction []float64) bool {
+	return s.try(1, direction) && s.trial.log >= s.at.log-s.at.noise()
+}

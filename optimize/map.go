@@ -1,0 +1,79 @@
+package optimize
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// MAP returns a mode of the posterior density of the parameters on their own scale.
+//
+// A posterior with no mode gives an error that matches [ErrNoMode] and no result. A search that
+// stops short returns its best point with an error that matches [ErrNotConverged], or the context's
+// error. A mode at the edge of a parameter's range is no error: see [Result.AtEdge].
+func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, err error) {
+	defer catch(&err)
+	if err := options.check(ctx, m); err != nil {
+		return nil, err
+	}
+	posterior, err := m.CompileWithoutJacobian()
+	if err != nil {
+		return nil, err
+	}
+	f, err := newFit(ctx, posterior, options)
+	if err != nil {
+		return nil, err
+	}
+	err = f.run(f.start)
+	if errors.Is(err, ErrNoMode) || !finite(f.at.log) {
+		return nil, err
+	}
+	result = &Result{
+		LogDensity:    f.at.log,
+		Converged:     err == nil,
+		Iterations:    f.iterations,
+		Unconstrained: f.at.position,
+		variables:     f.variables,
+		values:        f.record(f.at.position),
+	}
+	if err == nil {
+		if err := f.reachEdges(result); err != nil {
+			return nil, err
+		}
+	}
+	return result, err
+}
+
+// reachEdges replaces the values in result by their limits, where the search ended at an edge.
+func (f *fit) reachEdges(result *Result) error {
+	for i, edge := range f.edge {
+		if edge != 0 {
+			result.AtEdge = append(result.AtEdge, f.name(i))
+		}
+	}
+	if result.AtEdge == nil {
+		return nil
+	}
+	const beyondExp = 1100 // exp overflows, or underflows to 0
+	limits := f.record(floats.AddScaledTo(make([]float64, len(f.edge)), f.at.position, beyondExp, f.edge))
+	first := 0
+	for _, v := range f.variables {
+		infinite := slices.IndexFunc(limits[first:first+v.Size()], func(x float64) bool { return math.IsInf(x, 0) })
+		if infinite >= 0 && v.Role == trace.Parameter {
+			return errRunsAway(v.ElementName(infinite))
+		}
+		first += v.Size()
+	}
+	for i, limit := range limits {
+		if !math.IsNaN(limit) {
+			result.values[i] = limit
+		}
+	}
+	return nil
+}

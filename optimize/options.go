@@ -1,0 +1,109 @@
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Options adjust MAP and Laplace. The zero value is a good default.
+type Options struct {
+	// Start gives starting values by parameter name, on the parameters' own scale.
+	// Parameters left out start at random.
+	Start map[string][]float64
+	// Seed fixes the random start and Laplace's draws. Zero is a seed like any other.
+	Seed uint64
+	// Tolerance is how near the mode to stop, in posterior standard deviations. Zero means 1e-8.
+	// If rounding puts it out of reach, a search that gets within 1e-3 has still converged.
+	Tolerance float64
+	// MaxIterations limits the number of steps. Zero means 20,000.
+	MaxIterations int
+	// Draws is the number of draws that Laplace makes. Zero means 4000.
+	Draws int
+}
+
+func (o Options) check(ctx context.Context, m *model.Model) error {
+	switch {
+	case ctx == nil:
+		return errors.New("optimize: the context is nil")
+	case m == nil:
+		return errors.New("optimize: the model is nil")
+	case o.Tolerance < 0 || !finite(o.Tolerance):
+		return fmt.Errorf("optimize: Tolerance is %v; it must be finite and not negative", o.Tolerance)
+	case o.MaxIterations < 0:
+		return fmt.Errorf("optimize: MaxIterations is %d; it must not be negative", o.MaxIterations)
+	case o.Draws < 0:
+		return fmt.Errorf("optimize: Draws is %d; it must not be negative", o.Draws)
+	}
+	return ctx.Err()
+}
+
+// A fit is a search on a compiled model.
+type fit struct {
+	search
+	posterior *model.Posterior
+	evaluator *model.Evaluator
+	variables []trace.Variable
+	width     int       // values in a draw
+	logPriors []float64 // of the position last recorded
+	start     []float64
+}
+
+func newFit(ctx context.Context, posterior *model.Posterior, o Options) (*fit, error) {
+	f := &fit{
+		posterior: posterior,
+		evaluator: posterior.NewEvaluator(),
+		variables: posterior.Variables(),
+		logPriors: make([]float64, len(posterior.Priors())),
+	}
+	for _, v := range f.variables {
+		f.width += v.Size()
+	}
+	random := stream.New(o.Seed, 0).Rand
+	var err error
+	if f.start, err = posterior.Start(random, f.evaluator, o.Start); err != nil {
+		return nil, err
+	}
+	f.search = search{
+		target:        target{f.evaluator.LogDensityGradient, f.findBounded(random), posterior.CoordinateName},
+		ctx:           ctx,
+		random:        random,
+		tolerance:     cmp.Or(o.Tolerance, 1e-8),
+		maxIterations: cmp.Or(o.MaxIterations, 20_000),
+	}
+	return f, nil
+}
+
+// record returns the values of all variables at a position.
+func (f *fit) record(position []float64) []float64 {
+	values := make([]float64, f.width)
+	f.evaluator.Record(position, values, f.logPriors)
+	return values
+}
+
+// findBounded marks the coordinates that a transform acts on. Any other one turns up unchanged
+// among the values, which at a random position is no coincidence.
+func (f *fit) findBounded(random *rand.Rand) []bool {
+	position := make([]float64, len(f.start))
+	for i, x := range f.start {
+		position[i] = x + 1e-9*max(1, x, -x)*random.NormFloat64()
+	}
+	recorded, values := make(map[float64]bool, len(position)), f.record(position)
+	for _, v := range f.variables {
+		for _, value := range values[:v.Size()] {
+			recorded[value] = recorded[value] || v.Role == trace.Parameter
+		}
+		values = values[v.Size():]
+	}
+	bounded := make([]bool, len(position))
+	for i, x := range position {
+		bounded[i] = !recorded[x]
+	}
+	return bounded
+}
