@@ -5,11 +5,11 @@ package vec
 import "math"
 
 func fillPortable(dst []float64, s float64) {
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s
-		dst[i-2] = s
-		dst[i-1] = s
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s
+		dst[i+1] = s
+		dst[i+2] = s
+		dst[i+3] = s
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s
@@ -19,11 +19,11 @@ func fillPortable(dst []float64, s float64) {
 func addPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = a[i-3] + b[i-3]
-		dst[i-2] = a[i-2] + b[i-2]
-		dst[i-1] = a[i-1] + b[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = a[i] + b[i]
+		dst[i+1] = a[i+1] + b[i+1]
+		dst[i+2] = a[i+2] + b[i+2]
+		dst[i+3] = a[i+3] + b[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = a[i] + b[i]
@@ -33,11 +33,11 @@ func addPortable(dst []float64, a, b []float64) {
 func subPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = a[i-3] - b[i-3]
-		dst[i-2] = a[i-2] - b[i-2]
-		dst[i-1] = a[i-1] - b[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = a[i] - b[i]
+		dst[i+1] = a[i+1] - b[i+1]
+		dst[i+2] = a[i+2] - b[i+2]
+		dst[i+3] = a[i+3] - b[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = a[i] - b[i]
@@ -47,11 +47,11 @@ func subPortable(dst []float64, a, b []float64) {
 func mulPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = a[i-3] * b[i-3]
-		dst[i-2] = a[i-2] * b[i-2]
-		dst[i-1] = a[i-1] * b[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = a[i] * b[i]
+		dst[i+1] = a[i+1] * b[i+1]
+		dst[i+2] = a[i+2] * b[i+2]
+		dst[i+3] = a[i+3] * b[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = a[i] * b[i]
@@ -61,11 +61,11 @@ func mulPortable(dst []float64, a, b []float64) {
 func divPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = a[i-3] / b[i-3]
-		dst[i-2] = a[i-2] / b[i-2]
-		dst[i-1] = a[i-1] / b[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = a[i] / b[i]
+		dst[i+1] = a[i+1] / b[i+1]
+		dst[i+2] = a[i+2] / b[i+2]
+		dst[i+3] = a[i+3] / b[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = a[i] / b[i]
@@ -75,11 +75,11 @@ func divPortable(dst []float64, a, b []float64) {
 func maxPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = max(a[i-3], b[i-3])
-		dst[i-2] = max(a[i-2], b[i-2])
-		dst[i-1] = max(a[i-1], b[i-1])
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = max(a[i], b[i])
+		dst[i+1] = max(a[i+1], b[i+1])
+		dst[i+2] = max(a[i+2], b[i+2])
+		dst[i+3] = max(a[i+3], b[i+3])
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = max(a[i], b[i])
@@ -89,11 +89,11 @@ func maxPortable(dst []float64, a, b []float64) {
 func minPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = min(a[i-3], b[i-3])
-		dst[i-2] = min(a[i-2], b[i-2])
-		dst[i-1] = min(a[i-1], b[i-1])
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = min(a[i], b[i])
+		dst[i+1] = min(a[i+1], b[i+1])
+		dst[i+2] = min(a[i+2], b[i+2])
+		dst[i+3] = min(a[i+3], b[i+3])
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = min(a[i], b[i])
@@ -102,11 +102,11 @@ func minPortable(dst []float64, a, b []float64) {
 
 func scalePortable(dst []float64, s float64, x []float64) {
 	x = head(x, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s * x[i-3]
-		dst[i-2] = s * x[i-2]
-		dst[i-1] = s * x[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s * x[i]
+		dst[i+1] = s * x[i+1]
+		dst[i+2] = s * x[i+2]
+		dst[i+3] = s * x[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s * x[i]
@@ -115,11 +115,11 @@ func scalePortable(dst []float64, s float64, x []float64) {
 
 func affinePortable(dst []float64, s float64, x []float64, t float64) {
 	x = head(x, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s*x[i-3] + t
-		dst[i-2] = s*x[i-2] + t
-		dst[i-1] = s*x[i-1] + t
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s*x[i] + t
+		dst[i+1] = s*x[i+1] + t
+		dst[i+2] = s*x[i+2] + t
+		dst[i+3] = s*x[i+3] + t
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s*x[i] + t
@@ -129,11 +129,11 @@ func affinePortable(dst []float64, s float64, x []float64, t float64) {
 func axpyPortable(dst []float64, s float64, x, y []float64) {
 	x = head(x, len(dst))
 	y = head(y, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s*x[i-3] + y[i-3]
-		dst[i-2] = s*x[i-2] + y[i-2]
-		dst[i-1] = s*x[i-1] + y[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s*x[i] + y[i]
+		dst[i+1] = s*x[i+1] + y[i+1]
+		dst[i+2] = s*x[i+2] + y[i+2]
+		dst[i+3] = s*x[i+3] + y[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s*x[i] + y[i]
@@ -143,11 +143,11 @@ func axpyPortable(dst []float64, s float64, x, y []float64) {
 func axpbyPortable(dst []float64, s float64, x []float64, t float64, y []float64) {
 	x = head(x, len(dst))
 	y = head(y, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s*x[i-3] + t*y[i-3]
-		dst[i-2] = s*x[i-2] + t*y[i-2]
-		dst[i-1] = s*x[i-1] + t*y[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s*x[i] + t*y[i]
+		dst[i+1] = s*x[i+1] + t*y[i+1]
+		dst[i+2] = s*x[i+2] + t*y[i+2]
+		dst[i+3] = s*x[i+3] + t*y[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s*x[i] + t*y[i]
@@ -158,11 +158,11 @@ func mulAddPortable(dst []float64, a, b, c []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
 	c = head(c, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = a[i-3]*b[i-3] + c[i-3]
-		dst[i-2] = a[i-2]*b[i-2] + c[i-2]
-		dst[i-1] = a[i-1]*b[i-1] + c[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = a[i]*b[i] + c[i]
+		dst[i+1] = a[i+1]*b[i+1] + c[i+1]
+		dst[i+2] = a[i+2]*b[i+2] + c[i+2]
+		dst[i+3] = a[i+3]*b[i+3] + c[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = a[i]*b[i] + c[i]
@@ -172,11 +172,11 @@ func mulAddPortable(dst []float64, a, b, c []float64) {
 func scaledMulPortable(dst []float64, s float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s * (a[i-3] * b[i-3])
-		dst[i-2] = s * (a[i-2] * b[i-2])
-		dst[i-1] = s * (a[i-1] * b[i-1])
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s * (a[i] * b[i])
+		dst[i+1] = s * (a[i+1] * b[i+1])
+		dst[i+2] = s * (a[i+2] * b[i+2])
+		dst[i+3] = s * (a[i+3] * b[i+3])
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s * (a[i] * b[i])
@@ -185,11 +185,11 @@ func scaledMulPortable(dst []float64, s float64, a, b []float64) {
 
 func scalarDivPortable(dst []float64, s float64, x []float64) {
 	x = head(x, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = s / x[i-3]
-		dst[i-2] = s / x[i-2]
-		dst[i-1] = s / x[i-1]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = s / x[i]
+		dst[i+1] = s / x[i+1]
+		dst[i+2] = s / x[i+2]
+		dst[i+3] = s / x[i+3]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = s / x[i]
@@ -213,11 +213,11 @@ func sqrtPortable(dst []float64, x []float64) {
 func mulZeroPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = choose(a[i-3] == 0, 0, a[i-3]*b[i-3])
-		dst[i-2] = choose(a[i-2] == 0, 0, a[i-2]*b[i-2])
-		dst[i-1] = choose(a[i-1] == 0, 0, a[i-1]*b[i-1])
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = choose(a[i] == 0, 0, a[i]*b[i])
+		dst[i+1] = choose(a[i+1] == 0, 0, a[i+1]*b[i+1])
+		dst[i+2] = choose(a[i+2] == 0, 0, a[i+2]*b[i+2])
+		dst[i+3] = choose(a[i+3] == 0, 0, a[i+3]*b[i+3])
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = choose(a[i] == 0, 0, a[i]*b[i])
@@ -227,11 +227,11 @@ func mulZeroPortable(dst []float64, a, b []float64) {
 func lessPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = choose(a[i-3] < b[i-3], 1, 0)
-		dst[i-2] = choose(a[i-2] < b[i-2], 1, 0)
-		dst[i-1] = choose(a[i-1] < b[i-1], 1, 0)
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = choose(a[i] < b[i], 1, 0)
+		dst[i+1] = choose(a[i+1] < b[i+1], 1, 0)
+		dst[i+2] = choose(a[i+2] < b[i+2], 1, 0)
+		dst[i+3] = choose(a[i+3] < b[i+3], 1, 0)
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = choose(a[i] < b[i], 1, 0)
@@ -241,11 +241,11 @@ func lessPortable(dst []float64, a, b []float64) {
 func lessEqualPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = choose(a[i-3] <= b[i-3], 1, 0)
-		dst[i-2] = choose(a[i-2] <= b[i-2], 1, 0)
-		dst[i-1] = choose(a[i-1] <= b[i-1], 1, 0)
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = choose(a[i] <= b[i], 1, 0)
+		dst[i+1] = choose(a[i+1] <= b[i+1], 1, 0)
+		dst[i+2] = choose(a[i+2] <= b[i+2], 1, 0)
+		dst[i+3] = choose(a[i+3] <= b[i+3], 1, 0)
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = choose(a[i] <= b[i], 1, 0)
@@ -255,11 +255,11 @@ func lessEqualPortable(dst []float64, a, b []float64) {
 func equalPortable(dst []float64, a, b []float64) {
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = choose(a[i-3] == b[i-3], 1, 0)
-		dst[i-2] = choose(a[i-2] == b[i-2], 1, 0)
-		dst[i-1] = choose(a[i-1] == b[i-1], 1, 0)
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = choose(a[i] == b[i], 1, 0)
+		dst[i+1] = choose(a[i+1] == b[i+1], 1, 0)
+		dst[i+2] = choose(a[i+2] == b[i+2], 1, 0)
+		dst[i+3] = choose(a[i+3] == b[i+3], 1, 0)
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = choose(a[i] == b[i], 1, 0)
@@ -270,11 +270,11 @@ func selectPortable(dst []float64, cond, a, b []float64) {
 	cond = head(cond, len(dst))
 	a = head(a, len(dst))
 	b = head(b, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = choose(cond[i-3] != 0, a[i-3], b[i-3])
-		dst[i-2] = choose(cond[i-2] != 0, a[i-2], b[i-2])
-		dst[i-1] = choose(cond[i-1] != 0, a[i-1], b[i-1])
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = choose(cond[i] != 0, a[i], b[i])
+		dst[i+1] = choose(cond[i+1] != 0, a[i+1], b[i+1])
+		dst[i+2] = choose(cond[i+2] != 0, a[i+2], b[i+2])
+		dst[i+3] = choose(cond[i+3] != 0, a[i+3], b[i+3])
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = choose(cond[i] != 0, a[i], b[i])

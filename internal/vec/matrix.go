@@ -19,7 +19,10 @@ func matVecAddPortable(dst, a []float64, stride int, x []float64) {
 		addColumns(dst, a[j*stride:], stride, (*[4]float64)(x[j:]))
 	}
 	for ; j < len(x); j++ {
-		axpyPortable(dst, x[j], a[j*stride:], dst)
+		factor := x[j]
+		for i, v := range head(a[j*stride:], n) {
+			dst[i] += v * factor
+		}
 	}
 }
 

@@ -2013,47 +2013,59 @@ portable:
 	JMP ·matVecAddPortable+0(SB)
 
 // func MatTVecAdd(dst []float64, a []float64, stride int, r []float64)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, FMA3
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, FMA3, MMX+
 TEXT ·MatTVecAdd(SB), NOSPLIT, $0-80
-	MOVQ  dst_len+8(FP), AX
-	MOVQ  r_len+64(FP), CX
-	MOVQ  stride+48(FP), DX
-	TESTQ CX, CX
-	JEQ   portable
-	DECQ  AX
-	JMI   portable
-	TESTQ DX, DX
-	JMI   portable
-	IMULQ DX, AX
-	JOS   portable
-	ADDQ  CX, AX
-	MOVQ  a_len+32(FP), CX
-	CMPQ  AX, CX
-	JHI   portable
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	CMPQ  AX, CX
-	JEQ   portable
-	MOVQ  r_base+56(FP), CX
-	CMPQ  AX, CX
-	JEQ   portable
-	CMPB  ·path+0(SB), $0x01
-	JEQ   avx2
-	JLT   portable
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  stride+48(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  dst_len+8(FP), BX
-	CMPQ  BX, $0x04
-	JLT   done2
+	MOVQ    dst_len+8(FP), AX
+	MOVQ    r_len+64(FP), CX
+	MOVQ    stride+48(FP), DX
+	TESTQ   CX, CX
+	JEQ     portable
+	DECQ    AX
+	JMI     portable
+	TESTQ   DX, DX
+	JMI     portable
+	IMULQ   DX, AX
+	JOS     portable
+	ADDQ    CX, AX
+	MOVQ    a_len+32(FP), CX
+	CMPQ    AX, CX
+	JHI     portable
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	CMPQ    AX, CX
+	JEQ     portable
+	MOVQ    r_base+56(FP), CX
+	CMPQ    AX, CX
+	JEQ     portable
+	CMPB    ·path+0(SB), $0x01
+	JEQ     avx2
+	JLT     portable
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	MOVQ    stride+48(FP), DX
+	SHLQ    $0x03, DX
+	XORQ    BX, BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    DX, DI
+	IMULQ   SI, DI
+	CMPQ    DI, $0x00080000
+	JLT     skip1
+	MOVQ    r_len+64(FP), DI
+	IMULQ   SI, DI
+	CMPQ    DI, $0x00000c00
+	MOVQ    r_len+64(FP), DI
+	CMOVQLE DI, BX
 
-loop1:
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
-	LEAQ   (CX)(DX*1), R8
-	LEAQ   (R8)(DX*1), R9
+skip1:
+	CMPQ SI, $0x04
+	JLT  done3
+
+loop2:
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
+	LEAQ   (CX)(DX*1), R9
 	LEAQ   (R9)(DX*1), R10
+	LEAQ   (R10)(DX*1), R11
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2062,58 +2074,90 @@ loop1:
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	MOVQ   r_len+64(FP), R11
-	CMPQ   R11, $0x10
-	JLT    done4
-
-loop3:
-	VMOVUPD     (DI)(SI*8), Z8
-	VMOVUPD     64(DI)(SI*8), Z9
-	VFMADD231PD (CX)(SI*8), Z8, Z0
-	VFMADD231PD 64(CX)(SI*8), Z9, Z1
-	VFMADD231PD (R8)(SI*8), Z8, Z2
-	VFMADD231PD 64(R8)(SI*8), Z9, Z3
-	VFMADD231PD (R9)(SI*8), Z8, Z4
-	VFMADD231PD 64(R9)(SI*8), Z9, Z5
-	VFMADD231PD (R10)(SI*8), Z8, Z6
-	VFMADD231PD 64(R10)(SI*8), Z9, Z7
-	ADDQ        $0x10, SI
-	SUBQ        $0x10, R11
-	CMPQ        R11, $0x10
-	JGE         loop3
-
-done4:
-	CMPQ R11, $0x08
-	JLT  done6
+	MOVQ   r_len+64(FP), R12
+	TESTQ  BX, BX
+	JEQ    skip4
+	CMPQ   R12, $0x10
+	JLT    done6
 
 loop5:
-	VMOVUPD     (DI)(SI*8), Z8
-	VFMADD231PD (CX)(SI*8), Z8, Z0
-	VFMADD231PD (R8)(SI*8), Z8, Z2
-	VFMADD231PD (R9)(SI*8), Z8, Z4
-	VFMADD231PD (R10)(SI*8), Z8, Z6
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R11
-	CMPQ        R11, $0x08
+	VMOVUPD     (R8)(DI*8), Z8
+	VMOVUPD     64(R8)(DI*8), Z9
+	VFMADD231PD (CX)(DI*8), Z8, Z0
+	VFMADD231PD 64(CX)(DI*8), Z9, Z1
+	VFMADD231PD (R9)(DI*8), Z8, Z2
+	VFMADD231PD 64(R9)(DI*8), Z9, Z3
+	VFMADD231PD (R10)(DI*8), Z8, Z4
+	VFMADD231PD 64(R10)(DI*8), Z9, Z5
+	VFMADD231PD (R11)(DI*8), Z8, Z6
+	VFMADD231PD 64(R11)(DI*8), Z9, Z7
+	LEAQ        (DI)(BX*1), R13
+	PREFETCHT0  (CX)(R13*8)
+	PREFETCHT0  64(CX)(R13*8)
+	PREFETCHT0  (R9)(R13*8)
+	PREFETCHT0  64(R9)(R13*8)
+	PREFETCHT0  (R10)(R13*8)
+	PREFETCHT0  64(R10)(R13*8)
+	PREFETCHT0  (R11)(R13*8)
+	PREFETCHT0  64(R11)(R13*8)
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R12
+	CMPQ        R12, $0x10
 	JGE         loop5
 
 done6:
-	TESTQ       R11, R11
-	JEQ         skip7
-	MOVL        $0x000000ff, R12
-	BZHIQ       R11, R12, R12
-	KMOVB       R12, K1
-	VMOVUPD.Z   (DI)(SI*8), K1, Z8
-	VMOVUPD.Z   (CX)(SI*8), K1, Z9
+skip4:
+	CMPQ R12, $0x10
+	JLT  done8
+
+loop7:
+	VMOVUPD     (R8)(DI*8), Z8
+	VMOVUPD     64(R8)(DI*8), Z9
+	VFMADD231PD (CX)(DI*8), Z8, Z0
+	VFMADD231PD 64(CX)(DI*8), Z9, Z1
+	VFMADD231PD (R9)(DI*8), Z8, Z2
+	VFMADD231PD 64(R9)(DI*8), Z9, Z3
+	VFMADD231PD (R10)(DI*8), Z8, Z4
+	VFMADD231PD 64(R10)(DI*8), Z9, Z5
+	VFMADD231PD (R11)(DI*8), Z8, Z6
+	VFMADD231PD 64(R11)(DI*8), Z9, Z7
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R12
+	CMPQ        R12, $0x10
+	JGE         loop7
+
+done8:
+	CMPQ R12, $0x08
+	JLT  done10
+
+loop9:
+	VMOVUPD     (R8)(DI*8), Z8
+	VFMADD231PD (CX)(DI*8), Z8, Z0
+	VFMADD231PD (R9)(DI*8), Z8, Z2
+	VFMADD231PD (R10)(DI*8), Z8, Z4
+	VFMADD231PD (R11)(DI*8), Z8, Z6
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
+	JGE         loop9
+
+done10:
+	TESTQ       R12, R12
+	JEQ         skip11
+	MOVL        $0x000000ff, R13
+	BZHIQ       R12, R13, R13
+	KMOVB       R13, K1
+	VMOVUPD.Z   (R8)(DI*8), K1, Z8
+	VMOVUPD.Z   (CX)(DI*8), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
-	VMOVUPD.Z   (R8)(SI*8), K1, Z9
+	VMOVUPD.Z   (R9)(DI*8), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
-	VMOVUPD.Z   (R9)(SI*8), K1, Z9
+	VMOVUPD.Z   (R10)(DI*8), K1, Z9
 	VFMADD231PD Z9, Z8, Z4
-	VMOVUPD.Z   (R10)(SI*8), K1, Z9
+	VMOVUPD.Z   (R11)(DI*8), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-skip7:
+skip11:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z1
 	VADDPD        Z5, Z4, Z2
@@ -2140,54 +2184,74 @@ skip7:
 	VMOVUPD       X0, 16(AX)
 	LEAQ          (CX)(DX*4), CX
 	ADDQ          $0x20, AX
-	SUBQ          $0x04, BX
-	CMPQ          BX, $0x04
-	JGE           loop1
+	SUBQ          $0x04, SI
+	CMPQ          SI, $0x04
+	JGE           loop2
 
-done2:
-	CMPQ   BX, $0x01
-	JNE    skip8
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
+done3:
+	CMPQ   SI, $0x01
+	JNE    skip12
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVQ   r_len+64(FP), R8
-	CMPQ   R8, $0x10
-	JLT    done10
+	MOVQ   r_len+64(FP), R9
+	TESTQ  BX, BX
+	JEQ    skip13
+	CMPQ   R9, $0x10
+	JLT    done15
 
-loop9:
-	VMOVUPD     (DI)(SI*8), Z2
-	VMOVUPD     64(DI)(SI*8), Z3
-	VFMADD231PD (CX)(SI*8), Z2, Z0
-	VFMADD231PD 64(CX)(SI*8), Z3, Z1
-	ADDQ        $0x10, SI
-	SUBQ        $0x10, R8
-	CMPQ        R8, $0x10
-	JGE         loop9
+loop14:
+	VMOVUPD     (R8)(DI*8), Z2
+	VMOVUPD     64(R8)(DI*8), Z3
+	VFMADD231PD (CX)(DI*8), Z2, Z0
+	VFMADD231PD 64(CX)(DI*8), Z3, Z1
+	LEAQ        (DI)(BX*1), R10
+	PREFETCHT0  (CX)(R10*8)
+	PREFETCHT0  64(CX)(R10*8)
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         loop14
 
-done10:
-	CMPQ R8, $0x08
-	JLT  done12
+done15:
+skip13:
+	CMPQ R9, $0x10
+	JLT  done17
 
-loop11:
-	VMOVUPD     (DI)(SI*8), Z2
-	VFMADD231PD (CX)(SI*8), Z2, Z0
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R8
-	CMPQ        R8, $0x08
-	JGE         loop11
+loop16:
+	VMOVUPD     (R8)(DI*8), Z2
+	VMOVUPD     64(R8)(DI*8), Z3
+	VFMADD231PD (CX)(DI*8), Z2, Z0
+	VFMADD231PD 64(CX)(DI*8), Z3, Z1
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         loop16
 
-done12:
-	TESTQ       R8, R8
-	JEQ         skip13
-	MOVL        $0x000000ff, R9
-	BZHIQ       R8, R9, R9
-	KMOVB       R9, K1
-	VMOVUPD.Z   (DI)(SI*8), K1, Z2
-	VMOVUPD.Z   (CX)(SI*8), K1, Z3
+done17:
+	CMPQ R9, $0x08
+	JLT  done19
+
+loop18:
+	VMOVUPD     (R8)(DI*8), Z2
+	VFMADD231PD (CX)(DI*8), Z2, Z0
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop18
+
+done19:
+	TESTQ       R9, R9
+	JEQ         skip20
+	MOVL        $0x000000ff, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	VMOVUPD.Z   (R8)(DI*8), K1, Z2
+	VMOVUPD.Z   (CX)(DI*8), K1, Z3
 	VFMADD231PD Z3, Z2, Z0
 
-skip13:
+skip20:
 	VADDPD        Z1, Z0, Z0
 	VUNPCKLPD     Z0, Z0, Z1
 	VUNPCKHPD     Z0, Z0, Z0
@@ -2200,58 +2264,82 @@ skip13:
 	VADDPD        X1, X0, X0
 	VMOVSD        X0, (AX)
 
-skip8:
-	CMPQ   BX, $0x02
-	JNE    skip14
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
-	LEAQ   (CX)(DX*1), R8
+skip12:
+	CMPQ   SI, $0x02
+	JNE    skip21
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
+	LEAQ   (CX)(DX*1), R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   r_len+64(FP), R9
-	CMPQ   R9, $0x10
-	JLT    done16
+	MOVQ   r_len+64(FP), R10
+	TESTQ  BX, BX
+	JEQ    skip22
+	CMPQ   R10, $0x10
+	JLT    done24
 
-loop15:
-	VMOVUPD     (DI)(SI*8), Z4
-	VMOVUPD     64(DI)(SI*8), Z5
-	VFMADD231PD (CX)(SI*8), Z4, Z0
-	VFMADD231PD 64(CX)(SI*8), Z5, Z1
-	VFMADD231PD (R8)(SI*8), Z4, Z2
-	VFMADD231PD 64(R8)(SI*8), Z5, Z3
-	ADDQ        $0x10, SI
-	SUBQ        $0x10, R9
-	CMPQ        R9, $0x10
-	JGE         loop15
+loop23:
+	VMOVUPD     (R8)(DI*8), Z4
+	VMOVUPD     64(R8)(DI*8), Z5
+	VFMADD231PD (CX)(DI*8), Z4, Z0
+	VFMADD231PD 64(CX)(DI*8), Z5, Z1
+	VFMADD231PD (R9)(DI*8), Z4, Z2
+	VFMADD231PD 64(R9)(DI*8), Z5, Z3
+	LEAQ        (DI)(BX*1), R11
+	PREFETCHT0  (CX)(R11*8)
+	PREFETCHT0  64(CX)(R11*8)
+	PREFETCHT0  (R9)(R11*8)
+	PREFETCHT0  64(R9)(R11*8)
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R10
+	CMPQ        R10, $0x10
+	JGE         loop23
 
-done16:
-	CMPQ R9, $0x08
-	JLT  done18
+done24:
+skip22:
+	CMPQ R10, $0x10
+	JLT  done26
 
-loop17:
-	VMOVUPD     (DI)(SI*8), Z4
-	VFMADD231PD (CX)(SI*8), Z4, Z0
-	VFMADD231PD (R8)(SI*8), Z4, Z2
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop17
+loop25:
+	VMOVUPD     (R8)(DI*8), Z4
+	VMOVUPD     64(R8)(DI*8), Z5
+	VFMADD231PD (CX)(DI*8), Z4, Z0
+	VFMADD231PD 64(CX)(DI*8), Z5, Z1
+	VFMADD231PD (R9)(DI*8), Z4, Z2
+	VFMADD231PD 64(R9)(DI*8), Z5, Z3
+	ADDQ        $0x10, DI
+	SUBQ        $0x10, R10
+	CMPQ        R10, $0x10
+	JGE         loop25
 
-done18:
-	TESTQ       R9, R9
-	JEQ         skip19
-	MOVL        $0x000000ff, R10
-	BZHIQ       R9, R10, R10
-	KMOVB       R10, K1
-	VMOVUPD.Z   (DI)(SI*8), K1, Z4
-	VMOVUPD.Z   (CX)(SI*8), K1, Z5
+done26:
+	CMPQ R10, $0x08
+	JLT  done28
+
+loop27:
+	VMOVUPD     (R8)(DI*8), Z4
+	VFMADD231PD (CX)(DI*8), Z4, Z0
+	VFMADD231PD (R9)(DI*8), Z4, Z2
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop27
+
+done28:
+	TESTQ       R10, R10
+	JEQ         skip29
+	MOVL        $0x000000ff, R11
+	BZHIQ       R10, R11, R11
+	KMOVB       R11, K1
+	VMOVUPD.Z   (R8)(DI*8), K1, Z4
+	VMOVUPD.Z   (CX)(DI*8), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
-	VMOVUPD.Z   (R8)(SI*8), K1, Z5
+	VMOVUPD.Z   (R9)(DI*8), K1, Z5
 	VFMADD231PD Z5, Z4, Z2
 
-skip19:
+skip29:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z1
 	VUNPCKLPD     Z1, Z0, Z2
@@ -2265,66 +2353,94 @@ skip19:
 	VADDPD        X1, X0, X0
 	VMOVUPD       X0, (AX)
 
-skip14:
-	CMPQ   BX, $0x03
-	JNE    skip20
-	XORQ   BX, BX
-	MOVQ   r_base+56(FP), SI
-	LEAQ   (CX)(DX*1), DI
-	LEAQ   (DI)(DX*1), DX
+skip21:
+	CMPQ   SI, $0x03
+	JNE    skip30
+	XORQ   SI, SI
+	MOVQ   r_base+56(FP), DI
+	LEAQ   (CX)(DX*1), R8
+	LEAQ   (R8)(DX*1), DX
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
-	MOVQ   r_len+64(FP), R8
-	CMPQ   R8, $0x10
-	JLT    done22
+	MOVQ   r_len+64(FP), R9
+	TESTQ  BX, BX
+	JEQ    skip31
+	CMPQ   R9, $0x10
+	JLT    done33
 
-loop21:
-	VMOVUPD     (SI)(BX*8), Z6
-	VMOVUPD     64(SI)(BX*8), Z7
-	VFMADD231PD (CX)(BX*8), Z6, Z0
-	VFMADD231PD 64(CX)(BX*8), Z7, Z1
-	VFMADD231PD (DI)(BX*8), Z6, Z2
-	VFMADD231PD 64(DI)(BX*8), Z7, Z3
-	VFMADD231PD (DX)(BX*8), Z6, Z4
-	VFMADD231PD 64(DX)(BX*8), Z7, Z5
-	ADDQ        $0x10, BX
-	SUBQ        $0x10, R8
-	CMPQ        R8, $0x10
-	JGE         loop21
+loop32:
+	VMOVUPD     (DI)(SI*8), Z6
+	VMOVUPD     64(DI)(SI*8), Z7
+	VFMADD231PD (CX)(SI*8), Z6, Z0
+	VFMADD231PD 64(CX)(SI*8), Z7, Z1
+	VFMADD231PD (R8)(SI*8), Z6, Z2
+	VFMADD231PD 64(R8)(SI*8), Z7, Z3
+	VFMADD231PD (DX)(SI*8), Z6, Z4
+	VFMADD231PD 64(DX)(SI*8), Z7, Z5
+	LEAQ        (SI)(BX*1), R10
+	PREFETCHT0  (CX)(R10*8)
+	PREFETCHT0  64(CX)(R10*8)
+	PREFETCHT0  (R8)(R10*8)
+	PREFETCHT0  64(R8)(R10*8)
+	PREFETCHT0  (DX)(R10*8)
+	PREFETCHT0  64(DX)(R10*8)
+	ADDQ        $0x10, SI
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         loop32
 
-done22:
-	CMPQ R8, $0x08
-	JLT  done24
+done33:
+skip31:
+	CMPQ R9, $0x10
+	JLT  done35
 
-loop23:
-	VMOVUPD     (SI)(BX*8), Z6
-	VFMADD231PD (CX)(BX*8), Z6, Z0
-	VFMADD231PD (DI)(BX*8), Z6, Z2
-	VFMADD231PD (DX)(BX*8), Z6, Z4
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, R8
-	CMPQ        R8, $0x08
-	JGE         loop23
+loop34:
+	VMOVUPD     (DI)(SI*8), Z6
+	VMOVUPD     64(DI)(SI*8), Z7
+	VFMADD231PD (CX)(SI*8), Z6, Z0
+	VFMADD231PD 64(CX)(SI*8), Z7, Z1
+	VFMADD231PD (R8)(SI*8), Z6, Z2
+	VFMADD231PD 64(R8)(SI*8), Z7, Z3
+	VFMADD231PD (DX)(SI*8), Z6, Z4
+	VFMADD231PD 64(DX)(SI*8), Z7, Z5
+	ADDQ        $0x10, SI
+	SUBQ        $0x10, R9
+	CMPQ        R9, $0x10
+	JGE         loop34
 
-done24:
-	TESTQ       R8, R8
-	JEQ         skip25
-	MOVL        $0x000000ff, R9
-	BZHIQ       R8, R9, R9
-	KMOVB       R9, K1
-	VMOVUPD.Z   (SI)(BX*8), K1, Z6
-	VMOVUPD.Z   (CX)(BX*8), K1, Z7
+done35:
+	CMPQ R9, $0x08
+	JLT  done37
+
+loop36:
+	VMOVUPD     (DI)(SI*8), Z6
+	VFMADD231PD (CX)(SI*8), Z6, Z0
+	VFMADD231PD (R8)(SI*8), Z6, Z2
+	VFMADD231PD (DX)(SI*8), Z6, Z4
+	ADDQ        $0x08, SI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop36
+
+done37:
+	TESTQ       R9, R9
+	JEQ         skip38
+	MOVL        $0x000000ff, BX
+	BZHIQ       R9, BX, BX
+	KMOVB       BX, K1
+	VMOVUPD.Z   (DI)(SI*8), K1, Z6
+	VMOVUPD.Z   (CX)(SI*8), K1, Z7
 	VFMADD231PD Z7, Z6, Z0
-	VMOVUPD.Z   (DI)(BX*8), K1, Z7
+	VMOVUPD.Z   (R8)(SI*8), K1, Z7
 	VFMADD231PD Z7, Z6, Z2
-	VMOVUPD.Z   (DX)(BX*8), K1, Z7
+	VMOVUPD.Z   (DX)(SI*8), K1, Z7
 	VFMADD231PD Z7, Z6, Z4
 
-skip25:
+skip38:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z1
 	VADDPD        Z5, Z4, Z2
@@ -2349,25 +2465,37 @@ skip25:
 	VADDPD        X1, X0, X0
 	VMOVSD        X0, 16(AX)
 
-skip20:
+skip30:
 	VZEROUPPER
 	RET
 
 avx2:
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ stride+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $0x04
-	JLT  done27
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    a_base+24(FP), CX
+	MOVQ    stride+48(FP), DX
+	SHLQ    $0x03, DX
+	XORQ    BX, BX
+	MOVQ    dst_len+8(FP), SI
+	MOVQ    DX, DI
+	IMULQ   SI, DI
+	CMPQ    DI, $0x00080000
+	JLT     skip39
+	MOVQ    r_len+64(FP), DI
+	IMULQ   SI, DI
+	CMPQ    DI, $0x00000c00
+	MOVQ    r_len+64(FP), DI
+	CMOVQLE DI, BX
 
-loop26:
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
-	LEAQ   (CX)(DX*1), R8
-	LEAQ   (R8)(DX*1), R9
+skip39:
+	CMPQ SI, $0x04
+	JLT  done41
+
+loop40:
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
+	LEAQ   (CX)(DX*1), R9
 	LEAQ   (R9)(DX*1), R10
+	LEAQ   (R10)(DX*1), R11
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -2376,59 +2504,87 @@ loop26:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   r_len+64(FP), R11
-	CMPQ   R11, $0x08
-	JLT    done29
+	MOVQ   r_len+64(FP), R12
+	TESTQ  BX, BX
+	JEQ    skip42
+	CMPQ   R12, $0x08
+	JLT    done44
 
-loop28:
-	VMOVUPD     (DI)(SI*8), Y8
-	VMOVUPD     32(DI)(SI*8), Y9
-	VFMADD231PD (CX)(SI*8), Y8, Y0
-	VFMADD231PD 32(CX)(SI*8), Y9, Y1
-	VFMADD231PD (R8)(SI*8), Y8, Y2
-	VFMADD231PD 32(R8)(SI*8), Y9, Y3
-	VFMADD231PD (R9)(SI*8), Y8, Y4
-	VFMADD231PD 32(R9)(SI*8), Y9, Y5
-	VFMADD231PD (R10)(SI*8), Y8, Y6
-	VFMADD231PD 32(R10)(SI*8), Y9, Y7
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R11
-	CMPQ        R11, $0x08
-	JGE         loop28
+loop43:
+	VMOVUPD     (R8)(DI*8), Y8
+	VMOVUPD     32(R8)(DI*8), Y9
+	VFMADD231PD (CX)(DI*8), Y8, Y0
+	VFMADD231PD 32(CX)(DI*8), Y9, Y1
+	VFMADD231PD (R9)(DI*8), Y8, Y2
+	VFMADD231PD 32(R9)(DI*8), Y9, Y3
+	VFMADD231PD (R10)(DI*8), Y8, Y4
+	VFMADD231PD 32(R10)(DI*8), Y9, Y5
+	VFMADD231PD (R11)(DI*8), Y8, Y6
+	VFMADD231PD 32(R11)(DI*8), Y9, Y7
+	LEAQ        (DI)(BX*1), R13
+	PREFETCHT0  (CX)(R13*8)
+	PREFETCHT0  (R9)(R13*8)
+	PREFETCHT0  (R10)(R13*8)
+	PREFETCHT0  (R11)(R13*8)
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
+	JGE         loop43
 
-done29:
-	CMPQ R11, $0x04
-	JLT  done31
+done44:
+skip42:
+	CMPQ R12, $0x08
+	JLT  done46
 
-loop30:
-	VMOVUPD     (DI)(SI*8), Y8
-	VFMADD231PD (CX)(SI*8), Y8, Y0
-	VFMADD231PD (R8)(SI*8), Y8, Y2
-	VFMADD231PD (R9)(SI*8), Y8, Y4
-	VFMADD231PD (R10)(SI*8), Y8, Y6
-	ADDQ        $0x04, SI
-	SUBQ        $0x04, R11
-	CMPQ        R11, $0x04
-	JGE         loop30
+loop45:
+	VMOVUPD     (R8)(DI*8), Y8
+	VMOVUPD     32(R8)(DI*8), Y9
+	VFMADD231PD (CX)(DI*8), Y8, Y0
+	VFMADD231PD 32(CX)(DI*8), Y9, Y1
+	VFMADD231PD (R9)(DI*8), Y8, Y2
+	VFMADD231PD 32(R9)(DI*8), Y9, Y3
+	VFMADD231PD (R10)(DI*8), Y8, Y4
+	VFMADD231PD 32(R10)(DI*8), Y9, Y5
+	VFMADD231PD (R11)(DI*8), Y8, Y6
+	VFMADD231PD 32(R11)(DI*8), Y9, Y7
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
+	JGE         loop45
 
-done31:
-	TESTQ       R11, R11
-	JEQ         skip32
-	MOVQ        R11, R12
-	LEAQ        constants<>+32(SB), R11
-	NEGQ        R12
-	VMOVUPD     (R11)(R12*8), Y8
-	VMASKMOVPD  (DI)(SI*8), Y8, Y9
-	VMASKMOVPD  (CX)(SI*8), Y8, Y10
+done46:
+	CMPQ R12, $0x04
+	JLT  done48
+
+loop47:
+	VMOVUPD     (R8)(DI*8), Y8
+	VFMADD231PD (CX)(DI*8), Y8, Y0
+	VFMADD231PD (R9)(DI*8), Y8, Y2
+	VFMADD231PD (R10)(DI*8), Y8, Y4
+	VFMADD231PD (R11)(DI*8), Y8, Y6
+	ADDQ        $0x04, DI
+	SUBQ        $0x04, R12
+	CMPQ        R12, $0x04
+	JGE         loop47
+
+done48:
+	TESTQ       R12, R12
+	JEQ         skip49
+	MOVQ        R12, R13
+	LEAQ        constants<>+32(SB), R12
+	NEGQ        R13
+	VMOVUPD     (R12)(R13*8), Y8
+	VMASKMOVPD  (R8)(DI*8), Y8, Y9
+	VMASKMOVPD  (CX)(DI*8), Y8, Y10
 	VFMADD231PD Y10, Y9, Y0
-	VMASKMOVPD  (R8)(SI*8), Y8, Y10
+	VMASKMOVPD  (R9)(DI*8), Y8, Y10
 	VFMADD231PD Y10, Y9, Y2
-	VMASKMOVPD  (R9)(SI*8), Y8, Y10
+	VMASKMOVPD  (R10)(DI*8), Y8, Y10
 	VFMADD231PD Y10, Y9, Y4
-	VMASKMOVPD  (R10)(SI*8), Y8, Y8
+	VMASKMOVPD  (R11)(DI*8), Y8, Y8
 	VFMADD231PD Y8, Y9, Y6
 
-skip32:
+skip49:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y1
 	VADDPD       Y5, Y4, Y2
@@ -2451,55 +2607,74 @@ skip32:
 	VMOVUPD      X0, 16(AX)
 	LEAQ         (CX)(DX*4), CX
 	ADDQ         $0x20, AX
-	SUBQ         $0x04, BX
-	CMPQ         BX, $0x04
-	JGE          loop26
+	SUBQ         $0x04, SI
+	CMPQ         SI, $0x04
+	JGE          loop40
 
-done27:
-	CMPQ   BX, $0x01
-	JNE    skip33
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
+done41:
+	CMPQ   SI, $0x01
+	JNE    skip50
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   r_len+64(FP), R8
-	CMPQ   R8, $0x08
-	JLT    done35
+	MOVQ   r_len+64(FP), R9
+	TESTQ  BX, BX
+	JEQ    skip51
+	CMPQ   R9, $0x08
+	JLT    done53
 
-loop34:
-	VMOVUPD     (DI)(SI*8), Y2
-	VMOVUPD     32(DI)(SI*8), Y3
-	VFMADD231PD (CX)(SI*8), Y2, Y0
-	VFMADD231PD 32(CX)(SI*8), Y3, Y1
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R8
-	CMPQ        R8, $0x08
-	JGE         loop34
+loop52:
+	VMOVUPD     (R8)(DI*8), Y2
+	VMOVUPD     32(R8)(DI*8), Y3
+	VFMADD231PD (CX)(DI*8), Y2, Y0
+	VFMADD231PD 32(CX)(DI*8), Y3, Y1
+	LEAQ        (DI)(BX*1), R10
+	PREFETCHT0  (CX)(R10*8)
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop52
 
-done35:
-	CMPQ R8, $0x04
-	JLT  done37
+done53:
+skip51:
+	CMPQ R9, $0x08
+	JLT  done55
 
-loop36:
-	VMOVUPD     (DI)(SI*8), Y2
-	VFMADD231PD (CX)(SI*8), Y2, Y0
-	ADDQ        $0x04, SI
-	SUBQ        $0x04, R8
-	CMPQ        R8, $0x04
-	JGE         loop36
+loop54:
+	VMOVUPD     (R8)(DI*8), Y2
+	VMOVUPD     32(R8)(DI*8), Y3
+	VFMADD231PD (CX)(DI*8), Y2, Y0
+	VFMADD231PD 32(CX)(DI*8), Y3, Y1
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop54
 
-done37:
-	TESTQ       R8, R8
-	JEQ         skip38
-	MOVQ        R8, R9
-	LEAQ        constants<>+32(SB), R8
-	NEGQ        R9
-	VMOVUPD     (R8)(R9*8), Y2
-	VMASKMOVPD  (DI)(SI*8), Y2, Y3
-	VMASKMOVPD  (CX)(SI*8), Y2, Y2
+done55:
+	CMPQ R9, $0x04
+	JLT  done57
+
+loop56:
+	VMOVUPD     (R8)(DI*8), Y2
+	VFMADD231PD (CX)(DI*8), Y2, Y0
+	ADDQ        $0x04, DI
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
+	JGE         loop56
+
+done57:
+	TESTQ       R9, R9
+	JEQ         skip58
+	MOVQ        R9, R10
+	LEAQ        constants<>+32(SB), R9
+	NEGQ        R10
+	VMOVUPD     (R9)(R10*8), Y2
+	VMASKMOVPD  (R8)(DI*8), Y2, Y3
+	VMASKMOVPD  (CX)(DI*8), Y2, Y2
 	VFMADD231PD Y2, Y3, Y0
 
-skip38:
+skip58:
 	VADDPD       Y1, Y0, Y0
 	VUNPCKLPD    Y0, Y0, Y1
 	VUNPCKHPD    Y0, Y0, Y0
@@ -2510,59 +2685,81 @@ skip38:
 	VADDPD       X1, X0, X0
 	VMOVSD       X0, (AX)
 
-skip33:
-	CMPQ   BX, $0x02
-	JNE    skip39
-	XORQ   SI, SI
-	MOVQ   r_base+56(FP), DI
-	LEAQ   (CX)(DX*1), R8
+skip50:
+	CMPQ   SI, $0x02
+	JNE    skip59
+	XORQ   DI, DI
+	MOVQ   r_base+56(FP), R8
+	LEAQ   (CX)(DX*1), R9
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   r_len+64(FP), R9
-	CMPQ   R9, $0x08
-	JLT    done41
+	MOVQ   r_len+64(FP), R10
+	TESTQ  BX, BX
+	JEQ    skip60
+	CMPQ   R10, $0x08
+	JLT    done62
 
-loop40:
-	VMOVUPD     (DI)(SI*8), Y4
-	VMOVUPD     32(DI)(SI*8), Y5
-	VFMADD231PD (CX)(SI*8), Y4, Y0
-	VFMADD231PD 32(CX)(SI*8), Y5, Y1
-	VFMADD231PD (R8)(SI*8), Y4, Y2
-	VFMADD231PD 32(R8)(SI*8), Y5, Y3
-	ADDQ        $0x08, SI
-	SUBQ        $0x08, R9
-	CMPQ        R9, $0x08
-	JGE         loop40
+loop61:
+	VMOVUPD     (R8)(DI*8), Y4
+	VMOVUPD     32(R8)(DI*8), Y5
+	VFMADD231PD (CX)(DI*8), Y4, Y0
+	VFMADD231PD 32(CX)(DI*8), Y5, Y1
+	VFMADD231PD (R9)(DI*8), Y4, Y2
+	VFMADD231PD 32(R9)(DI*8), Y5, Y3
+	LEAQ        (DI)(BX*1), R11
+	PREFETCHT0  (CX)(R11*8)
+	PREFETCHT0  (R9)(R11*8)
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop61
 
-done41:
-	CMPQ R9, $0x04
-	JLT  done43
+done62:
+skip60:
+	CMPQ R10, $0x08
+	JLT  done64
 
-loop42:
-	VMOVUPD     (DI)(SI*8), Y4
-	VFMADD231PD (CX)(SI*8), Y4, Y0
-	VFMADD231PD (R8)(SI*8), Y4, Y2
-	ADDQ        $0x04, SI
-	SUBQ        $0x04, R9
-	CMPQ        R9, $0x04
-	JGE         loop42
+loop63:
+	VMOVUPD     (R8)(DI*8), Y4
+	VMOVUPD     32(R8)(DI*8), Y5
+	VFMADD231PD (CX)(DI*8), Y4, Y0
+	VFMADD231PD 32(CX)(DI*8), Y5, Y1
+	VFMADD231PD (R9)(DI*8), Y4, Y2
+	VFMADD231PD 32(R9)(DI*8), Y5, Y3
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, R10
+	CMPQ        R10, $0x08
+	JGE         loop63
 
-done43:
-	TESTQ       R9, R9
-	JEQ         skip44
-	MOVQ        R9, R10
-	LEAQ        constants<>+32(SB), R9
-	NEGQ        R10
-	VMOVUPD     (R9)(R10*8), Y4
-	VMASKMOVPD  (DI)(SI*8), Y4, Y5
-	VMASKMOVPD  (CX)(SI*8), Y4, Y6
+done64:
+	CMPQ R10, $0x04
+	JLT  done66
+
+loop65:
+	VMOVUPD     (R8)(DI*8), Y4
+	VFMADD231PD (CX)(DI*8), Y4, Y0
+	VFMADD231PD (R9)(DI*8), Y4, Y2
+	ADDQ        $0x04, DI
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         loop65
+
+done66:
+	TESTQ       R10, R10
+	JEQ         skip67
+	MOVQ        R10, R11
+	LEAQ        constants<>+32(SB), R10
+	NEGQ        R11
+	VMOVUPD     (R10)(R11*8), Y4
+	VMASKMOVPD  (R8)(DI*8), Y4, Y5
+	VMASKMOVPD  (CX)(DI*8), Y4, Y6
 	VFMADD231PD Y6, Y5, Y0
-	VMASKMOVPD  (R8)(SI*8), Y4, Y4
+	VMASKMOVPD  (R9)(DI*8), Y4, Y4
 	VFMADD231PD Y4, Y5, Y2
 
-skip44:
+skip67:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y1
 	VUNPCKLPD    Y1, Y0, Y2
@@ -2574,67 +2771,91 @@ skip44:
 	VADDPD       X1, X0, X0
 	VMOVUPD      X0, (AX)
 
-skip39:
-	CMPQ   BX, $0x03
-	JNE    skip45
-	XORQ   BX, BX
-	MOVQ   r_base+56(FP), SI
-	LEAQ   (CX)(DX*1), DI
-	LEAQ   (DI)(DX*1), DX
+skip59:
+	CMPQ   SI, $0x03
+	JNE    skip68
+	XORQ   SI, SI
+	MOVQ   r_base+56(FP), DI
+	LEAQ   (CX)(DX*1), R8
+	LEAQ   (R8)(DX*1), DX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   r_len+64(FP), R8
-	CMPQ   R8, $0x08
-	JLT    done47
+	MOVQ   r_len+64(FP), R9
+	TESTQ  BX, BX
+	JEQ    skip69
+	CMPQ   R9, $0x08
+	JLT    done71
 
-loop46:
-	VMOVUPD     (SI)(BX*8), Y6
-	VMOVUPD     32(SI)(BX*8), Y7
-	VFMADD231PD (CX)(BX*8), Y6, Y0
-	VFMADD231PD 32(CX)(BX*8), Y7, Y1
-	VFMADD231PD (DI)(BX*8), Y6, Y2
-	VFMADD231PD 32(DI)(BX*8), Y7, Y3
-	VFMADD231PD (DX)(BX*8), Y6, Y4
-	VFMADD231PD 32(DX)(BX*8), Y7, Y5
-	ADDQ        $0x08, BX
-	SUBQ        $0x08, R8
-	CMPQ        R8, $0x08
-	JGE         loop46
+loop70:
+	VMOVUPD     (DI)(SI*8), Y6
+	VMOVUPD     32(DI)(SI*8), Y7
+	VFMADD231PD (CX)(SI*8), Y6, Y0
+	VFMADD231PD 32(CX)(SI*8), Y7, Y1
+	VFMADD231PD (R8)(SI*8), Y6, Y2
+	VFMADD231PD 32(R8)(SI*8), Y7, Y3
+	VFMADD231PD (DX)(SI*8), Y6, Y4
+	VFMADD231PD 32(DX)(SI*8), Y7, Y5
+	LEAQ        (SI)(BX*1), R10
+	PREFETCHT0  (CX)(R10*8)
+	PREFETCHT0  (R8)(R10*8)
+	PREFETCHT0  (DX)(R10*8)
+	ADDQ        $0x08, SI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop70
 
-done47:
-	CMPQ R8, $0x04
-	JLT  done49
+done71:
+skip69:
+	CMPQ R9, $0x08
+	JLT  done73
 
-loop48:
-	VMOVUPD     (SI)(BX*8), Y6
-	VFMADD231PD (CX)(BX*8), Y6, Y0
-	VFMADD231PD (DI)(BX*8), Y6, Y2
-	VFMADD231PD (DX)(BX*8), Y6, Y4
-	ADDQ        $0x04, BX
-	SUBQ        $0x04, R8
-	CMPQ        R8, $0x04
-	JGE         loop48
+loop72:
+	VMOVUPD     (DI)(SI*8), Y6
+	VMOVUPD     32(DI)(SI*8), Y7
+	VFMADD231PD (CX)(SI*8), Y6, Y0
+	VFMADD231PD 32(CX)(SI*8), Y7, Y1
+	VFMADD231PD (R8)(SI*8), Y6, Y2
+	VFMADD231PD 32(R8)(SI*8), Y7, Y3
+	VFMADD231PD (DX)(SI*8), Y6, Y4
+	VFMADD231PD 32(DX)(SI*8), Y7, Y5
+	ADDQ        $0x08, SI
+	SUBQ        $0x08, R9
+	CMPQ        R9, $0x08
+	JGE         loop72
 
-done49:
-	TESTQ       R8, R8
-	JEQ         skip50
-	MOVQ        R8, R9
-	LEAQ        constants<>+32(SB), R8
+done73:
+	CMPQ R9, $0x04
+	JLT  done75
+
+loop74:
+	VMOVUPD     (DI)(SI*8), Y6
+	VFMADD231PD (CX)(SI*8), Y6, Y0
+	VFMADD231PD (R8)(SI*8), Y6, Y2
+	VFMADD231PD (DX)(SI*8), Y6, Y4
+	ADDQ        $0x04, SI
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
+	JGE         loop74
+
+done75:
+	TESTQ       R9, R9
+	JEQ         skip76
+	LEAQ        constants<>+32(SB), BX
 	NEGQ        R9
-	VMOVUPD     (R8)(R9*8), Y6
-	VMASKMOVPD  (SI)(BX*8), Y6, Y7
-	VMASKMOVPD  (CX)(BX*8), Y6, Y8
+	VMOVUPD     (BX)(R9*8), Y6
+	VMASKMOVPD  (DI)(SI*8), Y6, Y7
+	VMASKMOVPD  (CX)(SI*8), Y6, Y8
 	VFMADD231PD Y8, Y7, Y0
-	VMASKMOVPD  (DI)(BX*8), Y6, Y8
+	VMASKMOVPD  (R8)(SI*8), Y6, Y8
 	VFMADD231PD Y8, Y7, Y2
-	VMASKMOVPD  (DX)(BX*8), Y6, Y6
+	VMASKMOVPD  (DX)(SI*8), Y6, Y6
 	VFMADD231PD Y6, Y7, Y4
 
-skip50:
+skip76:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y1
 	VADDPD       Y5, Y4, Y2
@@ -2655,7 +2876,7 @@ skip50:
 	VADDPD       X1, X0, X0
 	VMOVSD       X0, 16(AX)
 
-skip45:
+skip68:
 	VZEROUPPER
 	RET
 

@@ -42,7 +42,7 @@ func scaledExp(x, shift float64) float64 {
 	n -= shift
 	x = x - n*(ln2High/256) - n*(ln2Low/256)
 	n = math.Float64frombits(expTable[uint8(bits)] + bits<<44)
-	return n + n*x*(1+x*(1.0/2+x*(1.0/6+x*(1.0/24))))
+	return n + n*(x+x*x*(1.0/2+x*(1.0/6)+x*x*(1.0/24)))
 }
 
 // expm1 returns exp(x) - 1. Just short of overflow, math.Expm1 is already infinite.
@@ -57,35 +57,30 @@ func expm1(x float64) float64 {
 type logEntry struct{ centre, inverse, logHigh, logLow float64 }
 
 // ScalarLog returns log(x), within 2 ulp.
-func ScalarLog(x float64) float64 {
-	switch {
-	case isPositiveNormal(x):
-		return logPlus(x, 0)
-	case x > 0 && x < 1:
-		return logPlus(x*0x1p54, -54*math.Ln2)
-	}
-	return math.Log(x)
-}
+func ScalarLog(x float64) float64 { return logPlus(x, 0) }
 
 // ScalarLog1p returns log(1 + x), within 2 ulp.
 func ScalarLog1p(x float64) float64 {
 	u := 1 + x
-	switch {
-	case u == 1:
+	if u == 1 {
 		return x
-	case isPositiveNormal(u):
-		return logPlus(u, (x-(u-1))/u) // what rounding took from u
 	}
-	return math.Log(u)
+	return logPlus(u, (x-(u-1))/u) // what rounding took from u
 }
 
 func isPositiveNormal(x float64) bool {
 	return math.Float64bits(x)-smallestNormalBits < infinityBits-smallestNormalBits
 }
 
-// logPlus returns log(x) + extra for a positive normal x. It writes x as 2^k * centre * (1+r), with
-// the nearest centre in the table, and takes six terms of the series for log(1+r).
+// logPlus returns log(x) + extra; extra counts only if x is normal. It writes x as 2^k * centre *
+// (1+r), with the nearest centre in the table, and takes six terms of the series for log(1+r).
 func logPlus(x, extra float64) float64 {
+	if !isPositiveNormal(x) {
+		if x > 0 && x < 1 {
+			return logPlus(x*0x1p54, -54*math.Ln2)
+		}
+		return math.Log(x)
+	}
 	bits := math.Float64bits(x)
 	position := bits + 1<<43 - threeQuartersBits
 	exponent := int64(position) >> 52

@@ -17,11 +17,11 @@ func Aligned(n int) []float64 {
 // Gather sets dst[i] to src[index[i]].
 func Gather(dst, src []float64, index []int32) {
 	src, index = apart(src, dst), head(index, len(dst))
-	for i := 3; i < len(dst); i += 4 {
-		dst[i-3] = src[index[i-3]]
-		dst[i-2] = src[index[i-2]]
-		dst[i-1] = src[index[i-1]]
+	for i := 0; i < len(dst)-3; i += 4 {
 		dst[i] = src[index[i]]
+		dst[i+1] = src[index[i+1]]
+		dst[i+2] = src[index[i+2]]
+		dst[i+3] = src[index[i+3]]
 	}
 	for i := len(dst) &^ 3; i < len(dst); i++ {
 		dst[i] = src[index[i]]
@@ -32,17 +32,17 @@ func Gather(dst, src []float64, index []int32) {
 func ScatterAdd(dst, src []float64, index []int32) {
 	src = apart(src, dst)
 	index = head(index, len(src))
-	for i := 3; i < len(src); i += 4 {
-		a, b, c, d := index[i-3], index[i-2], index[i-1], index[i]
+	for i := 0; i < len(src)-3; i += 4 {
+		a, b, c, d := index[i], index[i+1], index[i+2], index[i+3]
 		// Rows often come sorted by group, and then each addition would wait for the last one's store.
 		if (a^b)|(a^c)|(a^d) == 0 {
-			dst[a] += (src[i-3] + src[i-2]) + (src[i-1] + src[i])
+			dst[a] += (src[i] + src[i+1]) + (src[i+2] + src[i+3])
 			continue
 		}
-		dst[a] += src[i-3]
-		dst[b] += src[i-2]
-		dst[c] += src[i-1]
-		dst[d] += src[i]
+		dst[a] += src[i]
+		dst[b] += src[i+1]
+		dst[c] += src[i+2]
+		dst[d] += src[i+3]
 	}
 	for i := len(src) &^ 3; i < len(src); i++ {
 		dst[index[i]] += src[i]

@@ -6,11 +6,11 @@ import "math"
 
 func sumPortable(x []float64) float64 {
 	var s0, s1, s2, s3 float64
-	for i := 3; i < len(x); i += 4 {
-		s0 += x[i-3]
-		s1 += x[i-2]
-		s2 += x[i-1]
-		s3 += x[i]
+	for i := 0; i < len(x)-3; i += 4 {
+		s0 += x[i]
+		s1 += x[i+1]
+		s2 += x[i+2]
+		s3 += x[i+3]
 	}
 	for _, v := range x[len(x)&^3:] {
 		s0 += v
@@ -21,11 +21,11 @@ func sumPortable(x []float64) float64 {
 func dotPortable(a, b []float64) float64 {
 	b = head(b, len(a))
 	var s0, s1, s2, s3 float64
-	for i := 3; i < len(a); i += 4 {
-		s0 += a[i-3] * b[i-3]
-		s1 += a[i-2] * b[i-2]
-		s2 += a[i-1] * b[i-1]
-		s3 += a[i] * b[i]
+	for i := 0; i < len(a)-3; i += 4 {
+		s0 += a[i] * b[i]
+		s1 += a[i+1] * b[i+1]
+		s2 += a[i+2] * b[i+2]
+		s3 += a[i+3] * b[i+3]
 	}
 	for i := len(a) &^ 3; i < len(a); i++ {
 		s0 += a[i] * b[i]
@@ -68,8 +68,8 @@ func sumLog1pPortable(x []float64) float64 {
 		x = x[len(block):]
 		var q0, q1, q2, q3 float64
 		var signs uint64
-		for i := 3; i < len(block); i += 4 {
-			a, b, c, d := block[i-3], block[i-2], block[i-1], block[i]
+		for i := 0; i < len(block)-3; i += 4 {
+			a, b, c, d := block[i], block[i+1], block[i+2], block[i+3]
 			q0, q1, q2, q3 = compound(q0, a), compound(q1, b), compound(q2, c), compound(q3, d)
 			signs |= math.Float64bits(a) | math.Float64bits(b) | math.Float64bits(c) | math.Float64bits(d)
 		}

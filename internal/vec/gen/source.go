@@ -60,7 +60,7 @@ func portableLoops(kernels []kernel) string {
 			fmt.Fprintf(&b, "for i := range dst {\n%s}\n}\n", element("i"))
 			continue
 		}
-		fmt.Fprintf(&b, "for i := 3; i < len(dst); i += 4 {\n%s}\n", element("i-3")+element("i-2")+element("i-1")+element("i"))
+		fmt.Fprintf(&b, "for i := 0; i < len(dst)-3; i += 4 {\n%s}\n", element("i")+element("i+1")+element("i+2")+element("i+3"))
 		fmt.Fprintf(&b, "for i := len(dst) &^ 3; i < len(dst); i++ {\n%s}\n}\n", element("i"))
 	}
 	return b.String()
