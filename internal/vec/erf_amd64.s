@@ -12,30 +12,30 @@ DATA constants<>+32(SB)/8, $0x3ff71547652b82fe
 DATA constants<>+40(SB)/8, $0x42f8000000000000
 DATA constants<>+48(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+56(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+64(SB)/8, $0x3f2a01b389c09764
-DATA constants<>+72(SB)/8, $0x3f56c181f479f4f2
-DATA constants<>+80(SB)/8, $0x3f811111110c65c2
-DATA constants<>+88(SB)/8, $0x3fa55555554ad3e3
-DATA constants<>+96(SB)/8, $0x3fc5555555555556
-DATA constants<>+104(SB)/8, $0x3fe0000000000003
+DATA constants<>+64(SB)/8, $0x3f56c17ed4cc6d81
+DATA constants<>+72(SB)/8, $0x3f811123cf1ddf88
+DATA constants<>+80(SB)/8, $0x3fa55555554e9468
+DATA constants<>+88(SB)/8, $0x3fc555555547d379
+DATA constants<>+96(SB)/8, $0x3fe0000000000001
+DATA constants<>+104(SB)/8, $0x3ff0000000000003
 DATA constants<>+112(SB)/8, $0x3ff0000000000000
-DATA constants<>+120(SB)/8, $0x3ff0000000000000
-DATA constants<>+128(SB)/8, $0x3ff0b5586cf9890f
-DATA constants<>+136(SB)/8, $0x3ff172b83c7d517b
-DATA constants<>+144(SB)/8, $0x3ff2387a6e756238
-DATA constants<>+152(SB)/8, $0x3ff306fe0a31b715
-DATA constants<>+160(SB)/8, $0x3ff3dea64c123422
-DATA constants<>+168(SB)/8, $0x3ff4bfdad5362a27
-DATA constants<>+176(SB)/8, $0x3ff5ab07dd485429
-DATA constants<>+184(SB)/8, $0x3ff6a09e667f3bcd
-DATA constants<>+192(SB)/8, $0x3ff7a11473eb0187
-DATA constants<>+200(SB)/8, $0x3ff8ace5422aa0db
-DATA constants<>+208(SB)/8, $0x3ff9c49182a3f090
-DATA constants<>+216(SB)/8, $0x3ffae89f995ad3ad
-DATA constants<>+224(SB)/8, $0x3ffc199bdd85529c
-DATA constants<>+232(SB)/8, $0x3ffd5818dcfba487
-DATA constants<>+240(SB)/8, $0x3ffea4afa2a490da
-DATA constants<>+248(SB)/8, $0x4010000000000000
+DATA constants<>+120(SB)/8, $0x3ff0b5586cf9890f
+DATA constants<>+128(SB)/8, $0x3ff172b83c7d517b
+DATA constants<>+136(SB)/8, $0x3ff2387a6e756238
+DATA constants<>+144(SB)/8, $0x3ff306fe0a31b715
+DATA constants<>+152(SB)/8, $0x3ff3dea64c123422
+DATA constants<>+160(SB)/8, $0x3ff4bfdad5362a27
+DATA constants<>+168(SB)/8, $0x3ff5ab07dd485429
+DATA constants<>+176(SB)/8, $0x3ff6a09e667f3bcd
+DATA constants<>+184(SB)/8, $0x3ff7a11473eb0187
+DATA constants<>+192(SB)/8, $0x3ff8ace5422aa0db
+DATA constants<>+200(SB)/8, $0x3ff9c49182a3f090
+DATA constants<>+208(SB)/8, $0x3ffae89f995ad3ad
+DATA constants<>+216(SB)/8, $0x3ffc199bdd85529c
+DATA constants<>+224(SB)/8, $0x3ffd5818dcfba487
+DATA constants<>+232(SB)/8, $0x3ffea4afa2a490da
+DATA constants<>+240(SB)/8, $0x4010000000000000
+DATA constants<>+248(SB)/8, $0x3ff0000000000000
 DATA constants<>+256(SB)/8, $0xc020000000000000
 DATA constants<>+264(SB)/8, $0xbdd5d61b4f2896bc
 DATA constants<>+272(SB)/8, $0x3e14b65745134cd1
@@ -228,17 +228,12 @@ loop1:
 	VFMADD213PD  Z28, Z10, Z26
 	VFMADD213PD  Z28, Z11, Z27
 	VFMADD213PD  Z28, Z8, Z24
-	VBROADCASTSD constants<>+112(SB), Z28
-	VFMADD213PD  Z28, Z9, Z25
-	VFMADD213PD  Z28, Z10, Z26
-	VFMADD213PD  Z28, Z11, Z27
-	VFMADD213PD  Z28, Z8, Z24
 	VMULPD       Z9, Z25, Z25
 	VMULPD       Z10, Z26, Z26
 	VMULPD       Z11, Z27, Z27
 	VMULPD       Z8, Z24, Z24
-	VMOVUPD      constants<>+120(SB), Z8
-	VMOVUPD      constants<>+184(SB), Z9
+	VMOVUPD      constants<>+112(SB), Z8
+	VMOVUPD      constants<>+176(SB), Z9
 	VPERMI2PD    Z9, Z8, Z16
 	VPERMI2PD    Z9, Z8, Z17
 	VPERMI2PD    Z9, Z8, Z18
@@ -255,12 +250,12 @@ loop1:
 	VFMADD231PD  Z14, Z9, Z9
 	VFMADD231PD  Z15, Z10, Z10
 	VFMADD231PD  Z12, Z11, Z11
-	VBROADCASTSD constants<>+248(SB), Z12
+	VBROADCASTSD constants<>+240(SB), Z12
 	VADDPD       Z12, Z5, Z13
 	VADDPD       Z12, Z6, Z14
 	VADDPD       Z12, Z7, Z15
 	VADDPD       Z12, Z4, Z12
-	VBROADCASTSD constants<>+112(SB), Z16
+	VBROADCASTSD constants<>+248(SB), Z16
 	VDIVPD       Z13, Z16, Z13
 	VDIVPD       Z14, Z16, Z14
 	VDIVPD       Z15, Z16, Z15
@@ -270,7 +265,7 @@ loop1:
 	VMOVAPD      Z15, Z18
 	VMOVAPD      Z12, Z19
 	VBROADCASTSD constants<>+256(SB), Z20
-	VBROADCASTSD constants<>+112(SB), Z21
+	VBROADCASTSD constants<>+248(SB), Z21
 	VFMADD213PD  Z21, Z20, Z16
 	VFMADD213PD  Z21, Z20, Z17
 	VFMADD213PD  Z21, Z20, Z18
@@ -403,7 +398,7 @@ loop1:
 	VMULPD       Z22, Z9, Z9
 	VMULPD       Z23, Z10, Z10
 	VMULPD       Z20, Z11, Z11
-	VBROADCASTSD constants<>+112(SB), Z12
+	VBROADCASTSD constants<>+248(SB), Z12
 	VSUBPD       Z8, Z12, Z8
 	VSUBPD       Z9, Z12, Z9
 	VSUBPD       Z10, Z12, Z10
@@ -476,7 +471,7 @@ loop1:
 	VMULPD       Z6, Z18, Z18
 	VMULPD       Z7, Z19, Z19
 	VMULPD       Z4, Z16, Z16
-	VBROADCASTSD constants<>+112(SB), Z12
+	VBROADCASTSD constants<>+248(SB), Z12
 	VCMPPD       $0x11, Z12, Z5, K1
 	VCMPPD       $0x11, Z12, Z6, K2
 	VCMPPD       $0x11, Z12, Z7, K3
@@ -541,22 +536,20 @@ loop3:
 	VFMADD213PD  Z7, Z2, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z2, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z2, Z6
 	VMULPD       Z2, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z2
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z2
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z2, Z4
 	VFMADD231PD  Z6, Z4, Z4
 	VSCALEFPD    Z5, Z4, Z2
 	VFMADD231PD  Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z1, Z3
-	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+248(SB), Z4
 	VDIVPD       Z3, Z4, Z3
 	VMOVAPD      Z3, Z4
 	VBROADCASTSD constants<>+256(SB), Z5
-	VBROADCASTSD constants<>+112(SB), Z6
+	VBROADCASTSD constants<>+248(SB), Z6
 	VFMADD213PD  Z6, Z5, Z4
 	VBROADCASTSD constants<>+264(SB), Z5
 	VBROADCASTSD constants<>+272(SB), Z6
@@ -607,7 +600,7 @@ loop3:
 	VFMADD213PD  Z6, Z4, Z5
 	VMULPD       Z3, Z5, Z5
 	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VSUBPD       Z2, Z3, Z2
 	VMULPD       Z1, Z1, Z3
 	VBROADCASTSD constants<>+456(SB), Z4
@@ -634,7 +627,7 @@ loop3:
 	VBROADCASTSD constants<>+544(SB), Z5
 	VFMADD213PD  Z5, Z3, Z4
 	VMULPD       Z1, Z4, Z4
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K1
 	VBLENDMPD    Z4, Z2, K1, Z1
 	VBROADCASTSD constants<>+552(SB), Z2
@@ -685,22 +678,20 @@ done4:
 	VFMADD213PD  Z7, Z2, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z2, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z2, Z6
 	VMULPD       Z2, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z2
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z2
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z2, Z4
 	VFMADD231PD  Z6, Z4, Z4
 	VSCALEFPD    Z5, Z4, Z2
 	VFMADD231PD  Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z1, Z3
-	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+248(SB), Z4
 	VDIVPD       Z3, Z4, Z3
 	VMOVAPD      Z3, Z4
 	VBROADCASTSD constants<>+256(SB), Z5
-	VBROADCASTSD constants<>+112(SB), Z6
+	VBROADCASTSD constants<>+248(SB), Z6
 	VFMADD213PD  Z6, Z5, Z4
 	VBROADCASTSD constants<>+264(SB), Z5
 	VBROADCASTSD constants<>+272(SB), Z6
@@ -751,7 +742,7 @@ done4:
 	VFMADD213PD  Z6, Z4, Z5
 	VMULPD       Z3, Z5, Z5
 	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VSUBPD       Z2, Z3, Z2
 	VMULPD       Z1, Z1, Z3
 	VBROADCASTSD constants<>+456(SB), Z4
@@ -778,7 +769,7 @@ done4:
 	VBROADCASTSD constants<>+544(SB), Z5
 	VFMADD213PD  Z5, Z3, Z4
 	VMULPD       Z1, Z4, Z4
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
 	VBLENDMPD    Z4, Z2, K2, Z1
 	VBROADCASTSD constants<>+552(SB), Z2
@@ -864,10 +855,10 @@ loop6:
 	VBROADCASTSD constants<>+640(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
-	VBROADCASTSD constants<>+112(SB), Y12
+	VBROADCASTSD constants<>+248(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
-	VBROADCASTSD constants<>+112(SB), Y12
+	VBROADCASTSD constants<>+248(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
 	VPSRLQ       $0x01, Y8, Y4
@@ -884,16 +875,16 @@ loop6:
 	VMULPD       Y5, Y10, Y10
 	VFMADD231PD  Y7, Y11, Y11
 	VFMADD231PD  Y6, Y10, Y10
-	VBROADCASTSD constants<>+248(SB), Y4
+	VBROADCASTSD constants<>+240(SB), Y4
 	VADDPD       Y4, Y3, Y5
 	VADDPD       Y4, Y2, Y4
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VDIVPD       Y5, Y6, Y5
 	VDIVPD       Y4, Y6, Y4
 	VMOVAPD      Y5, Y6
 	VMOVAPD      Y4, Y7
 	VBROADCASTSD constants<>+256(SB), Y8
-	VBROADCASTSD constants<>+112(SB), Y9
+	VBROADCASTSD constants<>+248(SB), Y9
 	VFMADD213PD  Y9, Y8, Y6
 	VFMADD213PD  Y9, Y8, Y7
 	VBROADCASTSD constants<>+264(SB), Y8
@@ -972,7 +963,7 @@ loop6:
 	VMULPD       Y4, Y8, Y8
 	VMULPD       Y9, Y11, Y11
 	VMULPD       Y8, Y10, Y10
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VSUBPD       Y11, Y4, Y5
 	VSUBPD       Y10, Y4, Y4
 	VMULPD       Y3, Y3, Y6
@@ -1015,7 +1006,7 @@ loop6:
 	VFMADD213PD  Y10, Y7, Y8
 	VMULPD       Y3, Y9, Y9
 	VMULPD       Y2, Y8, Y8
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VCMPPD       $0x11, Y6, Y3, Y3
 	VCMPPD       $0x11, Y6, Y2, Y2
 	VBLENDVPD    Y3, Y9, Y5, Y3
@@ -1078,9 +1069,9 @@ loop8:
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VPSRLQ       $0x01, Y4, Y2
 	VPSLLQ       $0x34, Y2, Y6
@@ -1089,13 +1080,13 @@ loop8:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y5
-	VBROADCASTSD constants<>+248(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VADDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VDIVPD       Y2, Y3, Y2
 	VMOVAPD      Y2, Y3
 	VBROADCASTSD constants<>+256(SB), Y4
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y4, Y3
 	VBROADCASTSD constants<>+264(SB), Y4
 	VBROADCASTSD constants<>+272(SB), Y6
@@ -1146,7 +1137,7 @@ loop8:
 	VFMADD213PD  Y6, Y3, Y4
 	VMULPD       Y2, Y4, Y4
 	VMULPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VSUBPD       Y5, Y2, Y2
 	VMULPD       Y1, Y1, Y3
 	VBROADCASTSD constants<>+456(SB), Y4
@@ -1173,7 +1164,7 @@ loop8:
 	VBROADCASTSD constants<>+544(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
 	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VCMPPD       $0x11, Y3, Y1, Y1
 	VBLENDVPD    Y1, Y4, Y2, Y1
 	VBROADCASTSD constants<>+552(SB), Y2
@@ -1233,9 +1224,9 @@ done9:
 	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
 	VPSRLQ       $0x01, Y5, Y3
 	VPSLLQ       $0x34, Y3, Y7
@@ -1244,13 +1235,13 @@ done9:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VADDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VDIVPD       Y3, Y4, Y3
 	VMOVAPD      Y3, Y4
 	VBROADCASTSD constants<>+256(SB), Y5
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y5, Y4
 	VBROADCASTSD constants<>+264(SB), Y5
 	VBROADCASTSD constants<>+272(SB), Y7
@@ -1301,7 +1292,7 @@ done9:
 	VFMADD213PD  Y7, Y4, Y5
 	VMULPD       Y3, Y5, Y5
 	VMULPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VSUBPD       Y6, Y3, Y3
 	VMULPD       Y2, Y2, Y4
 	VBROADCASTSD constants<>+456(SB), Y5
@@ -1328,7 +1319,7 @@ done9:
 	VBROADCASTSD constants<>+544(SB), Y6
 	VFMADD213PD  Y6, Y4, Y5
 	VMULPD       Y2, Y5, Y5
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBLENDVPD    Y2, Y5, Y3, Y2
 	VBROADCASTSD constants<>+552(SB), Y3
@@ -1452,17 +1443,12 @@ loop1:
 	VFMADD213PD  Z28, Z10, Z26
 	VFMADD213PD  Z28, Z11, Z27
 	VFMADD213PD  Z28, Z8, Z24
-	VBROADCASTSD constants<>+112(SB), Z28
-	VFMADD213PD  Z28, Z9, Z25
-	VFMADD213PD  Z28, Z10, Z26
-	VFMADD213PD  Z28, Z11, Z27
-	VFMADD213PD  Z28, Z8, Z24
 	VMULPD       Z9, Z25, Z25
 	VMULPD       Z10, Z26, Z26
 	VMULPD       Z11, Z27, Z27
 	VMULPD       Z8, Z24, Z24
-	VMOVUPD      constants<>+120(SB), Z8
-	VMOVUPD      constants<>+184(SB), Z9
+	VMOVUPD      constants<>+112(SB), Z8
+	VMOVUPD      constants<>+176(SB), Z9
 	VPERMI2PD    Z9, Z8, Z16
 	VPERMI2PD    Z9, Z8, Z17
 	VPERMI2PD    Z9, Z8, Z18
@@ -1479,12 +1465,12 @@ loop1:
 	VFMADD231PD  Z14, Z9, Z9
 	VFMADD231PD  Z15, Z10, Z10
 	VFMADD231PD  Z12, Z11, Z11
-	VBROADCASTSD constants<>+248(SB), Z12
+	VBROADCASTSD constants<>+240(SB), Z12
 	VADDPD       Z12, Z5, Z5
 	VADDPD       Z12, Z6, Z6
 	VADDPD       Z12, Z7, Z7
 	VADDPD       Z12, Z4, Z4
-	VBROADCASTSD constants<>+112(SB), Z12
+	VBROADCASTSD constants<>+248(SB), Z12
 	VDIVPD       Z5, Z12, Z5
 	VDIVPD       Z6, Z12, Z6
 	VDIVPD       Z7, Z12, Z7
@@ -1494,7 +1480,7 @@ loop1:
 	VMOVAPD      Z7, Z14
 	VMOVAPD      Z4, Z15
 	VBROADCASTSD constants<>+256(SB), Z16
-	VBROADCASTSD constants<>+112(SB), Z17
+	VBROADCASTSD constants<>+248(SB), Z17
 	VFMADD213PD  Z17, Z16, Z12
 	VFMADD213PD  Z17, Z16, Z13
 	VFMADD213PD  Z17, Z16, Z14
@@ -1688,22 +1674,20 @@ loop3:
 	VFMADD213PD  Z7, Z2, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z2, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z2, Z6
 	VMULPD       Z2, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z2
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z2
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z2, Z4
 	VFMADD231PD  Z6, Z4, Z4
 	VSCALEFPD    Z5, Z4, Z2
 	VFMADD231PD  Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VDIVPD       Z1, Z3, Z1
 	VMOVAPD      Z1, Z3
 	VBROADCASTSD constants<>+256(SB), Z4
-	VBROADCASTSD constants<>+112(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z5
 	VFMADD213PD  Z5, Z4, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
 	VBROADCASTSD constants<>+272(SB), Z5
@@ -1804,22 +1788,20 @@ done4:
 	VFMADD213PD  Z7, Z2, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z2, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z2, Z6
 	VMULPD       Z2, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z2
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z2
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z2, Z4
 	VFMADD231PD  Z6, Z4, Z4
 	VSCALEFPD    Z5, Z4, Z2
 	VFMADD231PD  Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VDIVPD       Z1, Z3, Z1
 	VMOVAPD      Z1, Z3
 	VBROADCASTSD constants<>+256(SB), Z4
-	VBROADCASTSD constants<>+112(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z5
 	VFMADD213PD  Z5, Z4, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
 	VBROADCASTSD constants<>+272(SB), Z5
@@ -1955,10 +1937,10 @@ loop6:
 	VBROADCASTSD constants<>+640(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
-	VBROADCASTSD constants<>+112(SB), Y12
+	VBROADCASTSD constants<>+248(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
-	VBROADCASTSD constants<>+112(SB), Y12
+	VBROADCASTSD constants<>+248(SB), Y12
 	VFMADD213PD  Y12, Y5, Y11
 	VFMADD213PD  Y12, Y4, Y10
 	VPSRLQ       $0x01, Y8, Y4
@@ -1975,16 +1957,16 @@ loop6:
 	VMULPD       Y5, Y10, Y10
 	VFMADD231PD  Y7, Y11, Y11
 	VFMADD231PD  Y6, Y10, Y10
-	VBROADCASTSD constants<>+248(SB), Y4
+	VBROADCASTSD constants<>+240(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	VADDPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VDIVPD       Y3, Y4, Y3
 	VDIVPD       Y2, Y4, Y2
 	VMOVAPD      Y3, Y4
 	VMOVAPD      Y2, Y5
 	VBROADCASTSD constants<>+256(SB), Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y6, Y4
 	VFMADD213PD  Y7, Y6, Y5
 	VBROADCASTSD constants<>+264(SB), Y6
@@ -2124,9 +2106,9 @@ loop8:
 	VFMADD213PD  Y6, Y2, Y5
 	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y2, Y5
 	VPSRLQ       $0x01, Y4, Y2
 	VPSLLQ       $0x34, Y2, Y6
@@ -2135,13 +2117,13 @@ loop8:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y5, Y5
 	VFMADD231PD  Y3, Y5, Y5
-	VBROADCASTSD constants<>+248(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VADDPD       Y2, Y1, Y1
-	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VDIVPD       Y1, Y2, Y1
 	VMOVAPD      Y1, Y2
 	VBROADCASTSD constants<>+256(SB), Y3
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VFMADD213PD  Y4, Y3, Y2
 	VBROADCASTSD constants<>+264(SB), Y3
 	VBROADCASTSD constants<>+272(SB), Y4
@@ -2251,9 +2233,9 @@ done9:
 	VFMADD213PD  Y7, Y3, Y6
 	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y3, Y6
 	VPSRLQ       $0x01, Y5, Y3
 	VPSLLQ       $0x34, Y3, Y7
@@ -2262,13 +2244,13 @@ done9:
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y6, Y6
 	VFMADD231PD  Y4, Y6, Y6
-	VBROADCASTSD constants<>+248(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VDIVPD       Y2, Y3, Y2
 	VMOVAPD      Y2, Y3
 	VBROADCASTSD constants<>+256(SB), Y4
-	VBROADCASTSD constants<>+112(SB), Y5
+	VBROADCASTSD constants<>+248(SB), Y5
 	VFMADD213PD  Y5, Y4, Y3
 	VBROADCASTSD constants<>+264(SB), Y4
 	VBROADCASTSD constants<>+272(SB), Y5
@@ -2362,11 +2344,11 @@ loop1:
 	VMULPD       Z6, Z4, Z7
 	VMULPD       Z6, Z5, Z8
 	VMULPD       Z6, Z3, Z6
-	VBROADCASTSD constants<>+248(SB), Z9
+	VBROADCASTSD constants<>+240(SB), Z9
 	VADDPD       Z9, Z7, Z7
 	VADDPD       Z9, Z8, Z8
 	VADDPD       Z9, Z6, Z6
-	VBROADCASTSD constants<>+112(SB), Z9
+	VBROADCASTSD constants<>+248(SB), Z9
 	VDIVPD       Z7, Z9, Z7
 	VDIVPD       Z8, Z9, Z8
 	VDIVPD       Z6, Z9, Z6
@@ -2374,7 +2356,7 @@ loop1:
 	VMOVAPD      Z8, Z10
 	VMOVAPD      Z6, Z11
 	VBROADCASTSD constants<>+256(SB), Z12
-	VBROADCASTSD constants<>+112(SB), Z13
+	VBROADCASTSD constants<>+248(SB), Z13
 	VFMADD213PD  Z13, Z12, Z9
 	VFMADD213PD  Z13, Z12, Z10
 	VFMADD213PD  Z13, Z12, Z11
@@ -2546,15 +2528,11 @@ loop1:
 	VFMADD213PD  Z21, Z4, Z19
 	VFMADD213PD  Z21, Z5, Z20
 	VFMADD213PD  Z21, Z3, Z18
-	VBROADCASTSD constants<>+112(SB), Z21
-	VFMADD213PD  Z21, Z4, Z19
-	VFMADD213PD  Z21, Z5, Z20
-	VFMADD213PD  Z21, Z3, Z18
 	VMULPD       Z4, Z19, Z19
 	VMULPD       Z5, Z20, Z20
 	VMULPD       Z3, Z18, Z18
-	VMOVUPD      constants<>+120(SB), Z3
-	VMOVUPD      constants<>+184(SB), Z4
+	VMOVUPD      constants<>+112(SB), Z3
+	VMOVUPD      constants<>+176(SB), Z4
 	VPERMI2PD    Z4, Z3, Z9
 	VPERMI2PD    Z4, Z3, Z10
 	VPERMI2PD    Z4, Z3, Z11
@@ -2570,7 +2548,7 @@ loop1:
 	VMULPD       Z13, Z3, Z3
 	VMULPD       Z14, Z4, Z4
 	VMULPD       Z12, Z5, Z5
-	VBROADCASTSD constants<>+112(SB), Z6
+	VBROADCASTSD constants<>+248(SB), Z6
 	VSUBPD       Z3, Z6, Z7
 	VSUBPD       Z4, Z6, Z8
 	VSUBPD       Z5, Z6, Z6
@@ -2585,7 +2563,7 @@ loop1:
 	VMULPD       Z0, Z10, Z10
 	VMULPD       Z1, Z11, Z11
 	VMULPD       Z2, Z9, Z9
-	VBROADCASTSD constants<>+112(SB), Z0
+	VBROADCASTSD constants<>+248(SB), Z0
 	VSUBPD       Z7, Z0, Z1
 	VSUBPD       Z8, Z0, Z2
 	VSUBPD       Z6, Z0, Z0
@@ -2610,7 +2588,7 @@ loop1:
 	VSUBPD       Z9, Z3, Z3
 	VSUBPD       Z10, Z4, Z4
 	VSUBPD       Z11, Z5, Z5
-	VBROADCASTSD constants<>+112(SB), Z9
+	VBROADCASTSD constants<>+248(SB), Z9
 	VSUBPD       Z9, Z6, Z6
 	VSUBPD       Z9, Z7, Z7
 	VSUBPD       Z9, Z8, Z8
@@ -2697,13 +2675,13 @@ loop3:
 	VANDPD       Z1, Z0, Z1
 	VBROADCASTSD constants<>+720(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VDIVPD       Z2, Z3, Z2
 	VMOVAPD      Z2, Z3
 	VBROADCASTSD constants<>+256(SB), Z4
-	VBROADCASTSD constants<>+112(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z5
 	VFMADD213PD  Z5, Z4, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
 	VBROADCASTSD constants<>+272(SB), Z5
@@ -2785,24 +2763,22 @@ loop3:
 	VFMADD213PD  Z7, Z1, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z1, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z1, Z6
 	VMULPD       Z1, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z1
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z1
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z1, Z3
 	VFMADD231PD  Z6, Z3, Z3
 	VSCALEFPD    Z5, Z3, Z1
 	VFMADD231PD  Z2, Z1, Z1
 	VMULPD       Z4, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z2
+	VBROADCASTSD constants<>+248(SB), Z2
 	VSUBPD       Z1, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VCMPPD       $0x11, Z3, Z0, K1
 	VBROADCASTSD constants<>+736(SB), Z3
 	VMULPD       Z3, Z0, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+112(SB), Z0
+	VBROADCASTSD constants<>+248(SB), Z0
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z1, Z0, Z0
 	VBLENDMPD    Z3, Z0, K1, Z0
@@ -2811,7 +2787,7 @@ loop3:
 	VGETEXPPD    Z1, Z1
 	VGETEXPPD    Z2, Z3
 	VSUBPD       Z3, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+712(SB), Z3
 	VADDPD       Z3, Z2, Z3
@@ -2858,13 +2834,13 @@ done4:
 	VANDPD       Z1, Z0, Z1
 	VBROADCASTSD constants<>+720(SB), Z2
 	VMULPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+240(SB), Z3
 	VADDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VDIVPD       Z2, Z3, Z2
 	VMOVAPD      Z2, Z3
 	VBROADCASTSD constants<>+256(SB), Z4
-	VBROADCASTSD constants<>+112(SB), Z5
+	VBROADCASTSD constants<>+248(SB), Z5
 	VFMADD213PD  Z5, Z4, Z3
 	VBROADCASTSD constants<>+264(SB), Z4
 	VBROADCASTSD constants<>+272(SB), Z5
@@ -2946,24 +2922,22 @@ done4:
 	VFMADD213PD  Z7, Z1, Z6
 	VBROADCASTSD constants<>+104(SB), Z7
 	VFMADD213PD  Z7, Z1, Z6
-	VBROADCASTSD constants<>+112(SB), Z7
-	VFMADD213PD  Z7, Z1, Z6
 	VMULPD       Z1, Z6, Z6
-	VMOVUPD      constants<>+120(SB), Z1
-	VMOVUPD      constants<>+184(SB), Z7
+	VMOVUPD      constants<>+112(SB), Z1
+	VMOVUPD      constants<>+176(SB), Z7
 	VPERMI2PD    Z7, Z1, Z3
 	VFMADD231PD  Z6, Z3, Z3
 	VSCALEFPD    Z5, Z3, Z1
 	VFMADD231PD  Z2, Z1, Z1
 	VMULPD       Z4, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z2
+	VBROADCASTSD constants<>+248(SB), Z2
 	VSUBPD       Z1, Z2, Z2
 	VXORPD       Z3, Z3, Z3
 	VCMPPD       $0x11, Z3, Z0, K2
 	VBROADCASTSD constants<>+736(SB), Z3
 	VMULPD       Z3, Z0, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+112(SB), Z0
+	VBROADCASTSD constants<>+248(SB), Z0
 	VSUBPD       Z2, Z0, Z0
 	VSUBPD       Z1, Z0, Z0
 	VBLENDMPD    Z3, Z0, K2, Z0
@@ -2972,7 +2946,7 @@ done4:
 	VGETEXPPD    Z1, Z1
 	VGETEXPPD    Z2, Z3
 	VSUBPD       Z3, Z1, Z1
-	VBROADCASTSD constants<>+112(SB), Z3
+	VBROADCASTSD constants<>+248(SB), Z3
 	VSUBPD       Z3, Z2, Z2
 	VBROADCASTSD constants<>+712(SB), Z3
 	VADDPD       Z3, Z2, Z3
@@ -3022,13 +2996,13 @@ loop6:
 	VANDPD       Y1, Y0, Y1
 	VBROADCASTSD constants<>+720(SB), Y2
 	VMULPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+248(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VADDPD       Y3, Y2, Y2
-	VBROADCASTSD constants<>+112(SB), Y3
+	VBROADCASTSD constants<>+248(SB), Y3
 	VDIVPD       Y2, Y3, Y2
 	VMOVAPD      Y2, Y3
 	VBROADCASTSD constants<>+256(SB), Y4
-	VBROADCASTSD constants<>+112(SB), Y5
+	VBROADCASTSD constants<>+248(SB), Y5
 	VFMADD213PD  Y5, Y4, Y3
 	VBROADCASTSD constants<>+264(SB), Y4
 	VBROADCASTSD constants<>+272(SB), Y5
@@ -3118,9 +3092,9 @@ loop6:
 	VFMADD213PD  Y6, Y1, Y5
 	VBROADCASTSD constants<>+640(SB), Y6
 	VFMADD213PD  Y6, Y1, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y1, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y1, Y5
 	VPSRLQ       $0x01, Y3, Y1
 	VPSLLQ       $0x34, Y1, Y6
@@ -3130,14 +3104,14 @@ loop6:
 	VMULPD       Y1, Y5, Y5
 	VFMADD231PD  Y2, Y5, Y5
 	VMULPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+248(SB), Y1
 	VSUBPD       Y5, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VCMPPD       $0x11, Y2, Y0, Y2
 	VBROADCASTSD constants<>+736(SB), Y3
 	VMULPD       Y3, Y0, Y3
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+112(SB), Y0
+	VBROADCASTSD constants<>+248(SB), Y0
 	VSUBPD       Y1, Y0, Y0
 	VSUBPD       Y5, Y0, Y0
 	VBLENDVPD    Y2, Y3, Y0, Y0
@@ -3192,7 +3166,7 @@ loop6:
 	VMOVAPD      Y1, Y2
 
 skip8:
-	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+248(SB), Y1
 	VSUBPD       Y1, Y3, Y1
 	VBROADCASTSD constants<>+712(SB), Y3
 	VADDPD       Y3, Y1, Y3
@@ -3240,13 +3214,13 @@ done7:
 	VANDPD       Y2, Y1, Y2
 	VBROADCASTSD constants<>+720(SB), Y3
 	VMULPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+248(SB), Y4
+	VBROADCASTSD constants<>+240(SB), Y4
 	VADDPD       Y4, Y3, Y3
-	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+248(SB), Y4
 	VDIVPD       Y3, Y4, Y3
 	VMOVAPD      Y3, Y4
 	VBROADCASTSD constants<>+256(SB), Y5
-	VBROADCASTSD constants<>+112(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VFMADD213PD  Y6, Y5, Y4
 	VBROADCASTSD constants<>+264(SB), Y5
 	VBROADCASTSD constants<>+272(SB), Y6
@@ -3336,9 +3310,9 @@ done7:
 	VFMADD213PD  Y7, Y2, Y6
 	VBROADCASTSD constants<>+640(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
-	VBROADCASTSD constants<>+112(SB), Y7
+	VBROADCASTSD constants<>+248(SB), Y7
 	VFMADD213PD  Y7, Y2, Y6
 	VPSRLQ       $0x01, Y4, Y2
 	VPSLLQ       $0x34, Y2, Y7
@@ -3348,14 +3322,14 @@ done7:
 	VMULPD       Y2, Y6, Y6
 	VFMADD231PD  Y3, Y6, Y6
 	VMULPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VSUBPD       Y6, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	VCMPPD       $0x11, Y3, Y1, Y3
 	VBROADCASTSD constants<>+736(SB), Y4
 	VMULPD       Y4, Y1, Y4
 	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD constants<>+112(SB), Y1
+	VBROADCASTSD constants<>+248(SB), Y1
 	VSUBPD       Y2, Y1, Y1
 	VSUBPD       Y6, Y1, Y1
 	VBLENDVPD    Y3, Y4, Y1, Y1
@@ -3410,7 +3384,7 @@ done7:
 	VMOVAPD      Y2, Y3
 
 skip10:
-	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+248(SB), Y2
 	VSUBPD       Y2, Y4, Y2
 	VBROADCASTSD constants<>+712(SB), Y4
 	VADDPD       Y4, Y2, Y4

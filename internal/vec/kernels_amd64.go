@@ -210,3 +210,47 @@ func Erfc(dst []float64, x []float64)
 //
 //go:noescape
 func LogNormalCDF(dst []float64, x []float64)
+
+// Each kernel may jump to its portable version, so the two must have the same type.
+var (
+	_ = [...]func(dst []float64, s float64){Fill, fillPortable}
+	_ = [...]func(dst []float64, a, b []float64){Add, addPortable}
+	_ = [...]func(dst []float64, a, b []float64){Sub, subPortable}
+	_ = [...]func(dst []float64, a, b []float64){Mul, mulPortable}
+	_ = [...]func(dst []float64, a, b []float64){Div, divPortable}
+	_ = [...]func(dst []float64, a, b []float64){Max, maxPortable}
+	_ = [...]func(dst []float64, a, b []float64){Min, minPortable}
+	_ = [...]func(dst []float64, s float64, x []float64){Scale, scalePortable}
+	_ = [...]func(dst []float64, s float64, x []float64, t float64){Affine, affinePortable}
+	_ = [...]func(dst []float64, s float64, x, y []float64){Axpy, axpyPortable}
+	_ = [...]func(dst []float64, s float64, x []float64, t float64, y []float64){Axpby, axpbyPortable}
+	_ = [...]func(dst []float64, a, b, c []float64){MulAdd, mulAddPortable}
+	_ = [...]func(dst []float64, s float64, a, b []float64){ScaledMul, scaledMulPortable}
+	_ = [...]func(dst []float64, s float64, x []float64){ScalarDiv, scalarDivPortable}
+	_ = [...]func(dst []float64, x []float64){Abs, absPortable}
+	_ = [...]func(dst []float64, x []float64){Sqrt, sqrtPortable}
+	_ = [...]func(dst []float64, a, b []float64){MulZero, mulZeroPortable}
+	_ = [...]func(dst []float64, a, b []float64){Less, lessPortable}
+	_ = [...]func(dst []float64, a, b []float64){LessEqual, lessEqualPortable}
+	_ = [...]func(dst []float64, a, b []float64){Equal, equalPortable}
+	_ = [...]func(dst []float64, cond, a, b []float64){Select, selectPortable}
+	_ = [...]func(x []float64) float64{Sum, sumPortable}
+	_ = [...]func(a, b []float64) float64{Dot, dotPortable}
+	_ = [...]func(dst, a []float64, stride int, x []float64){MatVec, matVecPortable}
+	_ = [...]func(dst, a []float64, stride int, x []float64){MatVecAdd, matVecAddPortable}
+	_ = [...]func(dst, a []float64, stride int, r []float64){MatTVecAdd, matTVecAddPortable}
+	_ = [...]func(dst []float64, x []float64){Exp, expPortable}
+	_ = [...]func(dst []float64, x []float64){ExpNegAbs, expNegAbsPortable}
+	_ = [...]func(dst []float64, x []float64){Expm1, expm1Portable}
+	_ = [...]func(dst []float64, x, e []float64){Logistic, logisticPortable}
+	_ = [...]func(sigmoid, x []float64) float64{SoftplusSum, softplusSumPortable}
+	_ = [...]func(dst []float64, x []float64){Log, logPortable}
+	_ = [...]func(dst []float64, x []float64){Log1p, log1pPortable}
+	_ = [...]func(x []float64) float64{SumLog, sumLogPortable}
+	_ = [...]func(x []float64) float64{SumLog1p, sumLog1pPortable}
+	_ = [...]func(dst []float64, x []float64){Lgamma, lgammaPortable}
+	_ = [...]func(dst []float64, x []float64){Digamma, digammaPortable}
+	_ = [...]func(dst []float64, x []float64){Erf, erfPortable}
+	_ = [...]func(dst []float64, x []float64){Erfc, erfcPortable}
+	_ = [...]func(dst []float64, x []float64){LogNormalCDF, logNormalCDFPortable}
+)

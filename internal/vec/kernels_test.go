@@ -74,7 +74,7 @@ func TestSpecialValues(t *testing.T) {
 				for _, at := range []int{j, 33, n - 1} {
 					in := k.ordinaryInputs(n)
 					in[0][at], in[1][at] = a, b
-					if k.inputs == 1 && k.name != "Sum" {
+					if k.inputs == 1 { // two special terms in one sum
 						in[0][(at+8)%n] = b
 					}
 					k.check(t, in)

@@ -1364,71 +1364,8 @@ done11:
 	VMOVAPD Y2, Y2
 
 skip9:
-	CMPQ BX, $0x04
-	JLT  done14
-
-loop13:
-	VMOVUPD      (CX)(AX*8), Y3
-	VBROADCASTSD constants<>+96(SB), Y4
-	VPADDQ       Y4, Y3, Y4
-	VBROADCASTSD constants<>+104(SB), Y5
-	VANDPD       Y5, Y4, Y5
-	VBROADCASTSD constants<>+112(SB), Y6
-	VPADDQ       Y6, Y5, Y5
-	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+120(SB), Y6
-	VORPD        Y6, Y4, Y4
-	VBROADCASTSD constants<>+128(SB), Y6
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+136(SB), Y6
-	VMAXPD       Y3, Y6, Y6
-	VBROADCASTSD constants<>+144(SB), Y7
-	VMINPD       Y6, Y7, Y6
-	VCMPPD       $0x04, Y3, Y6, Y6
-	VTESTPD      Y6, Y6
-	JEQ          skip15
-	VBROADCASTSD constants<>+152(SB), Y7
-	VMULPD       Y7, Y3, Y7
-	VBROADCASTSD constants<>+96(SB), Y8
-	VPADDQ       Y8, Y7, Y7
-	VBROADCASTSD constants<>+104(SB), Y8
-	VANDPD       Y8, Y7, Y8
-	VBROADCASTSD constants<>+112(SB), Y9
-	VPADDQ       Y9, Y8, Y8
-	VPSRLQ       $0x34, Y7, Y7
-	VBROADCASTSD constants<>+120(SB), Y9
-	VORPD        Y9, Y7, Y7
-	VBROADCASTSD constants<>+128(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBLENDVPD    Y6, Y8, Y5, Y5
-	VMOVAPD      Y5, Y5
-	VBROADCASTSD constants<>+160(SB), Y8
-	VCMPPD       $0x11, Y8, Y3, Y8
-	VBROADCASTSD constants<>+168(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VBLENDVPD    Y8, Y7, Y3, Y7
-	VXORPD       Y8, Y8, Y8
-	VCMPPD       $0x00, Y8, Y3, Y8
-	VBROADCASTSD constants<>+176(SB), Y9
-	VBLENDVPD    Y8, Y9, Y7, Y7
-	VXORPD       Y8, Y8, Y8
-	VCMPPD       $0x11, Y8, Y3, Y3
-	VBROADCASTSD constants<>+184(SB), Y8
-	VBLENDVPD    Y3, Y8, Y7, Y3
-	VBLENDVPD    Y6, Y3, Y4, Y3
-	VMOVAPD      Y3, Y4
-
-skip15:
-	VADDPD Y4, Y2, Y2
-	VMULPD Y5, Y1, Y1
-	ADDQ   $0x04, AX
-	SUBQ   $0x04, BX
-	CMPQ   BX, $0x04
-	JGE    loop13
-
-done14:
 	TESTQ        BX, BX
-	JEQ          skip16
+	JEQ          skip13
 	MOVQ         BX, SI
 	LEAQ         constants<>+224(SB), BX
 	NEGQ         SI
@@ -1453,7 +1390,7 @@ done14:
 	VMINPD       Y9, Y10, Y9
 	VCMPPD       $0x04, Y6, Y9, Y9
 	VTESTPD      Y9, Y9
-	JEQ          skip17
+	JEQ          skip14
 	VBROADCASTSD constants<>+152(SB), Y10
 	VMULPD       Y10, Y6, Y10
 	VBROADCASTSD constants<>+96(SB), Y11
@@ -1485,7 +1422,7 @@ done14:
 	VBLENDVPD    Y9, Y6, Y7, Y6
 	VMOVAPD      Y6, Y7
 
-skip17:
+skip14:
 	VADDPD    Y7, Y5, Y5
 	VMULPD    Y8, Y4, Y4
 	VBLENDVPD Y3, Y4, Y1, Y1
@@ -1493,7 +1430,7 @@ skip17:
 	VBLENDVPD Y3, Y5, Y2, Y2
 	VMOVAPD   Y2, Y2
 
-skip16:
+skip13:
 	VBROADCASTSD constants<>+96(SB), Y3
 	VPADDQ       Y3, Y1, Y3
 	VBROADCASTSD constants<>+104(SB), Y4
@@ -1511,7 +1448,7 @@ skip16:
 	VMINPD       Y5, Y6, Y5
 	VCMPPD       $0x04, Y1, Y5, Y5
 	VTESTPD      Y5, Y5
-	JEQ          skip18
+	JEQ          skip15
 	VBROADCASTSD constants<>+152(SB), Y6
 	VMULPD       Y6, Y1, Y6
 	VBROADCASTSD constants<>+96(SB), Y7
@@ -1543,7 +1480,7 @@ skip16:
 	VBLENDVPD    Y5, Y1, Y3, Y1
 	VMOVAPD      Y1, Y3
 
-skip18:
+skip15:
 	VBROADCASTSD constants<>+0(SB), Y1
 	VSUBPD       Y1, Y4, Y1
 	VADDPD       Y2, Y3, Y2
@@ -1762,8 +1699,285 @@ skip7:
 	MOVSD         X0, ret+24(FP)
 	VSUBPD        X0, X0, X0
 	VUCOMISD      X0, X0
+	JPS           skip8
 	VZEROUPPER
-	JPS           portable
+	RET
+
+skip8:
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPD Z0, Z0, Z0
+
+block9:
+	MOVQ    $0x00000180, BX
+	CMPQ    DX, BX
+	CMOVQLT DX, BX
+	SUBQ    BX, DX
+	VXORPD  Z1, Z1, Z1
+	CMPQ    BX, $0x18
+	JLT     done11
+
+loop10:
+	VMOVUPD      (CX)(AX*8), Z2
+	VMOVUPD      64(CX)(AX*8), Z3
+	VMOVUPD      128(CX)(AX*8), Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VADDPD       Z5, Z2, Z6
+	VADDPD       Z5, Z3, Z7
+	VADDPD       Z5, Z4, Z5
+	VGETMANTPD   $0x0f, Z6, Z8
+	VGETMANTPD   $0x0f, Z7, Z9
+	VGETMANTPD   $0x0f, Z5, Z10
+	VGETEXPPD    Z6, Z6
+	VGETEXPPD    Z7, Z7
+	VGETEXPPD    Z5, Z5
+	VGETEXPPD    Z8, Z11
+	VGETEXPPD    Z9, Z12
+	VGETEXPPD    Z10, Z13
+	VSUBPD       Z11, Z6, Z6
+	VSUBPD       Z12, Z7, Z7
+	VSUBPD       Z13, Z5, Z5
+	VBROADCASTSD constants<>+256(SB), Z11
+	VSUBPD       Z6, Z11, Z12
+	VSUBPD       Z7, Z11, Z13
+	VSUBPD       Z5, Z11, Z11
+	VPSLLQ       $0x34, Z12, Z12
+	VPSLLQ       $0x34, Z13, Z13
+	VPSLLQ       $0x34, Z11, Z11
+	VBROADCASTSD constants<>+0(SB), Z14
+	VSUBPD       Z14, Z12, Z15
+	VSUBPD       Z14, Z13, Z16
+	VSUBPD       Z14, Z11, Z14
+	VFMADD231PD  Z12, Z2, Z15
+	VFMADD231PD  Z13, Z3, Z16
+	VFMADD231PD  Z11, Z4, Z14
+	VBROADCASTSD constants<>+264(SB), Z11
+	VANDPD       Z11, Z6, Z12
+	VANDPD       Z11, Z7, Z13
+	VANDPD       Z11, Z5, Z11
+	VBROADCASTSD constants<>+272(SB), Z17
+	VCMPPD       $0x11, Z17, Z12, K1
+	VCMPPD       $0x11, Z17, Z13, K2
+	VCMPPD       $0x11, Z17, Z11, K3
+	VBROADCASTSD constants<>+0(SB), Z11
+	VSUBPD       Z11, Z8, Z8
+	VSUBPD       Z11, Z9, Z9
+	VSUBPD       Z11, Z10, Z10
+	VBLENDMPD    Z15, Z8, K1, Z8
+	VBLENDMPD    Z16, Z9, K2, Z9
+	VBLENDMPD    Z14, Z10, K3, Z10
+	VBROADCASTSD constants<>+8(SB), Z11
+	VADDPD       Z11, Z8, Z12
+	VADDPD       Z11, Z9, Z13
+	VADDPD       Z11, Z10, Z11
+	VDIVPD       Z12, Z8, Z12
+	VDIVPD       Z13, Z9, Z13
+	VDIVPD       Z11, Z10, Z11
+	VMULPD       Z12, Z12, Z14
+	VMULPD       Z13, Z13, Z15
+	VMULPD       Z11, Z11, Z16
+	VBROADCASTSD constants<>+16(SB), Z17
+	VMOVAPD      Z17, Z18
+	VMOVAPD      Z17, Z19
+	VMOVAPD      Z17, Z17
+	VBROADCASTSD constants<>+24(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+32(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+40(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+48(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+56(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+64(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VBROADCASTSD constants<>+72(SB), Z20
+	VFMADD213PD  Z20, Z14, Z18
+	VFMADD213PD  Z20, Z15, Z19
+	VFMADD213PD  Z20, Z16, Z17
+	VFMSUB213PD  Z8, Z14, Z18
+	VFMSUB213PD  Z9, Z15, Z19
+	VFMSUB213PD  Z10, Z16, Z17
+	VMULPD       Z12, Z18, Z18
+	VMULPD       Z13, Z19, Z19
+	VMULPD       Z11, Z17, Z17
+	VBROADCASTSD constants<>+80(SB), Z11
+	VFMADD231PD  Z11, Z6, Z18
+	VFMADD231PD  Z11, Z7, Z19
+	VFMADD231PD  Z11, Z5, Z17
+	VMOVAPD      Z6, Z6
+	VMOVAPD      Z7, Z7
+	VMOVAPD      Z5, Z5
+	VBROADCASTSD constants<>+88(SB), Z11
+	VFMADD213PD  Z8, Z11, Z6
+	VFMADD213PD  Z9, Z11, Z7
+	VFMADD213PD  Z10, Z11, Z5
+	VADDPD       Z18, Z6, Z6
+	VADDPD       Z19, Z7, Z7
+	VADDPD       Z17, Z5, Z5
+	VBROADCASTSD constants<>+280(SB), Z8
+	VANDPD       Z8, Z2, Z2
+	VANDPD       Z8, Z3, Z3
+	VANDPD       Z8, Z4, Z4
+	VORPD        Z2, Z6, Z2
+	VORPD        Z3, Z7, Z3
+	VORPD        Z4, Z5, Z4
+	VADDPD       Z2, Z1, Z1
+	VADDPD       Z3, Z1, Z1
+	VADDPD       Z4, Z1, Z1
+	ADDQ         $0x18, AX
+	SUBQ         $0x18, BX
+	CMPQ         BX, $0x18
+	JGE          loop10
+
+done11:
+	CMPQ BX, $0x08
+	JLT  done13
+
+loop12:
+	VMOVUPD      (CX)(AX*8), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	VADDPD       Z3, Z2, Z3
+	VGETMANTPD   $0x0f, Z3, Z4
+	VGETEXPPD    Z3, Z3
+	VGETEXPPD    Z4, Z5
+	VSUBPD       Z5, Z3, Z3
+	VBROADCASTSD constants<>+256(SB), Z5
+	VSUBPD       Z3, Z5, Z5
+	VPSLLQ       $0x34, Z5, Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VSUBPD       Z6, Z5, Z6
+	VFMADD231PD  Z5, Z2, Z6
+	VBROADCASTSD constants<>+264(SB), Z5
+	VANDPD       Z5, Z3, Z5
+	VBROADCASTSD constants<>+272(SB), Z7
+	VCMPPD       $0x11, Z7, Z5, K1
+	VBROADCASTSD constants<>+0(SB), Z5
+	VSUBPD       Z5, Z4, Z4
+	VBLENDMPD    Z6, Z4, K1, Z4
+	VBROADCASTSD constants<>+8(SB), Z5
+	VADDPD       Z5, Z4, Z5
+	VDIVPD       Z5, Z4, Z5
+	VMULPD       Z5, Z5, Z6
+	VBROADCASTSD constants<>+16(SB), Z7
+	VBROADCASTSD constants<>+24(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+32(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+40(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+48(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+56(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+64(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VBROADCASTSD constants<>+72(SB), Z8
+	VFMADD213PD  Z8, Z6, Z7
+	VFMSUB213PD  Z4, Z6, Z7
+	VMULPD       Z5, Z7, Z7
+	VBROADCASTSD constants<>+80(SB), Z5
+	VFMADD231PD  Z5, Z3, Z7
+	VMOVAPD      Z3, Z3
+	VBROADCASTSD constants<>+88(SB), Z5
+	VFMADD213PD  Z4, Z5, Z3
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD constants<>+280(SB), Z4
+	VANDPD       Z4, Z2, Z2
+	VORPD        Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         $0x08, AX
+	SUBQ         $0x08, BX
+	CMPQ         BX, $0x08
+	JGE          loop12
+
+done13:
+	TESTQ        BX, BX
+	JEQ          skip14
+	MOVL         $0x000000ff, SI
+	BZHIQ        BX, SI, SI
+	KMOVB        SI, K1
+	VMOVAPD      Z1, Z2
+	VMOVUPD.Z    (CX)(AX*8), K1, Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VADDPD       Z4, Z3, Z4
+	VGETMANTPD   $0x0f, Z4, Z5
+	VGETEXPPD    Z4, Z4
+	VGETEXPPD    Z5, Z6
+	VSUBPD       Z6, Z4, Z4
+	VBROADCASTSD constants<>+256(SB), Z6
+	VSUBPD       Z4, Z6, Z6
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	VSUBPD       Z7, Z6, Z7
+	VFMADD231PD  Z6, Z3, Z7
+	VBROADCASTSD constants<>+264(SB), Z6
+	VANDPD       Z6, Z4, Z6
+	VBROADCASTSD constants<>+272(SB), Z8
+	VCMPPD       $0x11, Z8, Z6, K2
+	VBROADCASTSD constants<>+0(SB), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBLENDMPD    Z7, Z5, K2, Z5
+	VBROADCASTSD constants<>+8(SB), Z6
+	VADDPD       Z6, Z5, Z6
+	VDIVPD       Z6, Z5, Z6
+	VMULPD       Z6, Z6, Z7
+	VBROADCASTSD constants<>+16(SB), Z8
+	VBROADCASTSD constants<>+24(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+40(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+48(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+56(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+64(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VBROADCASTSD constants<>+72(SB), Z9
+	VFMADD213PD  Z9, Z7, Z8
+	VFMSUB213PD  Z5, Z7, Z8
+	VMULPD       Z6, Z8, Z8
+	VBROADCASTSD constants<>+80(SB), Z6
+	VFMADD231PD  Z6, Z4, Z8
+	VMOVAPD      Z4, Z4
+	VBROADCASTSD constants<>+88(SB), Z6
+	VFMADD213PD  Z5, Z6, Z4
+	VADDPD       Z8, Z4, Z4
+	VBROADCASTSD constants<>+280(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VORPD        Z3, Z4, Z3
+	VADDPD       Z3, Z2, Z2
+	VBLENDMPD    Z2, Z1, K1, Z1
+	VMOVAPD      Z1, Z1
+
+skip14:
+	VADDPD        Z1, Z0, Z0
+	TESTQ         DX, DX
+	JNE           block9
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF64X2 $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	MOVSD         X0, ret+24(FP)
+	VZEROUPPER
 	RET
 
 avx2:
@@ -1772,7 +1986,7 @@ avx2:
 	MOVQ   x_len+8(FP), DX
 	VXORPD Y0, Y0, Y0
 
-block8:
+block15:
 	MOVQ    $0x000000c0, BX
 	CMPQ    DX, BX
 	CMOVQLT DX, BX
@@ -1780,7 +1994,7 @@ block8:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPQ    BX, $0x08
-	JLT     skip9
+	JLT     skip16
 	VXORPD  Y2, Y2, Y2
 	VMOVAPD Y2, Y1
 	VMOVAPD Y2, Y3
@@ -1788,9 +2002,9 @@ block8:
 	VMOVAPD Y4, Y2
 	VMOVAPD Y4, Y4
 	CMPQ    BX, $0x08
-	JLT     done11
+	JLT     done18
 
-loop10:
+loop17:
 	VMOVUPD      (CX)(AX*8), Y5
 	VMOVUPD      32(CX)(AX*8), Y6
 	VMINPD       Y5, Y2, Y2
@@ -1803,9 +2017,9 @@ loop10:
 	ADDQ         $0x08, AX
 	SUBQ         $0x08, BX
 	CMPQ         BX, $0x08
-	JGE          loop10
+	JGE          loop17
 
-done11:
+done18:
 	VBROADCASTSD constants<>+0(SB), Y5
 	VADDPD       Y5, Y3, Y5
 	VFMADD213PD  Y3, Y5, Y1
@@ -1814,11 +2028,11 @@ done11:
 	VMOVAPD      Y1, Y1
 	VMOVAPD      Y2, Y2
 
-skip9:
+skip16:
 	CMPQ BX, $0x04
-	JLT  done13
+	JLT  done20
 
-loop12:
+loop19:
 	VMOVUPD      (CX)(AX*8), Y3
 	VMINPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+0(SB), Y4
@@ -1827,11 +2041,11 @@ loop12:
 	ADDQ         $0x04, AX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop12
+	JGE          loop19
 
-done13:
+done20:
 	TESTQ        BX, BX
-	JEQ          skip14
+	JEQ          skip21
 	MOVQ         BX, SI
 	LEAQ         constants<>+224(SB), BX
 	NEGQ         SI
@@ -1848,7 +2062,7 @@ done13:
 	VBLENDVPD    Y3, Y5, Y2, Y2
 	VMOVAPD      Y2, Y2
 
-skip14:
+skip21:
 	VBROADCASTSD constants<>+0(SB), Y3
 	VADDPD       Y3, Y1, Y3
 	VBROADCASTSD constants<>+96(SB), Y4
@@ -1868,7 +2082,7 @@ skip14:
 	VMINPD       Y6, Y7, Y6
 	VCMPPD       $0x04, Y3, Y6, Y6
 	VTESTPD      Y6, Y6
-	JEQ          skip15
+	JEQ          skip22
 	VBROADCASTSD constants<>+152(SB), Y7
 	VMULPD       Y7, Y3, Y7
 	VBROADCASTSD constants<>+96(SB), Y8
@@ -1900,7 +2114,7 @@ skip14:
 	VBLENDVPD    Y6, Y3, Y4, Y3
 	VMOVAPD      Y3, Y4
 
-skip15:
+skip22:
 	VBROADCASTSD constants<>+256(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VPSLLQ       $0x34, Y3, Y3
@@ -1950,7 +2164,7 @@ skip15:
 	VBLENDVPD    Y2, Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        DX, DX
-	JNE          block8
+	JNE          block15
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -1958,8 +2172,246 @@ skip15:
 	MOVSD        X0, ret+24(FP)
 	VSUBPD       X0, X0, X0
 	VUCOMISD     X0, X0
+	JPS          skip23
 	VZEROUPPER
-	JPS          portable
+	RET
+
+skip23:
+	XORQ   AX, AX
+	MOVQ   x_base+0(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPD Y0, Y0, Y0
+
+block24:
+	MOVQ    $0x000000c0, BX
+	CMPQ    DX, BX
+	CMOVQLT DX, BX
+	SUBQ    BX, DX
+	VXORPD  Y1, Y1, Y1
+	CMPQ    BX, $0x04
+	JLT     done26
+
+loop25:
+	VMOVUPD      (CX)(AX*8), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VADDPD       Y3, Y2, Y3
+	VBROADCASTSD constants<>+96(SB), Y4
+	VPADDQ       Y4, Y3, Y4
+	VBROADCASTSD constants<>+104(SB), Y5
+	VANDPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+112(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPSRLQ       $0x34, Y4, Y4
+	VBROADCASTSD constants<>+120(SB), Y6
+	VORPD        Y6, Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y6
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD constants<>+136(SB), Y6
+	VMAXPD       Y3, Y6, Y6
+	VBROADCASTSD constants<>+144(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VCMPPD       $0x04, Y3, Y6, Y6
+	VTESTPD      Y6, Y6
+	JEQ          skip27
+	VBROADCASTSD constants<>+152(SB), Y7
+	VMULPD       Y7, Y3, Y7
+	VBROADCASTSD constants<>+96(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VBROADCASTSD constants<>+104(SB), Y8
+	VANDPD       Y8, Y7, Y8
+	VBROADCASTSD constants<>+112(SB), Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x34, Y7, Y7
+	VBROADCASTSD constants<>+120(SB), Y9
+	VORPD        Y9, Y7, Y7
+	VBROADCASTSD constants<>+128(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBLENDVPD    Y6, Y8, Y5, Y5
+	VMOVAPD      Y5, Y5
+	VBROADCASTSD constants<>+160(SB), Y8
+	VCMPPD       $0x11, Y8, Y3, Y8
+	VBROADCASTSD constants<>+168(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBLENDVPD    Y8, Y7, Y3, Y7
+	VXORPD       Y8, Y8, Y8
+	VCMPPD       $0x00, Y8, Y3, Y8
+	VBROADCASTSD constants<>+176(SB), Y9
+	VBLENDVPD    Y8, Y9, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VCMPPD       $0x11, Y8, Y3, Y3
+	VBROADCASTSD constants<>+184(SB), Y8
+	VBLENDVPD    Y3, Y8, Y7, Y3
+	VBLENDVPD    Y6, Y3, Y4, Y3
+	VMOVAPD      Y3, Y4
+
+skip27:
+	VBROADCASTSD constants<>+256(SB), Y3
+	VSUBPD       Y4, Y3, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y6
+	VSUBPD       Y6, Y3, Y6
+	VFMADD231PD  Y3, Y2, Y6
+	VBROADCASTSD constants<>+264(SB), Y3
+	VANDPD       Y3, Y4, Y3
+	VBROADCASTSD constants<>+272(SB), Y7
+	VCMPPD       $0x11, Y7, Y3, Y3
+	VBROADCASTSD constants<>+0(SB), Y7
+	VSUBPD       Y7, Y5, Y5
+	VBLENDVPD    Y3, Y6, Y5, Y3
+	VBROADCASTSD constants<>+8(SB), Y5
+	VADDPD       Y5, Y3, Y5
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y5, Y5, Y6
+	VBROADCASTSD constants<>+16(SB), Y7
+	VBROADCASTSD constants<>+24(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+32(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+40(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+48(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+56(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+64(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VBROADCASTSD constants<>+72(SB), Y8
+	VFMADD213PD  Y8, Y6, Y7
+	VFMSUB213PD  Y3, Y6, Y7
+	VMULPD       Y5, Y7, Y7
+	VBROADCASTSD constants<>+80(SB), Y5
+	VFMADD231PD  Y5, Y4, Y7
+	VMOVAPD      Y4, Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VFMADD213PD  Y3, Y5, Y4
+	VADDPD       Y7, Y4, Y4
+	VBROADCASTSD constants<>+280(SB), Y3
+	VANDPD       Y3, Y2, Y2
+	VORPD        Y2, Y4, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         $0x04, AX
+	SUBQ         $0x04, BX
+	CMPQ         BX, $0x04
+	JGE          loop25
+
+done26:
+	TESTQ        BX, BX
+	JEQ          skip28
+	MOVQ         BX, SI
+	LEAQ         constants<>+224(SB), BX
+	NEGQ         SI
+	VMOVUPD      (BX)(SI*8), Y2
+	VMOVAPD      Y1, Y3
+	VMASKMOVPD   (CX)(AX*8), Y2, Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VADDPD       Y5, Y4, Y5
+	VBROADCASTSD constants<>+96(SB), Y6
+	VPADDQ       Y6, Y5, Y6
+	VBROADCASTSD constants<>+104(SB), Y7
+	VANDPD       Y7, Y6, Y7
+	VBROADCASTSD constants<>+112(SB), Y8
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VBROADCASTSD constants<>+120(SB), Y8
+	VORPD        Y8, Y6, Y6
+	VBROADCASTSD constants<>+128(SB), Y8
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD constants<>+136(SB), Y8
+	VMAXPD       Y5, Y8, Y8
+	VBROADCASTSD constants<>+144(SB), Y9
+	VMINPD       Y8, Y9, Y8
+	VCMPPD       $0x04, Y5, Y8, Y8
+	VTESTPD      Y8, Y8
+	JEQ          skip29
+	VBROADCASTSD constants<>+152(SB), Y9
+	VMULPD       Y9, Y5, Y9
+	VBROADCASTSD constants<>+96(SB), Y10
+	VPADDQ       Y10, Y9, Y9
+	VBROADCASTSD constants<>+104(SB), Y10
+	VANDPD       Y10, Y9, Y10
+	VBROADCASTSD constants<>+112(SB), Y11
+	VPADDQ       Y11, Y10, Y10
+	VPSRLQ       $0x34, Y9, Y9
+	VBROADCASTSD constants<>+120(SB), Y11
+	VORPD        Y11, Y9, Y9
+	VBROADCASTSD constants<>+128(SB), Y11
+	VSUBPD       Y11, Y9, Y9
+	VBLENDVPD    Y8, Y10, Y7, Y7
+	VMOVAPD      Y7, Y7
+	VBROADCASTSD constants<>+160(SB), Y10
+	VCMPPD       $0x11, Y10, Y5, Y10
+	VBROADCASTSD constants<>+168(SB), Y11
+	VSUBPD       Y11, Y9, Y9
+	VBLENDVPD    Y10, Y9, Y5, Y9
+	VXORPD       Y10, Y10, Y10
+	VCMPPD       $0x00, Y10, Y5, Y10
+	VBROADCASTSD constants<>+176(SB), Y11
+	VBLENDVPD    Y10, Y11, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VCMPPD       $0x11, Y10, Y5, Y5
+	VBROADCASTSD constants<>+184(SB), Y10
+	VBLENDVPD    Y5, Y10, Y9, Y5
+	VBLENDVPD    Y8, Y5, Y6, Y5
+	VMOVAPD      Y5, Y6
+
+skip29:
+	VBROADCASTSD constants<>+256(SB), Y5
+	VSUBPD       Y6, Y5, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y8
+	VFMADD231PD  Y5, Y4, Y8
+	VBROADCASTSD constants<>+264(SB), Y5
+	VANDPD       Y5, Y6, Y5
+	VBROADCASTSD constants<>+272(SB), Y9
+	VCMPPD       $0x11, Y9, Y5, Y5
+	VBROADCASTSD constants<>+0(SB), Y9
+	VSUBPD       Y9, Y7, Y7
+	VBLENDVPD    Y5, Y8, Y7, Y5
+	VBROADCASTSD constants<>+8(SB), Y7
+	VADDPD       Y7, Y5, Y7
+	VDIVPD       Y7, Y5, Y7
+	VMULPD       Y7, Y7, Y8
+	VBROADCASTSD constants<>+16(SB), Y9
+	VBROADCASTSD constants<>+24(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+32(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+40(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+48(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+56(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+64(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constants<>+72(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VFMSUB213PD  Y5, Y8, Y9
+	VMULPD       Y7, Y9, Y9
+	VBROADCASTSD constants<>+80(SB), Y7
+	VFMADD231PD  Y7, Y6, Y9
+	VMOVAPD      Y6, Y6
+	VBROADCASTSD constants<>+88(SB), Y7
+	VFMADD213PD  Y5, Y7, Y6
+	VADDPD       Y9, Y6, Y6
+	VBROADCASTSD constants<>+280(SB), Y5
+	VANDPD       Y5, Y4, Y4
+	VORPD        Y4, Y6, Y4
+	VADDPD       Y4, Y3, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y1
+	VMOVAPD      Y1, Y1
+
+skip28:
+	VADDPD       Y1, Y0, Y0
+	TESTQ        DX, DX
+	JNE          block24
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	MOVSD        X0, ret+24(FP)
+	VZEROUPPER
 	RET
 
 portable:

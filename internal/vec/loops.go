@@ -341,14 +341,14 @@ func digammaPortable(dst []float64, x []float64) {
 func erfPortable(dst []float64, x []float64) {
 	x = head(x, len(dst))
 	for i := range dst {
-		dst[i] = math.Erf(x[i])
+		dst[i] = erf(x[i])
 	}
 }
 
 func erfcPortable(dst []float64, x []float64) {
 	x = head(x, len(dst))
 	for i := range dst {
-		dst[i] = math.Erfc(x[i])
+		dst[i] = erfc(x[i])
 	}
 }
 

@@ -71,6 +71,23 @@ func (k matrixCase) check(t *testing.T, values []float64, rows, columns int) {
 	}
 }
 
+// A tile of a tall matrix takes the loop that prefetches, which must give the same sums.
+func TestTileOfTallMatrix(t *testing.T) {
+	const stride, columns = 1 << 16, 7
+	rng := newRand()
+	tall, r := uniform(rng, stride*columns, -1, 1), uniform(rng, 141, -1, 1)
+	var tile []float64
+	for j := range columns {
+		tile = append(tile, tall[j*stride:][:len(r)]...)
+	}
+	onEveryPath(t, func(t *testing.T) {
+		want, got := make([]float64, columns), make([]float64, columns)
+		MatTVecAdd(want, tile, len(r), r)
+		MatTVecAdd(got, tall, stride, r)
+		assert.Equal(t, want, got)
+	})
+}
+
 func TestMatrixKernelsInPlace(t *testing.T) {
 	forEveryMatrixKernel(t, func(t *testing.T, k matrixCase) {
 		const n = 40

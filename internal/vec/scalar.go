@@ -72,8 +72,8 @@ func isPositiveNormal(x float64) bool {
 	return math.Float64bits(x)-smallestNormalBits < infinityBits-smallestNormalBits
 }
 
-// logPlus returns log(x) + extra; extra counts only if x is normal. It writes x as 2^k * centre *
-// (1+r), with the nearest centre in the table, and takes six terms of the series for log(1+r).
+// logPlus returns log(x) + extra; extra counts only if x is normal. It writes x as
+// 2^k * centre * (1+r), with the nearest centre in the table, and takes six terms of log(1+r).
 func logPlus(x, extra float64) float64 {
 	if !isPositiveNormal(x) {
 		if x > 0 && x < 1 {

@@ -4,8 +4,8 @@ import "math"
 
 func erfKernels() []kernel {
 	return []kernel{
-		function("Erf", "math.Erf(x)", "sets dst to erf(x), to a relative 1e-14.", medium, value.erf),
-		function("Erfc", "math.Erfc(x)", "sets dst to 1 - erf(x), to a relative 1e-14.", medium, value.erfc),
+		function("Erf", "erf(x)", "sets dst to erf(x), to a relative 1e-14.", medium, value.erf),
+		function("Erfc", "erfc(x)", "sets dst to 1 - erf(x), to a relative 1e-14.", medium, value.erfc),
 		function("LogNormalCDF", "ScalarLogNormalCDF(x)",
 			"sets dst to the log of the standard normal distribution function, to a relative\n1e-14 in both tails.",
 			heavy, value.logNormalCDF),

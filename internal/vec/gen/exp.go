@@ -28,10 +28,6 @@ func expKernels() []kernel {
 				q.hornerStep(onePlusE, e)
 				return negative.choose(e, 1).div(onePlusE)
 			},
-			merge: func(acc, other []value) {
-				acc[0].increase(other[0])
-				compound(acc[1], other[1])
-			},
 			finish: func(acc []value) value { return acc[1].log1p().add(acc[0]) },
 		}.kernel(),
 	}
@@ -52,7 +48,7 @@ const (
 
 var (
 	// (exp(r) - 1)/r for |r| <= ln(2)/32 and ln(2)/2, and (exp(r) - 1 - r)/r^2 for the wider range.
-	expNarrow = fit(expRemainder(1), -math.Ln2/32, math.Ln2/32, 7)
+	expNarrow = fit(expRemainder(1), -math.Ln2/32, math.Ln2/32, 6)
 	expWide   = fit(expRemainder(1), -math.Ln2/2, math.Ln2/2, 11)
 	expm1Tail = fit(expRemainder(2), -math.Ln2/2, math.Ln2/2, 11)
 )
@@ -85,7 +81,7 @@ func (v value) expInRange() value {
 	r.subProduct(n, ln2Low)
 	result := r.polynomial(expWide).hornerStep(r, 1)
 	half := shifted.shiftRight(1)
-	return result.multiply(half.shiftLeft(52)).multiply(shifted.subBits(half).shiftLeft(52))
+	return result.multiply(half.toExponent()).multiply(shifted.subBits(half).toExponent())
 }
 
 // lookUp replaces v with the entries of a table of 16 that its low bits name. It needs AVX-512.
@@ -105,7 +101,7 @@ func (v value) expm1() value {
 	low := n.mul(-ln2Low)
 	fullR := r.add(low)
 	tail := fullR.polynomial(expm1Tail).multiply(fullR).hornerStep(fullR, low)
-	h := shifted.shiftLeft(52)
+	h := shifted.toExponent()
 	half := h.sub(0.5).addProduct(h, r).addProduct(h, tail)
 	return v.abs().less(0x1p-54).choose(v, half.add(half))
 }

@@ -32,9 +32,9 @@ func logKernels() []kernel {
 		}.kernel(),
 
 		// A block of terms up to 1e6 cannot overflow. Larger ones, and negative ones, which would
-		// lose accuracy, spoil the sum and so go to the portable version.
+		// lose accuracy, spoil the sum and so are summed one log at a time.
 		reduction{
-			name: "SumLog1p", params: "x []float64", schedule: medium, block: 48, finiteOnly: true,
+			name: "SumLog1p", params: "x []float64", schedule: medium, block: 48,
 			doc: "returns the sum of log(1 + x), and keeps its relative accuracy when every term is tiny.\n" +
 				"It is fastest for x in [0, 1e6].",
 			start: []float64{0, 0},
@@ -49,6 +49,12 @@ func logKernels() []kernel {
 			finish: func(acc []value) value {
 				sum := acc[0].log1p()
 				return acc[1].less(0).choose(math.NaN(), sum)
+			},
+			fallback: &reduction{
+				schedule: heavy, block: 48,
+				start:  []float64{0},
+				step:   func(acc, in []value) value { return acc[0].increase(in[0].log1p()) },
+				finish: func(acc []value) value { return acc[0] },
 			},
 		}.kernel(),
 	}
@@ -65,7 +71,7 @@ func (v value) log() value {
 // log1p takes the exponent k from 1+v, but the mantissa from v itself: v/2^k + (1/2^k - 1) is exact.
 func (v value) log1p() value {
 	mantissa, k := v.add(1).split()
-	scale := k.subFrom(roundingShift + exponentBias).shiftLeft(52)
+	scale := k.subFrom(roundingShift + exponentBias).toExponent()
 	exact := scale.sub(1).addProduct(v, scale)
 	return logOfParts(k.abs().less(64).choose(exact, mantissa.sub(1)), k).signedLike(v)
 }

@@ -21,6 +21,11 @@ func declarations(kernels []kernel) string {
 	for _, k := range kernels {
 		fmt.Fprintf(&b, "%s//\n//go:noescape\nfunc %s%s\n", k.comment(), k.name, k.signature())
 	}
+	b.WriteString("\n// Each kernel may jump to its portable version, so the two must have the same type.\nvar (\n")
+	for _, k := range kernels {
+		fmt.Fprintf(&b, "_ = [...]func%s{%s, %s}\n", k.signature(), k.name, k.portableName())
+	}
+	b.WriteString(")\n")
 	return b.String()
 }
 
@@ -66,7 +71,7 @@ func portableLoops(kernels []kernel) string {
 	return b.String()
 }
 
-// scalarTables returns the tables of ScalarExp and ScalarLog.
+// scalarTables returns the tables of the portable functions.
 func scalarTables() string {
 	const size, indexShift = 256, 44
 	var b strings.Builder
@@ -85,6 +90,11 @@ func scalarTables() string {
 		high := math.Round(toFloat(log)*0x1p32) / 0x1p32
 		fmt.Fprintf(&b, "{%v, %v, %v, %v},\n", centre, 1/centre, high, toFloat(sub(log, num(high))))
 	}
-	b.WriteString("}\n")
+	b.WriteString("}\n\n// erfcxInT holds (a + erfcxCentre) exp(a^2) erfc(a) in powers of (a - erfcxCentre)/(a + erfcxCentre).\n")
+	b.WriteString("var erfcxInT = [...]float64{\n")
+	for _, c := range erfcxInT {
+		fmt.Fprintf(&b, "%v,\n", c)
+	}
+	fmt.Fprintf(&b, "}\n\nconst erfcxCentre = %d\n", erfcxCentre)
 	return b.String()
 }

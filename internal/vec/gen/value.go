@@ -163,8 +163,10 @@ func (v value) and(t term) value       { return v.binary(v.e.VANDPD, t) }
 func (v value) or(t term) value        { return v.binary(v.e.VORPD, t) }
 func (v value) addBits(t term) value   { return v.binary(v.e.VPADDQ, t) }
 func (v value) subBits(t term) value   { return v.binary(v.e.VPSUBQ, t) }
-func (v value) shiftLeft(n int) value  { return v.unary(v.e.VPSLLQ, operand.U8(n)) }
 func (v value) shiftRight(n int) value { return v.unary(v.e.VPSRLQ, operand.U8(n)) }
+
+// toExponent moves the low bits into the exponent: an integer n + 1023 there becomes 2^n.
+func (v value) toExponent() value { return v.unary(v.e.VPSLLQ, operand.U8(52)) }
 
 // round returns the nearest integer.
 func (v value) round() value {

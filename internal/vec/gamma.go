@@ -44,26 +44,3 @@ func ScalarDigamma(x float64) float64 {
 	series := 1.0/12 - w*(1.0/120-w*(1.0/252-w*(1.0/240-w*(1.0/132-w*(691.0/32760-w*(1.0/12-w*(3617.0/8160)))))))
 	return ScalarLog(x) - (steps + 0.5*inverse + w*series)
 }
-
-// ScalarLogNormalCDF returns the log of the standard normal distribution function, to a relative
-// 1e-14 in both tails.
-func ScalarLogNormalCDF(x float64) float64 {
-	const (
-		rootHalf     = 1 / math.Sqrt2
-		rootHalfHigh = 0x1.6a09e6p-1
-	)
-	switch {
-	case x > 40:
-		return 0
-	case x > 0:
-		// erfc magnifies the rounding of its argument, so find what was lost, from exact products.
-		a, high := float64(x*rootHalf), float64(float32(x))
-		lost := (high*rootHalfHigh - a) + (x-high)*rootHalfHigh + x*(rootHalf-rootHalfHigh)
-		return ScalarLog1p(-0.5 * math.Erfc(a) * (1 - 2*a*lost))
-	case x > -35:
-		return ScalarLog(0.5 * math.Erfc(-x*rootHalf))
-	}
-	// The asymptotic series of Mills's ratio.
-	w := 1 / (x * x)
-	return -0.5*x*x - logSqrt2Pi - ScalarLog(-x/(1-w*(1-3*w*(1-5*w*(1-7*w*(1-9*w))))))
-}
