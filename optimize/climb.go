@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	// shortRound is the number of steps between rescalings while the scales are still changing.
+	shortRound = 40
 	// maxBoundedStep keeps a step from jumping onto the plateau near the edge of a range.
 	maxBoundedStep = 3
 	// Beyond these a coordinate has run away. Both are far short of overflow, even when cubed.
@@ -17,7 +19,7 @@ const (
 // climb runs L-BFGS in the current frame, until the frame may be out of date.
 func (s *search) climb() {
 	dim := len(s.edge)
-	length := 100 + s.iterations/2 // a problem that needs many steps gains little from rescaling
+	length := s.roundLength
 	if s.frame.mix != nil {
 		length = 20 + 2*dim
 	}
@@ -39,6 +41,7 @@ func (s *search) climb() {
 		} else {
 			method.NextDirection(&location, step)
 		}
+		s.clip(step)
 		s.frame.move(direction, step)
 		taken, curved := s.lineSearch(direction)
 		if taken == 0 {
@@ -55,6 +58,16 @@ func (s *search) climb() {
 			idle = 0
 		}
 		highest, flattest = max(highest, s.at.log), min(flattest, slope)
+	}
+}
+
+// clip shortens the elements of a step that move a bounded coordinate too far, so that among
+// thousands the worst does not hold back the rest.
+func (s *search) clip(step []float64) {
+	for i, bounded := range s.bounded {
+		if bounded && s.frame.mix == nil {
+			step[i] = math.Copysign(min(math.Abs(step[i]), maxBoundedStep/s.frame.scale[i]), step[i])
+		}
 	}
 }
 
@@ -76,12 +89,17 @@ func (s *search) lineSearch(direction []float64) (step float64, curved bool) {
 	}
 	short, long := 0.0, math.Inf(1)
 	step = min(1, limit)
+	// Exact steps make L-BFGS conjugate gradients, which pays when correlations are strong.
+	refine := s.frame.mix == nil && s.roundLength > 2*shortRound
 	for range 60 {
 		ok := s.try(step, direction)
 		gain, slopeThere := s.trial.log-s.at.log, floats.Dot(s.trial.gradient, direction)
 		switch {
 		case !ok || gain < 1e-4*step*slope && (gain < -s.at.noise() || slopeThere < -0.8*slope):
 			long = step
+		case refine && slopeThere < slope:
+			step, refine = min(step*slope/(slope-slopeThere), 100*step, limit, (step+long)/2), false
+			continue
 		case slopeThere <= 0.9*slope || step == limit:
 			s.accept()
 			return step, slopeThere <= 0.999*slope

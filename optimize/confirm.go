@@ -23,7 +23,7 @@ func (s *search) confirm(drift []float64) bool {
 			drift[i] = 0
 		}
 	}
-	suspects := [][]float64{newton, drift}
+	suspects := [][]float64{newton, drift, s.outwards()}
 	if weakest := s.frame.weakest; weakest != nil {
 		// Where the density has levelled off, a standard deviation is far too long a first step.
 		step := math.Copysign(1/max(1, floats.Norm(weakest, 2)), floats.Dot(weakest, s.at.gradient))
@@ -33,6 +33,24 @@ func (s *search) confirm(drift []float64) bool {
 		s.checkLevel()
 	}
 	return true
+}
+
+// outwards returns the part of the position that can be doubled without meeting any slope, as the
+// coefficients of a logistic regression can when they separate the data.
+func (s *search) outwards() []float64 {
+	direction := make([]float64, len(s.edge))
+	for i, x := range s.at.position {
+		if !s.bounded[i] {
+			direction[i] = x
+		}
+	}
+	ok := s.try(1, direction)
+	for i, d := range direction {
+		if !ok || math.Abs(d*s.trial.gradient[i]) > 1e-6 {
+			direction[i] = 0
+		}
+	}
+	return direction
 }
 
 // drop returns how far the log density falls over the given multiple of direction.
@@ -56,6 +74,9 @@ func (s *search) escapes(direction []float64) bool {
 // error unless the coordinates that move are all bounded, and are then held at their edges.
 func (s *search) levelsOff(direction []float64) bool {
 	const maxLengthenings = 40
+	if direction[largest(direction)] == 0 {
+		return false
+	}
 	level, step := 1e-6+s.at.noise(), 1.0
 	for n := 0; s.drop(-step, direction) < 1e6*level; n++ {
 		if n == maxLengthenings || s.drop(step, direction) > level {
@@ -66,18 +87,26 @@ func (s *search) levelsOff(direction []float64) bool {
 	if s.drop(step, direction) > level || s.drop(16*step, direction) > 1000*level {
 		return false
 	}
-	moves := make([]float64, len(direction))
+	// The leader is the coordinate that does most to make the density fall behind the point.
+	ok, shares := s.try(-step, direction), make([]float64, len(direction))
 	for i, d := range direction {
-		moves[i] = d / max(1, math.Abs(s.at.position[i]))
+		if shares[i] = d / max(1, math.Abs(s.at.position[i])); ok {
+			shares[i] = d * s.trial.gradient[i]
+		}
 	}
-	leader := largest(moves)
+	leader := largest(shares)
 	if !s.bounded[leader] {
 		s.err = errRunsAway(s.name(leader))
 		return true
 	}
+	// Coordinates that reach an edge only together, as a simplex's may, are not faint one by one.
+	together := func(i int) bool { return s.bounded[i] && s.edge[i] == 0 && s.frame.scale[i] < maxBoundedScale }
+	if !together(leader) || s.drop(step, direction) > 1e-3*s.at.noise() {
+		return false
+	}
 	for i, d := range direction {
-		if s.bounded[i] && math.Abs(moves[i]) > 0.01*math.Abs(moves[leader]) {
-			s.edge[i] = d / math.Abs(direction[leader])
+		if share := d / math.Abs(direction[leader]); together(i) && math.Abs(share) > 0.01 {
+			s.edge[i] = share
 		}
 	}
 	return true
@@ -85,10 +114,19 @@ func (s *search) levelsOff(direction []float64) bool {
 
 // checkLevel sets s.err if the density ignores a coordinate, or a combination of them.
 func (s *search) checkLevel() {
+	inwards := make([]float64, len(s.edge))
 	for i, scale := range s.frame.scale {
 		if scale == s.maxScale(i) && s.at.gradient[i] == 0 {
-			s.err = errLevel(s.name(i))
-			return
+			inwards[i] = -math.Copysign(1, s.at.position[i])
+		}
+	}
+	// A faint coordinate exactly at its mode has no slope either, but has one a step away.
+	if inwards[largest(inwards)] != 0 && s.try(1, inwards) {
+		for i, d := range inwards {
+			if d != 0 && s.trial.gradient[i] == 0 {
+				s.err = errLevel(s.name(i))
+				return
+			}
 		}
 	}
 	// At a mode the log density falls by about 1/2 over a standard deviation.

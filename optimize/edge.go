@@ -38,27 +38,23 @@ func (s *search) visitEdges() {
 			walking++
 		}
 	}
-	for range maxBounded {
-		if walking == 0 || !s.tryLevel(direction) {
-			break
-		}
-		walkingBefore := walking
+	for n := 0; n < maxBounded && walking > 0 && s.try(1, direction); n++ {
+		walking = 0
 		for i, d := range direction {
 			before, after := s.at.gradient[i]*d, s.trial.gradient[i]*d
 			switch {
 			case d == 0:
-				continue
 			case before < vanishedSlope && math.Abs(after) < before:
-				s.edge[i], s.frame.scale[i] = d/2, 0
-			case after >= 0 && before < faintSlope:
-				continue
+				s.edge[i], s.frame.scale[i], direction[i] = d/2, 0, 0
+			case before < vanishedSlope && after < 0 && after > -vanishedSlope: // a peak too low to tell from the edge
+				s.edge[i], s.frame.scale[i], direction[i] = math.Copysign(1, s.at.position[i]), 0, 0
+			case after < 0 || before > faintSlope:
+				direction[i] = 0
+			default:
+				walking++
 			}
-			direction[i] = 0
-			walking--
 		}
-		if walking == walkingBefore {
-			s.accept()
-		} else if walking > 0 && s.tryLevel(direction) {
+		if walking > 0 && s.tryLevel(direction) {
 			s.accept()
 		}
 	}

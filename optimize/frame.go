@@ -96,7 +96,8 @@ func (s *search) bend(dst, direction []float64, step float64) float64 {
 
 // equilibrate starts a new frame, with scales that give every row of the Hessian about unit length.
 // Products with random vectors estimate the lengths, at a cost that does not grow with the dimension.
-func (s *search) equilibrate() {
+// It reports whether the old scales were still good.
+func (s *search) equilibrate() bool {
 	const probes, maxPasses = 6, 20
 	scale := s.frame.scale
 	s.frame = frame{scale: scale}
@@ -108,7 +109,7 @@ func (s *search) equilibrate() {
 	dim := len(scale)
 	direction, product := make([]float64, dim), make([]float64, dim)
 	put, got := make([]float64, dim), make([]float64, dim)
-	for range maxPasses {
+	for pass := range maxPasses {
 		clear(put)
 		clear(got)
 		step := s.differenceStep()
@@ -119,25 +120,26 @@ func (s *search) equilibrate() {
 				direction[i], put[i] = scale[i]*z, put[i]+z*z
 			}
 			if s.bend(product, direction, step) == 0 {
-				return
+				return false
 			}
 			for i, p := range product {
 				got[i] += (scale[i] * p) * (scale[i] * p)
 			}
 		}
-		settled := true
+		change := 1.0
 		for i, old := range scale {
 			// On a straight slope there is no curvature to go by, but the scale must stay finite.
 			size := max(1, math.Abs(s.at.position[i]))
 			longest := max(math.Sqrt(1e3*size/math.Abs(s.at.gradient[i])), 1e-6*size)
 			curvature := math.Sqrt(got[i] / put[i])
 			scale[i] = min(old/math.Sqrt(min(max(curvature, 1e-12), 1e12)), longest, s.maxScale(i))
-			settled = settled && scale[i] < 2*old && old < 2*scale[i]
+			change = max(change, scale[i]/old, old/scale[i])
 		}
-		if settled {
-			return
+		if change < 4 { // the estimates are too rough to do better
+			return pass == 0
 		}
 	}
+	return false
 }
 
 func (s *search) maxScale(i int) float64 {

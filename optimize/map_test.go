@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -164,6 +165,54 @@ func TestImproperPosteriorsNameTheVariable(t *testing.T) {
 			assert.Regexp(t, want, err)
 		})
 	}
+}
+
+func TestSeparationInManyColumns(t *testing.T) {
+	for _, columns := range []int{20, 160} {
+		random, x, ys := stream.New(1, 0), mat.NewDense(columns+5, columns, nil), make([]float64, columns+5)
+		x.Apply(func(_, j int, _ float64) float64 { return random.NormFloat64() * math.Pow10(j%5-2) }, x)
+		for i := range ys {
+			ys[i] = float64(i % 2)
+		}
+		m := model.New()
+		m.Param("other", dist.Normal(7, 1))
+		weight := m.Param("weight", dist.Flat(), model.Size(columns))
+		logit := m.Matrix("x", x).MatMul(weight).Add(m.Param("intercept", dist.Normal(1, 2)))
+		m.Observe("y", dist.BernoulliLogit(logit), ys)
+		fromEverySeed(t, m, func(_ *optimize.Result, err error) {
+			assert.ErrorIs(t, err, optimize.ErrNoMode, "%d columns", columns)
+			assert.ErrorContains(t, err, "weight[")
+		})
+	}
+}
+
+func TestThousandsOfBounds(t *testing.T) {
+	random, ys, want, outside := stream.New(1, 0), make([]float64, 3000), make([]float64, 3000), 0
+	for i := range ys {
+		ys[i] = 1.5 * random.NormFloat64()
+		if want[i] = min(max(ys[i], -1), 1); want[i] != ys[i] {
+			outside++
+		}
+	}
+	m := model.New()
+	m.Observe("y", dist.Normal(m.Param("x", dist.Uniform(-1, 1), model.Size(len(ys))), 1), ys)
+	fromEverySeed(t, m, func(best *optimize.Result, err error) {
+		require.NoError(t, err)
+		assert.Less(t, floats.Distance(want, best.Parameters()["x"], math.Inf(1)), 1e-6)
+		assert.Equal(t, outside, len(best.AtEdge))
+	})
+}
+
+// With separate coordinates the lasso shrinks each observation towards 0, and stops at the corner there.
+func TestLasso(t *testing.T) {
+	m := model.New()
+	x := m.Param("x", dist.Flat(), model.Size(4))
+	m.AddLogPrior("penalty", x.Abs().Neg())
+	m.Observe("y", dist.Normal(x, 1), []float64{3, 0.5, -0.9, -1.5})
+	fromEverySeed(t, m, func(best *optimize.Result, err error) {
+		require.NoError(t, err)
+		assert.InDeltaSlice(t, []float64{2, 0, 0, -0.5}, best.Parameters()["x"], 1e-3)
+	})
 }
 
 func TestUnreachableToleranceReturnsAtOnce(t *testing.T) {

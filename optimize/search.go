@@ -47,11 +47,12 @@ type search struct {
 	tolerance     float64
 	maxIterations int
 
-	at, trial  point
-	frame      frame
-	edge       []float64 // +1 or -1 for a coordinate held at that end of its range, else 0
-	iterations int
-	err        error // once set, nothing more is evaluated
+	at, trial   point
+	frame       frame
+	edge        []float64 // the way to the edge for a coordinate that is held at one, else 0
+	iterations  int
+	roundLength int   // steps before the next rescaling, in a frame without mixing
+	err         error // once set, nothing more is evaluated
 }
 
 // run climbs from start. It leaves the best point in s.at, whatever the error.
@@ -69,7 +70,9 @@ func (s *search) run(start []float64) error {
 	drift := make([]float64, dim) // what the last round to move did
 	highest, nearest, idleRounds := s.at.log, math.Inf(1), 0
 	for s.err == nil {
-		s.equilibrate()
+		if s.roundLength = min(2*s.roundLength, s.maxIterations); !s.equilibrate() || s.iterations == 0 {
+			s.roundLength = shortRound
+		}
 		s.visitEdges()
 		s.whiten()
 		distance, furthest := s.distance()

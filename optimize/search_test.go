@@ -124,7 +124,7 @@ func TestAwkwardPeaks(t *testing.T) {
 		f            func(x float64) (log, slope float64)
 		start, delta float64
 	}{
-		"flat top":       {func(x float64) (float64, float64) { return -math.Pow(x-1, 4), -4 * math.Pow(x-1, 3) }, 3, 1e-3},
+		"flat top":       {func(x float64) (float64, float64) { return -math.Pow(x-1, 4), 4 * (1 - x) * (x - 1) * (x - 1) }, 3, 1e-3},
 		"corner":         {func(x float64) (float64, float64) { return -math.Abs(x - 1), math.Copysign(1, 1-x) }, -2.3, 1e-6},
 		"undefined left": {func(x float64) (float64, float64) { return math.Log(x) - x, 1/x - 1 }, 50, 1e-7},
 		"cliff":          {func(x float64) (float64, float64) { return x - math.Exp(x-1), 1 - math.Exp(x-1) }, -1e4, 1e-7},
@@ -173,6 +173,19 @@ func TestEdgeIsHeldOnlyWhenTheModeIsThere(t *testing.T) {
 		require.NoError(t, err)
 		assert.InDeltaSlice(t, []float64{math.Log(0.5), 0.5}, s.at.position, 1e-7, "start %v", start)
 	}
+}
+
+// The edge lies along x[0] = x[1], and neither coordinate gets there alone.
+func TestEdgeOfSeveralCoordinates(t *testing.T) {
+	fromRandomStarts(t, func(x, gradient []float64) float64 {
+		log, slope := logSigmoid(x[0] + x[1])
+		gap := x[0] - x[1] - 1
+		gradient[0], gradient[1] = slope-gap, slope+gap
+		return log - gap*gap/2
+	}, 2, []int{0, 1}, func(s *search, err error) {
+		assert.NoError(t, err)
+		assert.InDeltaSlice(t, []float64{1, 1}, s.edge, 1e-5)
+	})
 }
 
 // withNormal adds a standard normal coordinate, x[0], to a density of the others.
