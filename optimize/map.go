@@ -57,7 +57,8 @@ func (f *fit) reachEdges(result *Result) error {
 			result.AtEdge = append(result.AtEdge, f.name(i))
 		}
 	}
-	if result.AtEdge == nil {
+	// The coordinates of a simplex, say, all have its name.
+	if result.AtEdge = slices.Compact(result.AtEdge); result.AtEdge == nil {
 		return nil
 	}
 	const beyondExp = 1100 // exp overflows, or underflows to 0
