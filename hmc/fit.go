@@ -1,0 +1,159 @@
+package hmc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// A fit is a metric, and what the draws behind it say of the posterior.
+type fit struct {
+	metric Metric
+	// misfit is one less the correlation of whitened draws with minus their
+	// gradients: 0 for a normal posterior that the metric matches.
+	misfit float64
+	// complete says that every direction was fitted, not only a subspace.
+	complete bool
+	// widest is the largest sd of a coordinate, over the metric's own.
+	widest float64
+	// effective is the number of independent draws in the slowest coordinate.
+	effective float64
+	// slope is the mean over coordinates of (mean gradient / its sd)². A chain
+	// that has arrived has a mean gradient of zero.
+	slope float64
+}
+
+// A fitter fits metrics to draws and their gradients, by minimising the Fisher
+// divergence of the whitened posterior from a standard normal (Seyboldt,
+// Carlson and Carpenter, arXiv:2603.18845). It holds only scratch space.
+type fitter struct {
+	kind MetricKind
+	cost float64 // of a gradient, in nanoseconds
+
+	draws, gradients matrix // one column each, centred and scaled
+	moments          matrix
+	solver           solver
+}
+
+// fit fits a metric, spending about budget nanoseconds at most on correlations.
+func (f *fitter) fit(h *History, oldScale []float64, budget float64) fit {
+	dim, n := h.dim(), float64(h.len())
+	f.moments.reset(dim, 5)
+	moment := func(j int) []float64 { return f.moments.column(j)[:dim] }
+	mean, spread, pull, jumps, scratch := moment(0), moment(1), moment(2), moment(3), moment(4)
+	centre(&f.draws, h.Positions, mean, spread)
+	centre(&f.gradients, h.Gradients, mean, pull)
+	for j := 1; j < h.len(); j++ {
+		vec.Sub(scratch, f.draws.column(j)[:dim], f.draws.column(j - 1)[:dim])
+		vec.MulAdd(jumps, scratch, scratch, jumps)
+	}
+
+	result := fit{effective: n}
+	scale := make([]float64, dim)
+	moved := slices.Max(spread) > 0
+	for i := range dim {
+		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, oldScale[i], moved)
+		scratch[i] = 1 / scale[i]
+		if pull[i] > 0 {
+			result.slope += mean[i] * mean[i] * n / pull[i] / float64(dim)
+		}
+		// With lag-one correlation r, the jumps hold 2(1-r) of the spread.
+		if share := jumps[i] / spread[i]; share < 2 {
+			result.effective = min(result.effective, n*share/(4-share))
+		}
+	}
+	for j := range h.len() {
+		x, g := f.draws.column(j)[:dim], f.gradients.column(j)[:dim]
+		vec.Mul(x, x, scratch)
+		vec.Mul(g, g, scale)
+	}
+
+	result.metric = Metric{Kind: Diagonal, Scale: scale}
+	f.correlate(&result, budget)
+	if !moved {
+		result.misfit, result.effective = 1, 0
+	}
+	for i := range dim {
+		if width := math.Sqrt(spread[i]/n/result.metric.variance(i)) / scale[i]; width > result.widest {
+			result.widest = width
+		}
+	}
+	return result
+}
+
+// centre fills m with the runs less their mean, and gives the sums of squares.
+// The mean is taken about the first run, so that constants give exactly zero.
+func centre(m *matrix, runs, mean, squares []float64) {
+	dim := len(mean)
+	m.reset(dim, len(runs)/dim)
+	clear(mean)
+	for j := range m.cols {
+		vec.Sub(m.column(j)[:dim], runs[j*dim:][:dim], runs[:dim])
+		vec.Add(mean, mean, m.column(j)[:dim])
+	}
+	vec.Scale(mean, 1/float64(m.cols), mean)
+	for j := range m.cols {
+		column := m.column(j)[:dim]
+		vec.Sub(column, column, mean)
+		vec.MulAdd(squares, column, column, squares)
+	}
+	vec.Add(mean, mean, runs[:dim])
+}
+
+// diagonalScale is (Var(draw) / Var(gradient))^¼, where both are known.
+func diagonalScale(drawVariance, gradientVariance, old float64, moved bool) float64 {
+	scale := math.Sqrt(math.Sqrt(drawVariance) / math.Sqrt(gradientVariance))
+	switch {
+	case !moved || !finite(drawVariance+gradientVariance):
+		scale = old
+	case drawVariance == 0: // Its steps were lost to rounding.
+		scale = 100 * old
+	case gradientVariance == 0: // The log density is straight here.
+		scale = max(old, math.Sqrt(drawVariance))
+	}
+	return min(max(scale, 1/farthest/farthest), farthest)
+}
+
+// correlate adds to a diagonal fit the directions that are worth their cost.
+func (f *fitter) correlate(result *fit, budget float64) {
+	dim, n := f.draws.rows, f.draws.cols
+	x, g := f.draws.data, f.gradients.data
+	agreement, total := -vec.Dot(x, g), (vec.Dot(x, x)+vec.Dot(g, g))/2
+	result.misfit = 1
+	if !(total > 0 && finite(total)) {
+		return
+	}
+	result.misfit = 1 - agreement/total
+	if f.kind == Diagonal || dim == 1 {
+		result.complete = true
+		return
+	}
+
+	s := &f.solver
+	rank := affordableRank(dim, n, budget)
+	if f.kind == Dense {
+		rank = dim
+	}
+	removed, ok := s.solve(&f.draws, &f.gradients, rank)
+	if !ok {
+		return
+	}
+	result.complete = rank == dim
+	result.misfit = max(0, 1-agreement/(total-removed))
+
+	// Noise spreads the log eigenvalues over about this much either way. With
+	// too few draws to measure it, only those outside [1/2, 2] are believed.
+	noise := math.Ln2
+	if spare := float64(n - dim); result.complete && spare > 5 {
+		noise = min(noise, 2*math.Sqrt(result.misfit*float64(dim)/spare))
+	}
+	if result.complete && f.kind != LowRank && (noise < 0.15 || n <= dim+5) && (f.kind == Dense || denseIsCheap(dim, f.cost)) {
+		result.metric.Kind, result.metric.Columns = Dense, s.factor.columns()
+		return
+	}
+	if variances, ok := s.axes(); ok {
+		choice := choose(variances, noise, result.misfit, dim, f.cost, f.kind)
+		choice.build(&result.metric, &s.directions, variances)
+	}
+}

@@ -1,0 +1,71 @@
+package hmc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// History holds the warm-up draws that still describe the posterior, oldest
+// first. Positions and Gradients have one run of values for each draw.
+type History struct {
+	Positions, Gradients []float64
+	LogDensities         []float64
+}
+
+func (h *History) len() int { return len(h.LogDensities) }
+
+func (h *History) dim() int { return len(h.Positions) / h.len() }
+
+// reserve makes room for more draws, so that add need not allocate.
+func (h *History) reserve(draws, dim int) {
+	h.Positions = slices.Grow(h.Positions, draws*dim)
+	h.Gradients = slices.Grow(h.Gradients, draws*dim)
+	h.LogDensities = slices.Grow(h.LogDensities, draws)
+}
+
+func (h *History) add(p *point, dim int) {
+	h.Positions = append(h.Positions, p.position[:dim]...)
+	h.Gradients = append(h.Gradients, p.gradient[:dim]...)
+	h.LogDensities = append(h.LogDensities, p.logDensity)
+}
+
+func (h *History) dropOldest(draws int) {
+	values := draws * h.dim()
+	h.Positions = append(h.Positions[:0], h.Positions[values:]...)
+	h.Gradients = append(h.Gradients[:0], h.Gradients[values:]...)
+	h.LogDensities = append(h.LogDensities[:0], h.LogDensities[draws:]...)
+}
+
+// drifted reports whether the older half of the draws belongs to the walk in:
+// its log density is at another level, or its gradients are larger all round.
+func (h *History) drifted() bool {
+	dim, half := h.dim(), h.len()/2
+	older, _ := meanVariance(h.LogDensities[:half])
+	newer, variance := meanVariance(h.LogDensities[half:])
+	if math.Abs(newer-older) > 2*math.Sqrt(max(variance, float64(dim)/2)) {
+		return true
+	}
+
+	ratio := sumSquares(h.Gradients[:half*dim], dim)
+	vec.Div(ratio, ratio, sumSquares(h.Gradients[len(h.Gradients)-half*dim:], dim))
+	ratio = slices.DeleteFunc(ratio, func(r float64) bool { return !(r > 0 && finite(r)) })
+	return vec.SumLog(ratio)/float64(dim) > 0.5+2/math.Sqrt(float64(half*dim))
+}
+
+func meanVariance(xs []float64) (mean, variance float64) {
+	mean = vec.Sum(xs) / float64(len(xs))
+	for _, x := range xs {
+		variance += (x - mean) * (x - mean)
+	}
+	return mean, variance / float64(len(xs))
+}
+
+func sumSquares(runs []float64, dim int) []float64 {
+	sums := make([]float64, dim)
+	for run := range slices.Chunk(runs, dim) {
+		vec.MulAdd(sums, run, run, sums)
+	}
+	return sums
+}

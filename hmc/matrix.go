@@ -1,0 +1,110 @@
+package hmc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// A matrix is stored by columns, each padded with zeros to whole cache lines.
+// Its methods reuse its memory, and no result may also be an operand.
+type matrix struct {
+	rows, cols, stride int
+	data               []float64
+}
+
+// reset makes m a matrix of zeros.
+func (m *matrix) reset(rows, cols int) {
+	m.rows, m.cols, m.stride = rows, cols, padded(rows)
+	size := m.stride * cols
+	if size > cap(m.data) {
+		m.data = vec.Aligned(size)
+		return
+	}
+	m.data = m.data[:size]
+	clear(m.data)
+}
+
+// column returns column j with its padding.
+func (m *matrix) column(j int) []float64 { return m.data[j*m.stride : (j+1)*m.stride] }
+
+// mulVec sets dst, which is padded, to m·x.
+func (m *matrix) mulVec(dst, x []float64) { vec.MatVec(dst, m.data, m.stride, x[:m.cols]) }
+
+// project sets dst to m'·x, where x is padded.
+func (m *matrix) project(dst, x []float64) {
+	clear(dst[:m.cols])
+	vec.MatTVecAdd(dst[:m.cols], m.data, m.stride, x)
+}
+
+// identity makes m the identity matrix.
+func (m *matrix) identity(n int) {
+	m.reset(n, n)
+	for j := range n {
+		m.column(j)[j] = 1
+	}
+}
+
+// transpose sets m to a'.
+func (m *matrix) transpose(a *matrix) {
+	m.reset(a.cols, a.rows)
+	for j := range a.cols {
+		for i, v := range a.column(j)[:a.rows] {
+			m.data[i*m.stride+j] = v
+		}
+	}
+}
+
+// mul sets m to a·b.
+func (m *matrix) mul(a, b *matrix) {
+	m.reset(a.rows, b.cols)
+	for j := range b.cols {
+		a.mulVec(m.column(j), b.column(j))
+	}
+}
+
+// inner sets m to a'·b.
+func (m *matrix) inner(a, b *matrix) {
+	m.reset(a.cols, b.cols)
+	for j := range b.cols {
+		a.project(m.column(j), b.column(j))
+	}
+}
+
+// outer sets m to a·a', using row as scratch.
+func (m *matrix) outer(a, row *matrix) {
+	row.transpose(a)
+	m.mul(a, row)
+}
+
+// orthonormalize makes the columns orthonormal by Gram-Schmidt, done twice to
+// be accurate, and drops those that add no direction.
+func (m *matrix) orthonormalize(along []float64) {
+	count := m.cols
+	m.cols = 0
+	for j := range count {
+		v := m.column(m.cols)
+		copy(v, m.column(j))
+		before := vec.Dot(v, v)
+		for range 2 {
+			m.project(along, v)
+			vec.Scale(along[:m.cols], -1, along[:m.cols])
+			vec.MatVecAdd(v, m.data, m.stride, along[:m.cols])
+		}
+		if after := vec.Dot(v, v); after > 1e-26*before {
+			vec.Scale(v, 1/math.Sqrt(after), v)
+			m.cols++
+		}
+	}
+	m.data = m.data[:m.cols*m.stride]
+}
+
+// columns returns a copy of the columns, without their padding.
+func (m *matrix) columns() [][]float64 {
+	data, columns := slices.Clone(m.data), make([][]float64, m.cols)
+	for j := range columns {
+		columns[j] = data[j*m.stride:][:m.rows:m.rows]
+	}
+	return columns
+}

@@ -1,0 +1,74 @@
+package mcmc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+	"strings"
+)
+
+var (
+	// ErrUnreliable marks draws that are plainly unfit for use: the chains
+	// disagree, over 2% of the draws diverged, or there are too few to tell.
+	ErrUnreliable = errors.New("the draws are unreliable")
+	// ErrImproper marks a posterior whose total mass is infinite.
+	ErrImproper = errors.New("the posterior is improper")
+
+	errExited = errors.New("a function ended its goroutine")
+)
+
+// A PanicError holds a panic in a user's function or callback.
+type PanicError struct {
+	Value any
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+
+// Unwrap returns the panic's value if that is an error.
+func (e *PanicError) Unwrap() error {
+	err, _ := e.Value.(error)
+	return err
+}
+
+// catch, when deferred, turns a panic into an error.
+func catch(err *error) {
+	if value := recover(); value != nil {
+		*err = &PanicError{Value: value, Stack: debug.Stack()}
+	}
+}
+
+func stopped(ctx context.Context, draws int) error {
+	err := ctx.Err()
+	if cause := context.Cause(ctx); !errors.Is(err, cause) {
+		err = fmt.Errorf("%w: %w", err, cause)
+	}
+	return fmt.Errorf("stopped after %d draws: %w", draws, err)
+}
+
+// joinFailures makes one error of the chains', giving each message once.
+func joinFailures(failures []error) error {
+	var distinct []error
+	chains := map[string][]string{}
+	for chain, err := range failures {
+		if err == nil {
+			continue
+		}
+		if chains[err.Error()] == nil {
+			distinct = append(distinct, err)
+		}
+		chains[err.Error()] = append(chains[err.Error()], strconv.Itoa(chain))
+	}
+	for i, err := range distinct {
+		switch who := chains[err.Error()]; len(who) {
+		case len(failures):
+		case 1:
+			distinct[i] = fmt.Errorf("chain %s: %w", who[0], err)
+		default:
+			distinct[i] = fmt.Errorf("chains %s: %w", strings.Join(who, ", "), err)
+		}
+	}
+	return errors.Join(distinct...)
+}

@@ -1,0 +1,147 @@
+package mcmc
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+
+	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/nuts"
+)
+
+// A Sampler is a way to move from one draw to the next. All are exact.
+type Sampler int
+
+const (
+	// AutoSampler is NUTS, except where warm-up finds the posterior nearly
+	// normal. There most draws come from a cheaper trajectory of fixed length.
+	AutoSampler Sampler = iota
+	// NUTS makes every draw with the No-U-Turn sampler.
+	NUTS
+	// HMC is static Hamiltonian Monte Carlo, with a jittered number of steps.
+	HMC
+)
+
+// A Metric is the form in which warm-up learns the posterior's shape.
+type Metric = hmc.MetricKind
+
+const (
+	// AutoMetric lets warm-up choose the form that promises the least work.
+	AutoMetric = hmc.AutoMetric
+	// Diagonal learns a scale for each coordinate.
+	Diagonal = hmc.Diagonal
+	// LowRank also learns the strongest correlations.
+	LowRank = hmc.LowRank
+	// Dense learns every correlation.
+	Dense = hmc.Dense
+)
+
+// Options adjust a run. The zero value is a good default.
+type Options struct {
+	// Draws is the number kept from each chain. Zero means 1000.
+	Draws int
+	// Chains is the number of independent chains. Zero means 4.
+	Chains int
+	// Seed fixes the draws. Zero is a seed like any other.
+	Seed uint64
+	// Workers caps the cores in use. Zero means all. It never changes the draws.
+	Workers int
+
+	// Warmup is the number of iterations that tune each chain and are not kept.
+	// Zero means as many as the posterior needs.
+	Warmup int
+	// TargetAccept is the least mean acceptance rate to aim for. Nearer 1 means
+	// smaller steps and fewer divergences. Zero means 0.8.
+	TargetAccept float64
+	// MaxDepth limits a trajectory to 2^MaxDepth - 1 steps. Zero means 10.
+	MaxDepth int
+	// Sampler and Metric are chosen by warm-up unless they are set.
+	Sampler Sampler
+	Metric  Metric
+	// Steps is the mean number of steps of the HMC sampler. Zero leaves it to warm-up.
+	Steps int
+
+	// Start gives starting values by parameter name, on the parameters' own
+	// scale. Parameters left out start at random.
+	Start map[string][]float64
+	// ChainStarts, if given, has one entry for each chain, which overrides Start
+	// name by name.
+	ChainStarts []map[string][]float64
+
+	// Progress is called after every iteration of every chain, never
+	// concurrently. The chains wait for it, so it should be quick.
+	Progress func(Progress)
+}
+
+// Progress says how far one chain has come.
+type Progress struct {
+	Chain       int
+	Warming     bool // the chain has more warm-up to do
+	Warmup      int  // warm-up iterations so far
+	Draws       int  // draws kept so far
+	Divergences int  // among those draws
+}
+
+// resolve checks the options and fills in their defaults.
+func (o Options) resolve() (Options, error) {
+	for _, count := range []struct {
+		name  string
+		value int
+	}{{"Draws", o.Draws}, {"Chains", o.Chains}, {"Workers", o.Workers}, {"Warmup", o.Warmup}, {"MaxDepth", o.MaxDepth}, {"Steps", o.Steps}} {
+		if count.value < 0 {
+			return o, fmt.Errorf("%s is %d; give a positive number, or 0 for the default", count.name, count.value)
+		}
+	}
+	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
+	o.MaxDepth = cmp.Or(o.MaxDepth, hmc.DefaultMaxDepth)
+	if cores := runtime.GOMAXPROCS(0); o.Workers == 0 || o.Workers > cores {
+		o.Workers = cores
+	}
+
+	var err error
+	switch {
+	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
+		err = fmt.Errorf("TargetAccept is %v; it must lie between 0 and 1", o.TargetAccept)
+	case o.MaxDepth > nuts.MaxDepth:
+		err = fmt.Errorf("MaxDepth is %d; the limit is %d", o.MaxDepth, nuts.MaxDepth)
+	case o.Sampler < AutoSampler || o.Sampler > HMC:
+		err = fmt.Errorf("there is no Sampler %d; use AutoSampler, NUTS or HMC", o.Sampler)
+	case o.Metric < AutoMetric || o.Metric > Dense:
+		err = fmt.Errorf("there is no Metric %d; use AutoMetric, Diagonal, LowRank or Dense", o.Metric)
+	case o.Steps > 0 && o.Sampler != HMC:
+		err = fmt.Errorf("a Steps of %d needs Sampler: HMC, since NUTS finds its own", o.Steps)
+	case o.Steps >= 1<<o.MaxDepth:
+		err = fmt.Errorf("a Steps of %d needs a MaxDepth above %d", o.Steps, o.MaxDepth)
+	case len(o.ChainStarts) > 0 && len(o.ChainStarts) != o.Chains:
+		err = fmt.Errorf("ChainStarts has %d entries for %d chains", len(o.ChainStarts), o.Chains)
+	}
+	return o, err
+}
+
+// start returns the values given for one chain.
+func (o *Options) start(chain int) map[string][]float64 {
+	if len(o.ChainStarts) == 0 {
+		return o.Start
+	}
+	values := map[string][]float64{}
+	maps.Copy(values, o.Start)
+	maps.Copy(values, o.ChainStarts[chain])
+	return values
+}
+
+// config returns the settings of one chain, with a kernel of its own.
+func (o *Options) config() hmc.Config {
+	config := hmc.Config{
+		Kernel:       hmc.Static{Steps: o.Steps},
+		QuarterTurns: o.Sampler == AutoSampler,
+		Metric:       o.Metric,
+		Warmup:       o.Warmup,
+		TargetAccept: o.TargetAccept,
+		MaxDepth:     o.MaxDepth,
+	}
+	if o.Sampler != HMC {
+		config.Kernel = new(nuts.Tree)
+	}
+	return config
+}
