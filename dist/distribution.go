@@ -3,7 +3,6 @@ package dist
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -13,7 +12,6 @@ import (
 type Distribution struct {
 	family *Family
 	args   []Expr
-	shape  autodiff.Shape
 	err    error
 }
 
@@ -33,13 +31,37 @@ func (d Distribution) Name() string {
 	return d.family.Name
 }
 
-// Shape returns the shape of value that the arguments call for. If they are all
-// scalars it is empty, and a value may have any shape.
-func (d Distribution) Shape() autodiff.Shape { return slices.Clone(d.shape) }
+// Args returns the arguments in the order of the constructor's. A combinator
+// lists its own, and then those of the distributions that it combines.
+func (d Distribution) Args() []Expr { return slices.Clone(d.args) }
+
+// Rank returns 0 if one observation is a number, 1 if it is a vector and 2 if it
+// is a matrix. Any dimensions before those count independent observations.
+func (d Distribution) Rank() int {
+	if d.Err() != nil {
+		return 0
+	}
+	return d.family.Rank
+}
+
+// Shape returns the shape of value that the arguments call for. It is empty if
+// they leave that open.
+func (d Distribution) Shape() autodiff.Shape {
+	if d.Err() != nil {
+		return nil
+	}
+	batch, event, _ := d.family.shapes(d.args) // New has checked them
+	if slices.Contains(event, anyLength) {
+		return nil
+	}
+	return slices.Concat(batch, event)
+}
 
 // IsConst reports whether all the arguments are constants.
-func (d Distribution) IsConst() bool {
-	return !slices.ContainsFunc(d.args, func(arg Expr) bool { return !arg.IsConst() })
+func (d Distribution) IsConst() bool { return allConst(d.args) }
+
+func allConst(p []Expr) bool {
+	return !slices.ContainsFunc(p, func(arg Expr) bool { return !arg.IsConst() })
 }
 
 // Substitute returns the distribution with replacements made in its arguments.
@@ -56,10 +78,10 @@ func (d Distribution) Substitute(s autodiff.Substitution) Distribution {
 
 // Support returns the values that can occur.
 func (d Distribution) Support() Support {
-	if d.Err() != nil || d.family.Support == nil {
+	if d.Err() != nil {
 		return Support{}
 	}
-	return d.family.Support(d.args)
+	return d.family.support(d.args)
 }
 
 // Fits returns an error unless values of the given shape suit the arguments.
@@ -67,35 +89,89 @@ func (d Distribution) Fits(shape autodiff.Shape) error {
 	if d.Err() != nil {
 		return d.Err()
 	}
-	if len(d.shape) > 0 && !d.shape.Equal(shape) {
-		return fmt.Errorf("the arguments of %s make %v, but the value is %v", d.Name(), d.shape, shape)
-	}
-	return nil
+	return d.family.fits(d.args, shape)
 }
 
-// LogDensity returns the log density of each element of x, which is −∞ outside
-// the support.
+// at returns a formula of x and the arguments, which follows them to new shapes.
+func (d Distribution) at(x Expr, formula func(x Expr, p []Expr) Expr) Expr {
+	if d.Err() != nil {
+		return refuse("distribution", d.Err())
+	}
+	return autodiff.Compose(d.Name(), func(args ...Expr) (Expr, error) {
+		x, p := args[0], args[1:]
+		if !slices.Equal(p, d.args) {
+			if err := d.family.validate(p); err != nil {
+				return none, err
+			}
+		}
+		if err := d.family.fits(p, x.Shape()); err != nil {
+			return none, err
+		}
+		return formula(x, p), nil
+	}, append([]Expr{x}, d.args...)...)
+}
+
+// LogDensity returns the log density of each observation in x, which is −∞
+// outside the support.
 func (d Distribution) LogDensity(x Expr) Expr {
-	return autodiff.Where(d.Support().contains(x), d.LogDensityWithin(x), lift(math.Inf(-1)))
+	return d.at(x, func(x Expr, p []Expr) Expr { return d.family.finish(d.family.masked(x, p), x, p) })
 }
 
 // LogDensityWithin is [Distribution.LogDensity] for an x that is known to be in
 // the support.
 func (d Distribution) LogDensityWithin(x Expr) Expr {
-	return autodiff.Compose(d.Name(), func(args ...Expr) (Expr, error) {
-		current := Distribution{family: d.family, args: args[1:], err: d.err}
-		current.shape, _ = autodiff.Common(current.args...) // a mismatch fails in the density too
-		if err := current.Fits(args[0].Shape()); err != nil {
-			return Expr{}, err
-		}
-		return d.family.LogDensity(args[0], args[1:]).Broadcast(args[0].Shape()...), nil
-	}, append([]Expr{x}, d.args...)...)
+	return d.at(x, func(x Expr, p []Expr) Expr { return d.family.finish(d.family.LogDensity(x, p), x, p) })
 }
 
-// SD returns the standard deviation, which is NaN if it is not known.
-func (d Distribution) SD() Expr {
-	if d.Err() != nil || d.family.SD == nil {
-		return lift(math.NaN())
-	}
-	return d.family.SD(d.args)
+func (f *Family) finish(logDensity, x Expr, p []Expr) Expr {
+	return logDensity.Add(f.guard(p)).Broadcast(x.Shape()[:rank(x)-f.Rank]...)
+}
+
+// LogCDF returns log P(X ≤ x) for each element of x.
+func (d Distribution) LogCDF(x Expr) Expr {
+	return d.tail(x, func(below, _ Expr) Expr { return below })
+}
+
+// LogSurvival returns log P(X > x) for each element of x.
+func (d Distribution) LogSurvival(x Expr) Expr {
+	return d.tail(x, func(_, above Expr) Expr { return above })
+}
+
+func (d Distribution) tail(x Expr, side func(below, above Expr) Expr) Expr {
+	return d.at(x, func(x Expr, p []Expr) Expr {
+		strict := *d.family
+		strict.Params = guarded(strict.Params)
+		return strict.finish(side(d.family.tails(x, p)), x, p)
+	})
+}
+
+// Moments returns the mean and standard deviation of each element of a value
+// that has the shape of like. They are NaN where they are undefined or not known.
+func (d Distribution) Moments(like Expr) (mean, sd Expr) {
+	mean = d.at(like, func(x Expr, p []Expr) Expr {
+		mean, _ := d.family.moments(x, p)
+		return mean
+	})
+	return mean, d.at(like, func(x Expr, p []Expr) Expr {
+		_, sd := d.family.moments(x, p)
+		return sd
+	})
+}
+
+// LabelProbabilities returns, given the observations x, the probability of each
+// component of a [Mixture] or [ZeroInflated], or of each state of a
+// [HiddenMarkov]. It has a row for each observation or step, and a column for
+// each label. Record it as a derived value: its mean over the draws is the
+// posterior probability of the label.
+func (d Distribution) LabelProbabilities(x Expr) Expr {
+	return d.at(x, func(x Expr, p []Expr) Expr {
+		if d.family.labels == nil {
+			return refuse("LabelProbabilities", fmt.Errorf("%s has no labels or states", d.Name()))
+		}
+		probabilities, err := d.family.labels(x, p)
+		if err != nil {
+			return refuse("LabelProbabilities", err)
+		}
+		return probabilities
+	})
 }

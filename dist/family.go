@@ -1,8 +1,8 @@
 package dist
 
 import (
+	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -16,69 +16,139 @@ type Expr = autodiff.Expr
 // Arg is what a distribution takes as an argument: an [Expr], a number or a slice.
 type Arg = autodiff.Operand
 
-// Family defines a kind of distribution. In its functions p holds the
-// arguments, in the order of Params.
+// Family defines a kind of distribution. Only Name and LogDensity are needed.
+// In its functions p holds the arguments, in the order of Params. They are
+// called again when a model gets new data, so they may look at shapes, and they
+// must use no parameter or data of a model but those in p.
 type Family struct {
 	Name   string
 	Params []Param
+	// Rank is 0 if one observation is a number, 1 if it is a vector and 2 if it
+	// is a matrix. Its length is that of the arguments that are vectors.
+	Rank int
+	// Check returns an error if the arguments do not go together.
+	Check func(p []Expr) error
 	// Support returns the values that can occur. Nil means all real numbers.
 	Support func(p []Expr) Support
-	// LogDensity returns the log density of each element of x, within the support.
+	// LogDensity returns the log density of each observation in x, which is
+	// within the support. A plain sum of terms compiles best.
 	LogDensity func(x Expr, p []Expr) Expr
-	// SD, if not nil, returns the standard deviation.
-	SD func(p []Expr) Expr
-	// Draw, if not nil, returns a random value.
+	// LogTails returns log P(X ≤ x) and log P(X > x), for x inside the support.
+	// Truncating and censoring need it.
+	LogTails func(x Expr, p []Expr) (below, above Expr)
+	// Moments returns the mean and standard deviation of each element.
+	Moments func(p []Expr) (mean, sd Expr)
+	// Draw returns a random value, if the value and all arguments are numbers.
 	Draw func(r *rand.Rand, p []float64) float64
+	// DrawInto takes the place of Draw if they are not. It stores one observation
+	// in x, given the elements of each argument for that observation.
+	DrawInto func(r *rand.Rand, x []float64, p [][]float64)
+
+	parts       []part                                                 // the distributions that it combines
+	event       func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank
+	momentsLike func(x Expr, p []Expr) (mean, sd Expr)                 // Moments that depend on the value's shape
+	newDrawer   func(p []Expr, event autodiff.Shape) (drawer, error)   // draws that need preparing
+	labels      func(x Expr, p []Expr) (probabilities Expr, err error) // of what is summed out
 }
 
-// Param is an argument of a family, and the values that it may have.
+// Param is an argument of a family, and the values that it may have. Constants
+// outside the domain are an error, and other arguments outside it never give a
+// finite density.
 type Param struct {
 	Name   string
 	Domain Domain
 }
 
-// Domain is a set of allowed arguments.
-type Domain uint8
-
-// The domains.
-const (
-	Real     Domain = iota // any finite number
-	Positive               // finite and above 0
-)
-
-func (d Domain) String() string { return [...]string{"finite", "positive and finite"}[d] }
-
-func (d Domain) excludes(v float64) bool {
-	return math.IsNaN(v) || math.IsInf(v, 0) || d == Positive && v <= 0
-}
-
 // New returns the family's distribution with the given arguments. A mistake in
 // them is kept, and returned by [Distribution.Err].
 func (f *Family) New(args ...Expr) Distribution {
+	if f == nil {
+		return failed("Family.New", errors.New("the family is nil"))
+	}
 	d := Distribution{family: f, args: slices.Clone(args)}
-	if err := d.validate(); err != nil {
+	if err := f.validate(d.args); err != nil {
 		d.err = caller.Errorf("%s: %w", f.Name, err)
 	}
 	return d
 }
 
-func (d *Distribution) validate() (err error) {
-	if len(d.args) != len(d.family.Params) {
-		return fmt.Errorf("takes %d arguments, not %d", len(d.family.Params), len(d.args))
-	}
-	for i, param := range d.family.Params {
-		arg := d.args[i]
-		if arg.Err() != nil {
-			return fmt.Errorf("%s: %w", param.Name, arg.Err())
-		}
-		if at, value := arg.Find(param.Domain.excludes); at >= 0 {
-			return fmt.Errorf("%s must be %v, but %s is %v", param.Name, param.Domain, arg.Shape().Place(at), value)
-		}
-	}
-	if d.shape, err = autodiff.Common(d.args...); err != nil {
-		return err
-	}
-	return d.Support().validate()
+func failed(name string, err error) Distribution {
+	return Distribution{family: &Family{Name: name}, err: caller.Errorf("%s: %w", name, err)}
 }
 
-func lift[T Arg](value T) Expr { return autodiff.Const(value) }
+func (f *Family) validate(p []Expr) error {
+	switch {
+	case f.LogDensity == nil:
+		return errors.New("the family has no LogDensity")
+	case f.Rank < 0 || f.Rank > 2:
+		return fmt.Errorf("the family's Rank is %d, not 0, 1 or 2", f.Rank)
+	case len(p) != len(f.Params):
+		return fmt.Errorf("takes %d arguments, not %d", len(f.Params), len(p))
+	}
+	for i, param := range f.Params {
+		if err := param.check(p[i]); err != nil {
+			return err
+		}
+	}
+	return f.checkTogether(p)
+}
+
+func (f *Family) checkTogether(p []Expr) error {
+	for _, c := range f.parts {
+		if err := c.checkTogether(c.args(p)); err != nil {
+			return fmt.Errorf("%s: %w", c.Name, err)
+		}
+	}
+	if _, _, err := f.shapes(p); err != nil {
+		return err
+	}
+	if f.Check != nil {
+		if err := f.Check(p); err != nil {
+			return err
+		}
+	}
+	return f.support(p).validate()
+}
+
+// guard is 0 for each observation whose arguments are allowed, and −∞ for the
+// others. It has no gradient, and the compiler drops the tests that it can prove.
+func (f *Family) guard(p []Expr) Expr {
+	total := zero
+	for i, param := range f.Params {
+		if !p[i].IsConst() && param.Domain&selfGuarding == 0 {
+			total = total.Add(all(param.Domain.admits(p[i]), rank(p[i])-param.Domain.rank()).Log())
+		}
+	}
+	batch, _, _ := f.shapes(p) // the caller has checked the shapes
+	f.walk(p, func(f *Family, p []Expr) {
+		if s := f.support(p); s.Lower != none && s.Upper != none && !s.isConst() {
+			total = total.Add(all(s.Lower.LessEq(s.Upper), len(batch)).Log())
+		}
+	})
+	return total
+}
+
+// walk visits the family and all that it combines.
+func (f *Family) walk(p []Expr, visit func(f *Family, p []Expr)) {
+	visit(f, p)
+	for _, c := range f.parts {
+		c.walk(c.args(p), visit)
+	}
+}
+
+// masked is the log density of an x that may be outside the support.
+func (f *Family) masked(x Expr, p []Expr) Expr {
+	return autodiff.Where(f.support(p).contains(x, rank(x)-f.Rank), f.LogDensity(x, p), minusInfinity)
+}
+
+func (f *Family) moments(x Expr, p []Expr) (mean, sd Expr) {
+	switch {
+	case f.momentsLike != nil:
+		mean, sd = f.momentsLike(x, p)
+	case f.Moments != nil:
+		mean, sd = f.Moments(p)
+	default:
+		mean, sd = undefined, undefined
+	}
+	return inEachRow(mean, x).Expand(x), inEachRow(sd, x).Expand(x)
+}

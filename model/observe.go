@@ -110,6 +110,9 @@ func (m *Model) impute(site *Site, counted Expr) error {
 	case site.Dist.Support().Discrete:
 		return fmt.Errorf("%s is missing, but %s is discrete and cannot be imputed; drop the row, and predict it afterwards",
 			data.Shape().Place(rows[0]), site.Dist.Name())
+	case site.Dist.Support().PointMasses, site.Dist.Support().Structure > dist.Circle:
+		return fmt.Errorf("%s is missing, but single values of %s cannot be imputed; drop the row, and predict it afterwards",
+			data.Shape().Place(rows[0]), site.Dist.Name())
 	}
 	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, rows: autodiff.Const(rows)}
 	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}

@@ -134,7 +134,8 @@ func (a *assembly) addUnknown(site Site) error {
 	if err := a.addTerm(&a.rest, site, site.Dist.LogDensityWithin(value)); err != nil || !site.Dist.IsConst() {
 		return err
 	}
-	sds, err := site.Dist.SD().Broadcast(shape...).Eval()
+	_, spread := site.Dist.Moments(autodiff.Const(0).Broadcast(shape...))
+	sds, err := spread.Eval()
 	for i, sd := range sds {
 		if notFinite(sd) {
 			sds[i] = math.NaN()

@@ -77,6 +77,9 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 			return Expr{}, fmt.Errorf("%s is discrete, and a gradient cannot move a discrete parameter; "+
 				"sum it out with dist.Mixture, dist.ZeroInflated or dist.HiddenMarkov", prior.Name())
 		}
+		if prior.Support().PointMasses {
+			return Expr{}, fmt.Errorf("%s has point masses, and a gradient cannot move a parameter onto them; use it as a likelihood", prior.Name())
+		}
 		m.sites = append(m.sites, Site{Kind: Parameter, Name: name, Dims: s.dims, Value: value, Dist: prior})
 		return value, nil
 	}})

@@ -1,0 +1,132 @@
+package dist
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+// Categorical is k with probability p[k], counted from 0. p is a vector, or a
+// matrix with a row for each observation.
+func Categorical[P Arg](p P) Distribution { return categorical.New(lift(p)) }
+
+// CategoricalLogit is [Categorical] with p the softmax of logits.
+func CategoricalLogit[L Arg](logits L) Distribution { return categoricalLogit.New(lift(logits)) }
+
+// Multinomial has mass n! · Π pₖ^xₖ / xₖ!, for a vector of counts that sum to n,
+// or for each row of a matrix.
+func Multinomial[N, P Arg](n N, p P) Distribution { return multinomial.New(lift(n), lift(p)) }
+
+// MultinomialLogit is [Multinomial] with p the softmax of logits.
+func MultinomialLogit[N, L Arg](n N, logits L) Distribution {
+	return multinomialLogit.New(lift(n), lift(logits))
+}
+
+// chances is a way to give the probabilities of categories.
+type chances struct {
+	Param
+	logs    func(Expr) Expr
+	numbers func(probabilities, arg []float64)
+}
+
+var (
+	byProbability = chances{Param{"p", ProbabilityVector}, Expr.Log, func(dst, p []float64) { copy(dst, p) }}
+	byLogit       = chances{Param{"logits", logWeight + vector}, Expr.LogSoftmax, softmax}
+
+	categorical, categoricalLogit = byProbability.category("Categorical"), byLogit.category("CategoricalLogit")
+	multinomial, multinomialLogit = byProbability.counts("Multinomial"), byLogit.counts("MultinomialLogit")
+)
+
+func (c chances) category(name string) *Family {
+	logMass := func(x Expr, p []Expr) Expr { return pick(c.logs(p[0]), x) }
+	return &Family{
+		Name:       name,
+		Params:     []Param{c.Param},
+		Support:    func(p []Expr) Support { return upToN([]Expr{lift(width(p[0]) - 1)}) },
+		LogDensity: logMass,
+		LogTails: func(x Expr, p []Expr) (Expr, Expr) {
+			return summedTails(x, lift(width(p[0])-1), func(k Expr) Expr { return logMass(k, p) })
+		},
+		Moments: func(p []Expr) (Expr, Expr) { return categoryMoments(c.logs(p[0]).Exp()) },
+		newDrawer: func(p []Expr, _ autodiff.Shape) (drawer, error) {
+			probabilities := make([]float64, width(p[0]))
+			return func(r *rand.Rand, x []float64, p [][]float64) error {
+				c.numbers(probabilities, p[0])
+				x[0] = float64(categoryVariate(r, probabilities))
+				return nil
+			}, nil
+		},
+	}
+}
+
+func categoryMoments(p Expr) (mean, sd Expr) {
+	k := inEachRow(counting(width(p)), p)
+	mean = p.Mul(k).RowSums()
+	return mean, p.Mul(k.Sub(alongRows(mean, p)).Square()).RowSums().Sqrt()
+}
+
+func (c chances) counts(name string) *Family {
+	return &Family{
+		Name:    name,
+		Params:  []Param{{"n", Count}, c.Param},
+		Rank:    1,
+		Support: func(p []Expr) Support { return Support{Lower: zero, Discrete: true, total: p[0]} },
+		LogDensity: func(x Expr, p []Expr) Expr {
+			// A product of binomial coefficients, which stays accurate for huge n.
+			return x.MulOrZero(inEachRow(c.logs(p[1]), x)).Add(logChoose(runningSums(x), x)).RowSums()
+		},
+		momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
+			return binomialMoments([]Expr{alongRows(p[0], x), inEachRow(c.logs(p[1]).Exp(), x)})
+		},
+		DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
+			c.numbers(x, p[1])
+			floats.CumSum(x, x)
+			n := p[0][0]
+			for k := len(x) - 1; k > 0; k-- {
+				earlier := 0.0
+				if n > 0 {
+					earlier = binomialVariate(r, n, x[k-1]/x[k])
+				}
+				x[k], n = n-earlier, earlier
+			}
+			x[0] = n
+		},
+	}
+}
+
+// OrderedLogistic is the number of cutpoints below eta + e, where e is standard
+// logistic: P(X ≤ k) = 1/(1 + exp(eta − cutpoints[k])), counted from 0. The
+// cutpoints are an increasing vector, or a matrix with a row for each observation.
+func OrderedLogistic[E, C Arg](eta E, cutpoints C) Distribution {
+	return orderedLogistic.New(lift(eta), lift(cutpoints))
+}
+
+var orderedLogistic = &Family{
+	Name:    "OrderedLogistic",
+	Params:  []Param{{"eta", Real}, {"cutpoints", increasing + vector}},
+	Support: func(p []Expr) Support { return upToN([]Expr{lift(width(p[1]))}) },
+	// σ(a) − σ(b) is σ(a)·σ(−b)·(1 − exp(b − a)), and the last factor is free of eta.
+	LogDensity: func(x Expr, p []Expr) Expr {
+		eta, cuts := p[0], p[1]
+		under := autodiff.Where(x.Less(lift(width(cuts))), pick(cuts, x).Sub(eta).LogSigmoid(), zero)
+		over := autodiff.Where(x.Greater(zero), eta.Sub(pick(cuts, x.Shift(-1))).LogSigmoid(), zero)
+		edge := asColumn(zero, cuts)
+		return under.Add(over).Add(pick(join(edge, differences(cuts).Neg().Log1mExp(), edge), x))
+	},
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return symmetric(Expr.LogSigmoid)(pick(p[1], x).Sub(p[0])) },
+	Moments: func(p []Expr) (Expr, Expr) {
+		mean, square := zero, zero
+		for k := range width(p[1]) {
+			above := p[0].Sub(column(p[1], k)).Sigmoid()
+			mean, square = mean.Add(above), square.Add(above.Scale(float64(2*k+1)))
+		}
+		return mean, square.Sub(mean.Square()).Max(zero).Sqrt()
+	},
+	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
+		below, _ := slices.BinarySearch(p[1], p[0][0]+logisticVariate(r))
+		x[0] = float64(below)
+	},
+}

@@ -1,0 +1,84 @@
+package dist
+
+import (
+	"cmp"
+	"math/rand/v2"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+// Censored is a value of d that is recorded as lower if it is at most that, and
+// as upper if it is at least that. An observation on a limit has the probability
+// of the whole tail, and one between them has d's density. The limits are data,
+// may differ by row, and may be infinite.
+func Censored[L, U Arg](d Distribution, lower L, upper U) Distribution {
+	params := []Param{{"lower", limit | dataOnly}, {"upper", limit | dataOnly}}
+	return censoring("Censored", params, []Expr{lift(lower), lift(upper)}, d, func(f *Family, c part) {
+		f.Support = func(p []Expr) Support { return withPointMasses(c.support(c.args(p)).narrowed(p[0], p[1])) }
+		f.LogDensity = func(x Expr, p []Expr) Expr { return c.censored(x, p, x.LessEq(p[0]), x.GreaterEq(p[1])) }
+		f.LogTails = func(x Expr, p []Expr) (Expr, Expr) { return c.tails(x, c.args(p)) }
+		unlimited := f.newDrawer
+		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
+			draw, err := unlimited(p, event)
+			return func(r *rand.Rand, x []float64, p [][]float64) error {
+				err := draw(r, x, p)
+				x[0] = min(max(x[0], p[0][0]), p[1][0])
+				return err
+			}, err
+		}
+	})
+}
+
+// RightCensored is for survival data: where censored is 1 or true, the value of d
+// is only known to be at least the observation, which has probability P(X ≥ x).
+// Its draws and moments are those of d, before any censoring.
+func RightCensored[C Arg](d Distribution, censored C) Distribution {
+	return indicated("RightCensored", d, lift(censored), func(c part, x Expr, p []Expr) Expr { return c.censored(x, p, zero, p[0]) })
+}
+
+// LeftCensored is like [RightCensored] for values that are only known to be at
+// most the observation, which has probability P(X ≤ x).
+func LeftCensored[C Arg](d Distribution, censored C) Distribution {
+	return indicated("LeftCensored", d, lift(censored), func(c part, x Expr, p []Expr) Expr { return c.censored(x, p, p[0], zero) })
+}
+
+func indicated(name string, d Distribution, censored Expr, logDensity func(c part, x Expr, p []Expr) Expr) Distribution {
+	return censoring(name, []Param{{"censored", indicator | dataOnly}}, []Expr{censored}, d, func(f *Family, c part) {
+		f.Support = func(p []Expr) Support {
+			s := c.support(c.args(p))
+			if !s.isConst() { // a censored observation may lie beyond a bound that moves
+				s.Lower, s.Upper = none, none
+			}
+			return withPointMasses(s)
+		}
+		f.LogDensity = func(x Expr, p []Expr) Expr { return logDensity(c, x, p) }
+		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) { return c.moments(x, c.args(p)) }
+	})
+}
+
+func censoring(name string, params []Param, args []Expr, d Distribution, define func(f *Family, c part)) Distribution {
+	return combine(name, params, args, []Distribution{d}, func(f *Family) error {
+		c := f.parts[0]
+		f.Params = guarded(f.Params)
+		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
+			draw, err := c.drawer(c.args(p), event)
+			return func(r *rand.Rand, x []float64, p [][]float64) error { return draw(r, x, c.values(p)) }, err
+		}
+		define(f, c)
+		return cmp.Or(c.needTails(), oneKind([]Distribution{d}))
+	})
+}
+
+func withPointMasses(s Support) Support {
+	s.PointMasses = !s.Discrete
+	return s
+}
+
+// censored is the log probability of a tail in the marked rows, and the log
+// density in the rest.
+func (c part) censored(x Expr, p []Expr, left, right Expr) Expr {
+	p = c.args(p)
+	atMost, _ := c.tails(x, p)
+	_, atLeast := c.tails(c.support(p).justBelow(x), p)
+	return choose(left.Mul(right), zero, choose(left, atMost, choose(right, atLeast, c.masked(x, p))))
+}

@@ -1,0 +1,104 @@
+package dist
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+// tails returns log P(X ≤ x) and log P(X > x) for any x, infinite ones included.
+func (f *Family) tails(x Expr, p []Expr) (below, above Expr) {
+	if err := f.needTails(); err != nil {
+		return refuse(f.Name, err), refuse(f.Name, err)
+	}
+	s := f.support(p)
+	lower, upper := s.ends()
+	under, over := x.LessEq(lower), x.GreaterEq(upper)
+	if s.Discrete || s.PointMasses {
+		under = x.Less(lower).Max(x.Eq(minusInfinity))
+	}
+	if s.Discrete {
+		x = x.Floor()
+	}
+	if !x.IsConst() && s.Lower == none {
+		under = zero
+	}
+	if !x.IsConst() && s.Upper == none {
+		over = zero
+	}
+	below, above = f.LogTails(x, p)
+	return choose(under, minusInfinity, choose(over, zero, below)), choose(under, zero, choose(over, minusInfinity, above))
+}
+
+func (f *Family) needTails() error {
+	if f.LogTails == nil || f.Rank > 0 {
+		return fmt.Errorf("%s has no distribution function", f.Name)
+	}
+	return nil
+}
+
+// justBelow returns the y for which X > y means X ≥ x.
+func (s Support) justBelow(x Expr) Expr {
+	if s.Discrete {
+		return x.Neg().Floor().Neg().Shift(-1)
+	}
+	return x
+}
+
+// logBetween returns log P(from < X ≤ to), from the tail in which the
+// difference does not cancel.
+func (f *Family) logBetween(from, to Expr, p []Expr) Expr {
+	belowFrom, aboveFrom := f.tails(from, p)
+	belowTo, aboveTo := f.tails(to, p)
+	switch {
+	case belowFrom == minusInfinity:
+		return belowTo
+	case aboveTo == minusInfinity:
+		return aboveFrom
+	}
+	return autodiff.Where(belowFrom.Less(aboveTo), logDifference(belowTo, belowFrom), logDifference(aboveFrom, aboveTo))
+}
+
+// logDifference returns log(eᵃ − eᵇ).
+func logDifference(a, b Expr) Expr { return a.Add(b.Sub(a).Log1mExp()) }
+
+// fromSurvival completes the tails from the upper one.
+func fromSurvival(logAbove Expr) (below, above Expr) { return logAbove.Log1mExp(), logAbove }
+
+// fromLogHazard returns the tails for P(X > x) = exp(−eᵗ).
+func fromLogHazard(t Expr) (below, above Expr) {
+	below, above = fromSurvival(t.Exp().Neg())
+	return autodiff.Where(t.Less(lift(-40)), t, below), above // eᵗ may underflow
+}
+
+// betaTails returns the tails of Beta(a, b) at x, where y is 1 − x. Each comes
+// from the other's complement once its own argument has rounded towards 1.
+func betaTails(a, b, x, y Expr) (below, above Expr) {
+	below, above = autodiff.LogBetaI(a, b, x), autodiff.LogBetaI(b, a, y)
+	tiny, underflow := lift(1e-3), lift(-1e-300)
+	return autodiff.Where(y.Less(tiny).Mul(above.Less(underflow)), above.Log1mExp(), below),
+		autodiff.Where(x.Less(tiny).Mul(below.Less(underflow)), below.Log1mExp(), above)
+}
+
+// maxSummed is the most values whose probabilities summedTails adds up.
+const maxSummed = 1000
+
+// summedTails returns the tails of a distribution on 0, 1, …, last that has no
+// closed form for them.
+func summedTails(x, last Expr, logMass func(k Expr) Expr) (below, above Expr) {
+	at, most := last.Largest().Find(func(v float64) bool { return v <= maxSummed })
+	if at < 0 {
+		err := refuse("distribution function", errors.New("it is a sum, and takes counts of at most 1000"))
+		return err, err
+	}
+	below, above = minusInfinity, minusInfinity
+	for i := range int(math.Max(most, 0)) + 1 {
+		k := lift(i)
+		mass, possible := logMass(k), k.LessEq(last)
+		below = choose(possible.Mul(k.LessEq(x)), below.LogAddExp(mass), below)
+		above = choose(possible.Mul(k.Greater(x)), above.LogAddExp(mass), above)
+	}
+	return below, above
+}

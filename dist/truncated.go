@@ -1,0 +1,87 @@
+package dist
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+// Truncated is d given that lower ≤ X ≤ upper. Its density is d's, divided by the
+// probability of that range. The bounds may differ by row, depend on parameters,
+// or be infinite constants.
+func Truncated[L, U Arg](d Distribution, lower L, upper U) Distribution {
+	return restrict("Truncated", d, lift(lower), lift(upper), func(f *Family, c part) error {
+		start := func(p []Expr) Expr { return c.support(c.args(p)).justBelow(p[0]) }
+		logMass := func(p []Expr) Expr { return c.logBetween(start(p), p[1], c.args(p)) }
+		f.LogDensity = func(x Expr, p []Expr) Expr { return c.LogDensity(x, c.args(p)).Sub(logMass(p)) }
+		f.LogTails = func(x Expr, p []Expr) (Expr, Expr) {
+			return c.logBetween(start(p), x, c.args(p)).Sub(logMass(p)), c.logBetween(x, p[1], c.args(p)).Sub(logMass(p))
+		}
+		f.Check = func(p []Expr) error { return logMass(p).Err() }
+		if err := c.needTails(); err != nil {
+			return fmt.Errorf("%w to normalise with; Bounded needs none", err)
+		}
+		return oneKind([]Distribution{d})
+	})
+}
+
+// Bounded restricts d to lower ≤ x ≤ upper and leaves its density as it is, as a
+// bound on a declaration does in Stan. The bounds may be vectors, depend on other
+// parameters, or be infinite constants.
+//
+// If the bounds and d's arguments are all constants, it gives the same posterior
+// as [Truncated]. If not, the missing normaliser is part of the model, and it
+// cannot be drawn from.
+func Bounded[L, U Arg](d Distribution, lower L, upper U) Distribution {
+	return restrict("Bounded", d, lift(lower), lift(upper), func(f *Family, c part) error {
+		f.Rank, f.LogDensity = c.Rank, func(x Expr, p []Expr) Expr { return c.LogDensity(x, c.args(p)) }
+		f.event = func(p []Expr) (autodiff.Shape, error) {
+			event, err := f.sharedEvent(p)
+			for i := 0; i < 2 && err == nil; i++ {
+				if _, own := f.Params[i].split(p[i]); len(own) > 0 {
+					event, err = agree(event, own)
+				}
+			}
+			return event, err
+		}
+		for i := range 2 {
+			f.Params[i].Domain += Domain(c.Rank)*vector | orScalar
+		}
+		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) {
+			if s := f.support(p); c.isFlat() && s.Lower != none && s.Upper != none {
+				return uniform.Moments([]Expr{s.Lower, s.Upper})
+			}
+			return undefined, undefined
+		}
+		restricted := f.newDrawer
+		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
+			draw, err := restricted(p, event)
+			return draw, cmp.Or(err, needNormaliser(f.Name, p))
+		}
+		if d.Support().Structure > Increasing {
+			return fmt.Errorf("the values of %s are tied together, and cannot be bounded", d.Name())
+		}
+		return nil
+	})
+}
+
+func restrict(name string, d Distribution, lower, upper Expr, define func(f *Family, c part) error) Distribution {
+	return combine(name, []Param{{"lower", limit}, {"upper", limit}}, []Expr{lower, upper}, []Distribution{d}, func(f *Family) error {
+		c := f.parts[0]
+		f.Support = func(p []Expr) Support { return c.support(c.args(p)).narrowed(p[0], p[1]) }
+		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) { return newRestrictedDrawer(f, p, event) }
+		return define(f, c)
+	})
+}
+
+func (f *Family) isFlat() bool { return f == flat || f == halfFlat }
+
+// needNormaliser refuses draws that would not follow the model's density.
+func needNormaliser(name string, p []Expr) error {
+	if allConst(p) {
+		return nil
+	}
+	return errors.New(name + " has no normaliser, so it cannot be drawn from when its arguments depend on parameters")
+}
