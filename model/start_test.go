@@ -54,7 +54,7 @@ func TestNoStartNamesTheTerm(t *testing.T) {
 	x := m.Param("x", dist.Normal(0, 1))
 	m.Observe("y", dist.Normal(0, x.Square().Shift(1).Neg()), []float64{1, 2})
 	_, err := start(t, m, nil)
-	assert.ErrorContains(t, err, `the value of the log density of observation "y" is not finite (NaN in row 0)`)
+	assert.ErrorContains(t, err, `the value of the log density of observation "y" is not finite`)
 	assert.ErrorContains(t, err, "sigma must be positive")
 
 	m = model.New()

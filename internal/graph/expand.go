@@ -18,7 +18,9 @@ func (g *Graph) Expand(root *Node) *Node {
 		}
 	}
 	return g.Rewrite(root, func(original, n *Node) *Node {
-		if n.Kind != Elementwise {
+		if n.Kind == Sum && original.Kind == Sum && original.Args[0].Is(LogAddExp) {
+			return g.Total(n.Args[0])
+		} else if n.Kind != Elementwise {
 			return n
 		}
 		x := n.Args[0]

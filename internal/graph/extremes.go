@@ -11,7 +11,7 @@ func (g *Graph) Largest(x *Node) *Node {
 		return g.largestOf(tabulate(x.Len, func(i int) *Node { return g.Slice(x, i, 1) }))
 	}
 	value, _ := g.WithGradient(Routine{
-		Name: "largest", Key: true, Cost: float64(x.Len),
+		Name: "largest", Key: true, Cost: float64(x.Len), discards: true,
 		Bind: func(out []float64, args [][]float64) func() {
 			return func() {
 				clear(out)

@@ -78,30 +78,49 @@ func (s *sweep) finish(n *Node) (total *Node, masked bool) {
 // assemble adds pieces up in time proportional to their total length.
 func (s *sweep) assemble(pieces []piece, length int) (total *Node, masked bool) {
 	slices.SortStableFunc(pieces, func(a, b piece) int { return cmp.Compare(a.offset, b.offset) })
-	var parts, overlapping []*Node
-	var at []int32
-	end, covered := 0, 0
+	cuts, covered := []int{0, length}, 0
 	for _, p := range pieces {
+		if p.index == nil {
+			cuts = append(cuts, p.offset, p.offset+p.value.Len)
+		}
 		if p.index == nil && !p.masked && p.offset <= covered {
 			covered = max(covered, p.offset+p.value.Len)
 		}
+	}
+	slices.Sort(cuts)
+	cuts = slices.Compact(cuts)
+
+	// Pieces are added stretch by stretch between the cuts. Those that would
+	// shatter into many stretches are scattered instead.
+	const mostStretches = 8
+	stretches := tabulate(len(cuts)-1, func(i int) *Node { return s.Zeros(cuts[i+1] - cuts[i]) })
+	var scattered []*Node
+	var at []int32
+	for _, p := range pieces {
+		first, _ := slices.BinarySearch(cuts, p.offset)
+		end, _ := slices.BinarySearch(cuts, p.offset+p.value.Len)
 		switch {
 		case p.index != nil:
-			overlapping, at = append(overlapping, p.value), append(at, p.index.At...)
-		case p.offset < end:
-			overlapping = append(overlapping, p.value)
+			scattered, at = append(scattered, p.value), append(at, p.index.At...)
+		case end-first > mostStretches:
+			scattered = append(scattered, p.value)
 			at = append(at, tabulate(p.value.Len, func(i int) int32 { return int32(p.offset + i) })...)
 		default:
-			parts, end = append(parts, s.Zeros(p.offset-end), p.value), p.offset+p.value.Len
+			for i := first; i < end; i++ {
+				stretches[i] = s.Add(stretches[i], s.Slice(p.value, cuts[i]-p.offset, stretches[i].Len))
+			}
 		}
 	}
-	apart := s.Concat(append(parts, s.Zeros(length-end))...)
-	return s.Add(apart, s.Scatter(s.Concat(overlapping...), s.NewIndex(at, length))), covered < length
+	return s.Add(s.Concat(stretches...), s.Scatter(s.Concat(scattered...), s.NewIndex(at, length))), covered < length
 }
 
 // pull passes the adjoint of n on to its arguments.
 func (s *sweep) pull(n, total *Node, masked bool) {
 	a, b := n.Args[0], n.Args[len(n.Args)-1]
+	if a == b && (n.Is(Mul) || n.Kind == Dot) {
+		s.add(a, s.Scale(2, s.chain(total, a, masked)), masked)
+		return
+	}
 	switch n.Kind {
 	case Elementwise:
 		for i, arg := range n.Args {
@@ -143,9 +162,8 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 			s.add(a, s.MatMul(b, total, b.Len, 1, n.Len), masked)
 		}
 	case Whole:
-		// A routine may ignore elements, as Cholesky does the upper triangle.
 		for i, contribution := range n.Routine.Pullback(s.Graph, n, total) {
-			s.add(n.Args[i], contribution, true)
+			s.add(n.Args[i], contribution, masked || n.Routine.discards)
 		}
 	}
 }

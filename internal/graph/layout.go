@@ -83,11 +83,14 @@ func (g *Graph) Slice(x *Node, offset, length int) *Node {
 	case x.Kind == Elementwise && length == 1 && x.Len <= 4 && !g.Literal:
 		// An element of a tiny vector simplifies like any scalar: log(exp(u)[0]) is u[0].
 		if !slices.ContainsFunc(x.Args, func(arg *Node) bool { return arg.Kind == Elementwise }) {
-			return g.Apply(x.Fn, mapped(x.Args, func(arg *Node) *Node { return g.Slice(arg, min(offset, arg.Len-1), 1) })...)
+			return g.Apply(x.Fn, mapped(x.Args, func(arg *Node) *Node { return g.element(arg, offset) })...)
 		}
 	}
 	return g.intern(Node{Kind: Slice, Args: []*Node{x}, Offset: offset, Len: length})
 }
+
+// element returns element i of a vector, or a scalar as it is.
+func (g *Graph) element(x *Node, i int) *Node { return g.Slice(x, min(i, x.Len-1), 1) }
 
 // Concat joins vectors end to end.
 func (g *Graph) Concat(parts ...*Node) *Node {

@@ -4,8 +4,14 @@ package graph
 // x[−1] is initial; or, backward, the same from the last step to the first.
 // The slope and intercept may be scalars.
 func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, intercept *Node) *Node {
-	if steps <= 1 {
-		return g.Broadcast(g.Add(g.Mul(slope, initial), intercept), steps)
+	if steps <= 4 {
+		x := make([]*Node, steps)
+		for step := range x {
+			t := stepTime(step, steps, backward)
+			initial = g.Add(g.Mul(g.element(slope, t), initial), g.element(intercept, t))
+			x[t] = initial
+		}
+		return g.Concat(x...)
 	}
 	return g.Call(&Routine{
 		Name: "recurrence", Key: backward, Cost: float64(steps),
@@ -58,4 +64,12 @@ func linearRecurrence(out []float64, backward bool, x float64, slope, intercept 
 		x = slope[min(t, len(slope)-1)]*x + intercept[t]
 		out[t] = x
 	}
+}
+
+// stepTime returns the position that a recursion reaches at a step.
+func stepTime(step, steps int, backward bool) int {
+	if backward {
+		return steps - 1 - step
+	}
+	return step
 }

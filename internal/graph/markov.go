@@ -16,7 +16,7 @@ func (g *Graph) Markov(initial, transition, logEmission *Node) (logSum, posterio
 	states := initial.Len
 	steps := logEmission.Len / states
 	logSum, gradients := g.WithGradient(Routine{
-		Name: "hidden Markov model", Key: states, Cost: float64(steps * (5 + 2*states*states)),
+		Name: "hidden Markov model", Key: states, Cost: float64(steps * (5 + 2*states*states)), discards: true,
 		Bind: func(out []float64, args [][]float64) func() {
 			c := &markovChain{
 				states: states, steps: steps, initial: args[0], transition: args[1], logEmission: args[2],

@@ -80,7 +80,7 @@ func (g *Graph) splitTotal(weights, x *Node) *Node {
 	}
 	switch {
 	case x.Is(Add):
-		return g.Add(g.total(weights, x.Args[0]), g.total(weights, x.Args[1]))
+		return g.addTerms(g.total(weights, x.Args[0]), g.total(weights, x.Args[1]))
 	case x.Is(Mul) && x.Args[0].Fixed() && x.Args[0].bounds.finite:
 		return g.total(g.Mul(weights, x.Args[0]), x.Args[1])
 	case x.Is(MulZero) && x.Args[0].Fixed():
@@ -96,12 +96,23 @@ func (g *Graph) splitTotal(weights, x *Node) *Node {
 	case x.Kind == Concat:
 		sum, offset := g.Scalar(0), 0
 		for _, part := range x.Args {
-			sum = g.Add(sum, g.total(g.Slice(weights, offset, part.Len), part))
+			sum = g.addTerms(sum, g.total(g.Slice(weights, offset, part.Len), part))
 			offset += part.Len
 		}
 		return sum
 	}
 	return g.Dot(weights, x)
+}
+
+// addTerms adds two scalars and moves their constants outwards, where they merge.
+func (g *Graph) addTerms(a, b *Node) *Node {
+	switch {
+	case a.shifted():
+		return g.Add(a.Args[0], g.addTerms(a.Args[1], b))
+	case b.shifted():
+		return g.Add(b.Args[0], g.Add(a, b.Args[1]))
+	}
+	return g.Add(a, b)
 }
 
 // totalWhere sums weights·x over the rows where a fixed condition is as wanted,

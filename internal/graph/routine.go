@@ -15,6 +15,8 @@ type Routine struct {
 	// that occur only in derivatives have none.
 	Pullback func(g *Graph, n, adjoint *Node) []*Node
 
+	// discards says that the result may not depend on some elements, NaN or not.
+	discards bool
 	// unroll writes the routine element by element, for the step of a scan.
 	unroll func(g *Graph, args [][]*Node) []*Node
 }

@@ -148,7 +148,7 @@ func (r *recurrence) bind(out []float64, args [][]float64) func() {
 			registers[i] = arg[0]
 		}
 		for step := range r.steps {
-			t := r.time(step)
+			t := stepTime(step, r.steps, r.backward)
 			for _, f := range feeds {
 				registers[f.register] = f.values[t]
 			}
@@ -161,13 +161,6 @@ func (r *recurrence) bind(out []float64, args [][]float64) func() {
 			}
 		}
 	}
-}
-
-func (r *recurrence) time(step int) int {
-	if r.backward {
-		return r.steps - 1 - step
-	}
-	return step
 }
 
 // instantiate returns the step's nodes with the holes and frontier replaced.

@@ -104,6 +104,8 @@ func (g *Graph) simplify(fn *Function, args []*Node) *Node {
 	case MulZero:
 		if a.Equals(0) || a.neverZero() || b.bounds.finite {
 			return g.Mul(a, b)
+		} else if factor, rest := a.Scaled(); factor != nil && factor.neverZero() {
+			return g.Mul(factor, g.Apply(MulZero, rest, b))
 		}
 	case Pow:
 		return g.simplifyPow(a, b)
@@ -119,8 +121,8 @@ func (g *Graph) simplify(fn *Function, args []*Node) *Node {
 			return g.Scalar(atLo)
 		}
 	case Abs, expNegAbs:
-		if factor, rest := a.Scaled(); factor != nil && factor.Equals(-1) {
-			return g.Apply(fn, rest)
+		if factor, rest := a.Scaled(); factor != nil && factor.Fixed() && factor.Data[0] < 0 {
+			return g.Apply(fn, g.Scale(-factor.Data[0], rest))
 		} else if fn == Abs && a.nonNegative() {
 			return a
 		}
@@ -144,18 +146,25 @@ func (g *Graph) simplifyAdd(a, b *Node) *Node {
 	if a.Equals(0) {
 		return b
 	}
-	if a.Equals(1) {
-		return g.oneMinusSigmoid(b)
+	if complement := g.oneMinusSigmoid(b); complement != nil && a.Equals(1) {
+		return complement
 	}
 	s, x := a.Scaled()
 	t, y := b.Scaled()
 	switch {
+	case b.shifted() && (a.Len < b.Len || a.Len == 1 && a.Fixed()):
+		return g.Add(g.Add(a, b.Args[0]), b.Args[1])
 	case x == y:
 		return g.Mul(g.Add(g.orOne(s), g.orOne(t)), x)
 	case s != nil && s == t && a.Len == b.Len && a.Len > 1:
 		return g.Mul(s, g.Add(x, y))
 	}
 	return nil
+}
+
+// shifted reports whether n is a scalar plus a vector, or a constant plus a scalar.
+func (n *Node) shifted() bool {
+	return n.Is(Add) && n.Args[0].Len == 1 && (n.Len > 1 || n.Args[0].Fixed())
 }
 
 // oneMinusSigmoid returns 1 + x if x is −sigmoid(u): that is sigmoid(−u), which
@@ -187,6 +196,8 @@ func (g *Graph) simplifyMul(a, b *Node) *Node {
 		return g.Mul(g.Mul(a, b.Args[0]), b.Args[1])
 	case a == b && a.Is(Sqrt) && a.Args[0].nonNegative():
 		return a.Args[0]
+	case a == b && a.Is(Div) && a.Args[1].Is(Sqrt) && a.Args[1].nonNegative():
+		return g.Div(g.Mul(a.Args[0], a.Args[0]), a.Args[1].Args[0])
 	}
 	return nil
 }
