@@ -42,7 +42,7 @@ var bernoulli = &Family{
 	Name:       "Bernoulli",
 	Params:     []Param{{"p", Probability}},
 	Support:    func([]Expr) Support { return Support{Lower: zero, Upper: one, Discrete: true} },
-	LogDensity: func(x Expr, p []Expr) Expr { return logTrials(x, oneMinus(x), p[0]) },
+	LogDensity: func(x Expr, p []Expr) Expr { return autodiff.Where(x, p[0].Log(), p[0].Neg().Log1p()) },
 	LogTails:   func(_ Expr, p []Expr) (Expr, Expr) { return p[0].Neg().Log1p(), p[0].Log() },
 	Moments:    func(p []Expr) (Expr, Expr) { return p[0], p[0].Mul(oneMinus(p[0])).Sqrt() },
 	Draw:       func(r *rand.Rand, p []float64) float64 { return binomialVariate(r, 1, p[0]) },

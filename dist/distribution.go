@@ -99,8 +99,8 @@ func (d Distribution) at(x Expr, formula func(x Expr, p []Expr) Expr) Expr {
 	}
 	return autodiff.Compose(d.Name(), func(args ...Expr) (Expr, error) {
 		x, p := args[0], args[1:]
-		if !slices.Equal(p, d.args) {
-			if err := d.family.validate(p); err != nil {
+		if !slices.Equal(p, d.args) { // new values are left to the guard
+			if err := d.family.validate(p, Param.checkShape); err != nil {
 				return none, err
 			}
 		}
@@ -114,17 +114,17 @@ func (d Distribution) at(x Expr, formula func(x Expr, p []Expr) Expr) Expr {
 // LogDensity returns the log density of each observation in x, which is −∞
 // outside the support.
 func (d Distribution) LogDensity(x Expr) Expr {
-	return d.at(x, func(x Expr, p []Expr) Expr { return d.family.finish(d.family.masked(x, p), x, p) })
+	return d.at(x, func(x Expr, p []Expr) Expr { return d.finish(d.family.masked(x, p), x, p) })
 }
 
 // LogDensityWithin is [Distribution.LogDensity] for an x that is known to be in
 // the support.
 func (d Distribution) LogDensityWithin(x Expr) Expr {
-	return d.at(x, func(x Expr, p []Expr) Expr { return d.family.finish(d.family.LogDensity(x, p), x, p) })
+	return d.at(x, func(x Expr, p []Expr) Expr { return d.finish(d.family.LogDensity(x, p), x, p) })
 }
 
-func (f *Family) finish(logDensity, x Expr, p []Expr) Expr {
-	return logDensity.Add(f.guard(p)).Broadcast(x.Shape()[:rank(x)-f.Rank]...)
+func (d Distribution) finish(logDensity, x Expr, p []Expr) Expr {
+	return logDensity.Add(d.guard(p)).Broadcast(x.Shape()[:rank(x)-d.family.Rank]...)
 }
 
 // LogCDF returns log P(X ≤ x) for each element of x.
@@ -141,7 +141,7 @@ func (d Distribution) tail(x Expr, side func(below, above Expr) Expr) Expr {
 	return d.at(x, func(x Expr, p []Expr) Expr {
 		strict := *d.family
 		strict.Params = guarded(strict.Params)
-		return strict.finish(side(d.family.tails(x, p)), x, p)
+		return Distribution{family: &strict, args: d.args}.finish(side(d.family.tails(x, p)), x, p)
 	})
 }
 

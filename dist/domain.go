@@ -3,7 +3,6 @@ package dist
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -103,13 +102,12 @@ func (d Domain) admits(x Expr) Expr {
 
 func near(x, target Expr) Expr { return x.Sub(target).Abs().LessEq(lift(tolerance)) }
 
-func (param Param) check(arg Expr) error {
+func (param Param) checkShape(arg Expr) error {
 	d, shape := param.Domain, arg.Shape()
-	set := numberSets[d.set()]
 	switch {
 	case arg.Err() != nil:
 		return fmt.Errorf("%s: %w", param.Name, arg.Err())
-	case set.has == nil || d.rank() >= len(rankNames):
+	case numberSets[d.set()].has == nil || d.rank() >= len(rankNames):
 		return fmt.Errorf("%s has an unknown domain", param.Name)
 	case len(shape) < d.rank() && (len(shape) > 0 || d&orScalar == 0):
 		return fmt.Errorf("%s must be %s, not %v", param.Name, rankNames[d.rank()], shape)
@@ -120,17 +118,18 @@ func (param Param) check(arg Expr) error {
 	case !arg.IsConst() && (d.set() == Count || d&dataOnly != 0):
 		return fmt.Errorf("%s must be data, not something that depends on a parameter", param.Name)
 	}
-	if at, value := arg.Find(func(v float64) bool { return !set.has(v) }); at >= 0 {
-		return fmt.Errorf("%s must be %s, but %s is %v", param.Name, set.each, shape.Place(at), value)
-	}
-	if set.together == "" || !arg.IsConst() {
-		return nil
-	}
-	admitted := d.admits(arg)
-	if at, _ := admitted.Find(isZero); at >= 0 {
-		return fmt.Errorf("%s must %s, but %s does not meet that", param.Name, set.together, admitted.Shape().Place(at))
-	}
 	return nil
+}
+
+func (param Param) check(arg Expr) error {
+	if err := param.checkShape(arg); err != nil || !arg.IsConst() {
+		return err
+	}
+	values, err := arg.Eval()
+	if err != nil {
+		return err
+	}
+	return param.checkValues(values, arg.Shape())
 }
 
 // typical returns an unremarkable constant of the domain, in the shape of arg.
@@ -147,7 +146,7 @@ func (d Domain) typical(arg Expr) Expr {
 	return value.Expand(arg)
 }
 
-// checkValues is check for the elements of an argument, row by row.
+// checkValues takes the elements of an argument, row by row.
 func (param Param) checkValues(values []float64, shape autodiff.Shape) error {
 	set := &numberSets[param.Domain.set()]
 	for at, v := range values {
@@ -160,8 +159,12 @@ func (param Param) checkValues(values []float64, shape autodiff.Shape) error {
 	}
 	n := shape[len(shape)-1]
 	for i := range len(values) / n {
-		if !param.Domain.admitsRow(values, n, i) {
+		switch {
+		case param.Domain.admitsRow(values, n, i):
+		case len(shape) == 1:
 			return fmt.Errorf("%s must %s", param.Name, set.together)
+		default:
+			return fmt.Errorf("%s must %s, which fails in row %d", param.Name, set.together, i)
 		}
 	}
 	return nil
@@ -174,12 +177,17 @@ func (d Domain) admitsRow(values []float64, n, i int) bool {
 	case simplex:
 		return math.Abs(floats.Sum(row)-1) <= tolerance
 	case increasing:
-		return slices.IsSorted(row)
+		for j := 1; j < n; j++ {
+			if row[j] <= row[j-1] {
+				return false
+			}
+		}
+		return true
 	case lowerFactor:
 		return row[i] > 0 && floats.Norm(row[i+1:], 1) == 0
 	}
 	for j := range i {
-		if math.Abs(row[j]-values[j*n+i]) > tolerance*(row[i]+values[j*n+j]) {
+		if math.Abs(row[j]-values[j*n+i]) > tolerance*(math.Abs(row[i])+math.Abs(values[j*n+j])) {
 			return false
 		}
 	}

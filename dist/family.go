@@ -66,7 +66,7 @@ func (f *Family) New(args ...Expr) Distribution {
 		return failed("Family.New", errors.New("the family is nil"))
 	}
 	d := Distribution{family: f, args: slices.Clone(args)}
-	if err := f.validate(d.args); err != nil {
+	if err := f.validate(d.args, Param.check); err != nil {
 		d.err = caller.Errorf("%s: %w", f.Name, err)
 	}
 	return d
@@ -76,7 +76,7 @@ func failed(name string, err error) Distribution {
 	return Distribution{family: &Family{Name: name}, err: caller.Errorf("%s: %w", name, err)}
 }
 
-func (f *Family) validate(p []Expr) error {
+func (f *Family) validate(p []Expr, check func(Param, Expr) error) error {
 	switch {
 	case f.LogDensity == nil:
 		return errors.New("the family has no LogDensity")
@@ -86,7 +86,7 @@ func (f *Family) validate(p []Expr) error {
 		return fmt.Errorf("takes %d arguments, not %d", len(f.Params), len(p))
 	}
 	for i, param := range f.Params {
-		if err := param.check(p[i]); err != nil {
+		if err := check(param, p[i]); err != nil {
 			return err
 		}
 	}
@@ -112,10 +112,10 @@ func (f *Family) checkTogether(p []Expr) error {
 
 // guard is 0 for each observation whose arguments are allowed, and −∞ for the
 // others. It has no gradient, and the compiler drops the tests that it can prove.
-func (f *Family) guard(p []Expr) Expr {
-	total := zero
+func (d Distribution) guard(p []Expr) Expr {
+	f, total := d.family, zero
 	for i, param := range f.Params {
-		if !p[i].IsConst() && param.Domain&selfGuarding == 0 {
+		if checked := p[i].IsConst() && p[i] == d.args[i]; !checked && param.Domain&selfGuarding == 0 {
 			total = total.Add(all(param.Domain.admits(p[i]), rank(p[i])-param.Domain.rank()).Log())
 		}
 	}
