@@ -112,8 +112,9 @@ func (c *compiler) lowerAnew(n *node) *graph.Node {
 	case n.kind == inputLeaf:
 		return c.fail(fmt.Errorf("the expression depends on %q, which is not among the inputs", n.name))
 	case n.kind == tunableLeaf:
-		c.tunables[n], c.slots = c.slots, c.slots+len(n.data)
-		return c.Input(c.tunables[n], len(n.data))
+		start := (c.slots + 7) &^ 7 // on a cache line
+		c.tunables[n], c.slots = start, start+len(n.data)
+		return c.Input(start, len(n.data))
 	case n.same.node != nil:
 		return c.lower(n.same)
 	}

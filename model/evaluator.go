@@ -10,11 +10,16 @@ import (
 type Evaluator struct {
 	posterior       *Posterior
 	density, record *autodiff.Evaluator
+	survey          *autodiff.Evaluator // made on first use
+	settings        []float64           // the degrees of all centrings, end to end
 }
 
 // NewEvaluator returns an evaluator with all the memory it will need.
 func (p *Posterior) NewEvaluator() *Evaluator {
-	return &Evaluator{p, p.density.NewEvaluator(), p.record.NewEvaluator()}
+	return &Evaluator{
+		posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator(),
+		settings: make([]float64, 3*p.centred()),
+	}
 }
 
 // LogDensityGradient returns the log density at a position, which may be NaN or

@@ -14,7 +14,7 @@ func (p *Posterior) Explain(position []float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
 	}
-	known := autodiff.Substitution{}
+	known := p.uncentred()
 	for _, u := range p.unknowns {
 		known[u.free] = u.at(position)
 	}

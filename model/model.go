@@ -25,7 +25,7 @@ type Model struct {
 	err          error
 
 	mu       sync.Mutex
-	compiled map[bool]*Posterior // by whether it has the Jacobian
+	compiled [recentred + 1]*Posterior
 }
 
 // declaration is one call that built a model, kept to be replayed on other data.
@@ -59,7 +59,8 @@ func (m *Model) Err() error {
 
 func (m *Model) declare(d declaration) Expr {
 	d.handle = m.run(d)
-	m.declarations, m.compiled = append(m.declarations, d), nil
+	m.declarations = append(m.declarations, d)
+	clear(m.compiled[:])
 	return d.handle
 }
 

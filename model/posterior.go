@@ -20,13 +20,16 @@ type Posterior struct {
 	priors    []trace.Prior
 	density   *autodiff.Program
 	record    *autodiff.Program
+	centrings []*centring
+	survey    *autodiff.Program // of the centrings, if there are any
 }
 
 // unknown is a site that has coordinates in a position.
 type unknown struct {
 	Site
-	free  Expr
-	start int
+	free     Expr
+	start    int
+	centring *centring // nil if the support alone decides the coordinates
 }
 
 // term is a site's share of the log density, point by point.
@@ -35,45 +38,57 @@ type term struct {
 	points Expr
 }
 
-// Compile returns the posterior that samplers draw from. Its log density
-// includes the Jacobians of the transforms.
-func (m *Model) Compile() (*Posterior, error) { return m.compile(true) }
+// mode is a way to compile a model.
+type mode uint8
+
+const (
+	plain mode = iota
+	withoutJacobian
+	recentred
+)
+
+// Compile returns the posterior over each parameter's unconstrained form. Its
+// log density includes the Jacobians of the transforms.
+func (m *Model) Compile() (*Posterior, error) { return m.compile(plain) }
 
 // CompileWithoutJacobian returns the posterior whose mode is the mode in the
 // parameters' own scale.
-func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(false) }
+func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(withoutJacobian) }
 
-func (m *Model) compile(jacobian bool) (p *Posterior, err error) {
+// CompileRecentred returns the posterior that samplers draw from. It is like
+// that of [Model.Compile], except for parameters whose prior has a location and
+// a scale that varies. Those start non-centred, and [Evaluator.Reshape] centres
+// them as far as suits the data.
+func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(recentred) }
+
+func (m *Model) compile(how mode) (p *Posterior, err error) {
 	if m.Err() != nil {
 		return nil, m.Err()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.compiled[jacobian] == nil {
-		if p, err = newPosterior(m.sites, jacobian); err != nil {
+	if m.compiled[how] == nil {
+		if p, err = newPosterior(m.sites, how); err != nil {
 			return nil, err
 		}
-		if m.compiled == nil {
-			m.compiled = map[bool]*Posterior{}
-		}
-		m.compiled[jacobian] = p
+		m.compiled[how] = p
 	}
-	return m.compiled[jacobian], nil
+	return m.compiled[how], nil
 }
 
 // assembly is a posterior's expressions, as its sites are added in order.
 type assembly struct {
 	*Posterior
 	constrained               autodiff.Substitution
-	jacobian                  bool
+	mode                      mode
 	dim                       int
 	likelihood, rest          []Expr // the terms of the log density
 	values, derived, topLevel []Expr // what a draw records
 	derivedVariables          []trace.Variable
 }
 
-func newPosterior(sites []Site, jacobian bool) (*Posterior, error) {
-	a := assembly{Posterior: &Posterior{}, constrained: autodiff.Substitution{}, jacobian: jacobian}
+func newPosterior(sites []Site, how mode) (*Posterior, error) {
+	a := assembly{Posterior: &Posterior{}, constrained: autodiff.Substitution{}, mode: how}
 	for _, site := range sites {
 		if err := a.add(site); err != nil {
 			return nil, fmt.Errorf("%s: %w", site.label(), err)
@@ -91,7 +106,7 @@ func newPosterior(sites []Site, jacobian bool) (*Posterior, error) {
 	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, []Expr{rest}), a.inputs()...); err != nil {
 		return nil, err
 	}
-	return a.Posterior, nil
+	return a.Posterior, a.compileSurvey()
 }
 
 func (a *assembly) add(site Site) error {
@@ -122,10 +137,19 @@ func (a *assembly) addUnknown(site Site) error {
 	support, shape := site.support(), site.Value.Shape()
 	free := autodiff.Input(site.Name, support.FreeShape(shape)...)
 	value, logJacobian := support.Constrain(free, shape)
+	var c *centring
+	if a.mode == recentred && site.Kind == Parameter {
+		if c = newCentring(site.Dist, free, a.dim); c != nil {
+			value, a.centrings = c.value(), append(a.centrings, c)
+		}
+	}
 	a.constrained[site.Value], site.Value = value, value
-	a.unknowns, a.dim = append(a.unknowns, unknown{site, free, a.dim}), a.dim+free.Shape().Size()
+	a.unknowns, a.dim = append(a.unknowns, unknown{site, free, a.dim, c}), a.dim+free.Shape().Size()
 	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(a.values, value)
-	if a.jacobian {
+	if c != nil {
+		return a.addTerm(&a.rest, site, c.logDensity())
+	}
+	if a.mode != withoutJacobian {
 		a.rest = append(a.rest, logJacobian)
 	}
 	if site.Kind == Missing { // its density is part of its observation's

@@ -64,13 +64,14 @@ func (e outsideError) Error() string {
 }
 
 // Unconstrain sets the coordinates of the named parameters from their elements
-// in their own scale. It leaves the other coordinates as they are.
+// in their own scale, for an evaluator that has not been reshaped. It leaves the
+// other coordinates as they are.
 func (p *Posterior) Unconstrain(position []float64, values map[string][]float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
 	}
 	unused := maps.Clone(values)
-	known := autodiff.Substitution{}
+	known := p.uncentred()
 	for _, u := range p.unknowns {
 		if len(unused) == 0 {
 			return nil
@@ -101,6 +102,9 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	}
 	value, support := autodiff.Const(elements).Reshape(shape...), u.support()
 	inverse := support.Unconstrain(value)
+	if u.centring != nil {
+		inverse = u.centring.unconstrain(value)
+	}
 	free := known.Apply(inverse)
 	coordinates, err := free.Eval()
 	if err != nil {
@@ -109,7 +113,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	// A value off a simplex, say, has coordinates too, but they lead elsewhere.
 	back, _ := support.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
-	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 || slices.ContainsFunc(coordinates, notFinite) {
+	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || slices.ContainsFunc(coordinates, notFinite) {
 		return outsideError{u.Name, !inverse.IsConst()}
 	}
 	copy(position[u.start:], coordinates)
