@@ -144,8 +144,13 @@ func (c *Chain) Next() (info Info, err error) {
 		s.integrator = c.turn
 		info = s.jump(c.turnSteps)
 	} else {
+		limits := c.limits
 		s.integrator = c.usual
-		info = c.config.Kernel.Transition(s, c.limits)
+		if state.Tuning.HalfSteps && state.Iterations%halfStepPeriod == 0 {
+			s.integrator = newIntegrator(c.usual.size/2, state.Tuning.Rotate)
+			limits.Reach *= 2
+		}
+		info = c.config.Kernel.Transition(s, limits)
 	}
 	info.LogDensity, info.StepSize = s.points[0].logDensity, s.integrator.size
 	state.Iterations++
@@ -176,7 +181,9 @@ func (c *Chain) retune() {
 		c.turn, c.turnSteps = turnIntegrator(tuning.TurnSteps), tuning.TurnSteps
 	}
 	c.limits = Limits{
-		Reach:    int(math.Min(1*tuning.Width/tuning.StepSize, 1<<20)),
+		Reach:    int(math.Min(3.5*max(0, tuning.Width-0.5)/tuning.StepSize, 1<<20)),
 		MaxDepth: c.depthLimit(),
 	}
 }
+
+const halfStepPeriod = 5

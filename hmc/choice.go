@@ -39,12 +39,13 @@ func fitCost(dim, n, rank int) float64 {
 }
 
 // affordableRank is the size of the largest subspace that can be fitted within
-// a budget. A poor metric makes long trajectories, and so earns a better fit.
-func affordableRank(dim, n int, budget float64) int {
-	if dim <= alwaysWhole || 2*n > dim && dim <= maxDenseDim && fitCost(dim, n, dim) <= budget {
+// a budget. A poor metric makes long trajectories, and so earns a better fit;
+// the directions already held are kept within reach once they have shortened them.
+func affordableRank(dim, n, held int, budget float64) int {
+	if dim <= alwaysWhole || held == dim || 2*n > dim && dim <= maxDenseDim && fitCost(dim, n, dim) <= budget {
 		return dim
 	}
-	rank := leastRank
+	rank := min(dim, max(leastRank, held))
 	for 2*rank < dim && fitCost(dim, n, rank*3/2) <= budget {
 		rank = rank * 3 / 2
 	}
@@ -71,7 +72,7 @@ func choose(variances []float64, noise, misfit float64, dim int, gradientCost fl
 	}
 
 	// No linear map removes this much of the variance of a non-normal posterior.
-	floor := 1 + 2*misfit
+	floor := 1 + 4*misfit
 	best, least := choice{}, math.Inf(1)
 	errors := float64(dim) * floor * floor // the energy error's variance goes as the sum of curvature²
 	for n := narrow; n >= 0; n-- {

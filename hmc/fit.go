@@ -37,7 +37,7 @@ type fitter struct {
 }
 
 // fit fits a metric, spending about budget nanoseconds at most on correlations.
-func (f *fitter) fit(h *History, oldScale []float64, budget float64) fit {
+func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	dim, n := h.dim(), float64(h.len())
 	f.moments.reset(dim, 5)
 	moment := func(j int) []float64 { return f.moments.column(j)[:dim] }
@@ -53,7 +53,7 @@ func (f *fitter) fit(h *History, oldScale []float64, budget float64) fit {
 	scale := make([]float64, dim)
 	moved := slices.Max(spread) > 0
 	for i := range dim {
-		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, oldScale[i], moved)
+		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, old.Scale[i], moved)
 		scratch[i] = 1 / scale[i]
 		if pull[i] > 0 {
 			result.slope += mean[i] * mean[i] * n / pull[i] / float64(dim)
@@ -70,7 +70,7 @@ func (f *fitter) fit(h *History, oldScale []float64, budget float64) fit {
 	}
 
 	result.metric = Metric{Kind: Diagonal, Scale: scale}
-	f.correlate(&result, budget)
+	f.correlate(&result, affordableRank(dim, h.len(), len(old.Columns), budget))
 	if !moved {
 		result.misfit, result.effective = 1, 0
 	}
@@ -116,7 +116,7 @@ func diagonalScale(drawVariance, gradientVariance, old float64, moved bool) floa
 }
 
 // correlate adds to a diagonal fit the directions that are worth their cost.
-func (f *fitter) correlate(result *fit, budget float64) {
+func (f *fitter) correlate(result *fit, rank int) {
 	dim, n := f.draws.rows, f.draws.cols
 	x, g := f.draws.data, f.gradients.data
 	agreement, total := -vec.Dot(x, g), (vec.Dot(x, x)+vec.Dot(g, g))/2
@@ -131,7 +131,6 @@ func (f *fitter) correlate(result *fit, budget float64) {
 	}
 
 	s := &f.solver
-	rank := affordableRank(dim, n, budget)
 	if f.kind == Dense {
 		rank = dim
 	}

@@ -130,7 +130,7 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 		if truth.Kind == Diagonal {
 			f.kind = Diagonal
 		}
-		result := f.fit(&history, truth.Scale, math.Inf(1))
+		result := f.fit(&history, &Metric{Scale: truth.Scale}, math.Inf(1))
 		assert.InDelta(t, 0, result.misfit, 1e-4)
 
 		l := result.metric.factor()

@@ -13,6 +13,8 @@ type Tuning struct {
 	Rotate bool
 	// Width is the largest sd of a coordinate over the metric's own, or 0.
 	Width float64
+	// HalfSteps makes every fifth trajectory take steps of half the size.
+	HalfSteps bool
 	// TurnSteps is the number of steps in a quarter turn, or 0 for none.
 	TurnSteps int
 }

@@ -1,6 +1,10 @@
 package hmc
 
-import "math"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
 
 // Static is the kernel of plain Hamiltonian Monte Carlo: it takes some steps,
 // and accepts or rejects the point where they end. Their number is jittered by
@@ -41,7 +45,7 @@ func (s *System) jump(steps int) Info {
 	case logWeight >= 0:
 		info.AcceptRate, chosen = 1, 1
 	default:
-		info.AcceptRate = math.Exp(logWeight)
+		info.AcceptRate = vec.ScalarExp(logWeight)
 		if s.Chance(info.AcceptRate, 1) {
 			chosen = 1
 		}

@@ -29,7 +29,7 @@ type StepAdaptation struct {
 // by about 1/2 for each unit of log size, which makes 2/count the best gain.
 func (a *StepAdaptation) update(size, accept, target float64) float64 {
 	if target < safestAccept {
-		target = min(safestAccept, target+3*a.Misses)
+		target = min(safestAccept, target+1.25*a.Misses)
 	}
 	a.Count++
 	// The slope shrinks with the room that the target leaves.
@@ -44,7 +44,10 @@ func (a *StepAdaptation) observe(s *System, rotate, arrived bool) {
 		if !(s.worstError < nearMiss) {
 			miss = 1
 		}
-		a.Misses += (miss - a.Misses) / 100
+		if !(s.worstError < 200) {
+			miss = 4
+		}
+		a.Misses += (miss - a.Misses) / 150
 	}
 	if leapfrog, rotation := s.errors(rotate); finite(leapfrog) {
 		a.LeapfrogError += (min(1, leapfrog*leapfrog) - a.LeapfrogError) / 30
@@ -55,7 +58,7 @@ func (a *StepAdaptation) observe(s *System, rotate, arrived bool) {
 // rotationPays reports whether rotating removes most of leapfrog's error. If it
 // removes less, its longer steps only come nearer to diverging.
 func (a *StepAdaptation) rotationPays() bool {
-	return a.RotationError < 0.5*a.LeapfrogError
+	return a.RotationError < 0.55*a.LeapfrogError
 }
 
 // findStep doubles or halves a size until one step is accepted about half the time.

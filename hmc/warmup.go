@@ -87,7 +87,7 @@ func (c *Chain) adapt(info *Info, turned bool) error {
 	schedule, tuning := &state.Schedule, &state.Tuning
 	if !turned {
 		state.Step.observe(s, tuning.Rotate, schedule.Stage != Fitting || state.History.len() >= 2*arrivedDraws)
-		tuning.StepSize = state.Step.update(tuning.StepSize, info.AcceptRate, c.config.TargetAccept)
+		tuning.StepSize = state.Step.update(tuning.StepSize, info.AcceptRate, max(c.config.TargetAccept, min(0.95, c.config.TargetAccept+min(0.12, 0.15*max(0, tuning.Width-1.5)))))
 	}
 	if schedule.Stage == Fitting {
 		state.History.add(s.points[0], s.dim)
@@ -104,6 +104,7 @@ func (c *Chain) adapt(info *Info, turned bool) error {
 	case Trying:
 		c.judgeTrial()
 	default:
+		tuning.HalfSteps = state.Step.Misses > 0.002 && tuning.Width > 1.45 || tuning.Width > 2
 		c.open(Sampling, 0)
 	}
 	return nil
@@ -123,7 +124,11 @@ func (c *Chain) refit() error {
 	}
 
 	old := tuning.Metric.Scale
-	result := c.fitter.fit(history, old, 0.3*gradients*stepCost(s.dim, c.fitter.cost))
+	iterations := float64(state.Schedule.Window)
+	if history.len() > s.dim+5 {
+		iterations = max(iterations, 500)
+	}
+	result := c.fitter.fit(history, &tuning.Metric, 0.3*iterations*gradients/float64(state.Schedule.Window)*stepCost(s.dim, c.fitter.cost))
 	tuning.Metric = result.metric
 	s.setMetric(tuning.Metric)
 	change := 1.0
@@ -211,8 +216,8 @@ func (c *Chain) freeze(misfit float64) {
 
 func (c *Chain) steppingLength() int {
 	length := max(40, frozenShare*float64(c.state.Iterations))
-	if c.state.Step.Misses > 0.005 {
-		length *= 2
+	if c.state.Step.Misses > 0.005 && c.state.Tuning.Width > 1.45 {
+		length *= 3
 	}
 	return int(length)
 }

@@ -1,10 +1,10 @@
 package nuts
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 const (
@@ -108,10 +108,10 @@ func (b *builder) subtree(old span, forward bool) (whole span, candidate int, to
 		}
 
 		if logWeight > b.reference+headroom {
-			shrink := math.Exp(b.reference - logWeight)
+			shrink := vec.ScalarExp(b.reference - logWeight)
 			b.weight, total, b.reference = b.weight*shrink, total*shrink, logWeight
 		}
-		weight := math.Exp(logWeight - b.reference)
+		weight := vec.ScalarExp(logWeight - b.reference)
 		b.acceptSum += b.acceptance(logWeight, weight)
 		total += weight
 		if made == 0 || b.path.Chance(weight, total) {
@@ -143,7 +143,7 @@ func (b *builder) subtree(old span, forward bool) (whole span, candidate int, to
 // acceptance returns min(1, exp(logWeight)), reusing weight where it can.
 func (b *builder) acceptance(logWeight, weight float64) float64 {
 	if b.reference != 0 {
-		weight = math.Exp(logWeight)
+		weight = vec.ScalarExp(logWeight)
 	}
 	return min(1, weight)
 }
