@@ -38,6 +38,6 @@ func (d Distribution) LocationScale() (form LocationScale, ok bool) {
 	default:
 		return form, false
 	}
-	form.Guard = f.guard(p)
+	form.Guard = d.guard(p)
 	return form, true
 }
