@@ -1,0 +1,107 @@
+package predict
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+// A scope compiles a model's expressions to read its random sites, responses
+// included, from the row that is being simulated.
+type scope struct {
+	standIns autodiff.Substitution     // for the sites' values
+	sources  map[autodiff.Expr]*source // by stand-in
+}
+
+// A source is where the value of a random site is found.
+type source struct {
+	name  string
+	order int
+	input autodiff.Expr
+	place []float64
+	drawn bool // by the steps so far
+}
+
+func newScope() *scope {
+	return &scope{standIns: autodiff.Substitution{}, sources: map[autodiff.Expr]*source{}}
+}
+
+// declare makes a site's value readable from place. Call it for every site first.
+func (s *scope) declare(site model.Site, place []float64) error {
+	if earlier, ok := s.standIns[site.Value]; ok {
+		return fmt.Errorf("its responses are also those of %q, so they have no one distribution to draw from", s.sources[earlier].name)
+	}
+	if site.Value.IsConst() && len(operations(site.Value)) > 0 {
+		return errors.New("its responses are computed from other data, which would not follow the simulated values; " +
+			"give the responses themselves to Observe, with dist.AR for an autoregression")
+	}
+	input := autodiff.Input(site.Name, site.Value.Shape()...)
+	standIn := input.Expand(input) // an operation, so that compile can see who uses it
+	s.standIns[site.Value], s.sources[standIn] = standIn, &source{name: site.Name, order: len(s.sources), input: input, place: place}
+	return nil
+}
+
+func (s *scope) markDrawn(site model.Site) { s.sources[s.standIns[site.Value]].drawn = true }
+
+func (s *scope) apply(x autodiff.Expr) autodiff.Expr { return s.standIns.Apply(x) }
+
+// compile returns a function that gives the elements of the expressions, end to
+// end. It reads only the sites that they use, so many sites cost no more than their sum.
+func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
+	outputs := make([]autodiff.Expr, len(exprs))
+	for i, x := range exprs {
+		if outputs[i] = s.apply(x); outputs[i].Err() != nil {
+			return nil, fmt.Errorf("it cannot follow simulated responses: %w", outputs[i].Err())
+		}
+	}
+	drawn, undrawn := s.usedBy(outputs)
+	inputs := make([]autodiff.Expr, len(drawn))
+	for i, source := range drawn {
+		inputs[i] = source.input
+	}
+	program, err := autodiff.CompileValues(outputs, inputs...)
+	if err != nil && len(undrawn) > 0 { // without an error, only their shapes were used
+		return nil, fmt.Errorf("its distribution reads the responses %q before they are drawn; "+
+			"for an autoregression use dist.AR", undrawn[0].name)
+	} else if err != nil {
+		return nil, err
+	}
+	evaluator, point := program.NewEvaluator(), make([]float64, program.Dim())
+	return func() []float64 {
+		rest := point
+		for _, source := range drawn {
+			rest = rest[copy(rest, source.place):]
+		}
+		return evaluator.Values(point)
+	}, nil
+}
+
+// usedBy returns the sources that the expressions mention, in the model's order.
+func (s *scope) usedBy(exprs []autodiff.Expr) (drawn, undrawn []*source) {
+	for operation := range operations(exprs...) {
+		if source := s.sources[operation]; source != nil && source.drawn {
+			drawn = append(drawn, source)
+		} else if source != nil {
+			undrawn = append(undrawn, source)
+		}
+	}
+	byOrder := func(a, b *source) int { return cmp.Compare(a.order, b.order) }
+	slices.SortFunc(drawn, byOrder)
+	slices.SortFunc(undrawn, byOrder)
+	return drawn, undrawn
+}
+
+// operations returns, as keys, all parts of the expressions but their constants
+// and inputs. A substitution remembers each one that it passes through.
+func operations(exprs ...autodiff.Expr) autodiff.Substitution {
+	seen := autodiff.Substitution{{}: {}} // an empty one would not look
+	for _, x := range exprs {
+		seen.Apply(x)
+	}
+	delete(seen, autodiff.Expr{})
+	return seen
+}

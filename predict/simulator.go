@@ -1,0 +1,164 @@
+package predict
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// A simulator fills one row of a trace at a time: it draws the random sites in
+// the order of their declaration, and then computes the rest.
+type simulator struct {
+	variables []trace.Variable
+	row       []float64
+	steps     []step
+}
+
+// A step fills in one site's part of the row.
+type step struct {
+	site model.Site
+	run  func(r *rand.Rand) error
+}
+
+func (s *simulator) simulate(r *rand.Rand) error {
+	for _, step := range s.steps {
+		if err := step.run(r); err != nil {
+			return blame(step.site, err)
+		}
+	}
+	return nil
+}
+
+func blame(site model.Site, err error) error {
+	return fmt.Errorf("%v %q: %w", site.Kind, site.Name, err)
+}
+
+func newSimulator(m *model.Model) (*simulator, error) {
+	sites, err := m.Sites()
+	if err != nil {
+		return nil, err
+	}
+	s := &simulator{}
+	places := s.layOut(sites)
+	values := newScope()
+	for i, site := range sites {
+		if isRandom(site) {
+			if err := values.declare(site, places[i]); err != nil {
+				return nil, blame(site, err)
+			}
+		}
+	}
+	for _, random := range []bool{true, false} {
+		for i, site := range sites {
+			if isRandom(site) != random {
+				continue
+			}
+			if err := s.add(values, sites[i:], places[i]); err != nil {
+				return nil, blame(site, err)
+			}
+		}
+	}
+	if len(s.variables) == 0 {
+		return nil, errors.New("the model has nothing to simulate")
+	}
+	return s, nil
+}
+
+func isRandom(site model.Site) bool {
+	return site.Kind == model.Parameter || site.Kind == model.Observation
+}
+
+var roles = map[model.Kind]trace.Role{
+	model.Parameter:    trace.Parameter,
+	model.Missing:      trace.Parameter,
+	model.DerivedValue: trace.Derived,
+	model.Observation:  trace.Simulated,
+}
+
+// layOut orders the variables as a fit does, with the observations last, and
+// returns each site's part of the row.
+func (s *simulator) layOut(sites []model.Site) [][]float64 {
+	var order []int
+	width := 0
+	for _, wanted := range []trace.Role{trace.Parameter, trace.Derived, trace.Simulated} {
+		for i, site := range sites {
+			if role, recorded := roles[site.Kind]; recorded && role == wanted {
+				s.variables = append(s.variables, trace.Variable{Name: site.Name, Role: role, Dims: site.Dims})
+				order, width = append(order, i), width+site.Value.Shape().Size()
+			}
+		}
+	}
+	s.row = make([]float64, width)
+	places, rest := make([][]float64, len(sites)), s.row
+	for _, i := range order {
+		size := sites[i].Value.Shape().Size()
+		places[i], rest = rest[:size], rest[size:]
+	}
+	return places
+}
+
+// add appends the step for the first of the sites.
+func (s *simulator) add(values *scope, sites []model.Site, place []float64) error {
+	switch site := sites[0]; site.Kind {
+	case model.Parameter, model.Observation:
+		return s.addDraw(values, site, place)
+	case model.DerivedValue:
+		return s.addValue(values, site, site.Value, place)
+	case model.Missing: // its observation comes next
+		return s.addValue(values, site, missingPart(site, sites[1]), place)
+	default:
+		if values.apply(site.Value).IsConst() {
+			return nil
+		}
+		return errors.New("an added log-density term cannot be simulated; write it as a distribution, for Param or Observe")
+	}
+}
+
+func (s *simulator) addDraw(values *scope, site model.Site, place []float64) error {
+	// Simulated responses make some constants vary, which can rule a draw out. But
+	// an argument that must be data, such as a count of trials, may be one of them.
+	d := site.Dist.Substitute(values.standIns)
+	if d.Err() != nil {
+		d = site.Dist
+	}
+	sampler, err := d.NewSampler(site.Value.Shape())
+	if err != nil {
+		return err
+	}
+	args, err := values.compile(site.Dist.Args())
+	if err != nil {
+		return err
+	}
+	values.markDrawn(site)
+	s.steps = append(s.steps, step{site, func(r *rand.Rand) error { return sampler.Draw(r, place, args()) }})
+	return nil
+}
+
+func (s *simulator) addValue(values *scope, site model.Site, value autodiff.Expr, place []float64) error {
+	evaluate, err := values.compile([]autodiff.Expr{value})
+	s.steps = append(s.steps, step{site, func(*rand.Rand) error {
+		copy(place, evaluate())
+		return nil
+	}})
+	return err
+}
+
+// missingPart returns the elements of an observation that were imputed. They are
+// the ones that change when the imputed values do.
+func missingPart(missing, observation model.Site) autodiff.Expr {
+	filled := func(with int) autodiff.Expr {
+		return autodiff.Substitution{missing.Value: autodiff.Const(with).Expand(missing.Value)}.Apply(observation.Value)
+	}
+	change, _ := filled(1).Sub(filled(0)).Eval() // all else in an observation is data
+	var rows []int
+	for i, v := range change {
+		if v == 1 {
+			rows = append(rows, i)
+		}
+	}
+	return observation.Value.Reshape(-1).Gather(autodiff.Const(rows))
+}
