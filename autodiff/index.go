@@ -9,7 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
 )
 
-// End, as the upper limit of a slice, stands for the length.
+// End stands for the length, as the upper limit of a slice.
 const End = math.MaxInt
 
 // resolve checks a position from 0 to last. A negative one counts from the end.

@@ -183,7 +183,7 @@ func TestRandomGraphs(t *testing.T) {
 		tame := func(x expr) expr { return x.Tanh().Scale(2) }
 		operations := []func(a, b expr) expr{
 			expr.Add, expr.Add, expr.Sub, expr.Sub, expr.LogAddExp,
-			func(a, b expr) expr { return a.Mul(pool[r.IntN(12)]) },
+			func(a, _ expr) expr { return a.Mul(pool[r.IntN(12)]) },
 			func(a, b expr) expr { return a.Mul(tame(b)) },
 			func(a, b expr) expr { return a.Div(tame(b).Exp()) },
 			func(a, b expr) expr { return a.Div(b.Square().Shift(1).Sqrt()) },

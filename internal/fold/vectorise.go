@@ -72,7 +72,7 @@ func (v *vectoriser) sum(original, current *graph.Node, inner []bool, rewritten 
 	var flatten func(n *graph.Node, weight float64)
 	flatten = func(n *graph.Node, weight float64) {
 		switch factor, rest := n.Scaled(); {
-		case n != original && !(inner[n.ID] && isScalarSum(n)):
+		case n != original && (!inner[n.ID] || !isScalarSum(n)):
 			n = rewritten[n.ID]
 			if _, seen := weights[n]; !seen {
 				terms = append(terms, n)

@@ -92,7 +92,7 @@ func elementBounds(n *Node) interval {
 		return hull(n.Args[1:])
 	case Less, LessEqual, Equal:
 		return interval{0, 1, true}
-	case Sigmoid:
+	case Sigmoid, sigmoidGiven:
 		return interval{0, 1, finite}
 	case Tanh, Sin, Cos, Erf:
 		return interval{-1, 1, finite}

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/kurumi-mcmc/kurumi/internal/scalar"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/scalar"
+)
 
 // Expand replaces functions by the kernels that compute them, so that a value
 // and its derivative share their costly parts. It comes after differentiation.
@@ -35,6 +39,15 @@ func (g *Graph) Expand(root *Node) *Node {
 			return g.Apply(sigmoidGiven, x, g.Apply(expNegAbs, x))
 		case n.Is(LogAddExp):
 			return g.Add(g.Apply(Max, n.Args...), g.Apply(Log1p, g.Apply(expNegAbs, g.gap(x, n.Args[1]))))
+		case n.Len == 1:
+		case n.Is(Tanh): // it rounds to 1 from 20 on
+			e := g.Apply(Expm1, g.Scale(2, g.Apply(Min, x, g.Scalar(20))))
+			return g.Div(e, g.shift(e, 2))
+		case n.Is(Pow) && x.nonNegative():
+			return g.Apply(Exp, g.Apply(MulZero, n.Args[1], g.Apply(Log, x)))
+		case n.Is(Log1mExp):
+			return g.Apply(Select, g.Apply(Less, g.Scalar(-math.Ln2), x),
+				g.Apply(Log, g.Scale(-1, g.Apply(Expm1, x))), g.Apply(Log1p, g.Scale(-1, g.Apply(Exp, x))))
 		}
 		return n
 	})

@@ -71,16 +71,16 @@ var (
 	Sinh     = unary("sinh", math.Sinh)
 	Cosh     = unary("cosh", math.Cosh)
 	Tanh     = unary("tanh", math.Tanh)
-	Erf      = unary("erf", math.Erf).kernel(vec.Erf)
-	Erfc     = unary("erfc", math.Erfc).kernel(vec.Erfc)
+	Erf      = unary("erf", math.Erf).kernel(vec.Erf).costing(1)
+	Erfc     = unary("erfc", math.Erfc).kernel(vec.Erfc).costing(1)
 
-	Lgamma       = unary("lgamma", lgamma).kernel(vec.Lgamma).derivatives(Digamma)
-	Digamma      = unary("digamma", vec.ScalarDigamma).kernel(vec.Digamma).derivatives(unary("trigamma", trigamma))
-	LogNormalCDF = unary("lognormalcdf", vec.ScalarLogNormalCDF).kernel(vec.LogNormalCDF).
-			derivatives(unary("normalhazard", special.NormalHazard))
+	Lgamma        = unary("lgamma", lgamma).kernel(vec.Lgamma).costing(1.4).derivatives(Digamma)
+	Digamma       = unary("digamma", vec.ScalarDigamma).kernel(vec.Digamma).costing(1).derivatives(unary("trigamma", trigamma))
+	LogNormalCDF  = unary("lognormalcdf", vec.ScalarLogNormalCDF).kernel(vec.LogNormalCDF).costing(1.5)
 	LogBesselI0   = unary("logbesseli0", special.LogBesselI0).derivatives(unary("besselratio", special.BesselRatio))
-	LogGammaRatio = binary("loggammaratio", special.LogGammaRatio).derivatives(
-		binary("loggammaratio.a", special.LogGammaRatioDA), binary("loggammaratio.k", special.LogGammaRatioDK))
+	LogGammaRatio = binary("loggammaratio", special.LogGammaRatio).kernel2(special.LogGammaRatios).costing(4).derivatives(
+		binary("loggammaratio.a", special.LogGammaRatioDA).kernel2(special.LogGammaRatiosDA).costing(3),
+		binary("loggammaratio.k", special.LogGammaRatioDK).kernel2(special.LogGammaRatiosDK).costing(2))
 	LogGammaP = binary("loggammap", special.LogGammaP).derivatives(
 		binary("loggammap.a", special.LogGammaPDA), binary("loggammap.x", special.LogGammaPDX))
 	LogGammaQ = binary("loggammaq", special.LogGammaQ).derivatives(
@@ -92,6 +92,9 @@ var (
 		binary("logskewnormalcdf.z", special.LogSkewNormalCDFDZ),
 		binary("logskewnormalcdf.skew", special.LogSkewNormalCDFDSkew))
 
+	// hazardGiven is the derivative of LogNormalCDF, given its argument and its value.
+	hazardGiven = binary("normalhazard", func(x, _ float64) float64 { return special.NormalHazard(x) }).
+			kernel2(special.NormalHazards).costing(1)
 	// frozen is the identity with no derivative, for a shift that cancels.
 	frozen = unary("frozen", func(x float64) float64 { return x })
 	// Softplus, Sigmoid and LogAddExp expand into these, to share one exp.
@@ -123,6 +126,11 @@ func (f *Function) kernel(k func(dst, x []float64)) *Function {
 
 func (f *Function) kernel2(k func(dst, a, b []float64)) *Function {
 	f.vector, f.Cost = func(dst, a, b, _ []float64) { k(dst, a, b) }, 0.05
+	return f
+}
+
+func (f *Function) costing(nanoseconds float64) *Function {
+	f.Cost = nanoseconds
 	return f
 }
 

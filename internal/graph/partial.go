@@ -74,6 +74,8 @@ func (g *Graph) partial(fn *Function, args []*Node, y *Node, i int) *Node {
 		return g.Scale(2/math.SqrtPi, g.Apply(Exp, g.Scale(-1, square(x))))
 	case Erfc:
 		return g.Scale(-1, g.partial(Erf, args, nil, 0))
+	case LogNormalCDF:
+		return g.Apply(hazardGiven, x, y)
 	case LogBeta: // ψ(x) − ψ(x+other), through a ratio that does not cancel for huge x
 		return g.Scale(-1, g.Add(g.Apply(LogGammaRatio.partials[0], x, other), g.Div(other, x)))
 	}
