@@ -91,7 +91,7 @@ func TestCentringFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 		m := model.New()
 		scale := m.Param("log scale", dist.Normal(0, 1)).Exp().Scale(unit)
 		effect := m.Param("effect", dist.Normal(0, scale), model.Size(3))
-		m.Observe("y", dist.Normal(effect, []float64{1e-3 * unit, unit, 1e3 * unit}), []float64{unit, 0, -unit})
+		m.Observe("y", dist.Normal(effect, []float64{1e-3 * unit, unit / 2, 1e3 * unit}), []float64{unit, 0, -unit})
 		p, err := m.CompileRecentred()
 		require.NoError(t, err)
 
@@ -101,8 +101,8 @@ func TestCentringFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 			e.LogDensityGradient(positions[i:][:4], gradients[i:][:4])
 		}
 		require.True(t, e.Reshape(positions, gradients))
-		// The data have shares w of 1, 1/2 and 0, and the power is w/(2 − w).
-		assert.InDeltaSlice(t, []float64{1, 1.0 / 3, 0}, e.Settings()[3:6], 1e-5)
+		// The data have shares w of 1, 0.8 and 0, and the power is 2w − 1.
+		assert.InDeltaSlice(t, []float64{1, 0.6, 0}, e.Settings()[3:6], 1e-5)
 		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 9)))
 	}
 }

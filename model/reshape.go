@@ -146,8 +146,10 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 // normal factor of precision q = sd(pull)/sd(θ). That is exact for a normal
 // likelihood, from any two draws. The factor has the share w = qσ²/(1 + qσ²) of
 // the element's precision, and θ follows μ by 1 − w, so the coordinate should
-// follow it by w. The power w/(2 − w) best frees both the coordinate's mean and
-// its spread from σ. Elements that have not moved keep their old settings.
+// follow it by w. The mean of z goes as σ to the power 1 − 2w, which a power
+// of 2w − 1 cancels. Any power above 0 makes a neck as σ shrinks, so where the
+// prior has the larger share it stays 0. Elements that have not moved keep
+// their old settings.
 func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts][]float64) []float64 {
 	count := len(old) / 3
 	value, pull, logScale := newMoments(count), newMoments(count), newMoments(count)
@@ -168,7 +170,7 @@ func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts
 
 	settings := slices.Clone(old)
 	for i, w := range share {
-		typical, power := logScale.mean[i], w/(2-w)
+		typical, power := logScale.mean[i], max(0, 2*w-1)
 		if follow := w * math.Exp(-typical); !notFinite(follow) && value.squares[i] > 0 {
 			settings[i], settings[count+i], settings[2*count+i] = follow, power, power*typical
 		}
