@@ -111,6 +111,9 @@ func Resume(density Density, state State, config Config) (*Chain, error) {
 		config.Kernel = Static{}
 	}
 
+	if err := restore(density, state.Settings); err != nil {
+		return nil, err
+	}
 	s := newSystem(density, dim, random, config.Interrupt)
 	copy(s.points[0].position, state.Position)
 	s.evaluate(s.points[0])

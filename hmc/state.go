@@ -27,6 +27,7 @@ type State struct {
 	Iterations int
 	Gradients  int
 	Tuning     Tuning
+	Settings   []float64 // of a density that is a [Reshaper]; empty until it first changes
 
 	// The rest matters only during warm-up.
 	Schedule Schedule
@@ -48,7 +49,7 @@ func (s State) clone() State {
 	for j := range m.Columns {
 		m.Columns[j] = slices.Clone(m.Columns[j])
 	}
-	for _, v := range []*[]float64{&s.Position, &m.Scale, &m.Stretch, &h.Positions, &h.Gradients, &h.LogDensities} {
+	for _, v := range []*[]float64{&s.Position, &s.Settings, &m.Scale, &m.Stretch, &h.Positions, &h.Gradients, &h.LogDensities} {
 		*v = slices.Clone(*v)
 	}
 	s.Random = slices.Clone(s.Random)

@@ -123,6 +123,7 @@ func (c *Chain) refit() error {
 		}
 	}
 
+	c.reshape()
 	old := tuning.Metric.Scale
 	iterations := float64(state.Schedule.Window)
 	if history.len() > s.dim+5 {

@@ -27,7 +27,7 @@ type run struct {
 
 func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err error) {
 	defer catch(&err) // Compiling may call a user's function on constants.
-	posterior, err := m.Compile()
+	posterior, err := m.CompileRecentred()
 	if err != nil {
 		return nil, err
 	}

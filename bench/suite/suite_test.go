@@ -15,7 +15,7 @@ import (
 )
 
 func allCases(t testing.TB) []suite.Case {
-	cases, err := suite.Choose([]string{"core", "further"})
+	cases, err := suite.Choose([]string{"core", "further", "centred"})
 	require.NoError(t, err)
 	return cases
 }

@@ -1,0 +1,44 @@
+package hmc
+
+import "errors"
+
+// A Reshaper is a [Density] that can change its own coordinates to suit the
+// draws. Warm-up lets it do so before each fit of the metric, and never after.
+type Reshaper interface {
+	Density
+	// Reshape looks at draws and their gradients, which lie end to end. If it
+	// changes the coordinates, it moves the positions to them and reports true.
+	Reshape(positions, gradients []float64) (changed bool)
+	// Settings returns what Reshape has chosen, and Restore takes it back.
+	Settings() []float64
+	Restore(settings []float64) error
+}
+
+// reshape carries the history, whose last draw is the current one, over to the
+// coordinates that the density now prefers.
+func (c *Chain) reshape() {
+	s, h := c.system, &c.state.History
+	r, ok := s.density.(Reshaper)
+	if !ok || !r.Reshape(h.Positions, h.Gradients) {
+		return
+	}
+	c.state.Settings = r.Settings()
+	here := s.points[0]
+	for i := range h.LogDensities {
+		copy(here.position, h.Positions[i*s.dim:][:s.dim])
+		s.evaluate(here)
+		copy(h.Gradients[i*s.dim:][:s.dim], here.gradient)
+		h.LogDensities[i] = here.logDensity
+	}
+}
+
+// restore gives a density the coordinates that a state was saved in.
+func restore(density Density, settings []float64) error {
+	if len(settings) == 0 {
+		return nil
+	}
+	if r, ok := density.(Reshaper); ok {
+		return r.Restore(settings)
+	}
+	return errors.New("hmc: the state has settings, but the density is no Reshaper")
+}
