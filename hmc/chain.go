@@ -65,7 +65,7 @@ func (c *Config) check(dim int) error {
 // A Chain is one Markov chain: its warm-up, then its draws. It is for one
 // goroutine at a time.
 type Chain struct {
-	_ [lanes]float64 // Other chains may be next in memory.
+	_ linePad // Other chains may be next in memory.
 
 	config Config
 	state  State // but for Position, Random and Gradients, which system holds
@@ -77,7 +77,7 @@ type Chain struct {
 	turnSteps   int
 	limits      Limits
 
-	_ [lanes]float64
+	_ linePad
 }
 
 // NewChain returns a chain at start, where the density and its gradient must be

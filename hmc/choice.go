@@ -19,13 +19,13 @@ const (
 // stepCost is the work of one step with a diagonal metric.
 func stepCost(dim int, gradientCost float64) float64 { return gradientCost + 30 + 0.7*float64(dim) }
 
-func denseCost(dim int) float64 { return 2 * productCost * float64(dim*padded(dim)) }
+func denseCost(dim int) float64 { return 2 * productCost * float64(dim*vec.Padded(dim)) }
 
 func lowRankCost(dim, rank int) float64 {
 	if rank == 0 {
 		return 0
 	}
-	return 20 + 4*productCost*float64(rank*padded(dim))
+	return 20 + 4*productCost*float64(rank*vec.Padded(dim))
 }
 
 func denseIsCheap(dim int, gradientCost float64) bool {

@@ -28,22 +28,27 @@ type climber struct {
 	curvatures     [climbMemory]float64   // move·change
 	pairs          int
 
-	variance      []float64 // the diagonal that the pairs correct
-	raw, way, sum []float64 // the direction in the density's coordinates; scratch
+	variance []float64 // the diagonal that the pairs correct
+	sum      []float64 // scratch
+
+	// The direction of search, whitened and in the density's coordinates, as the
+	// offset and position of a point at rest.
+	way, raw  []float64
+	direction *point
 }
 
 // climb moves the current draw uphill, and returns an estimate of the variance
 // of each whitened coordinate. Each round forgets the curvature of the last,
 // which may have been measured far away.
 func (s *System) climb(first bool) []float64 {
-	width := padded(s.dim)
 	var memory matrix
-	memory.reset(s.dim, 2*climbMemory+4)
-	c := climber{system: s, variance: memory.column(0), raw: memory.column(1), way: memory.column(2), sum: memory.column(3)}
+	memory.reset(s.dim, 2*climbMemory+2)
+	c := climber{system: s, variance: memory.column(0), sum: memory.column(1), direction: &newPoints(1, s.dim)[0]}
+	c.way, c.raw = c.direction.offset, c.direction.position
 	for j := range climbMemory {
-		c.moves[j], c.changes[j] = memory.column(4+2*j), memory.column(5+2*j)
+		c.moves[j], c.changes[j] = memory.column(2+2*j), memory.column(3+2*j)
 	}
-	clear(s.origin[:width])
+	clear(s.origin)
 
 	// One scale for all coordinates lets the stiff ones, which the data decide,
 	// settle before loose ones such as group effects are pulled out to stand in.
@@ -107,7 +112,7 @@ func (c *climber) aim() {
 	for j := range c.pairs {
 		vec.Axpy(c.way, weights[j]-vec.Dot(c.changes[j], c.way)/c.curvatures[j], c.moves[j], c.way)
 	}
-	s.whitening.place(&point{position: c.raw, offset: c.way}, s.origin)
+	s.whitening.drift(c.direction, c.direction, s.origin, 0, 0)
 }
 
 // search leaves in slot 1 a point along raw that meets Wolfe's conditions, and
@@ -134,7 +139,7 @@ func (c *climber) search() (length float64, cut bool) {
 	for range lineTrials {
 		vec.Axpy(trial.position, length, c.raw, here.position)
 		s.evaluate(trial)
-		s.whitening.force(trial)
+		s.whitening.kick(trial, 0)
 		switch {
 		case !trial.usable() || trial.logDensity < here.logDensity+1e-4*length*slope:
 			high = length

@@ -16,7 +16,7 @@ type matrix struct {
 
 // reset makes m a matrix of zeros.
 func (m *matrix) reset(rows, cols int) {
-	m.rows, m.cols, m.stride = rows, cols, padded(rows)
+	m.rows, m.cols, m.stride = rows, cols, vec.Padded(rows)
 	size := m.stride * cols
 	if size > cap(m.data) {
 		m.data = vec.Aligned(size)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -23,7 +22,8 @@ type solver struct {
 	directions matrix // S's eigenvectors, in the whole space
 
 	x, g, cx, cg, a, b matrix
-	values, work       []float64
+	values             []float64
+	decomposer         decomposer
 }
 
 // solve sets factor. It returns how much the sum of squares of draws and of
@@ -111,13 +111,9 @@ func (s *solver) axes() (variances []float64, ok bool) {
 // eigen decomposes a positive definite matrix, which it destroys. Eigenvalues
 // lost to rounding are raised to its level.
 func (s *solver) eigen(vectors, m *matrix) bool {
-	n := m.cols
-	s.work = slices.Grow(s.work[:0], 34*n)[:34*n]
-	ok := allFinite(m.data) &&
-		gonum.Implementation{}.Dsyev(lapack.EVCompute, blas.Upper, n, m.data, m.stride, s.values, s.work, len(s.work))
-	vectors.transpose(m)
+	ok := s.decomposer.decompose(vectors, s.values, m)
 	for j, value := range s.values {
-		s.values[j] = max(value, 1e-16*s.values[n-1])
+		s.values[j] = max(value, 1e-16*s.values[m.cols-1])
 	}
 	return ok && s.values[0] > 0
 }

@@ -17,20 +17,31 @@ type Density interface {
 	LogDensityGradient(position, gradient []float64) float64
 }
 
-// lanes is the number of floats in a cache line. Vectors are padded with zeros
-// to a multiple of it, so that kernels need no remainder loop.
-const lanes = 8
-
-func padded(n int) int { return (n + lanes - 1) &^ (lanes - 1) }
+// A linePad keeps what one chain writes off the cache lines that others use.
+type linePad [64]byte
 
 // A point is one place on a trajectory.
 type point struct {
-	position, gradient []float64 // in the density's coordinates
+	logDensity, kinetic float64
+
+	// phase is the memory of the five vectors below, as the kernels take it.
+	phase []float64
+	// In the density's coordinates.
+	position, gradient []float64
 	// In whitened coordinates: the way from the trajectory's start, the
 	// momentum, and the gradient.
 	offset, momentum, force []float64
+}
 
-	logDensity, kinetic float64
+func newPoints(count, dim int) []point {
+	size := vec.PhaseRuns * vec.Padded(dim)
+	points, memory := make([]point, count), vec.Aligned(count*size)
+	for i := range points {
+		p := &points[i]
+		p.phase = memory[i*size:][:size]
+		p.offset, p.momentum, p.force, p.position, p.gradient = vec.Phase(p.phase, dim)
+	}
+	return points
 }
 
 // usable reports whether the density and its gradient are finite at p.
@@ -48,7 +59,7 @@ func (p *point) energy() float64 { return p.kinetic - p.logDensity }
 // that a [Kernel] needs to build a trajectory. The points of the trajectory
 // live in numbered slots, and slot 0 holds the chain's current draw.
 type System struct {
-	_ [lanes]float64 // Other chains' systems may be next in memory.
+	_ linePad // Other chains' systems may be next in memory.
 
 	density   Density
 	dim       int
@@ -67,29 +78,21 @@ type System struct {
 	lastError, lastKinetic    float64
 	worstError                float64
 
-	_ [lanes]float64
+	_ linePad
 }
 
 func newSystem(density Density, dim int, random *stream.Stream, interrupt *atomic.Bool) *System {
 	if interrupt == nil {
 		interrupt = new(atomic.Bool)
 	}
-	s := &System{density: density, dim: dim, random: random, interrupt: interrupt, origin: vec.Aligned(padded(dim))}
-	s.reserve(3)
+	s := &System{density: density, dim: dim, random: random, interrupt: interrupt, origin: vec.Aligned(vec.Padded(dim))}
+	s.reserve(2)
 	return s
 }
 
 func (s *System) reserve(slots int) {
-	width := padded(s.dim)
-	points := make([]point, slots-len(s.points))
-	memory := vec.Aligned(5 * width * len(points))
-	next := func() []float64 {
-		v := memory[:width:width]
-		memory = memory[width:]
-		return v
-	}
+	points := newPoints(slots-len(s.points), s.dim)
 	for i := range points {
-		points[i] = point{position: next(), gradient: next(), offset: next(), momentum: next(), force: next()}
 		s.points = append(s.points, &points[i])
 	}
 }
@@ -107,7 +110,7 @@ func (s *System) evaluate(p *point) {
 
 func (s *System) setMetric(m Metric) {
 	s.whitening.set(m)
-	s.whitening.force(s.points[0])
+	s.whitening.kick(s.points[0], 0)
 }
 
 // Begin starts a trajectory at the current draw, with a fresh momentum. It
@@ -118,14 +121,8 @@ func (s *System) Begin(slots int) {
 	}
 	start := s.points[0]
 	copy(s.origin, start.position)
-	clear(start.offset)
-	squares := 0.0
-	for i := range start.momentum[:s.dim] {
-		z := s.random.NormFloat64()
-		start.momentum[i] = z
-		squares += z * z
-	}
-	start.kinetic = squares / 2
+	clear(start.phase[:len(start.offset)+len(start.momentum)])
+	start.kinetic = s.random.Normals(start.momentum[:s.dim]) / 2
 	s.startEnergy = start.energy()
 	s.startKinetic = start.kinetic
 	s.worstError = 0
@@ -140,36 +137,23 @@ func (s *System) Step(to, from int, forward bool) float64 {
 	if !forward {
 		kick, drift = -kick, -drift
 	}
-	vec.Axpy(next.momentum, kick, last.force, last.momentum)
-	vec.Axpy(next.offset, drift, next.momentum, last.offset)
-	s.whitening.place(next, s.origin)
+	s.whitening.drift(next, last, s.origin, kick, drift)
 	s.evaluate(next)
-	s.whitening.force(next)
-	vec.Axpy(next.momentum, kick, next.force, next.momentum)
-	next.kinetic = vec.Dot(next.momentum, next.momentum) / 2
+	next.kinetic = s.whitening.kick(next, kick) / 2
 
 	s.lastError, s.lastKinetic = next.energy()-s.startEnergy, next.kinetic
-	if !(s.lastError <= s.worstError) {
-		s.worstError = s.lastError
-	}
+	s.worstError = max(s.worstError, s.lastError)
 	return -s.lastError
 }
 
 // Turned reports whether going on from either of two points would bring them closer.
 func (s *System) Turned(earlier, later int) bool {
-	a, b := s.points[earlier], s.points[later]
-	var first, second float64
-	for i, q := range b.offset[:s.dim] {
-		way := q - a.offset[i]
-		first += way * a.momentum[i]
-		second += way * b.momentum[i]
-	}
-	return first < 0 || second < 0
+	return vec.Separation(s.points[earlier].phase, s.points[later].phase, s.dim) < 0
 }
 
 // Chance returns true with probability min(1, part/whole).
 func (s *System) Chance(part, whole float64) bool {
-	return s.random.Float64()*whole < part
+	return s.random.Uniform()*whole < part
 }
 
 // End makes the point in a slot the current draw, and returns its energy.

@@ -97,8 +97,12 @@ func (b *builder) grow(path trajectory, minDepth, maxDepth int) {
 // among them in proportion to weight. It fails if it diverges or turns inside.
 func (b *builder) subtree(old span, forward bool) (whole span, candidate int, total float64, ok bool) {
 	last, held, waiting := old.last, old.held, 0
+	// The candidate is the last point, which is held anyway, or the one it was
+	// before. Sparing that one lets the next step start before the choice is known.
+	candidate = old.last
+	spared := candidate
 	for made := range uint(1) << b.depth {
-		slot := bits.TrailingZeros64(^(held | bit(candidate)))
+		slot := bits.TrailingZeros64(^(held | bit(spared)))
 		logWeight := b.path.Step(slot, last, forward)
 		last = slot
 		b.steps++
@@ -114,7 +118,8 @@ func (b *builder) subtree(old span, forward bool) (whole span, candidate int, to
 		weight := vec.ScalarExp(logWeight - b.reference)
 		b.acceptSum += b.acceptance(logWeight, weight)
 		total += weight
-		if made == 0 || b.path.Chance(weight, total) {
+		spared = candidate
+		if b.path.Chance(weight, total) {
 			candidate = slot
 		}
 

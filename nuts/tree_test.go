@@ -29,8 +29,10 @@ func (r *ruler) Step(to, from int, forward bool) float64 {
 	return r.logWeight(r.slots[to]) - r.logWeight(r.start)
 }
 
-func (r *ruler) Turned(earlier, later int) bool  { return r.turned(r.slots[earlier], r.slots[later]) }
-func (r *ruler) Chance(part, whole float64) bool { return part > 0 && r.chance(min(1, part/whole)) }
+func (r *ruler) Turned(earlier, later int) bool { return r.turned(r.slots[earlier], r.slots[later]) }
+func (r *ruler) Chance(part, whole float64) bool {
+	return part > 0 && (part >= whole || r.chance(part/whole))
+}
 
 func (r *ruler) grow(start, minDepth, maxDepth int) (draw int, result outcome) {
 	r.start, r.slots = start, make([]int, slotsNeeded(maxDepth))

@@ -136,6 +136,44 @@ func MatVecAdd(dst, a []float64, stride int, x []float64)
 //go:noescape
 func MatTVecAdd(dst, a []float64, stride int, r []float64)
 
+// Drift begins a leapfrog step between two phase points, which may be the same:
+// momentum += kick*force, offset += drift*momentum, position = origin + factor*offset.
+//
+//go:noescape
+func Drift(next, last, origin, factor []float64, dim int, kick, drift float64)
+
+// DriftDense is like [Drift] for a factor that is a matrix, laid out by [Tile].
+//
+//go:noescape
+func DriftDense(next, last, origin, factor []float64, dim int, kick, drift float64)
+
+// Kick ends a leapfrog step at a phase point: force = factor*gradient, momentum += kick*force.
+// It returns the squared length of the momentum.
+//
+//go:noescape
+func Kick(point, factor []float64, dim int, kick float64) float64
+
+// KickAdding is like [Kick], but adds to the force that is already there.
+//
+//go:noescape
+func KickAdding(point, factor []float64, dim int, kick float64) float64
+
+// KickDense is like [Kick] for a factor that is a matrix, laid out by [Tile].
+//
+//go:noescape
+func KickDense(point, factor []float64, dim int, kick float64) float64
+
+// Separation returns the smaller of the dot products of two phase points' momenta with the
+// difference of their offsets. It is negative once a trajectory has begun to double back.
+//
+//go:noescape
+func Separation(earlier, later []float64, dim int) float64
+
+// Rotate sets a and b to cosine*a - sine*b and sine*a + cosine*b.
+//
+//go:noescape
+func Rotate(a, b []float64, cosine, sine float64)
+
 // Exp sets dst to exp(x), within 2 ulp.
 //
 //go:noescape
@@ -239,6 +277,13 @@ var (
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVec, matVecPortable}
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVecAdd, matVecAddPortable}
 	_ = [...]func(dst, a []float64, stride int, r []float64){MatTVecAdd, matTVecAddPortable}
+	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){Drift, driftPortable}
+	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){DriftDense, driftDensePortable}
+	_ = [...]func(point, factor []float64, dim int, kick float64) float64{Kick, kickPortable}
+	_ = [...]func(point, factor []float64, dim int, kick float64) float64{KickAdding, kickAddingPortable}
+	_ = [...]func(point, factor []float64, dim int, kick float64) float64{KickDense, kickDensePortable}
+	_ = [...]func(earlier, later []float64, dim int) float64{Separation, separationPortable}
+	_ = [...]func(a, b []float64, cosine, sine float64){Rotate, rotatePortable}
 	_ = [...]func(dst []float64, x []float64){Exp, expPortable}
 	_ = [...]func(dst []float64, x []float64){ExpNegAbs, expNegAbsPortable}
 	_ = [...]func(dst []float64, x []float64){Expm1, expm1Portable}

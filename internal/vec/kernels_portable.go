@@ -136,6 +136,44 @@ func MatTVecAdd(dst, a []float64, stride int, r []float64) {
 	matTVecAddPortable(dst, a, stride, r)
 }
 
+// Drift begins a leapfrog step between two phase points, which may be the same:
+// momentum += kick*force, offset += drift*momentum, position = origin + factor*offset.
+func Drift(next, last, origin, factor []float64, dim int, kick, drift float64) {
+	driftPortable(next, last, origin, factor, dim, kick, drift)
+}
+
+// DriftDense is like [Drift] for a factor that is a matrix, laid out by [Tile].
+func DriftDense(next, last, origin, factor []float64, dim int, kick, drift float64) {
+	driftDensePortable(next, last, origin, factor, dim, kick, drift)
+}
+
+// Kick ends a leapfrog step at a phase point: force = factor*gradient, momentum += kick*force.
+// It returns the squared length of the momentum.
+func Kick(point, factor []float64, dim int, kick float64) float64 {
+	return kickPortable(point, factor, dim, kick)
+}
+
+// KickAdding is like [Kick], but adds to the force that is already there.
+func KickAdding(point, factor []float64, dim int, kick float64) float64 {
+	return kickAddingPortable(point, factor, dim, kick)
+}
+
+// KickDense is like [Kick] for a factor that is a matrix, laid out by [Tile].
+func KickDense(point, factor []float64, dim int, kick float64) float64 {
+	return kickDensePortable(point, factor, dim, kick)
+}
+
+// Separation returns the smaller of the dot products of two phase points' momenta with the
+// difference of their offsets. It is negative once a trajectory has begun to double back.
+func Separation(earlier, later []float64, dim int) float64 {
+	return separationPortable(earlier, later, dim)
+}
+
+// Rotate sets a and b to cosine*a - sine*b and sine*a + cosine*b.
+func Rotate(a, b []float64, cosine, sine float64) {
+	rotatePortable(a, b, cosine, sine)
+}
+
 // Exp sets dst to exp(x), within 2 ulp.
 func Exp(dst []float64, x []float64) {
 	expPortable(dst, x)

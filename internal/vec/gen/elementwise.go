@@ -70,11 +70,7 @@ func newCursor(e *emitter, params []param) cursor {
 			c.bases[p.name] = e.base(p.name)
 			continue
 		}
-		scalar, err := e.Param(p.name).Resolve()
-		if err != nil {
-			panic(err)
-		}
-		c.scalars[p.name] = e.broadcast(scalar.Addr)
+		c.scalars[p.name] = e.scalar(p.name)
 	}
 	return c
 }

@@ -29,6 +29,7 @@ func generate(dir string) error {
 	}{
 		{"arithmetic", arithmeticKernels()},
 		{"matrix", matrixKernels()},
+		{"motion", motionKernels()},
 		{"exp", expKernels()},
 		{"log", logKernels()},
 		{"gamma", gammaKernels()},
