@@ -163,6 +163,10 @@ func TestRefusals(t *testing.T) {
 			y := m.Data("y", ys)
 			m.ObserveExpr("next", dist.Normal(mu.Mul(y.Slice(0, -1)), 1), y.Slice(1, autodiff.End))
 		},
+		`observation "gaps": its responses are computed from other data`: func(m *model.Model, mu Expr) {
+			y := autodiff.Const([]float64{1, 2, math.NaN()})
+			m.ObserveExpr("gaps", dist.Normal(mu.Mul(y.Slice(0, -1)), 1), y.Slice(1, autodiff.End), model.ImputeMissing())
+		},
 		`observation "all": its distribution reads the responses "all"`: func(m *model.Model, mu Expr) {
 			y := m.Data("y", ys)
 			m.ObserveExpr("all", dist.Normal(autodiff.Concat(mu, y.Slice(0, -1)), 1), y)

@@ -35,7 +35,7 @@ func (s *scope) declare(site model.Site, place []float64) error {
 	if earlier, ok := s.standIns[site.Value]; ok {
 		return fmt.Errorf("its responses are also those of %q, so they have no one distribution to draw from", s.sources[earlier].name)
 	}
-	if site.Value.IsConst() && len(operations(site.Value)) > 0 {
+	if isComputed(site.Value) {
 		return errors.New("its responses are computed from other data, which would not follow the simulated values; " +
 			"give the responses themselves to Observe, with dist.AR for an autoregression")
 	}
@@ -93,6 +93,18 @@ func (s *scope) usedBy(exprs []autodiff.Expr) (drawn, undrawn []*source) {
 	slices.SortFunc(drawn, byOrder)
 	slices.SortFunc(undrawn, byOrder)
 	return drawn, undrawn
+}
+
+// isComputed reports whether a site's value comes from operations on data, other
+// than the one that flattens responses for imputed values to join them.
+func isComputed(value autodiff.Expr) bool {
+	onData := 0
+	for operation := range operations(value) {
+		if operation.IsConst() {
+			onData++
+		}
+	}
+	return onData > 1 || onData == 1 && value.IsConst()
 }
 
 // operations returns, as keys, all parts of the expressions but their constants
