@@ -21,12 +21,14 @@ var (
 )
 
 // linked returns the family with argument i on another scale, and with a density
-// that is accurate on that scale.
-func (f *Family) linked(name string, i int, l link, logDensity func(x Expr, p []Expr) Expr) *Family {
+// and tails that are accurate on that scale.
+func (f *Family) linked(name string, i int, l link,
+	logDensity func(x Expr, p []Expr) Expr, logTails func(x Expr, p []Expr) (below, above Expr),
+) *Family {
 	plain := func(p []Expr) []Expr { return slices.Replace(slices.Clone(p), i, i+1, l.inverse(p[i])) }
 	g := *f
 	g.Name, g.Params, g.LogDensity = name, slices.Replace(slices.Clone(f.Params), i, i+1, l.Param), logDensity
-	g.LogTails = func(x Expr, p []Expr) (Expr, Expr) { return f.LogTails(x, plain(p)) }
+	g.LogTails = logTails
 	g.Moments = func(p []Expr) (Expr, Expr) { return f.Moments(plain(p)) }
 	g.Draw = func(r *rand.Rand, p []float64) float64 {
 		p[i] = l.number(p[i])
@@ -59,7 +61,7 @@ func BernoulliLogit[L Arg](logit L) Distribution { return bernoulliLogit.New(lif
 // Flipping the sign, unlike x·logit − softplus(logit), does not cancel in the tails.
 var bernoulliLogit = bernoulli.linked("BernoulliLogit", 0, logitLink, func(x Expr, p []Expr) Expr {
 	return x.Scale(-2).Shift(1).Mul(p[0]).Softplus().Neg()
-})
+}, func(_ Expr, p []Expr) (Expr, Expr) { return logistic.LogTails(zero, []Expr{p[0], one}) })
 
 // Binomial has mass C(n, x) · pˣ · (1 − p)^(n−x), for x from 0 to n.
 func Binomial[N, P Arg](n N, p P) Distribution { return binomial.New(lift(n), lift(p)) }
@@ -98,7 +100,7 @@ func BinomialLogit[N, L Arg](n N, logit L) Distribution {
 
 var binomialLogit = binomial.linked("BinomialLogit", 1, logitLink, func(x Expr, p []Expr) Expr {
 	return logChoose(p[0], x).Add(x.Mul(p[1].LogSigmoid())).Sub(p[0].Sub(x).Mul(p[1].Softplus()))
-})
+}, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[0].Sub(x), x.Shift(1), p[1].Neg()) })
 
 // BetaBinomial has mass C(n, x) · B(x + alpha, n − x + beta) / B(alpha, beta), for
 // x from 0 to n: a [Binomial] whose p is Beta(alpha, beta).

@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -28,20 +29,53 @@ func MultinomialLogit[N, L Arg](n N, logits L) Distribution {
 // chances is a way to give the probabilities of categories.
 type chances struct {
 	Param
-	logs    func(Expr) Expr
+	logs    func(arg, pivot Expr) Expr
 	numbers func(probabilities, arg []float64)
 }
 
 var (
-	byProbability = chances{Param{"p", ProbabilityVector}, Expr.Log, func(dst, p []float64) { copy(dst, p) }}
-	byLogit       = chances{Param{"logits", logWeight + vector}, Expr.LogSoftmax, softmax}
+	byProbability = chances{Param{"p", ProbabilityVector}, func(p, _ Expr) Expr { return p.Log() }, func(dst, p []float64) { copy(dst, p) }}
+	byLogit       = chances{Param{"logits", logWeight + vector}, logSoftmaxAbout, softmax}
 
 	categorical, categoricalLogit = byProbability.category("Categorical"), byLogit.category("CategoricalLogit")
 	multinomial, multinomialLogit = byProbability.counts("Multinomial"), byLogit.counts("MultinomialLogit")
 )
 
+// logSoftmaxAbout measures the logits from a pivot category of each row, or from
+// the mean pivot if they are shared. If the data all fall there, its gradient is
+// then the sum of the other probabilities, and not 1 − p, which cancels.
+func logSoftmaxAbout(logits, pivot Expr) Expr {
+	if rank(logits) == 1 {
+		pivot = pivot.Mean()
+	}
+	pivot = pivot.Shift(0.5).Floor()
+	level := pick(logits, pivot)
+	usable := level.Greater(minusInfinity).Mul(pivot.GreaterEq(zero)).Mul(pivot.Less(lift(width(logits))))
+	isPivot := inEachRow(counting(width(logits)), logits).Eq(alongRows(pivot, logits)).Mul(alongRows(usable, logits))
+	return autodiff.Where(isPivot, zero, logits.Sub(alongRows(autodiff.Where(usable, level, zero), logits))).LogSoftmax()
+}
+
+// logSoftmaxAt is the pivot's own entry of logSoftmaxAbout for a matrix. It works
+// column by column, which a regression does in about half the time.
+func logSoftmaxAt(logits, x Expr) Expr {
+	level, relative := zero, make([]Expr, width(logits))
+	for k := range relative {
+		level = autodiff.Where(x.Eq(lift(k)), logits.Col(k), level)
+	}
+	finite := level.Max(lift(-math.MaxFloat64 / 2))
+	for k := range relative {
+		relative[k] = autodiff.Where(x.Eq(lift(k)), zero, logits.Col(k).Sub(finite))
+	}
+	return level.Greater(minusInfinity).Log().Sub(autodiff.StackCols(relative...).LogSumExp())
+}
+
 func (c chances) category(name string) *Family {
-	logMass := func(x Expr, p []Expr) Expr { return pick(c.logs(p[0]), x) }
+	logMass := func(x Expr, p []Expr) Expr {
+		if c.Domain.set() == logWeight && rank(p[0]) == 2 {
+			return logSoftmaxAt(p[0], x)
+		}
+		return pick(c.logs(p[0], x), x)
+	}
 	return &Family{
 		Name:       name,
 		Params:     []Param{c.Param},
@@ -50,7 +84,7 @@ func (c chances) category(name string) *Family {
 		LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 			return summedTails(x, lift(width(p[0])-1), func(k Expr) Expr { return logMass(k, p) })
 		},
-		Moments: func(p []Expr) (Expr, Expr) { return categoryMoments(c.logs(p[0]).Exp()) },
+		Moments: func(p []Expr) (Expr, Expr) { return categoryMoments(c.logs(p[0], zero).Exp()) },
 		newDrawer: func(p []Expr, _ autodiff.Shape) (drawer, error) {
 			probabilities := make([]float64, width(p[0]))
 			return func(r *rand.Rand, x []float64, p [][]float64) error {
@@ -75,11 +109,12 @@ func (c chances) counts(name string) *Family {
 		Rank:    1,
 		Support: func(p []Expr) Support { return Support{Lower: zero, Discrete: true, total: p[0]} },
 		LogDensity: func(x Expr, p []Expr) Expr {
+			centre := x.Mul(inEachRow(counting(width(x)), x)).RowSums().Div(p[0].Max(one))
 			// A product of binomial coefficients, which stays accurate for huge n.
-			return x.MulOrZero(inEachRow(c.logs(p[1]), x)).Add(logChoose(runningSums(x), x)).RowSums()
+			return x.MulOrZero(inEachRow(c.logs(p[1], centre), x)).Add(logChoose(runningSums(x), x)).RowSums()
 		},
 		momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
-			return binomialMoments([]Expr{alongRows(p[0], x), inEachRow(c.logs(p[1]).Exp(), x)})
+			return binomialMoments([]Expr{alongRows(p[0], x), inEachRow(c.logs(p[1], zero).Exp(), x)})
 		},
 		DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
 			c.numbers(x, p[1])

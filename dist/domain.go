@@ -113,7 +113,7 @@ func (param Param) checkShape(arg Expr) error {
 		return fmt.Errorf("%s must be %s, not %v", param.Name, rankNames[d.rank()], shape)
 	case d.rank() > 0 && width(arg) == 0:
 		return fmt.Errorf("%s is empty", param.Name)
-	case d.set() >= covariance && shape[0] != shape[1]:
+	case d.set() >= covariance && (len(shape) != 2 || shape[0] != shape[1]):
 		return fmt.Errorf("%s must be square, not %v", param.Name, shape)
 	case !arg.IsConst() && (d.set() == Count || d&dataOnly != 0):
 		return fmt.Errorf("%s must be data, not something that depends on a parameter", param.Name)
@@ -154,7 +154,7 @@ func (param Param) checkValues(values []float64, shape autodiff.Shape) error {
 			return fmt.Errorf("%s must be %s, but %s is %v", param.Name, set.each, shape.Place(at), v)
 		}
 	}
-	if set.together == "" {
+	if set.together == "" || len(values) == 0 || len(shape) == 0 {
 		return nil
 	}
 	n := shape[len(shape)-1]

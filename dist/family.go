@@ -107,7 +107,7 @@ func (f *Family) checkTogether(p []Expr) error {
 			return err
 		}
 	}
-	return f.support(p).validate()
+	return f.support(p).validate(f.Rank)
 }
 
 // guard is 0 for each observation whose arguments are allowed, and −∞ for the
@@ -116,13 +116,21 @@ func (d Distribution) guard(p []Expr) Expr {
 	f, total := d.family, zero
 	for i, param := range f.Params {
 		if checked := p[i].IsConst() && p[i] == d.args[i]; !checked && param.Domain&selfGuarding == 0 {
-			total = total.Add(all(param.Domain.admits(p[i]), rank(p[i])-param.Domain.rank()).Log())
+			admitted, batch := param.Domain.admits(p[i]), rank(p[i])-param.Domain.rank()
+			if param.Domain.set() == Positive && batch <= 0 && len(f.parts) > 0 {
+				admitted = p[i].Greater(zero) // a combinator can hide what 0 does to the formula
+			}
+			total = total.Add(all(admitted, batch).Log())
 		}
 	}
-	batch, _, _ := f.shapes(p) // the caller has checked the shapes
-	f.walk(p, func(f *Family, p []Expr) {
-		if s := f.support(p); s.Lower != none && s.Upper != none && !s.isConst() {
-			total = total.Add(all(s.Lower.LessEq(s.Upper), len(batch)).Log())
+	f.walk(p, func(inner *Family, p []Expr) {
+		if s := inner.support(p); s.Lower != none && s.Upper != none && !s.isConst() {
+			lower, upper := s.ends()
+			ordered := lower.LessEq(upper)
+			if f.Rank > 0 { // the bounds may run along rows or columns
+				ordered = all(ordered, 0)
+			}
+			total = total.Add(ordered.Log())
 		}
 	})
 	return total

@@ -62,12 +62,17 @@ var mvNormalCholesky = &Family{
 	Params: []Param{{"mu", RealVector | orScalar}, {"chol", lowerFactor + matrix}},
 	Rank:   1,
 	LogDensity: func(x Expr, p []Expr) Expr {
+		logFinite := zero
+		if x.IsConst() { // a NaN in a row that does not count would reach the solve's gradient
+			finite := x.Abs().Less(infinity)
+			x, logFinite = choose(finite, x, zero).Expand(x), all(finite, rank(x)-1).Log()
+		}
 		deviation := x.Sub(inEachRow(p[0], x))
 		z := p[1].SolveLower(deviation)
 		if rank(x) == 2 {
 			z = p[1].SolveLower(deviation.T()).T()
 		}
-		return standardNormal(z).RowSums().Sub(p[1].Diagonal().Log().Sum())
+		return standardNormal(z).RowSums().Sub(p[1].Diagonal().Log().Sum()).Add(logFinite)
 	},
 	Moments:  func(p []Expr) (Expr, Expr) { return p[0], p[1].Square().RowSums().Sqrt() },
 	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) { mvNormalVariate(r, x, p[0], p[1]) },

@@ -28,6 +28,10 @@ func PoissonLog[M Arg](logMu M) Distribution { return poissonLog.New(lift(logMu)
 
 var poissonLog = poisson.linked("PoissonLog", 0, logLink, func(x Expr, p []Expr) Expr {
 	return x.Mul(p[0]).Sub(p[0].Exp()).Sub(logFactorial(x))
+}, func(x Expr, p []Expr) (below, above Expr) {
+	below, above = poisson.LogTails(x, []Expr{p[0].Exp()})
+	next := x.Shift(1)
+	return below, autodiff.Where(p[0].Less(logUnderflow), next.Mul(p[0]).Sub(logFactorial(next)), above)
 })
 
 // NegativeBinomial has mass Γ(x + alpha) / (Γ(alpha)·x!) · q^alpha · (1 − q)ˣ, for
@@ -65,4 +69,4 @@ func NegativeBinomialLog[M, A Arg](logMu M, alpha A) Distribution {
 
 var negativeBinomialLog = negativeBinomial.linked("NegativeBinomialLog", 0, logLink, func(x Expr, p []Expr) Expr {
 	return overdispersed(x, p[1], p[0].Sub(p[1].Log()).Softplus()).Add(x.Mul(p[0]))
-})
+}, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[1], x.Shift(1), p[1].Log().Sub(p[0])) })

@@ -76,10 +76,18 @@ func asColumn(perRow, like Expr) Expr {
 }
 
 func runningSums(x Expr) Expr {
-	if rank(x) == 1 {
+	if rank(x) < 2 {
 		return x.CumSum()
 	}
-	return x.T().CumSum().T()
+	if x.Shape()[0] < width(x) { // the graph grows with the shorter side
+		return x.T().CumSum().T()
+	}
+	sums, total := make([]Expr, width(x)), zero
+	for j := range sums {
+		total = total.Add(x.Col(j))
+		sums[j] = total
+	}
+	return autodiff.StackCols(sums...)
 }
 
 func differences(x Expr) Expr { return columns(x, 1, autodiff.End).Sub(columns(x, 0, -1)) }

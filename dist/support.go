@@ -61,9 +61,9 @@ func (s Support) isConst() bool {
 	return (s.Lower == none || s.Lower.IsConst()) && (s.Upper == none || s.Upper.IsConst())
 }
 
-func (s Support) validate() error {
-	if s.Structure > CorrelationFactor {
-		return errors.New("the support has an unknown structure")
+func (s Support) validate(eventRank int) error {
+	if s.Structure > CorrelationFactor || s.Structure > Circle && eventRank == 0 {
+		return errors.New("the support's Structure is unknown, or needs a Rank above 0")
 	}
 	if s.Structure == Increasing && rank(s.Lower)+rank(s.Upper) > 0 {
 		return errors.New("the bounds of ordered values must be scalars")

@@ -1,9 +1,7 @@
 package dist
 
 import (
-	"errors"
 	"fmt"
-	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 )
@@ -82,6 +80,19 @@ func betaTails(a, b, x, y Expr) (below, above Expr) {
 		autodiff.Where(x.Less(tiny).Mul(below.Less(underflow)), below.Log1mExp(), above)
 }
 
+// logUnderflow is a log below which a tail is its leading term, and its exp is
+// close to underflow.
+var logUnderflow = lift(-600)
+
+// logitBetaTails is betaTails at the sigmoid of logit.
+func logitBetaTails(a, b, logit Expr) (below, above Expr) {
+	far := func(shape, logX, near Expr) Expr {
+		return autodiff.Where(logX.Less(logUnderflow), shape.Mul(logX).Sub(shape.Log()).Sub(autodiff.LogBeta(a, b)), near)
+	}
+	below, above = betaTails(a, b, logit.Sigmoid(), logit.Neg().Sigmoid())
+	return far(a, logit, below), far(b, logit.Neg(), above)
+}
+
 // maxSummed is the most values whose probabilities summedTails adds up.
 const maxSummed = 1000
 
@@ -90,11 +101,11 @@ const maxSummed = 1000
 func summedTails(x, last Expr, logMass func(k Expr) Expr) (below, above Expr) {
 	at, most := last.Largest().Find(func(v float64) bool { return v <= maxSummed })
 	if at < 0 {
-		err := refuse("distribution function", errors.New("it is a sum, and takes counts of at most 1000"))
+		err := refuse("distribution function", fmt.Errorf("it is a sum, and takes counts of at most %d", maxSummed))
 		return err, err
 	}
 	below, above = minusInfinity, minusInfinity
-	for i := range int(math.Max(most, 0)) + 1 {
+	for i := range int(max(most, 0)) + 1 {
 		k := lift(i)
 		mass, possible := logMass(k), k.LessEq(last)
 		below = choose(possible.Mul(k.LessEq(x)), below.LogAddExp(mass), below)

@@ -25,6 +25,9 @@ func (s Support) FreeShape(value autodiff.Shape) autodiff.Shape {
 // Constrain maps unconstrained numbers to a value of the given shape in the
 // set, and returns the log of the determinant of that map's Jacobian.
 func (s Support) Constrain(free Expr, shape autodiff.Shape) (value, logJacobian Expr) {
+	if unfit := zero.Broadcast(shape...); unfit.Err() != nil {
+		return unfit, unfit
+	}
 	switch s.Structure {
 	case Circle:
 		return toAngles(free, shape)

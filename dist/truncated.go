@@ -49,12 +49,6 @@ func Bounded[L, U Arg](d Distribution, lower L, upper U) Distribution {
 		for i := range 2 {
 			f.Params[i].Domain += Domain(c.Rank)*vector | orScalar
 		}
-		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) {
-			if s := f.support(p); c.isFlat() && s.Lower != none && s.Upper != none {
-				return uniform.Moments([]Expr{s.Lower, s.Upper})
-			}
-			return undefined, undefined
-		}
 		restricted := f.newDrawer
 		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
 			draw, err := restricted(p, event)
@@ -72,8 +66,34 @@ func restrict(name string, d Distribution, lower, upper Expr, define func(f *Fam
 		c := f.parts[0]
 		f.Support = func(p []Expr) Support { return c.support(c.args(p)).narrowed(p[0], p[1]) }
 		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) { return newRestrictedDrawer(f, p, event) }
+		f.Moments = func(p []Expr) (Expr, Expr) {
+			switch lower, upper := f.support(p).ends(); {
+			case c.isFlat():
+				return uniform.Moments([]Expr{lower, upper})
+			case c.Family == normal:
+				return truncatedNormalMoments(lower, upper, c.args(p))
+			}
+			return undefined, undefined
+		}
 		return define(f, c)
 	})
+}
+
+// truncatedNormalMoments leaves the sd undefined where the range is so narrow, or
+// so far out, that its terms cancel.
+func truncatedNormalMoments(lower, upper Expr, p []Expr) (mean, sd Expr) {
+	logMass := normal.logBetween(lower, upper, p)
+	edge := func(bound Expr) (height, lever Expr) {
+		z := bound.Sub(p[0]).Div(p[1])
+		height = standardNormal(z).Sub(logMass).Exp()
+		return ifFinite(bound, height, zero), ifFinite(bound, height.Mul(z), zero)
+	}
+	lowHeight, lowLever := edge(lower)
+	highHeight, highLever := edge(upper)
+	shift := lowHeight.Sub(highHeight)
+	variance := lowLever.Sub(highLever).Sub(shift.Square()).Shift(1)
+	reliable := variance.Greater(shift.Square().Shift(1).Square().Scale(1e-9))
+	return p[0].Add(p[1].Mul(shift)), autodiff.Where(reliable, p[1].Mul(variance.Sqrt()), undefined)
 }
 
 func (f *Family) isFlat() bool { return f == flat || f == halfFlat }

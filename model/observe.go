@@ -118,7 +118,8 @@ func (m *Model) impute(site *Site, counted Expr) error {
 	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}
 	missing.Value = autodiff.Input(missing.Name, len(rows))
 	m.sites = append(m.sites, missing)
-	site.Value = autodiff.Concat(data.Reshape(-1), missing.Value).Gather(autodiff.Const(source)).Reshape(data.Shape()...)
+	known := autodiff.Where(data.Abs().Less(autodiff.Const(math.Inf(1))), data, autodiff.Const(0))
+	site.Value = autodiff.Concat(known.Reshape(-1), missing.Value).Gather(autodiff.Const(source)).Reshape(data.Shape()...)
 	return m.claim(missing.Name)
 }
 
