@@ -26,6 +26,9 @@ type source struct {
 	drawn bool // by the steps so far
 }
 
+var errComputed = errors.New("its responses are computed from other data, which would not follow the simulated values; " +
+	"give the responses themselves to Observe, with dist.AR for an autoregression")
+
 func newScope() *scope {
 	return &scope{standIns: autodiff.Substitution{}, sources: map[autodiff.Expr]*source{}}
 }
@@ -35,9 +38,8 @@ func (s *scope) declare(site model.Site, place []float64) error {
 	if earlier, ok := s.standIns[site.Value]; ok {
 		return fmt.Errorf("its responses are also those of %q, so they have no one distribution to draw from", s.sources[earlier].name)
 	}
-	if isComputed(site.Value) {
-		return errors.New("its responses are computed from other data, which would not follow the simulated values; " +
-			"give the responses themselves to Observe, with dist.AR for an autoregression")
+	if site.Value.IsConst() && len(operations(site.Value)) > 0 {
+		return errComputed
 	}
 	input := autodiff.Input(site.Name, site.Value.Shape()...)
 	standIn := input.Expand(input) // an operation, so that compile can see who uses it
@@ -93,18 +95,6 @@ func (s *scope) usedBy(exprs []autodiff.Expr) (drawn, undrawn []*source) {
 	slices.SortFunc(drawn, byOrder)
 	slices.SortFunc(undrawn, byOrder)
 	return drawn, undrawn
-}
-
-// isComputed reports whether a site's value comes from operations on data, other
-// than the one that flattens responses for imputed values to join them.
-func isComputed(value autodiff.Expr) bool {
-	onData := 0
-	for operation := range operations(value) {
-		if operation.IsConst() {
-			onData++
-		}
-	}
-	return onData > 1 || onData == 1 && value.IsConst()
 }
 
 // operations returns, as keys, all parts of the expressions but their constants

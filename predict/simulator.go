@@ -50,6 +50,8 @@ func newSimulator(m *model.Model) (*simulator, error) {
 			if err := values.declare(site, places[i]); err != nil {
 				return nil, blame(site, err)
 			}
+		} else if site.Kind == model.Missing && !ownsResponses(m, site, sites[i+1]) {
+			return nil, blame(sites[i+1], errComputed)
 		}
 	}
 	for _, random := range []bool{true, false} {
@@ -145,20 +147,4 @@ func (s *simulator) addValue(values *scope, site model.Site, value autodiff.Expr
 		return nil
 	}})
 	return err
-}
-
-// missingPart returns the elements of an observation that were imputed. They are
-// the ones that change when the imputed values do.
-func missingPart(missing, observation model.Site) autodiff.Expr {
-	filled := func(with int) autodiff.Expr {
-		return autodiff.Substitution{missing.Value: autodiff.Const(with).Expand(missing.Value)}.Apply(observation.Value)
-	}
-	change, _ := filled(1).Sub(filled(0)).Eval() // all else in an observation is data
-	var rows []int
-	for i, v := range change {
-		if v == 1 {
-			rows = append(rows, i)
-		}
-	}
-	return observation.Value.Reshape(-1).Gather(autodiff.Const(rows))
 }
