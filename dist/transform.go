@@ -94,16 +94,15 @@ func choose(condition, yes, no Expr) Expr {
 	return autodiff.Where(condition, yes, no)
 }
 
-// ringWidth is the standard deviation of the log radius in toAngles.
-const ringWidth = 0.2
+// ringWidth is the standard deviation of the radius in toAngles.
+const ringWidth = 0.18
 
 // toAngles reads angles from points in the plane, so that a sampler can pass
-// through ±π. A log-normal density for the radius keeps the posterior proper and
+// through ±π. A normal ridge along the unit circle keeps the posterior proper and
 // away from the origin, and leaves the angle's density as it is.
 func toAngles(free Expr, shape autodiff.Shape) (value, logJacobian Expr) {
 	x, y := free.Slice(0, shape.Size()), free.Slice(shape.Size(), autodiff.End)
-	logRadius := x.Square().Add(y.Square()).Log().Scale(0.5)
-	ring := normalLogDensity(logRadius, lift(ringWidth)).Sub(logRadius.Scale(2))
+	ring := normalLogDensity(x.Square().Add(y.Square()).Sqrt().Shift(-1), lift(ringWidth))
 	return autodiff.Atan2(y, x).Reshape(shape...), ring.Sum()
 }
 
