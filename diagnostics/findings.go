@@ -11,7 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// Finding is a problem with a run.
+// Finding is a problem with a run, or a note about it.
 type Finding struct {
 	Kind Kind `json:"kind"`
 	// Message says what was seen, what it means and what to do next.

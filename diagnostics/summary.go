@@ -12,8 +12,10 @@ import (
 // marshals to JSON with null for undefined figures.
 type Summary struct {
 	Rows     []Row          `json:"parameters"` // every element, in the trace's order
-	Findings []Finding      `json:"findings"`   // gravest first; empty for a healthy run
+	Findings []Finding      `json:"findings"`   // gravest first; a healthy run has none, or only notes
 	Chains   []ChainSummary `json:"chains"`
+	// Sensitivities has an entry for every element, if the trace holds priors.
+	Sensitivities []Sensitivity `json:"sensitivities,omitempty"`
 	// Incomplete is set if the run stopped before it had all its draws.
 	Incomplete bool `json:"incomplete"`
 
@@ -32,12 +34,14 @@ func Summarize(tr *trace.Trace) Summary {
 	p := newPlan(tr.Lengths())
 	motion := newMotion(&p.split)
 	locator := newDivergenceLocator(tr)
+	audit, _ := newPriorAudit(tr, s.index) // reading from memory cannot fail
 	scan(tr, runtime.GOMAXPROCS(0), func() visitor {
-		a := newAnalyser(p)
+		a, observePriors := newAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
 			row := a.describe(draws)
 			row.Name, row.Role = s.index.name(column), s.index.role(column)
 			s.Rows[column] = row
+			_ = observePriors(column, row, a.sorted)
 			motion.observe(row.Role, draws)
 			if row.Role == trace.Parameter && row.Undefined == nil {
 				locator.observe(column, draws, a.sorted)
@@ -45,6 +49,7 @@ func Summarize(tr *trace.Trace) Summary {
 		}
 	})
 	s.Findings = review{Summary: &s, split: &p.split, motion: motion, locator: locator}.findings()
+	audit.conclude(&s, &p.split)
 	return s
 }
 

@@ -24,14 +24,7 @@ func (s Summary) Text(maxRows int) string {
 		b.WriteString("\n\n")
 		writeTable(&b, s.Rows, s.shownRows(maxRows))
 	}
-	if len(s.Findings) == 0 {
-		b.WriteString("\n\nNo problems found.")
-		return b.String()
-	}
-	b.WriteString("\n\nFindings:")
-	for _, f := range s.Findings {
-		writeBullet(&b, f.Message)
-	}
+	writeFindings(&b, s.Findings)
 	return b.String()
 }
 

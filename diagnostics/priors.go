@@ -1,0 +1,138 @@
+package diagnostics
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// priorSource is the part of a trace that the prior checks read.
+type priorSource interface {
+	Len() int
+	NumChains() int
+	HasStats() bool
+	Stats(chain int) ([]trace.Stats, error)
+	Priors() []trace.Prior
+	LogPrior(name string) ([][]float64, error)
+}
+
+// priorAudit gathers the evidence on priors as a summary visits each element. A
+// nil audit, for draws that came without priors, gathers nothing.
+type priorAudit struct {
+	source            priorSource
+	index             columnIndex
+	priors            []*auditedPrior // by variable; nil without a top-level prior
+	total, likelihood component
+	sensitivities     []Sensitivity // by column
+	evidence          []priorEvidence
+}
+
+type auditedPrior struct {
+	trace.Prior
+	first          int     // the variable's first column
+	mean, variance float64 // of the log prior over the draws
+}
+
+// priorEvidence is an element's response to its own prior and to the likelihood.
+type priorEvidence struct{ own, likelihood response }
+
+// newPriorAudit holds one log prior at a time, however many there are.
+func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
+	priors := source.Priors()
+	if len(priors) == 0 || !source.HasStats() || source.Len() < minChainDraws || len(index.ends) == 0 {
+		return nil, nil
+	}
+	likelihood := make([]float64, 0, source.Len())
+	for c := range source.NumChains() {
+		stats, err := source.Stats(c)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range stats {
+			likelihood = append(likelihood, s.LogLikelihood)
+		}
+	}
+	width := index.ends[len(index.ends)-1]
+	a := &priorAudit{
+		source: source, index: index, priors: make([]*auditedPrior, len(index.variables)), likelihood: newComponent(likelihood),
+		sensitivities: make([]Sensitivity, width), evidence: make([]priorEvidence, width),
+	}
+	owners := make(map[string]int, len(index.variables))
+	for k, v := range index.variables {
+		owners[v.Name] = k
+	}
+	total := make([]float64, source.Len())
+	for _, prior := range priors {
+		c, err := a.logPrior(prior.Name)
+		if err != nil {
+			return nil, err
+		}
+		p := &auditedPrior{Prior: prior, mean: c.mean, variance: c.variance}
+		if k, ok := owners[prior.Name]; ok && len(prior.SD) == index.variables[k].Size() {
+			p.first, a.priors[k] = index.ends[k]-len(prior.SD), p
+		}
+		if !p.standardised() || p.inTail() {
+			vec.Add(total, total, c.deviations)
+		}
+	}
+	a.total = newComponent(total)
+	return a, nil
+}
+
+func (a *priorAudit) logPrior(name string) (component, error) {
+	chains, err := a.source.LogPrior(name)
+	return newComponent(slices.Concat(chains...)), err
+}
+
+// standardised reports whether the prior looks like the unit-scale part of a
+// non-centred hierarchy. Scaling that would only restate the group scale, so it
+// counts as structure, like the centred prior that it stands for.
+func (p *auditedPrior) standardised() bool {
+	const fewestGroups = 3
+	return len(p.SD) >= fewestGroups && !slices.ContainsFunc(p.SD, func(sd float64) bool { return sd != 1 })
+}
+
+// inTail reports whether the posterior lies where the prior has almost no mass.
+// A prior's own draws have a mean log density of at least that of normals with
+// the same sds. For n normals the shortfall is (chi-squared - n)/2, which passes
+// this limit about twice in 1,000 times. It is false if an sd is not finite.
+func (p *auditedPrior) inTail() bool {
+	n := float64(len(p.SD))
+	typical := -n/2*math.Log(2*math.Pi*math.E) - vec.SumLog(p.SD)
+	return typical-p.mean > 3*math.Sqrt(n/2)+2
+}
+
+// newObserver returns a function for one goroutine to call with each element's
+// row and sorted draws.
+func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) error {
+	if a == nil {
+		return func(int, Row, []entry) error { return nil }
+	}
+	scaler := newPowerScaler(a.source.Len())
+	var loaded *auditedPrior
+	own := a.total
+	return func(column int, row Row, sorted []entry) (err error) {
+		s := &a.sensitivities[column]
+		*s = Sensitivity{Name: row.Name, Prior: math.NaN(), Likelihood: math.NaN(), Contraction: math.NaN()}
+		if row.Undefined != nil {
+			return nil
+		}
+		prior := a.priors[a.index.owner(column)]
+		if prior != nil && prior != loaded {
+			c, err := a.logPrior(prior.Name)
+			if err != nil {
+				return err
+			}
+			own, loaded = c, prior
+		}
+		r := scaler.respond(sorted, [3]component{a.total, a.likelihood, own})
+		s.Prior, s.Likelihood = r[0].sensitivity, r[1].sensitivity
+		if prior != nil {
+			ratio := row.SD / prior.SD[column-prior.first]
+			s.Contraction, a.evidence[column] = 1-ratio*ratio, priorEvidence{own: r[2], likelihood: r[1]}
+		}
+		return nil
+	}
+}
