@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -202,6 +203,22 @@ func TestFactorisations(t *testing.T) {
 			both := slices.Concat(point, normals(random(9), n*cols))
 			requireMatches(t, both, solution(false), x.SolveLower(b), x, b)
 			requireMatches(t, both, solution(true), x.SolveLowerT(b), x, b)
+		}
+	}
+}
+
+// Scalar code and vector kernels round differently, so an element must be read
+// from its vector and not computed again.
+func TestAVectorEqualsItsOwnElements(t *testing.T) {
+	for _, n := range []int{2, 3, 4, 9} {
+		x := ad.Input("x", n)
+		for _, v := range []expr{x.Sigmoid(), x.Exp(), x.Tanh(), x.Erf()} {
+			program, err := ad.CompileValues([]expr{v.Eq(v.Largest()).Sum(), v.Eq(v.At(1)).Sum()}, x)
+			require.NoError(t, err)
+			e, r := program.NewEvaluator(), random(1)
+			for range 200 {
+				require.Equal(t, []float64{1, 1}, e.Values(normals(r, n)))
+			}
 		}
 	}
 }

@@ -58,6 +58,9 @@ func (m *Model) Err() error {
 }
 
 func (m *Model) declare(d declaration) Expr {
+	if m == nil { // Err reports it
+		return Expr{}
+	}
 	d.handle = m.run(d)
 	m.declarations = append(m.declarations, d)
 	clear(m.compiled[:])

@@ -80,11 +80,6 @@ func (g *Graph) Slice(x *Node, offset, length int) *Node {
 			}
 			within -= part.Len
 		}
-	case x.Kind == Elementwise && length == 1 && x.Len <= 4 && !g.Literal:
-		// An element of a tiny vector simplifies like any scalar: log(exp(u)[0]) is u[0].
-		if !slices.ContainsFunc(x.Args, func(arg *Node) bool { return arg.Kind == Elementwise }) {
-			return g.Apply(x.Fn, mapped(x.Args, func(arg *Node) *Node { return g.element(arg, offset) })...)
-		}
 	}
 	return g.intern(Node{Kind: Slice, Args: []*Node{x}, Offset: offset, Len: length})
 }

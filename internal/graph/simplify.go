@@ -256,6 +256,8 @@ func (g *Graph) simplifyLog(x *Node) *Node {
 	switch {
 	case x.Is(Exp):
 		return x.Args[0]
+	case x.slices(Exp):
+		return g.Slice(x.Args[0].Args[0], x.Offset, x.Len)
 	case x.Is(Sigmoid):
 		return g.Scale(-1, g.Apply(Softplus, g.Scale(-1, x.Args[0])))
 	case x.Is(Sqrt):
@@ -270,10 +272,12 @@ func (g *Graph) simplifyLog(x *Node) *Node {
 	return g.Sub(g.Apply(Log, x.Args[0]), g.Apply(Log, x.Args[1]))
 }
 
+func (n *Node) slices(fn *Function) bool { return n.Kind == Slice && n.Args[0].Is(fn) }
+
 // hasFreeLog reports whether x is, to the given depth, a product of
 // non-negative factors whose logs need no call of log per row.
 func hasFreeLog(x *Node, depth int) bool {
-	if x.Is(Exp) || x.Is(Sigmoid) || x.Fixed() && x.bounds.lo > 0 {
+	if x.Is(Exp) || x.slices(Exp) || x.Is(Sigmoid) || x.Fixed() && x.bounds.lo > 0 {
 		return true
 	}
 	if depth == 0 || !x.Is(Mul) && !x.Is(Div) {
