@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -147,13 +146,7 @@ func (c *Chain) Next() (info Info, err error) {
 		s.integrator = c.turn
 		info = s.jump(c.turnSteps)
 	} else {
-		limits := c.limits
-		s.integrator = c.usual
-		if state.Tuning.HalfSteps && state.Iterations%halfStepPeriod == 0 {
-			s.integrator = newIntegrator(c.usual.size/2, state.Tuning.Rotate)
-			limits.Reach *= 2
-		}
-		info = c.config.Kernel.Transition(s, limits)
+		info = c.transition()
 	}
 	info.LogDensity, info.StepSize = s.points[0].logDensity, s.integrator.size
 	state.Iterations++
@@ -165,6 +158,17 @@ func (c *Chain) Next() (info Info, err error) {
 		return Info{}, ErrInterrupted
 	}
 	return info, err
+}
+
+// transition runs the chain's kernel.
+func (c *Chain) transition() Info {
+	s, limits := c.system, c.limits
+	s.integrator = c.usual
+	if c.state.Tuning.HalfSteps && c.state.Iterations%halfStepPeriod == 0 {
+		s.integrator = newIntegrator(c.usual.size/2, c.state.Tuning.Rotate)
+		limits.Reach *= 2
+	}
+	return c.config.Kernel.Transition(s, limits)
 }
 
 // Warming reports whether the next iteration belongs to warm-up.
@@ -183,10 +187,8 @@ func (c *Chain) retune() {
 	if tuning.TurnSteps != c.turnSteps {
 		c.turn, c.turnSteps = turnIntegrator(tuning.TurnSteps), tuning.TurnSteps
 	}
-	c.limits = Limits{
-		Reach:    int(math.Min(3.5*max(0, tuning.Width-0.5)/tuning.StepSize, 1<<20)),
-		MaxDepth: c.depthLimit(),
-	}
+	// About a quarter turn for a width of 1. A wider coordinate is one that the
+	// metric cannot straighten, and needs more than in proportion.
+	time := 3.5 * max(0, tuning.Width-0.5)
+	c.limits = Limits{Reach: int(min(time/tuning.StepSize, 1<<20)), MaxDepth: c.depthLimit()}
 }
-
-const halfStepPeriod = 5

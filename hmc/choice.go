@@ -12,12 +12,13 @@ import (
 const (
 	productCost = 0.06 // one multiply-add of a matrix with a vector
 	unknownCost = 1000 // a gradient whose cost nobody gave, beside 2 a coordinate
+	drawCost    = 150  // recording and checking a small draw
 	alwaysWhole = 48   // up to this dimension, every direction is fitted
-	leastRank   = 12
+	leastRank   = 12   // of the subspace fitted above it
 )
 
 // stepCost is the work of one step with a diagonal metric.
-func stepCost(dim int, gradientCost float64) float64 { return gradientCost + 30 + 0.7*float64(dim) }
+func stepCost(dim int, gradientCost float64) float64 { return gradientCost + 40 + 0.7*float64(dim) }
 
 func denseCost(dim int) float64 { return 2 * productCost * float64(dim*vec.Padded(dim)) }
 
@@ -25,7 +26,7 @@ func lowRankCost(dim, rank int) float64 {
 	if rank == 0 {
 		return 0
 	}
-	return 20 + 4*productCost*float64(rank*vec.Padded(dim))
+	return 30 + 4*productCost*float64(rank*vec.Padded(dim))
 }
 
 func denseIsCheap(dim int, gradientCost float64) bool {
@@ -35,7 +36,17 @@ func denseIsCheap(dim int, gradientCost float64) bool {
 // fitCost is the work of fitting a subspace of some rank to n draws.
 func fitCost(dim, n, rank int) float64 {
 	r := float64(rank)
-	return 6*productCost*float64(dim)*float64(n)*r + 4*r*r*r
+	return 6*productCost*float64(dim)*float64(n)*r + 1.5*r*r*r
+}
+
+// fitBudget is the work that a fit to n draws may take, after a window whose
+// iterations each took some work. A fit with enough draws to be exact serves
+// the sampling too.
+func fitBudget(dim, n, window int, work float64) float64 {
+	if n > dim+spareDraws {
+		window = max(window, 500)
+	}
+	return 0.3 * float64(window) * work
 }
 
 // affordableRank is the size of the largest subspace that can be fitted within

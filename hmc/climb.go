@@ -10,15 +10,18 @@ const (
 	climbMemory = 6   // secant pairs kept
 	climbSteps  = 150 // at most, in one round
 	climbRounds = 10
-	climbLag    = 4  // a round ends when this many steps gained little
-	lineTrials  = 40 // at most, in one line search
-	farthest    = 1e50
+	climbLag    = 4    // a round ends when this many steps gained little
+	lineTrials  = 40   // at most, in one line search
+	farthest    = 1e50 // no position or scale goes beyond this, so that its square is safe
 )
 
 // smallGain is a rise in log density that sampling makes easily by itself.
 // Climbing stops there: the typical set lies about dim/2 below the mode, and
 // the neck of a hierarchy's funnel offers gains of this size for ever.
 func smallGain(dim int) float64 { return 2 * float64(dim) }
+
+// largeGain is a rise that shows that the chain was far away, even in few dimensions.
+func largeGain(dim int) float64 { return smallGain(dim) + 10 }
 
 // A climber walks in from a far start by L-BFGS, in whitened coordinates.
 type climber struct {
@@ -58,7 +61,7 @@ func (s *System) climb(first bool) []float64 {
 	for range climbRounds {
 		before := s.points[0].logDensity
 		c.round(true)
-		if s.points[0].logDensity-before < smallGain(s.dim)+10 {
+		if s.points[0].logDensity-before < largeGain(s.dim) {
 			break
 		}
 	}

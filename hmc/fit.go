@@ -7,12 +7,23 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
+const (
+	// spareDraws beyond the dimension are needed to tell how good a dense fit is.
+	spareDraws = 5
+	// Noise in the log eigenvalues below this is not worth finding them to remove.
+	slightNoise = 0.15
+	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
+	maxWidth = 20
+)
+
 // A fit is a metric, and what the draws behind it say of the posterior.
 type fit struct {
 	metric Metric
 	// misfit is one less the correlation of whitened draws with minus their
 	// gradients: 0 for a normal posterior that the metric matches.
 	misfit float64
+	// change is the largest factor by which a scale has changed.
+	change float64
 	// complete says that every direction was fitted, not only a subspace.
 	complete bool
 	// widest is the largest sd of a coordinate, over the metric's own.
@@ -55,6 +66,7 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	for i := range dim {
 		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, old.Scale[i], moved)
 		scratch[i] = 1 / scale[i]
+		result.change = max(result.change, scale[i]/old.Scale[i], old.Scale[i]/scale[i])
 		if pull[i] > 0 {
 			result.slope += mean[i] * mean[i] * n / pull[i] / float64(dim)
 		}
@@ -76,7 +88,7 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	}
 	for i := range dim {
 		if width := math.Sqrt(spread[i]/n/result.metric.variance(i)) / scale[i]; width > result.widest {
-			result.widest = width
+			result.widest = min(width, maxWidth)
 		}
 	}
 	return result
@@ -144,10 +156,11 @@ func (f *fitter) correlate(result *fit, rank int) {
 	// Noise spreads the log eigenvalues over about this much either way. With
 	// too few draws to measure it, only those outside [1/2, 2] are believed.
 	noise := math.Ln2
-	if spare := float64(n - dim); result.complete && spare > 5 {
+	if spare := float64(n - dim); result.complete && spare > spareDraws {
 		noise = min(noise, 2*math.Sqrt(result.misfit*float64(dim)/spare))
 	}
-	if result.complete && f.kind != LowRank && (noise < 0.15 || n <= dim+5) && (f.kind == Dense || denseIsCheap(dim, f.cost)) {
+	wanted := f.kind == Dense || f.kind == AutoMetric && denseIsCheap(dim, f.cost)
+	if result.complete && wanted && (noise < slightNoise || n <= dim+spareDraws) {
 		result.metric.Kind, result.metric.Columns = Dense, s.factor.columns()
 		return
 	}

@@ -38,12 +38,26 @@ func (h *History) dropOldest(draws int) {
 	h.LogDensities = append(h.LogDensities[:0], h.LogDensities[draws:]...)
 }
 
+// forget drops the draws of the walk in, at the end of a window. It keeps at
+// least a quarter of all iterations, or a chain that mixes slowly would never
+// stop looking new.
+func (h *History) forget(window, iterations int) {
+	before, least := h.len(), max(shortestWindow, iterations/4)
+	for h.len() > least && h.drifted() {
+		h.dropOldest(min(h.len()/2, h.len()-least))
+	}
+	if h.len() == before && before > 2*shortestWindow {
+		h.dropOldest(window / 4)
+	}
+}
+
 // drifted reports whether the older half of the draws belongs to the walk in:
 // its log density is at another level, or its gradients are larger all round.
 func (h *History) drifted() bool {
 	dim, half := h.dim(), h.len()/2
 	older, _ := meanVariance(h.LogDensities[:half])
 	newer, variance := meanVariance(h.LogDensities[half:])
+	// A normal posterior's log density has variance dim/2.
 	if math.Abs(newer-older) > 2*math.Sqrt(max(variance, float64(dim)/2)) {
 		return true
 	}
@@ -51,6 +65,7 @@ func (h *History) drifted() bool {
 	ratio := sumSquares(h.Gradients[:half*dim], dim)
 	vec.Div(ratio, ratio, sumSquares(h.Gradients[len(h.Gradients)-half*dim:], dim))
 	ratio = slices.DeleteFunc(ratio, func(r float64) bool { return !(r > 0 && finite(r)) })
+	// The second term allows for noise.
 	return vec.SumLog(ratio)/float64(dim) > 0.5+2/math.Sqrt(float64(half*dim))
 }
 

@@ -77,7 +77,7 @@ func (s *solver) findSubspace(x, g *matrix, rank int) {
 		copy(s.basis.column(j), residuals.column(j*x.cols/rank))
 	}
 	s.basis.orthonormalize(s.values)
-	for range 2 {
+	for range 2 { // power iterations
 		s.a.inner(residuals, &s.basis)
 		s.basis.mul(residuals, &s.a)
 		s.basis.orthonormalize(s.values)

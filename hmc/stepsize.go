@@ -5,14 +5,24 @@ import "math"
 const (
 	// maxStep keeps a trajectory from striding over a whole turn of the
 	// whitened posterior. Three rotating steps of this size make half a turn.
-	maxStep = 1.1
-	// A trajectory whose energy rose this far nearly diverged. Near misses are
-	// common enough for a short warm-up to count; divergences are not.
-	nearMiss = 10
-	// safestAccept is as far as near misses raise the target. Those that a wall
+	maxStep     = 1.1
+	maxHalvings = 200
+
+	// A trajectory whose energy rose by nearMiss nearly diverged. Near misses are
+	// common enough for a short warm-up to count; divergences are not, and a
+	// rise of badMiss counts as several.
+	nearMiss, badMiss, badMissWeight = 10, 200, 4
+	// The iterations over which misses and errors are averaged.
+	missMemory, errorMemory = 150, 30
+	// safestAccept is as far as misses raise the target. Those that a wall
 	// causes never go away.
 	safestAccept = 0.97
-	maxHalvings  = 200
+
+	// A coordinate wider than this, for its metric, marks a curved posterior.
+	curvedWidth = 1.45
+	// halfStepPeriod is how often an uneven posterior gets a trajectory of half
+	// steps, which frees a chain from a region too tight for whole ones.
+	halfStepPeriod = 5
 )
 
 // StepAdaptation is the state of the search for a step size.
@@ -25,12 +35,20 @@ type StepAdaptation struct {
 	LeapfrogError, RotationError float64
 }
 
+// target raises the least acceptance rate as far as the signs of tight regions call for.
+func (a *StepAdaptation) target(least, width float64) float64 {
+	caution := 1.25*a.Misses + min(0.12, 0.15*max(0, width-curvedWidth))
+	return max(least, min(safestAccept, least+caution))
+}
+
+// uneven reports whether the posterior seems to have regions much tighter than its bulk.
+func (a *StepAdaptation) uneven(width float64) bool {
+	return width > 2 || width > curvedWidth && a.Misses > 0.5/missMemory
+}
+
 // update returns the next step size, by Robbins-Monro. The acceptance rate falls
 // by about 1/2 for each unit of log size, which makes 2/count the best gain.
 func (a *StepAdaptation) update(size, accept, target float64) float64 {
-	if target < safestAccept {
-		target = min(safestAccept, target+1.25*a.Misses)
-	}
 	a.Count++
 	// The slope shrinks with the room that the target leaves.
 	gain := 2 / (a.Count + 2) * math.Sqrt(max(1, 0.2/(1-target)))
@@ -40,18 +58,17 @@ func (a *StepAdaptation) update(size, accept, target float64) float64 {
 // observe takes in the energy errors of the latest trajectory.
 func (a *StepAdaptation) observe(s *System, rotate, arrived bool) {
 	if arrived {
-		miss := 0.0
-		if !(s.worstError < nearMiss) {
+		miss := float64(badMissWeight) // also for NaN
+		if s.worstError < nearMiss {
+			miss = 0
+		} else if s.worstError < badMiss {
 			miss = 1
 		}
-		if !(s.worstError < 200) {
-			miss = 4
-		}
-		a.Misses += (miss - a.Misses) / 150
+		a.Misses += (miss - a.Misses) / missMemory
 	}
 	if leapfrog, rotation := s.errors(rotate); finite(leapfrog) {
-		a.LeapfrogError += (min(1, leapfrog*leapfrog) - a.LeapfrogError) / 30
-		a.RotationError += (min(1, rotation*rotation) - a.RotationError) / 30
+		a.LeapfrogError += (min(1, leapfrog*leapfrog) - a.LeapfrogError) / errorMemory
+		a.RotationError += (min(1, rotation*rotation) - a.RotationError) / errorMemory
 	}
 }
 

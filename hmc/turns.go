@@ -27,6 +27,17 @@ func turnIntegrator(steps int) integrator {
 	return newIntegrator(2*math.Sin(1.1*math.Pi/4/float64(steps)), true)
 }
 
+// firstTrial returns the steps in the first turn to try, or 0 if none is worth trying.
+func (c *Chain) firstTrial(misfit float64) int {
+	switch {
+	case !c.config.QuarterTurns || misfit >= 0.05 || c.state.Step.Misses > 0 || c.state.Tuning.StepSize <= 0.6:
+		return 0
+	case c.fitter.cost <= drawCost: // One step gives poorer draws, to save little.
+		return 2
+	}
+	return 1
+}
+
 // trialLost reports whether the turns on trial can no longer reach their mark.
 func (c *Chain) trialLost() bool {
 	schedule := &c.state.Schedule
