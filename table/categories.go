@@ -1,0 +1,87 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Categories returns the distinct labels that occur, and each row's index into
+// them, or -1 where the value is missing. Unless [Strings] was given an order,
+// numbers come first, by value, and then words alphabetically.
+func (c *Column) Categories() (levels []string, codes []int) {
+	type key struct {
+		word  int32
+		value float64
+	}
+	type level struct {
+		row          int
+		text, folded string
+	}
+	var found []level
+	index := map[key]int{}
+	codes = make([]int, c.Len())
+	for row := range codes {
+		if c.Missing(row) {
+			codes[row] = -1
+			continue
+		}
+		k := key{word: c.word(row)}
+		if k.word == 0 {
+			k.value = c.values[row]
+		}
+		code, ok := index[k]
+		if !ok {
+			code, index[k] = len(found), len(found)
+			text := c.Text(row)
+			found = append(found, level{row, text, strings.ToLower(text)})
+		}
+		codes[row] = code
+	}
+
+	slices.SortFunc(found, func(a, b level) int {
+		if c.ordered {
+			return cmp.Compare(c.word(a.row), c.word(b.row))
+		}
+		return cmp.Or(cmp.Compare(wordsLast(c.values[a.row]), wordsLast(c.values[b.row])),
+			cmp.Compare(a.folded, b.folded), cmp.Compare(a.text, b.text))
+	})
+	rank := make([]int, len(found))
+	for i, l := range found {
+		rank[codes[l.row]] = i
+		levels = append(levels, l.text)
+	}
+	for row, code := range codes {
+		if code >= 0 {
+			codes[row] = rank[code]
+		}
+	}
+	return levels, codes
+}
+
+func wordsLast(value float64) float64 {
+	if math.IsNaN(value) {
+		return math.Inf(1)
+	}
+	return value
+}
+
+// dictionary numbers distinct words from 1.
+type dictionary struct {
+	words []string
+	index map[string]int32
+}
+
+func (d *dictionary) add(word string) int32 {
+	if number, ok := d.index[word]; ok {
+		return number
+	}
+	if d.index == nil {
+		d.index = map[string]int32{}
+	}
+	word = strings.Clone(word) // or it would keep its whole line alive
+	d.words = append(d.words, word)
+	d.index[word] = int32(len(d.words))
+	return int32(len(d.words))
+}
