@@ -41,6 +41,9 @@ type Config struct {
 	// the metric's. It must not come from a clock if runs are to repeat. Zero
 	// means unknown.
 	Cost float64
+	// SecondStart, if given, is climbed from as well as the start, and replaces
+	// it if the start leads only to a far lower mode.
+	SecondStart []float64
 	// Interrupt, when set by any goroutine, stops the chain within one gradient.
 	Interrupt *atomic.Bool
 }
@@ -49,6 +52,8 @@ func (c *Config) check(dim int) error {
 	switch {
 	case c.Metric == Dense && dim > maxDenseDim:
 		return fmt.Errorf("hmc: a dense metric is limited to %d coordinates, not %d; use low rank", maxDenseDim, dim)
+	case len(c.SecondStart) > 0 && len(c.SecondStart) != dim:
+		return fmt.Errorf("hmc: SecondStart has %d coordinates, not %d", len(c.SecondStart), dim)
 	case c.Metric < AutoMetric || c.Metric > Dense:
 		return fmt.Errorf("hmc: unknown Metric %d", c.Metric)
 	case c.Warmup < 0 || c.MaxDepth < 0:
@@ -141,14 +146,16 @@ func (c *Chain) Next() (info Info, err error) {
 		}
 		c.start()
 	}
+	before := s.gradients
 	turning := c.turnSteps > 0 && (state.Schedule.Stage == Trying || state.Iterations%kernelPeriod != 0)
 	if turning {
 		s.integrator = c.turn
 		info = s.jump(c.turnSteps)
+		info.StepSize = c.turn.size
 	} else {
 		info = c.transition()
 	}
-	info.LogDensity, info.StepSize = s.points[0].logDensity, s.integrator.size
+	info.LogDensity, info.Steps = s.points[0].logDensity, s.gradients-before
 	state.Iterations++
 
 	if state.Schedule.Stage != Sampling && !s.interrupt.Load() {
@@ -158,17 +165,6 @@ func (c *Chain) Next() (info Info, err error) {
 		return Info{}, ErrInterrupted
 	}
 	return info, err
-}
-
-// transition runs the chain's kernel.
-func (c *Chain) transition() Info {
-	s, limits := c.system, c.limits
-	s.integrator = c.usual
-	if c.state.Tuning.HalfSteps && c.state.Iterations%halfStepPeriod == 0 {
-		s.integrator = newIntegrator(c.usual.size/2, c.state.Tuning.Rotate)
-		limits.Reach *= 2
-	}
-	return c.config.Kernel.Transition(s, limits)
 }
 
 // Warming reports whether the next iteration belongs to warm-up.

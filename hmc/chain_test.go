@@ -115,7 +115,7 @@ func TestNoDensityBreaksWarmup(t *testing.T) {
 }
 
 func TestStaticJittersItsLengthAndAllocatesNothing(t *testing.T) {
-	chain := warmed(t, logGamma(3, 5), 0, hmc.Config{Kernel: hmc.Static{Steps: 10}})
+	chain := warmed(t, scaledNormal(1, 2, 3), 0, hmc.Config{Kernel: hmc.Static{Steps: 10}})
 	seen := map[int]bool{}
 	for range 1000 {
 		seen[next(t, chain).Steps] = true

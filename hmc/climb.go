@@ -23,6 +23,10 @@ func smallGain(dim int) float64 { return 2 * float64(dim) }
 // largeGain is a rise that shows that the chain was far away, even in few dimensions.
 func largeGain(dim int) float64 { return smallGain(dim) + 10 }
 
+// hopelessGap is how far a mode must lie below another to hold no mass worth
+// finding. Nearer ones are left for the chains to disagree about.
+func hopelessGap(dim int) float64 { return smallGain(dim) + 50 }
+
 // A climber walks in from a far start by L-BFGS, in whitened coordinates.
 type climber struct {
 	system *System

@@ -1,7 +1,7 @@
 package hmc
 
 // A Kernel moves a system from one draw to the next, leaving its density
-// invariant. It need not fill in the Info's LogDensity or StepSize.
+// invariant. It need not fill in the Info's LogDensity, StepSize or Steps.
 type Kernel interface {
 	Transition(system *System, limits Limits) Info
 }
@@ -21,10 +21,10 @@ type Info struct {
 	Energy      float64 // the Hamiltonian at the new draw
 	AcceptRate  float64 // mean acceptance probability of the points on offer
 	StepSize    float64 // in whitened coordinates
-	Steps       int
-	TreeDepth   int  // doublings of the trajectory; 0 if it is not a tree
-	Divergent   bool // the energy rose by over Divergence, or was not finite
-	MaxDepthHit bool // the limit on its length ended the trajectory
+	Steps       int     // gradients evaluated
+	TreeDepth   int     // doublings of the trajectory; 0 if it is not a tree
+	Divergent   bool    // the energy rose by over Divergence, or was not finite
+	MaxDepthHit bool    // the limit on its length ended the trajectory
 }
 
 // Divergence is the rise in energy at which a trajectory is abandoned.

@@ -34,9 +34,8 @@ func (s *System) jump(steps int) Info {
 	s.Begin(2)
 	var info Info
 	logWeight, from := 0.0, 0
-	for info.Steps < steps && !info.Divergent {
+	for ; steps > 0 && !info.Divergent; steps-- {
 		logWeight, from = s.Step(1, from, true), 1
-		info.Steps++
 		info.Divergent = Diverged(logWeight)
 	}
 	chosen := 0

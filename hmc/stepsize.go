@@ -20,9 +20,6 @@ const (
 
 	// A coordinate wider than this, for its metric, marks a curved posterior.
 	curvedWidth = 1.45
-	// halfStepPeriod is how often an uneven posterior gets a trajectory of half
-	// steps, which frees a chain from a region too tight for whole ones.
-	halfStepPeriod = 5
 )
 
 // StepAdaptation is the state of the search for a step size.

@@ -44,6 +44,11 @@ func newPoints(count, dim int) []point {
 	return points
 }
 
+func (p *point) set(from *point) {
+	copy(p.phase, from.phase)
+	p.logDensity, p.kinetic = from.logDensity, from.kinetic
+}
+
 // usable reports whether the density and its gradient are finite at p.
 func (p *point) usable() bool { return finite(p.logDensity) && allFinite(p.gradient) }
 
@@ -71,6 +76,7 @@ type System struct {
 	gradients  int // evaluations so far
 
 	points []*point
+	spare  *point    // in no slot
 	origin []float64 // position at the trajectory's start
 
 	// What warm-up reads from the latest trajectory.
@@ -86,7 +92,8 @@ func newSystem(density Density, dim int, random *stream.Stream, interrupt *atomi
 		interrupt = new(atomic.Bool)
 	}
 	s := &System{density: density, dim: dim, random: random, interrupt: interrupt, origin: vec.Aligned(vec.Padded(dim))}
-	s.reserve(2)
+	s.reserve(3)
+	s.spare, s.points = s.points[2], s.points[:2]
 	return s
 }
 

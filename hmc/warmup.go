@@ -1,20 +1,41 @@
 package hmc
 
 import (
-	"slices"
+	"math"
 
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // start walks uphill, and takes the first metric from the curvature on the way.
 func (c *Chain) start() {
-	tuning := &c.state.Tuning
-	scale := slices.Clone(c.system.climb(true))
+	s, tuning := c.system, &c.state.Tuning
+	scale := s.climb(true)
+	if len(c.config.SecondStart) > 0 {
+		s.spare.set(s.points[0])
+		other, level := c.climbFrom(c.config.SecondStart)
+		if level > s.spare.logDensity+hopelessGap(s.dim) {
+			scale = other
+		} else {
+			s.points[0].set(s.spare)
+		}
+	}
 	vec.Sqrt(scale, scale)
 	tuning.Metric = Metric{Kind: Diagonal, Scale: scale}
-	c.system.setMetric(tuning.Metric)
-	tuning.StepSize = c.system.findStep(0.5, false)
+	s.setMetric(tuning.Metric)
+	tuning.StepSize = s.findStep(0.5, false)
 	c.open(Fitting, shortestWindow)
+}
+
+// climbFrom climbs from another position, and returns the log density reached.
+func (c *Chain) climbFrom(position []float64) (variances []float64, level float64) {
+	s := c.system
+	copy(s.points[0].position, position)
+	if s.evaluate(s.points[0]); !s.points[0].usable() {
+		return nil, math.Inf(-1)
+	}
+	s.whitening.kick(s.points[0], 0)
+	variances = s.climb(true)
+	return variances, s.points[0].logDensity
 }
 
 // adapt learns from a warm-up transition.

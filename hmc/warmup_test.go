@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
@@ -44,6 +45,45 @@ func TestDrawsAreRightWhenThePosteriorIsNotNormal(t *testing.T) {
 	}
 	family.Chains("funnel", draws(t, funnel(2), 10_000, automatic())[0], mctest.Reference{SD: 1})
 	assert.NoError(t, family.Err())
+}
+
+// A step this large is unstable over much of the posterior, so that second
+// attempts are common, and any bias in them would show.
+func TestSecondAttemptsAndHalfStepsAreExact(t *testing.T) {
+	const shape = 3
+	density := logGamma(1, shape)
+	var family mctest.Family
+	for _, config := range []hmc.Config{{Kernel: hmc.Static{Steps: 2}}, {Kernel: new(nuts.Tree)}} {
+		chains, retried := make([][]float64, 4), 0
+		for index := range chains {
+			state := warmed(t, density, index, config).State()
+			state.Tuning = hmc.Tuning{Metric: hmc.Metric{Kind: hmc.Diagonal, Scale: []float64{1.3}}, StepSize: 1, HalfSteps: true}
+			chain, err := hmc.Resume(density, state, config)
+			require.NoError(t, err)
+			for range 20_000 {
+				if info := next(t, chain); info.Steps > max(3, 2<<info.TreeDepth) {
+					retried++
+				}
+				chains[index] = append(chains[index], chain.Position()[0])
+			}
+		}
+		assert.Greater(t, retried, 4000)
+		family.Chains("log gamma", chains, mctest.Reference{Mean: mathext.Digamma(shape), SD: math.Sqrt(mathext.Zeta(2, shape))})
+	}
+	assert.NoError(t, family.Err())
+}
+
+func TestASecondStartReplacesOnlyAHopelessMode(t *testing.T) {
+	for gap, want := range map[float64]float64{20: -100, 200: 100} {
+		modes := target{1, func(x, g []float64) float64 {
+			g[0] = math.Copysign(100, x[0]) - x[0]
+			return math.Copysign(gap/2, x[0]) - g[0]*g[0]/2
+		}}
+		chain, err := hmc.NewChain(modes, []float64{-90}, 1, 0, hmc.Config{SecondStart: []float64{90}})
+		require.NoError(t, err)
+		next(t, chain)
+		assert.InDelta(t, want, chain.Position()[0], 6)
+	}
 }
 
 func TestWarmupChoosesTheMetric(t *testing.T) {

@@ -39,12 +39,17 @@ func (r *run) runChain(index int) (err error) {
 func (r *run) startChain(index int, evaluator *model.Evaluator) (*hmc.Chain, error) {
 	// Starts take the negative streams, and the chains themselves the rest.
 	random := stream.New(r.options.Seed, -1-index)
-	start, err := r.posterior.Start(random.Rand, evaluator, r.options.start(index))
+	given := r.options.start(index)
+	start, err := r.posterior.Start(random.Rand, evaluator, given)
 	if err != nil {
 		return nil, err
 	}
 	config := r.options.config()
 	config.Cost, config.Interrupt = evaluator.Cost(), r.interrupt
+	if len(given) == 0 {
+		// Failing to find a second start is no reason to give up the first.
+		config.SecondStart, _ = r.posterior.Start(random.Rand, evaluator, nil)
+	}
 	return hmc.NewChain(evaluator, start, r.options.Seed, index, config)
 }
 

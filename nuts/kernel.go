@@ -26,7 +26,6 @@ func (t *Tree) Transition(system *hmc.System, limits hmc.Limits) hmc.Info {
 	return hmc.Info{
 		Energy:      system.End(b.chosen),
 		AcceptRate:  b.acceptSum / float64(b.steps),
-		Steps:       b.steps,
 		TreeDepth:   b.depth,
 		Divergent:   b.divergent,
 		MaxDepthHit: b.limited,
