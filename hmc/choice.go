@@ -26,7 +26,7 @@ func lowRankCost(dim, rank int) float64 {
 	if rank == 0 {
 		return 0
 	}
-	return 30 + 4*productCost*float64(rank*vec.Padded(dim))
+	return 25 + float64(rank)*(2+2.3*productCost*float64(vec.Padded(dim)))
 }
 
 func denseIsCheap(dim int, gradientCost float64) bool {

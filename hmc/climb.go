@@ -38,8 +38,8 @@ type climber struct {
 	variance []float64 // the diagonal that the pairs correct
 	sum      []float64 // scratch
 
-	// The direction of search, whitened and in the density's coordinates, as the
-	// offset and position of a point at rest.
+	// The direction of search, whitened and in the density's coordinates. The
+	// latter is the position of a point at rest with the former as its offset.
 	way, raw  []float64
 	direction *point
 }
@@ -49,13 +49,15 @@ type climber struct {
 // which may have been measured far away.
 func (s *System) climb(first bool) []float64 {
 	var memory matrix
-	memory.reset(s.dim, 2*climbMemory+2)
-	c := climber{system: s, variance: memory.column(0), sum: memory.column(1), direction: &newPoints(1, s.dim)[0]}
-	c.way, c.raw = c.direction.offset, c.direction.position
+	memory.reset(s.dim, 2*climbMemory+3)
+	c := climber{system: s, variance: memory.column(0), sum: memory.column(1), way: memory.column(2)}
+	c.direction = &newPoints(1, s.dim, len(s.whitening.stretch))[0]
+	c.raw = c.direction.position
 	for j := range climbMemory {
-		c.moves[j], c.changes[j] = memory.column(2+2*j), memory.column(3+2*j)
+		c.moves[j], c.changes[j] = memory.column(3+2*j), memory.column(4+2*j)
 	}
 	clear(s.origin)
+	c.whiten(s.points[0])
 
 	// One scale for all coordinates lets the stiff ones, which the data decide,
 	// settle before loose ones such as group effects are pulled out to stand in.
@@ -69,7 +71,14 @@ func (s *System) climb(first bool) []float64 {
 			break
 		}
 	}
+	s.whitening.kick(s.points[0], 0)
 	return c.variance[:s.dim]
+}
+
+// whiten sets p's force to L'·gradient, whatever the metric.
+func (c *climber) whiten(p *point) {
+	c.system.whitening.kick(p, 0)
+	c.system.whitening.finish(p.force)
 }
 
 func (c *climber) round(rescale bool) {
@@ -119,6 +128,8 @@ func (c *climber) aim() {
 	for j := range c.pairs {
 		vec.Axpy(c.way, weights[j]-vec.Dot(c.changes[j], c.way)/c.curvatures[j], c.moves[j], c.way)
 	}
+	copy(c.direction.offset, c.way)
+	s.whitening.finish(c.direction.offset)
 	s.whitening.drift(c.direction, c.direction, s.origin, 0, 0)
 }
 
@@ -146,7 +157,7 @@ func (c *climber) search() (length float64, cut bool) {
 	for range lineTrials {
 		vec.Axpy(trial.position, length, c.raw, here.position)
 		s.evaluate(trial)
-		s.whitening.kick(trial, 0)
+		c.whiten(trial)
 		switch {
 		case !trial.usable() || trial.logDensity < here.logDensity+1e-4*length*slope:
 			high = length

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
@@ -80,7 +81,8 @@ func TestStepsFollowTheHarmonicOscillator(t *testing.T) {
 		}
 		s.evaluate(start)
 		s.setMetric(metric)
-		const size, steps = 0.4, 5
+		const size = 0.4
+		steps := rapid.IntRange(1, 12).Draw(t, "steps")
 		s.integrator = newIntegrator(size, rotate)
 		s.Begin(3)
 		logWeight := s.Step(1, 0, true)
@@ -89,17 +91,28 @@ func TestStepsFollowTheHarmonicOscillator(t *testing.T) {
 		}
 
 		// Both turn through the same angle, but leapfrog's orbit is an ellipse.
-		angle, aspect := steps*2*math.Asin(size/2), 1/math.Sqrt(1-size*size/4)
+		angle, aspect := float64(steps)*2*math.Asin(size/2), 1/math.Sqrt(1-size*size/4)
 		if rotate {
 			aspect = 1
 			require.InDelta(t, 0, logWeight, 1e-8*(1-start.logDensity))
 		}
 		var want mat.VecDense
-		want.MulVec(metric.factor(), mat.NewVecDense(dim, start.momentum[:dim]))
+		whitened := slices.Clone(start.momentum)
+		s.whitening.finish(whitened)
+		require.InEpsilon(t, floats.Dot(whitened, whitened)/2, start.kinetic, 1e-10)
+		want.MulVec(metric.factor(), mat.NewVecDense(dim, whitened[:dim]))
 		want.ScaleVec(aspect*math.Sin(angle), &want)
 		want.AddScaledVec(&want, math.Cos(angle), mat.NewVecDense(dim, start.position[:dim]))
 		require.InDeltaSlice(t, want.RawVector().Data, s.points[1].position[:dim], 1e-6)
-		require.False(t, math.IsNaN(logWeight))
+
+		// Going on from the start brings the end nearer if the way there is against the momentum.
+		var way mat.VecDense
+		way.SubVec(&want, mat.NewVecDense(dim, start.position[:dim]))
+		require.NoError(t, way.SolveVec(metric.factor(), &way))
+		last := slices.Clone(s.points[1].momentum)
+		s.whitening.finish(last)
+		turned := floats.Dot(way.RawVector().Data, whitened[:dim]) < 0 || floats.Dot(way.RawVector().Data, last[:dim]) < 0
+		require.Equal(t, turned, s.Turned(0, 1))
 
 		for range steps {
 			s.Step(1, 1, false)

@@ -32,6 +32,9 @@ func (m *matrix) column(j int) []float64 { return m.data[j*m.stride : (j+1)*m.st
 // mulVec sets dst, which is padded, to m·x.
 func (m *matrix) mulVec(dst, x []float64) { vec.MatVec(dst, m.data, m.stride, x[:m.cols]) }
 
+// mulVecAdd adds m·x to dst, which is padded.
+func (m *matrix) mulVecAdd(dst, x []float64) { vec.MatVecAdd(dst, m.data, m.stride, x[:m.cols]) }
+
 // project sets dst to m'·x, where x is padded.
 func (m *matrix) project(dst, x []float64) {
 	clear(dst[:m.cols])
@@ -90,7 +93,7 @@ func (m *matrix) orthonormalize(along []float64) {
 		for range 2 {
 			m.project(along, v)
 			vec.Scale(along[:m.cols], -1, along[:m.cols])
-			vec.MatVecAdd(v, m.data, m.stride, along[:m.cols])
+			m.mulVecAdd(v, along)
 		}
 		if after := vec.Dot(v, v); after > 1e-26*before {
 			vec.Scale(v, 1/math.Sqrt(after), v)

@@ -2,7 +2,6 @@ package hmc
 
 import (
 	"math"
-	"slices"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -19,46 +18,6 @@ type Density interface {
 
 // A linePad keeps what one chain writes off the cache lines that others use.
 type linePad [64]byte
-
-// A point is one place on a trajectory.
-type point struct {
-	logDensity, kinetic float64
-
-	// phase is the memory of the five vectors below, as the kernels take it.
-	phase []float64
-	// In the density's coordinates.
-	position, gradient []float64
-	// In whitened coordinates: the way from the trajectory's start, the
-	// momentum, and the gradient.
-	offset, momentum, force []float64
-}
-
-func newPoints(count, dim int) []point {
-	size := vec.PhaseRuns * vec.Padded(dim)
-	points, memory := make([]point, count), vec.Aligned(count*size)
-	for i := range points {
-		p := &points[i]
-		p.phase = memory[i*size:][:size]
-		p.offset, p.momentum, p.force, p.position, p.gradient = vec.Phase(p.phase, dim)
-	}
-	return points
-}
-
-func (p *point) set(from *point) {
-	copy(p.phase, from.phase)
-	p.logDensity, p.kinetic = from.logDensity, from.kinetic
-}
-
-// usable reports whether the density and its gradient are finite at p.
-func (p *point) usable() bool { return finite(p.logDensity) && allFinite(p.gradient) }
-
-func finite(x float64) bool { return x-x == 0 }
-
-func allFinite(xs []float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return !finite(x) })
-}
-
-func (p *point) energy() float64 { return p.kinetic - p.logDensity }
 
 // A System is a density with a metric, an integrator and a random stream: all
 // that a [Kernel] needs to build a trajectory. The points of the trajectory
@@ -98,7 +57,7 @@ func newSystem(density Density, dim int, random *stream.Stream, interrupt *atomi
 }
 
 func (s *System) reserve(slots int) {
-	points := newPoints(slots-len(s.points), s.dim)
+	points := newPoints(slots-len(s.points), s.dim, len(s.whitening.stretch))
 	for i := range points {
 		s.points = append(s.points, &points[i])
 	}
@@ -117,6 +76,11 @@ func (s *System) evaluate(p *point) {
 
 func (s *System) setMetric(m Metric) {
 	s.whitening.set(m)
+	rank := len(s.whitening.stretch)
+	s.spare.setRank(rank)
+	for _, p := range s.points {
+		p.setRank(rank)
+	}
 	s.whitening.kick(s.points[0], 0)
 }
 
@@ -130,6 +94,9 @@ func (s *System) Begin(slots int) {
 	copy(s.origin, start.position)
 	clear(start.phase[:len(start.offset)+len(start.momentum)])
 	start.kinetic = s.random.Normals(start.momentum[:s.dim]) / 2
+	if s.whitening.kind == LowRank {
+		s.whitening.launch(start)
+	}
 	s.startEnergy = start.energy()
 	s.startKinetic = start.kinetic
 	s.worstError = 0
@@ -155,7 +122,13 @@ func (s *System) Step(to, from int, forward bool) float64 {
 
 // Turned reports whether going on from either of two points would bring them closer.
 func (s *System) Turned(earlier, later int) bool {
-	return vec.Separation(s.points[earlier].phase, s.points[later].phase, s.dim) < 0
+	a, b := s.points[earlier], s.points[later]
+	first, second := vec.Separation(a.phase, b.phase, s.dim)
+	for j, excess := range s.whitening.excess {
+		way := excess * (b.along[j].offset - a.along[j].offset)
+		first, second = first+way*a.along[j].momentum, second+way*b.along[j].momentum
+	}
+	return first < 0 || second < 0
 }
 
 // Chance returns true with probability min(1, part/whole).

@@ -33,7 +33,6 @@ func (c *Chain) climbFrom(position []float64) (variances []float64, level float6
 	if s.evaluate(s.points[0]); !s.points[0].usable() {
 		return nil, math.Inf(-1)
 	}
-	s.whitening.kick(s.points[0], 0)
 	variances = s.climb(true)
 	return variances, s.points[0].logDensity
 }

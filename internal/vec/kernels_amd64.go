@@ -153,21 +153,16 @@ func DriftDense(next, last, origin, factor []float64, dim int, kick, drift float
 //go:noescape
 func Kick(point, factor []float64, dim int, kick float64) float64
 
-// KickAdding is like [Kick], but adds to the force that is already there.
-//
-//go:noescape
-func KickAdding(point, factor []float64, dim int, kick float64) float64
-
 // KickDense is like [Kick] for a factor that is a matrix, laid out by [Tile].
 //
 //go:noescape
 func KickDense(point, factor []float64, dim int, kick float64) float64
 
-// Separation returns the smaller of the dot products of two phase points' momenta with the
-// difference of their offsets. It is negative once a trajectory has begun to double back.
+// Separation returns the dot products of two phase points' momenta with the difference of
+// their offsets. One is negative once a trajectory has begun to double back.
 //
 //go:noescape
-func Separation(earlier, later []float64, dim int) float64
+func Separation(earlier, later []float64, dim int) (first, second float64)
 
 // Rotate sets a and b to cosine*a - sine*b and sine*a + cosine*b.
 //
@@ -280,9 +275,8 @@ var (
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){Drift, driftPortable}
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){DriftDense, driftDensePortable}
 	_ = [...]func(point, factor []float64, dim int, kick float64) float64{Kick, kickPortable}
-	_ = [...]func(point, factor []float64, dim int, kick float64) float64{KickAdding, kickAddingPortable}
 	_ = [...]func(point, factor []float64, dim int, kick float64) float64{KickDense, kickDensePortable}
-	_ = [...]func(earlier, later []float64, dim int) float64{Separation, separationPortable}
+	_ = [...]func(earlier, later []float64, dim int) (first, second float64){Separation, separationPortable}
 	_ = [...]func(a, b []float64, cosine, sine float64){Rotate, rotatePortable}
 	_ = [...]func(dst []float64, x []float64){Exp, expPortable}
 	_ = [...]func(dst []float64, x []float64){ExpNegAbs, expNegAbsPortable}

@@ -153,19 +153,14 @@ func Kick(point, factor []float64, dim int, kick float64) float64 {
 	return kickPortable(point, factor, dim, kick)
 }
 
-// KickAdding is like [Kick], but adds to the force that is already there.
-func KickAdding(point, factor []float64, dim int, kick float64) float64 {
-	return kickAddingPortable(point, factor, dim, kick)
-}
-
 // KickDense is like [Kick] for a factor that is a matrix, laid out by [Tile].
 func KickDense(point, factor []float64, dim int, kick float64) float64 {
 	return kickDensePortable(point, factor, dim, kick)
 }
 
-// Separation returns the smaller of the dot products of two phase points' momenta with the
-// difference of their offsets. It is negative once a trajectory has begun to double back.
-func Separation(earlier, later []float64, dim int) float64 {
+// Separation returns the dot products of two phase points' momenta with the difference of
+// their offsets. One is negative once a trajectory has begun to double back.
+func Separation(earlier, later []float64, dim int) (first, second float64) {
 	return separationPortable(earlier, later, dim)
 }
 

@@ -81,12 +81,6 @@ func kickPortable(point, factor []float64, dim int, kick float64) float64 {
 	return push(point, dim, kick)
 }
 
-func kickAddingPortable(point, factor []float64, dim int, kick float64) float64 {
-	force := run(point, 2, dim)
-	mulAddPortable(force, factor, run(point, 4, dim), force)
-	return push(point, dim, kick)
-}
-
 func kickDensePortable(point, factor []float64, dim int, kick float64) float64 {
 	tiledProduct(point[2*Padded(dim):], factor, run(point, 4, dim))
 	return push(point, dim, kick)
@@ -103,15 +97,14 @@ func push(point []float64, dim int, kick float64) float64 {
 	return squares + other
 }
 
-func separationPortable(earlier, later []float64, dim int) float64 {
+func separationPortable(earlier, later []float64, dim int) (first, second float64) {
 	from, to, before, after := run(earlier, 0, dim), run(later, 0, dim), run(earlier, 1, dim), run(later, 1, dim)
-	var first, second float64
 	for i := range dim {
 		way := to[i] - from[i]
 		first += way * before[i]
 		second += way * after[i]
 	}
-	return min(first, second)
+	return first, second
 }
 
 func rotatePortable(a, b []float64, cosine, sine float64) {

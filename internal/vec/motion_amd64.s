@@ -437,120 +437,6 @@ line2:
 portable:
 	JMP ·kickPortable+0(SB)
 
-// func KickAdding(point []float64, factor []float64, dim int, kick float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, FMA3, SSE2
-TEXT ·KickAdding(SB), NOSPLIT, $0-72
-	MOVQ         dim+48(FP), AX
-	DECQ         AX
-	CMPQ         AX, $0x40000000
-	JHI          portable
-	MOVQ         dim+48(FP), AX
-	ADDQ         $0x07, AX
-	ANDQ         $-8, AX
-	LEAQ         (AX)(AX*4), CX
-	MOVQ         point_len+8(FP), DX
-	CMPQ         DX, CX
-	JLT          portable
-	MOVQ         factor_len+32(FP), CX
-	CMPQ         CX, AX
-	JLT          portable
-	CMPB         ·path+0(SB), $0x01
-	JEQ          avx2
-	JLT          portable
-	MOVQ         dim+48(FP), AX
-	ADDQ         $0x07, AX
-	ANDQ         $-8, AX
-	SHLQ         $0x03, AX
-	MOVQ         point_base+0(FP), CX
-	ADDQ         AX, CX
-	MOVQ         CX, DX
-	ADDQ         AX, CX
-	MOVQ         CX, BX
-	ADDQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         CX, SI
-	VBROADCASTSD kick+56(FP), Z0
-	MOVQ         factor_base+24(FP), DI
-	VXORPD       Z1, Z1, Z1
-	XORQ         CX, CX
-
-line1:
-	VMOVUPD       (BX)(CX*1), Z2
-	VMOVUPD       (DI)(CX*1), Z3
-	VMOVUPD       (SI)(CX*1), Z4
-	VFMADD231PD   Z4, Z3, Z2
-	VMOVUPD       Z2, (BX)(CX*1)
-	VMOVUPD       (DX)(CX*1), Z3
-	VFMADD231PD   Z2, Z0, Z3
-	VMOVUPD       Z3, (DX)(CX*1)
-	VFMADD231PD   Z3, Z3, Z1
-	ADDQ          $0x40, CX
-	CMPQ          CX, AX
-	JLT           line1
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPD        Y0, Y1, Y0
-	VEXTRACTF64X2 $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDPD        X1, X0, X0
-	VZEROUPPER
-	MOVSD         X0, ret+64(FP)
-	RET
-
-avx2:
-	MOVQ         dim+48(FP), AX
-	ADDQ         $0x07, AX
-	ANDQ         $-8, AX
-	SHLQ         $0x03, AX
-	MOVQ         point_base+0(FP), CX
-	ADDQ         AX, CX
-	MOVQ         CX, DX
-	ADDQ         AX, CX
-	MOVQ         CX, BX
-	ADDQ         AX, CX
-	ADDQ         AX, CX
-	MOVQ         CX, SI
-	VBROADCASTSD kick+56(FP), Y0
-	MOVQ         factor_base+24(FP), DI
-	VXORPD       Y1, Y1, Y1
-	VMOVAPD      Y1, Y2
-	VMOVAPD      Y1, Y1
-	XORQ         CX, CX
-
-line2:
-	VMOVUPD      (BX)(CX*1), Y3
-	VMOVUPD      32(BX)(CX*1), Y4
-	VMOVUPD      (DI)(CX*1), Y5
-	VMOVUPD      32(DI)(CX*1), Y6
-	VMOVUPD      (SI)(CX*1), Y7
-	VMOVUPD      32(SI)(CX*1), Y8
-	VFMADD231PD  Y7, Y5, Y3
-	VFMADD231PD  Y8, Y6, Y4
-	VMOVUPD      Y3, (BX)(CX*1)
-	VMOVUPD      Y4, 32(BX)(CX*1)
-	VMOVUPD      (DX)(CX*1), Y5
-	VMOVUPD      32(DX)(CX*1), Y6
-	VFMADD231PD  Y3, Y0, Y5
-	VFMADD231PD  Y4, Y0, Y6
-	VMOVUPD      Y5, (DX)(CX*1)
-	VMOVUPD      Y6, 32(DX)(CX*1)
-	VFMADD231PD  Y5, Y5, Y2
-	VFMADD231PD  Y6, Y6, Y1
-	ADDQ         $0x40, CX
-	CMPQ         CX, AX
-	JLT          line2
-	VADDPD       Y1, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPD       X0, X2, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDPD       X1, X0, X0
-	VZEROUPPER
-	MOVSD        X0, ret+64(FP)
-	RET
-
-portable:
-	JMP ·kickAddingPortable+0(SB)
-
 // func KickDense(point []float64, factor []float64, dim int, kick float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, FMA3, SSE2
 TEXT ·KickDense(SB), NOSPLIT, $0-72
@@ -718,9 +604,9 @@ tile4:
 portable:
 	JMP ·kickDensePortable+0(SB)
 
-// func Separation(earlier []float64, later []float64, dim int) float64
+// func Separation(earlier []float64, later []float64, dim int) (first float64, second float64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL, FMA3, SSE2
-TEXT ·Separation(SB), NOSPLIT, $0-64
+TEXT ·Separation(SB), NOSPLIT, $0-72
 	MOVQ   dim+48(FP), AX
 	DECQ   AX
 	CMPQ   AX, $0x40000000
@@ -773,9 +659,9 @@ line1:
 	VEXTRACTF64X2 $0x01, Y0, X1
 	VADDPD        X1, X0, X0
 	VUNPCKHPD     X0, X0, X1
-	VMINPD        X1, X0, X0
 	VZEROUPPER
-	MOVSD         X0, ret+56(FP)
+	MOVSD         X0, first+56(FP)
+	MOVSD         X1, second+64(FP)
 	RET
 
 avx2:
@@ -825,9 +711,9 @@ line2:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
-	VMINPD       X1, X0, X0
 	VZEROUPPER
-	MOVSD        X0, ret+56(FP)
+	MOVSD        X0, first+56(FP)
+	MOVSD        X1, second+64(FP)
 	RET
 
 portable:

@@ -60,12 +60,9 @@ func TestMotionKernelsFollowTheirFormulas(t *testing.T) {
 				}
 
 				way := floats.SubTo(make([]float64, n), offset, last[:n])
-				require.InDelta(t, min(floats.Dot(way, last[n:2*n]), floats.Dot(way, momentum)), Separation(last, want, dim), 1e-12)
-
-				floats.Add(force, floats.MulTo(way, scale, gradient))
-				floats.AddScaled(momentum, u, force)
-				require.InEpsilon(t, floats.Dot(momentum, momentum), KickAdding(apart.data, scale, dim, u), 1e-12)
-				require.InDeltaSlice(t, want, apart.data, 1e-13)
+				first, second := Separation(last, want, dim)
+				require.InDelta(t, floats.Dot(way, last[n:2*n]), first, 1e-12)
+				require.InDelta(t, floats.Dot(way, momentum), second, 1e-12)
 			}
 		}
 	})

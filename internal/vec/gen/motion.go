@@ -36,14 +36,11 @@ func motionKernels() []kernel {
 		},
 		{
 			name: "Kick", params: kickParams, result: "float64", check: kick(false),
-			body: func(e *emitter) { emitKick(e, scaledGradient(false)) },
+			body: func(e *emitter) {
+				emitKick(e, func(w walk, point phase) value { return w.get(w.factor).multiply(w.get(point[gradientRun])) })
+			},
 			doc: "ends a leapfrog step at a phase point: force = factor*gradient, momentum += kick*force.\n" +
 				"It returns the squared length of the momentum.",
-		},
-		{
-			name: "KickAdding", params: kickParams, result: "float64", check: kick(false),
-			body: func(e *emitter) { emitKick(e, scaledGradient(true)) },
-			doc:  "is like [Kick], but adds to the force that is already there.",
 		},
 		{
 			name: "KickDense", params: kickParams, result: "float64", check: kick(true),
@@ -53,10 +50,10 @@ func motionKernels() []kernel {
 			doc: "is like [Kick] for a factor that is a matrix, laid out by [Tile].",
 		},
 		{
-			name: "Separation", params: "earlier, later []float64, dim int", result: "float64", body: emitSeparation,
+			name: "Separation", params: "earlier, later []float64, dim int", result: "(first, second float64)", body: emitSeparation,
 			check: func(e *emitter) { e.checkPoints("earlier", "later") },
-			doc: "returns the smaller of the dot products of two phase points' momenta with the\n" +
-				"difference of their offsets. It is negative once a trajectory has begun to double back.",
+			doc: "returns the dot products of two phase points' momenta with the difference of\n" +
+				"their offsets. One is negative once a trajectory has begun to double back.",
 		},
 		{
 			name: "Rotate", params: "a, b []float64, cosine, sine float64", body: emitRotate,
@@ -214,15 +211,6 @@ func (w walk) tileRow(point phase, run int) value {
 	return sums[0].increase(sums[1]).increase(sums[2].increase(sums[3]))
 }
 
-func scaledGradient(adding bool) func(walk, phase) value {
-	return func(w walk, point phase) value {
-		if adding {
-			return w.get(point[forceRun]).addProduct(w.get(w.factor), w.get(point[gradientRun]))
-		}
-		return w.get(w.factor).multiply(w.get(point[gradientRun]))
-	}
-}
-
 func emitKick(e *emitter, force func(walk, phase) value) {
 	w := newWalk(e)
 	point, kick := w.phase("point", momentumRun, forceRun, gradientRun), e.scalar("kick")
@@ -233,7 +221,8 @@ func emitKick(e *emitter, force func(walk, phase) value) {
 		momentum := w.put(point[momentumRun], w.get(point[momentumRun]).addProduct(kick, pull))
 		squares.addProduct(momentum, momentum)
 	})
-	e.returnPair(squares.merged().foldToPair(), e.VADDPD)
+	pair := squares.merged().foldToPair()
+	e.with(1, 1, func() { e.returns(pair.add(pair.binary(e.VUNPCKHPD, pair))) })
 }
 
 func emitSeparation(e *emitter) {
@@ -245,7 +234,8 @@ func emitSeparation(e *emitter) {
 		first.addProduct(way, w.get(earlier[momentumRun]))
 		second.addProduct(way, w.get(later[momentumRun]))
 	})
-	e.returnPair(first.merged().sumsWith(second.merged()), e.VMINPD)
+	pair := first.merged().sumsWith(second.merged())
+	e.with(1, 1, func() { e.returns(pair, pair.binary(e.VUNPCKHPD, pair)) })
 }
 
 func (w walk) newSum() (sum value) {
@@ -261,13 +251,12 @@ func (v value) merged() value {
 	return v.part(0)
 }
 
-// returnPair ends a kernel whose result combines two elements.
-func (e *emitter) returnPair(pair value, combine instruction) {
-	e.with(1, 1, func() {
-		result := pair.binary(combine, pair.binary(e.VUNPCKHPD, pair))
-		e.VZEROUPPER() // The store is an SSE instruction.
-		e.Store(result.at(0), e.ReturnIndex(0))
-	})
+// returns ends a kernel whose results are the first elements of some values.
+func (e *emitter) returns(results ...value) {
+	e.VZEROUPPER() // The stores are SSE instructions.
+	for i, result := range results {
+		e.Store(result.at(0), e.ReturnIndex(i))
+	}
 	e.RET()
 }
 
