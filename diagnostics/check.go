@@ -29,12 +29,17 @@ const (
 // An element that is constant by construction is no fault. Check reads each value
 // once, on one core. [Summarize] finds subtler problems.
 func Check(tr *trace.Trace) error {
-	s := newSplit(tr.Lengths())
+	verdict, _ := check(inMemory{tr}) // Only reading a store can fail.
+	return verdict
+}
+
+func check(from source) (verdict, err error) {
+	s := newSplit(from.Lengths())
 	if tooFewToJudge(&s) {
 		return fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
-			ErrTooFewDraws, describeLengths(tr.Lengths()), fewestDrawsToJudge)
+			ErrTooFewDraws, describeLengths(from.Lengths()), fewestDrawsToJudge), nil
 	}
-	index, motion := newColumnIndex(tr), newMotion(&s)
+	index, motion := newColumnIndex(from), newMotion(&s)
 	var nonFinite, stuck, unmixed suspects
 	inspect := func(column int, draws []float64) {
 		role := index.role(column)
@@ -53,7 +58,13 @@ func Check(tr *trace.Trace) error {
 			}
 		}
 	}
-	scan(tr, 1, func() visitor { return inspect })
+	divergent, err := from.Divergent()
+	if err == nil {
+		err = from.scan(1, func() visitor { return inspect })
+	}
+	if err != nil {
+		return nil, err
+	}
 
 	var problems []string
 	if len(nonFinite) > 0 {
@@ -65,13 +76,13 @@ func Check(tr *trace.Trace) error {
 	if len(unmixed) > 0 {
 		problems = append(problems, fmt.Sprintf("the chains disagree: split R-hat is above %v for %s", grossRHat, unmixed.list()))
 	}
-	if n := Divergences(tr); float64(n) > grossDivergentShare*float64(s.total) {
+	if n := len(divergent); float64(n) > grossDivergentShare*float64(s.total) {
 		problems = append(problems, describeShare(n, s.total)+" diverged")
 	}
 	if len(problems) == 0 {
-		return nil
+		return nil, nil
 	}
-	return errors.New(strings.Join(problems, "; "))
+	return errors.New(strings.Join(problems, "; ")), nil
 }
 
 func tooFewToJudge(s *split) bool { return 2*s.length < fewestDrawsToJudge }

@@ -1,10 +1,6 @@
 package diagnostics
 
-import (
-	"math"
-
-	"github.com/kurumi-mcmc/kurumi/trace"
-)
+import "math"
 
 // divergenceLocator finds the parameters in one of whose tails the divergent
 // draws gather, such as the scale at the neck of a funnel.
@@ -16,9 +12,8 @@ type divergenceLocator struct {
 // maxLocatedDraws is plenty to place the divergences, and bounds the work.
 const maxLocatedDraws = 200
 
-func newDivergenceLocator(tr *trace.Trace) *divergenceLocator {
-	all := tr.Divergent()
-	l := &divergenceLocator{offsets: make([]float64, tr.Width())}
+func newDivergenceLocator(all []int, width int) *divergenceLocator {
+	l := &divergenceLocator{offsets: make([]float64, width)}
 	for i := 0; i < len(all); i += 1 + len(all)/maxLocatedDraws {
 		l.places = append(l.places, all[i])
 	}

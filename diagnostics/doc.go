@@ -1,7 +1,8 @@
 // Package diagnostics says what a set of draws shows and whether to trust it.
 //
 // [Summarize] gives a table of every element of a trace, and findings in plain
-// language. [Check] is the quick test for gross failure. [RHat], [BulkESS],
+// language. [Check] is the quick test for gross failure. [SummarizeStore] and
+// [CheckStore] do the same for a trace on disk, of any size. [RHat], [BulkESS],
 // [TailESS], [MCSEMean], [MCSESD], [HDI] and [BFMI] work on plain slices.
 //
 // The estimators are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner

@@ -1,6 +1,10 @@
 package diagnostics
 
-import "github.com/kurumi-mcmc/kurumi/trace"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
 
 // ChainSummary describes how the sampler behaved in one chain. Without sampler
 // statistics, only Draws is known.
@@ -16,28 +20,36 @@ type ChainSummary struct {
 // Divergences returns the number of draws whose trajectory diverged.
 func Divergences(tr *trace.Trace) int { return len(tr.Divergent()) }
 
-func summarizeChains(tr *trace.Trace) []ChainSummary {
-	chains := make([]ChainSummary, tr.NumChains())
-	for c, n := range tr.Lengths() {
+// summarizeChains also returns the places of the divergent draws.
+func summarizeChains(from trace.Source) (chains []ChainSummary, divergent []int, err error) {
+	lengths, start := from.Lengths(), 0
+	chains = make([]ChainSummary, len(lengths))
+	for c, n := range lengths {
 		chain := &chains[c]
 		chain.Draws = n
-		stats, err := tr.Stats(c)
+		if !from.HasStats() {
+			chain.BFMI, chain.Undefined = math.NaN(), errNoStats
+			continue
+		}
+		stats, err := from.Stats(c)
+		if err != nil {
+			return nil, nil, err
+		}
 		energy := make([]float64, len(stats))
 		for i, s := range stats {
 			energy[i] = s.Energy
 			if s.Divergent {
 				chain.Divergences++
+				divergent = append(divergent, start+i)
 			}
 			if s.MaxDepthHit {
 				chain.MaxDepthHits++
 			}
 		}
 		chain.BFMI, chain.Undefined = BFMI(energy)
-		if err != nil {
-			chain.Undefined = errNoStats
-		}
+		start += n
 	}
-	return chains
+	return chains, divergent, nil
 }
 
 const errNoStats = undefinedError("the draws have no sampler statistics")

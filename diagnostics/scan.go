@@ -20,14 +20,26 @@ const (
 // visitor is given the pooled draws of one column, and may overwrite them.
 type visitor func(column int, draws []float64)
 
-// scan visits every column of a trace. Each of up to maxWorkers goroutines gets
-// a visitor of its own. Memory does not grow with the number of columns.
-func scan(tr *trace.Trace, maxWorkers int, newVisitor func() visitor) {
+// source is a trace in memory or in a store.
+type source interface {
+	trace.Source
+	priorSource
+	Divergent() ([]int, error)
+	// scan visits every column. Each of up to maxWorkers goroutines gets a visitor
+	// of its own. Memory does not grow with the number of columns.
+	scan(maxWorkers int, newVisitor func() visitor) error
+}
+
+type inMemory struct{ *trace.Trace }
+
+func (tr inMemory) Divergent() ([]int, error) { return tr.Trace.Divergent(), nil }
+
+func (tr inMemory) scan(maxWorkers int, newVisitor func() visitor) error {
 	width, draws := tr.Width(), max(1, tr.Len())
 	workers := max(1, min(maxWorkers, width, width*draws/valuesPerWorker))
 	batch := max(1, min(batchColumns, width/workers, batchValues/draws))
 	var claimed atomic.Int64
-	work := func() {
+	work := func(int) {
 		visit := newVisitor()
 		columns := make([][]float64, batch)
 		for j := range columns {
@@ -45,11 +57,17 @@ func scan(tr *trace.Trace, maxWorkers int, newVisitor func() visitor) {
 			}
 		}
 	}
+	together(workers, work)
+	return nil
+}
+
+// together calls work once for each worker, side by side.
+func together(workers int, work func(worker int)) {
 	var wg sync.WaitGroup
-	for range workers - 1 {
-		wg.Go(work)
+	for worker := 1; worker < workers; worker++ {
+		wg.Go(func() { work(worker) })
 	}
-	work()
+	work(0)
 	wg.Wait()
 }
 
@@ -59,7 +77,7 @@ type columnIndex struct {
 	ends      []int // one past each variable's last column
 }
 
-func newColumnIndex(tr *trace.Trace) columnIndex {
+func newColumnIndex(tr trace.Source) columnIndex {
 	index := columnIndex{variables: tr.Variables()}
 	end := 0
 	for _, v := range index.variables {
@@ -67,6 +85,13 @@ func newColumnIndex(tr *trace.Trace) columnIndex {
 		index.ends = append(index.ends, end)
 	}
 	return index
+}
+
+func (x columnIndex) width() int {
+	if len(x.ends) == 0 {
+		return 0
+	}
+	return x.ends[len(x.ends)-1]
 }
 
 func (x columnIndex) owner(column int) int {

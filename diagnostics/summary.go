@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -25,32 +26,49 @@ type Summary struct {
 // Summarize describes every element of a trace and looks for problems. It uses
 // every core, and its result does not depend on how many there are.
 func Summarize(tr *trace.Trace) Summary {
-	s := Summary{
-		Rows:       make([]Row, tr.Width()),
-		Chains:     summarizeChains(tr),
-		Incomplete: tr.Incomplete(),
-		index:      newColumnIndex(tr),
+	s, _ := summarize(inMemory{tr}) // Only reading a store can fail.
+	return s
+}
+
+func summarize(from source) (Summary, error) {
+	chains, divergent, err := summarizeChains(from)
+	if err != nil {
+		return Summary{}, err
 	}
-	p := newPlan(tr.Lengths())
+	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: newColumnIndex(from)}
+	s.Rows = make([]Row, s.index.width())
+	p := newPlan(from.Lengths())
 	motion := newMotion(&p.split)
-	locator := newDivergenceLocator(tr)
-	audit, _ := newPriorAudit(tr, s.index) // reading from memory cannot fail
-	scan(tr, runtime.GOMAXPROCS(0), func() visitor {
+	locator := newDivergenceLocator(divergent, len(s.Rows))
+	audit, err := newPriorAudit(from, s.index)
+	if err != nil {
+		return Summary{}, err
+	}
+	var unread atomic.Pointer[error] // a failure to read a log prior
+	err = from.scan(runtime.GOMAXPROCS(0), func() visitor {
 		a, observePriors := newAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
 			row := a.describe(draws)
 			row.Name, row.Role = s.index.name(column), s.index.role(column)
 			s.Rows[column] = row
-			_ = observePriors(column, row, a.sorted)
+			if err := observePriors(column, row, a.sorted); err != nil {
+				unread.Store(&err)
+			}
 			motion.observe(row.Role, draws)
 			if row.Role == trace.Parameter && row.Undefined == nil {
 				locator.observe(column, draws, a.sorted)
 			}
 		}
 	})
+	if failure := unread.Load(); failure != nil {
+		err = *failure
+	}
+	if err != nil {
+		return Summary{}, err
+	}
 	s.Findings = review{Summary: &s, split: &p.split, motion: motion, locator: locator}.findings()
 	audit.conclude(&s, &p.split)
-	return s
+	return s, nil
 }
 
 // Row returns the row of a scalar or an element, named as for

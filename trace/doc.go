@@ -5,5 +5,6 @@
 // rows. It is safe for concurrent use, and everything it returns is a copy.
 //
 // Samplers fill a trace through a [Recorder]. [FromChains] makes one from
-// draws that came from elsewhere.
+// draws that came from elsewhere. Package store keeps traces on disk, and
+// package stancsv exchanges them with Stan.
 package trace

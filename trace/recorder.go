@@ -54,15 +54,32 @@ type block struct {
 	stats []Stats
 }
 
+// Width checks the layout, and returns the number of values in a draw.
+func (l Layout) Width() (int, error) {
+	if l.Chains < 1 || l.Chains > maxChains {
+		return 0, fmt.Errorf("trace: %d chains; want 1 to %d", l.Chains, maxChains)
+	}
+	if l.Draws < 0 {
+		return 0, fmt.Errorf("trace: %d draws; want 0 or more", l.Draws)
+	}
+	return rowWidth(l.Variables)
+}
+
+// DrawBytes returns the memory that one recorded draw takes.
+func (l Layout) DrawBytes() int64 {
+	values := int64(len(l.Priors))
+	for _, v := range l.Variables {
+		values += int64(v.Size())
+	}
+	if l.HasStats {
+		values += statsValues
+	}
+	return 8 * values
+}
+
 // NewRecorder returns an empty recorder. It keeps its own copy of the layout.
 func NewRecorder(layout Layout) (*Recorder, error) {
-	if layout.Chains < 1 || layout.Chains > maxChains {
-		return nil, fmt.Errorf("trace: %d chains; want 1 to %d", layout.Chains, maxChains)
-	}
-	if layout.Draws < 0 {
-		return nil, fmt.Errorf("trace: %d draws; want 0 or more", layout.Draws)
-	}
-	width, err := rowWidth(layout.Variables)
+	width, err := layout.Width()
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +106,9 @@ func (r *Recorder) Chain(c int) *ChainRecorder {
 	}
 	return &r.chains[c]
 }
+
+// Want changes the number of draws wanted from each chain.
+func (r *Recorder) Want(draws int) { r.wanted = draws }
 
 // Trace returns the draws recorded so far, without copying them. No chain may
 // be recording during the call; recording may go on afterwards, and does not
@@ -159,5 +179,12 @@ func (r *ChainRecorder) addBlock() {
 func (r *ChainRecorder) SetWork(w Work) {
 	if r != nil {
 		r.work = w
+	}
+}
+
+// Reset forgets the chain's draws. Traces already taken keep them.
+func (r *ChainRecorder) Reset() {
+	if r != nil {
+		r.blocks, r.free, r.draws = nil, 0, 0
 	}
 }

@@ -1,0 +1,33 @@
+package diagnostics
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/sheet"
+)
+
+// WriteCSV writes the table with one line for each element, and the columns that
+// JSON has. Figures have all their digits, and an undefined one is empty. A name
+// that a spreadsheet would run as a formula gets a leading apostrophe.
+func (s Summary) WriteCSV(to io.Writer) error {
+	if to == nil {
+		return errors.New("diagnostics: the writer is nil")
+	}
+	w := bufio.NewWriter(to) // It keeps its first error for Flush.
+	fmt.Fprintf(w, "name,role,%s,undefined\n", strings.Join(headings[:], ","))
+	for _, r := range s.Rows {
+		cells := []string{sheet.Text(r.Name), r.Role.String()}
+		for _, v := range [numFigures]float64{r.Mean, r.SD, r.HDILow, r.HDIHigh, r.MCSEMean, r.MCSESD, r.BulkESS, r.TailESS, r.RHat} {
+			cells = append(cells, sheet.Number(v))
+		}
+		if cells = append(cells, ""); r.Undefined != nil {
+			cells[len(cells)-1] = sheet.Text(r.Undefined.Error())
+		}
+		fmt.Fprintln(w, strings.Join(cells, ","))
+	}
+	return w.Flush()
+}

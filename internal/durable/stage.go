@@ -1,0 +1,181 @@
+package durable
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrRevoked is returned by a stage that another writer has taken away.
+var ErrRevoked = errors.New("another writer has taken over")
+
+// Stage is a folder in which one writer prepares files. It is for one goroutine
+// at a time.
+type Stage struct {
+	folder string
+	files  int
+}
+
+// NewStage makes a stage in a folder, with a name that starts with prefix and
+// is never used again.
+func NewStage(parent, prefix string) (*Stage, error) {
+	s := &Stage{folder: filepath.Join(parent, prefix+rand.Text())}
+	return s, os.Mkdir(s.folder, 0o777)
+}
+
+// TakeOver is like [NewStage], and revokes every other stage with that prefix.
+// Once it returns, they can publish nothing more. Of two simultaneous calls, at
+// most one keeps its stage.
+func TakeOver(parent, prefix string) (*Stage, error) {
+	s, err := NewStage(parent, prefix)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(parent)
+	for _, entry := range entries {
+		if other := filepath.Join(parent, entry.Name()); strings.HasPrefix(entry.Name(), prefix) && other != s.folder {
+			err = errors.Join(err, s.revoke(other))
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(s.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+// revoke moves a stage before deleting it, so that its writer cannot refill it.
+func (s *Stage) revoke(other string) error {
+	moved := s.Scratch()
+	if err := os.Rename(other, moved); err != nil && !gone(other) {
+		return err
+	}
+	_ = os.RemoveAll(moved) // What is left is out of its writer's reach, and goes with this stage.
+	return nil
+}
+
+// Scratch returns an unused path within the stage.
+func (s *Stage) Scratch() string {
+	s.files++
+	return filepath.Join(s.folder, strconv.Itoa(s.files))
+}
+
+func gone(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (s *Stage) explain(err error) error {
+	if err != nil && gone(s.folder) {
+		return ErrRevoked
+	}
+	return err
+}
+
+// Publish creates or replaces each file atomically. When it returns nil, all of
+// them are on disk.
+func (s *Stage) Publish(files ...File) error {
+	staged, folders := make([]string, len(files)), map[string]bool{}
+	for i, f := range files {
+		staged[i], folders[filepath.Dir(f.Path)] = s.Scratch(), true
+	}
+	err := together(len(files), func(i int) error {
+		return naming(files[i].Path, write(staged[i], files[i].Content))
+	})
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = naming(files[i].Path, rename(staged[i], files[i].Path))
+	}
+	if err == nil {
+		err = syncFolders(folders)
+	}
+	return s.explain(err)
+}
+
+// PublishTree makes a new folder that appears whole or not at all. The files'
+// paths are relative to it. With replace set, it takes the place of what is there.
+func (s *Stage) PublishTree(path string, files []File, replace bool) error {
+	root := s.Scratch()
+	folders := map[string]bool{}
+	for _, f := range files {
+		folder := filepath.Dir(filepath.Join(root, f.Path))
+		if !folders[folder] {
+			if err := os.MkdirAll(folder, 0o777); err != nil {
+				return naming(path, err)
+			}
+		}
+		for ; folder != s.folder; folder = filepath.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	err := together(len(files), func(i int) error {
+		return naming(filepath.Join(path, files[i].Path), write(filepath.Join(root, files[i].Path), files[i].Content))
+	})
+	if err == nil {
+		err = syncFolders(folders)
+	}
+	if err == nil {
+		err = s.Move(root, path, replace)
+	}
+	return err
+}
+
+// Move renames a folder of the stage's into place. With replace set, it takes the
+// place of what is there.
+func (s *Stage) Move(from, to string, replace bool) error {
+	old := s.Scratch()
+	if replace = replace && !gone(to); replace {
+		if err := rename(to, old); err != nil {
+			return naming(to, err)
+		}
+	}
+	if err := rename(from, to); err != nil {
+		if replace {
+			_ = os.Rename(old, to) // The first error is the one to report.
+		}
+		return naming(to, err)
+	}
+	return syncFolder(filepath.Dir(to))
+}
+
+// FoldsCase reports whether the file system takes "a" and "A" for one name.
+func (s *Stage) FoldsCase() bool {
+	parent, name := filepath.Split(s.folder)
+	return !gone(parent + strings.ToLower(name)) // The random part is in upper case.
+}
+
+// Discard takes a file or folder away atomically. It is deleted with the stage.
+func (s *Stage) Discard(path string) error {
+	if gone(path) {
+		return nil
+	}
+	return s.explain(naming(path, rename(path, s.Scratch())))
+}
+
+// Close deletes the stage.
+func (s *Stage) Close() error { return os.RemoveAll(s.folder) }
+
+func rename(from, to string) error {
+	return attempt("rename", to, func() error { return os.Rename(from, to) })
+}
+
+func syncFolders(set map[string]bool) error {
+	folders := slices.Collect(maps.Keys(set))
+	return together(len(folders), func(i int) error { return syncFolder(folders[i]) })
+}
+
+// naming puts the path that was being written in place of the staged one.
+func naming(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}

@@ -1,0 +1,33 @@
+// Package sheet writes the cells of CSV files that people open in spreadsheets.
+package sheet
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// formulaStarts make a spreadsheet compute a cell. Some locales take the
+// full-width forms too.
+const formulaStarts = "=+-@＝＋－＠"
+
+// Text returns a quoted cell that a spreadsheet shows as text. What it would take
+// for a formula gets a leading apostrophe. The quotes keep the cell whole where
+// semicolons or tabs part cells.
+func Text(s string) string {
+	visible := strings.TrimLeftFunc(s, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	if strings.IndexAny(visible, formulaStarts) == 0 || strings.IndexAny(s, "\t\r\n") == 0 {
+		s = "'" + s
+	}
+	return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+}
+
+// Number returns the shortest cell that reads back as v, or an empty one if v is
+// not finite.
+func Number(v float64) string {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
+}

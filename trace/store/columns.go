@@ -1,0 +1,149 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// batchValues bounds a batch of more than one column (32 MiB).
+const batchValues = 1 << 22
+
+// Values returns the draws of a scalar or of one element, chain after chain.
+// [trace.Column] says how elements are named.
+func (g *Group) Values(name string) ([]float64, error) {
+	column, err := trace.Column(g.Variables(), name)
+	if err != nil {
+		return nil, err
+	}
+	arrays := g.shown
+	for ; column >= arrays[0].size; arrays = arrays[1:] {
+		column -= arrays[0].size
+	}
+	return g.readColumn(arrays[0], slices.Index(arrays[0].order(), column))
+}
+
+// LogPrior returns the log density of a top-level prior at each draw, with one
+// slice for each chain.
+func (g *Group) LogPrior(name string) ([][]float64, error) {
+	if g == nil || g.schema == nil {
+		return nil, errNotOpen
+	}
+	at := slices.IndexFunc(g.schema.priors, func(a *array) bool { return a.Name == name })
+	if at < 0 {
+		return nil, fmt.Errorf("store: no top-level prior %q", name)
+	}
+	pooled, err := g.readColumn(g.schema.priors[at], 0)
+	if err != nil {
+		return nil, err
+	}
+	return perChain(g, func(m *manifest) (chain []float64) {
+		chain, pooled = pooled[:m.Draws:m.Draws], pooled[m.Draws:]
+		return chain
+	}), nil
+}
+
+// Divergent returns the places of the divergent draws in the slices that
+// [Group.Values] returns.
+func (g *Group) Divergent() ([]int, error) {
+	if !g.HasStats() {
+		return nil, nil
+	}
+	flags, err := g.readColumn(g.schema.stats[divergingStat], 0)
+	var places []int
+	for i, flag := range flags {
+		if flag != 0 {
+			places = append(places, i)
+		}
+	}
+	return places, err
+}
+
+func (g *Group) readColumn(a *array, series int) ([]float64, error) {
+	columns, err := g.newColumns(1)
+	if err == nil {
+		err = g.readColumns(columns, a, series, new([]byte))
+	}
+	if err != nil {
+		return nil, prefixed(err)
+	}
+	return columns[0], nil
+}
+
+// EachColumn reads every element once, a batch at a time, and stops at visit's
+// first error. draws[j] has the draws, chain after chain, of the element whose
+// place in a draw is columns[j]. Both are good only during the call, and may be
+// overwritten. A batch takes at most 32 MiB, unless one element needs more.
+func (g *Group) EachColumn(visit func(columns []int, draws [][]float64) error) error {
+	if g == nil || g.schema == nil {
+		return errNotOpen
+	}
+	const mostColumns = 1 << 14
+	room := max(1, min(totalSize(g.shown), mostColumns, batchValues/max(1, g.Len())))
+	if band := g.schema.bandSeries; room > band && room < totalSize(g.shown) {
+		room -= room % band // so that no band is read twice
+	}
+	draws, err := g.newColumns(room)
+	if err != nil {
+		return prefixed(err)
+	}
+	var columns []int
+	var scratch []byte
+	left, first := totalSize(g.shown), 0
+	for _, a := range g.shown {
+		for series := 0; series < a.size; {
+			count := min(a.size-series, room-len(columns))
+			if err := g.readColumns(draws[len(columns):][:count], a, series, &scratch); err != nil {
+				return prefixed(err)
+			}
+			for _, element := range a.order()[series:][:count] {
+				columns = append(columns, first+element)
+			}
+			series, left = series+count, left-count
+			if len(columns) == room || left == 0 {
+				if err := visit(columns, slices.Clone(draws[:len(columns)])); err != nil {
+					return err
+				}
+				columns = columns[:0]
+			}
+		}
+		first += a.size
+	}
+	return nil
+}
+
+func (g *Group) newColumns(count int) ([][]float64, error) {
+	n := g.Len()
+	if err := fitsMemory("an element's draws", 8*float64(n)); err != nil {
+		return nil, err
+	}
+	values, columns := make([]float64, count*n), make([][]float64, count)
+	for j := range columns {
+		columns[j] = values[j*n:][:n:n]
+	}
+	return columns, nil
+}
+
+// readColumns fills dst[j] with series first+j of every chunk of an array.
+func (g *Group) readColumns(dst [][]float64, a *array, first int, scratch *[]byte) error {
+	s := g.schema
+	from := first - first%s.bandSeries
+	to := min(a.size, (first+len(dst)+s.bandSeries-1)/s.bandSeries*s.bandSeries)
+	length, done := s.seriesBytes(a), 0
+	for c := range g.chains {
+		m := &g.chains[c]
+		for block := range s.blocks(m.Draws) {
+			*scratch = slices.Grow((*scratch)[:0], (to-from)*length)[:(to-from)*length]
+			if err := g.readSeries(*scratch, a, m, c, block, from); err != nil {
+				return err
+			}
+			n := s.drawsIn(block, m.Draws)
+			for j, column := range dst {
+				a.kind.Decode(column[done:][:n], (*scratch)[(first-from+j)*length:])
+			}
+			done += n
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
+)
+
+var (
+	// ErrCorrupt marks a file of a store that is missing, cut short or altered.
+	ErrCorrupt = errors.New("the store is damaged")
+	// ErrTakenOver is returned by a [Writer] whose chain has a newer writer.
+	ErrTakenOver = durable.ErrRevoked
+
+	errNotOpen = errors.New("store: nothing is open; use Open or Create")
+)
+
+func damaged(path, format string, args ...any) error {
+	return fmt.Errorf("%w: %s %s", ErrCorrupt, path, fmt.Sprintf(format, args...))
+}
+
+// needed explains the failure to open a file that the store should have.
+func needed(path string, err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return damaged(path, "is missing")
+	}
+	return err
+}
+
+// prefixed marks an error as this package's.
+func prefixed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("store: %w", err)
+}

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// foreign is the posterior of a Zarr folder that another program wrote.
+type foreign struct {
+	names  []string
+	arrays []*zarr.Reader
+}
+
+func openForeign(path string) (*foreign, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(filepath.Join(path, Posterior)) // With none, it is no trace.
+	f := &foreign{}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		r, err := zarr.Open(filepath.Join(path, Posterior, entry.Name()))
+		if errors.Is(err, errors.ErrUnsupported) {
+			return nil, fmt.Errorf("%w; save it as Zarr version 2, with zlib, gzip or no compressor", err)
+		} else if err != nil {
+			return nil, err
+		}
+		if len(r.Shape) >= 2 && r.Dimensions[0] == "chain" && r.Dimensions[1] == "draw" {
+			f.names, f.arrays = append(f.names, entry.Name()), append(f.arrays, r)
+		}
+	}
+	if len(f.arrays) == 0 {
+		return nil, fmt.Errorf("%s is not a trace: it has no posterior group with draws", path)
+	}
+	return f, nil
+}
+
+func loadForeign(path string) (*trace.Trace, error) {
+	f, err := openForeign(path)
+	if err != nil {
+		return nil, err
+	}
+	layout, err := f.layout(path)
+	if err != nil {
+		return nil, err
+	}
+	recorder, err := trace.NewRecorder(layout)
+	if err != nil {
+		return nil, err
+	}
+	values := make([][]float64, len(f.arrays))
+	for k, r := range f.arrays {
+		if values[k], err = r.Numbers(); err != nil {
+			return nil, err
+		}
+	}
+	stats, err := foreignStats(path, layout)
+	if err != nil {
+		return nil, err
+	}
+	var row []float64
+	for i := range layout.Chains * layout.Draws {
+		row = row[:0]
+		for k, v := range layout.Variables {
+			row = append(row, values[k][i*v.Size():][:v.Size()]...)
+		}
+		var stat statRow
+		for k, column := range stats {
+			if column != nil {
+				stat[k] = column[i]
+			} else if statKinds[k] == zarr.Float {
+				stat[k] = math.NaN()
+			}
+		}
+		if err := recorder.Chain(i/layout.Draws).Append(row, nil, stat.stats()); err != nil {
+			return nil, err
+		}
+	}
+	return recorder.Trace(), nil
+}
+
+func (f *foreign) layout(path string) (trace.Layout, error) {
+	size := f.arrays[0].Shape[:2]
+	layout := trace.Layout{Chains: size[0], Draws: size[1], HasStats: exists(filepath.Join(path, statsGroup, statNames[divergingStat]))}
+	for k, r := range f.arrays {
+		if !slices.Equal(r.Shape[:2], size) {
+			return layout, fmt.Errorf("%s: %q has %v chains and draws, but %q has %v", path, f.names[k], r.Shape[:2], f.names[0], size)
+		}
+		v := trace.Variable{Name: f.names[k]}
+		for axis, name := range r.Dimensions[2:] {
+			labels, err := foreignLabels(path, name)
+			if err != nil {
+				return layout, err
+			}
+			v.Dims = append(v.Dims, trace.Dim{Name: name, Size: r.Shape[2+axis], Labels: labels})
+		}
+		layout.Variables = append(layout.Variables, v)
+	}
+	return layout, fitsMemory(path, 2*float64(layout.DrawBytes())*float64(layout.Chains)*float64(layout.Draws))
+}
+
+// foreignLabels returns nil for a dimension that merely counts from 0.
+func foreignLabels(path, dimension string) ([]string, error) {
+	folder := filepath.Join(path, Posterior, dimension)
+	if dimension == "" || !filepath.IsLocal(dimension) || !exists(folder) {
+		return nil, nil
+	}
+	r, err := zarr.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := r.Texts()
+	for i, label := range labels {
+		if label != strconv.Itoa(i) {
+			return labels, nil
+		}
+	}
+	return nil, err
+}
+
+// foreignStats returns a column for each of statNames, or nil where there is none.
+func foreignStats(path string, layout trace.Layout) ([][]float64, error) {
+	stats := make([][]float64, len(statNames))
+	for k, name := range statNames {
+		folder := filepath.Join(path, statsGroup, name)
+		if !exists(folder) {
+			continue
+		}
+		r, err := zarr.Open(folder)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Equal(r.Shape, []int{layout.Chains, layout.Draws}) {
+			return nil, fmt.Errorf("%s has the shape %v, but there are %d chains of %d draws", folder, r.Shape, layout.Chains, layout.Draws)
+		}
+		if stats[k], err = r.Numbers(); err != nil {
+			return nil, err
+		}
+	}
+	return stats, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Version is the version of the format that this package writes, and the newest
+// that it reads.
+const Version = 1
+
+// The store's own records, which Zarr readers ignore.
+const (
+	recordsFolder = ".kurumi"
+	headerFile    = "store.json"
+	layoutFile    = "layout.json"
+
+	maxRecordBytes = 256 << 20
+)
+
+func manifestFile(chain int) string { return "chain-" + strconv.Itoa(chain) }
+
+// header describes what belongs to the store as a whole.
+type header struct {
+	Attributes map[string]string `json:"attributes"`
+	// FoldCase is set if the store was made where "a" and "A" are one file.
+	FoldCase bool         `json:"fold_case"`
+	Observed []dataRecord `json:"observed_data"`
+	Constant []dataRecord `json:"constant_data"`
+}
+
+type dataRecord struct {
+	variableRecord
+	Integer  bool   `json:"integer"`
+	Checksum uint32 `json:"crc32c"`
+}
+
+// layoutRecord describes a group of draws.
+type layoutRecord struct {
+	Variables  []variableRecord `json:"variables"`
+	Priors     []priorRecord    `json:"priors"`
+	HasStats   bool             `json:"has_stats"`
+	Chains     int              `json:"chains"`
+	BlockDraws int              `json:"block_draws"`
+}
+
+type variableRecord struct {
+	Name string      `json:"name"`
+	Role trace.Role  `json:"role"`
+	Dims []dimRecord `json:"dims"`
+}
+
+type dimRecord struct {
+	Name   string   `json:"name"`
+	Size   int      `json:"size"`
+	Labels []string `json:"labels"`
+}
+
+type priorRecord struct {
+	Name string     `json:"name"`
+	SD   []*float64 `json:"sd"` // null where it is not finite
+}
+
+// manifest says what one chain has committed. Its checkpoint follows it in the file.
+type manifest struct {
+	Draws  int        `json:"draws"`
+	Wanted int        `json:"wanted"`
+	Work   workRecord `json:"work"`
+	// Checksums has four bytes for each band of each block.
+	Checksums     []byte `json:"crc32c"`
+	Note          []byte `json:"note"`
+	StateChecksum uint32 `json:"state_crc32c"`
+}
+
+type workRecord struct {
+	WarmupIterations  int `json:"warmup_iterations"`
+	WarmupGradients   int `json:"warmup_gradients"`
+	SamplingGradients int `json:"sampling_gradients"`
+}
+
+// envelope is the first line of every record's file.
+type envelope struct {
+	Version  int             `json:"version"`
+	Checksum uint32          `json:"crc32c"`
+	Record   json.RawMessage `json:"record"`
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func checksum(content []byte) uint32 { return crc32.Checksum(content, castagnoli) }
+
+// marshal is for this package's own types, which JSON can always hold.
+func marshal(v any) []byte {
+	text, _ := json.Marshal(v)
+	return text
+}
+
+func seal(record any) []byte {
+	text := marshal(record)
+	return append(marshal(envelope{Version, checksum(text), text}), '\n')
+}
+
+// readRecord checks and decodes a record. If rest is not nil, it gets whatever
+// follows the record in the file.
+func readRecord(path string, record any, rest *[]byte) error {
+	f, size, err := durable.Open(path)
+	if err != nil {
+		return needed(path, err)
+	}
+	defer f.Close()
+	line, err := bufio.NewReader(io.LimitReader(f, maxRecordBytes)).ReadBytes('\n')
+	if err != nil && err != io.EOF {
+		return err
+	}
+	var e envelope
+	err = json.Unmarshal(line, &e)
+	if e.Version > Version {
+		return fmt.Errorf("%s has format version %d, and this Kurumi reads up to version %d; use a newer Kurumi", path, e.Version, Version)
+	}
+	if err != nil || e.Version < 1 || checksum(e.Record) != e.Checksum || json.Unmarshal(e.Record, record) != nil {
+		return damaged(path, "has been cut short or altered")
+	}
+	if rest == nil {
+		return nil
+	}
+	if err := fitsMemory(path, float64(size)); err != nil {
+		return err
+	}
+	*rest = make([]byte, size-int64(len(line)))
+	_, err = f.ReadAt(*rest, int64(len(line)))
+	return err
+}
+
+func recordOf(v trace.Variable) variableRecord {
+	r := variableRecord{Name: v.Name, Role: v.Role}
+	for _, d := range v.Dims {
+		r.Dims = append(r.Dims, dimRecord{d.Name, d.Size, slices.Clone(d.Labels)})
+	}
+	return r
+}
+
+func (r variableRecord) variable() trace.Variable {
+	v := trace.Variable{Name: r.Name, Role: r.Role}
+	for _, d := range r.Dims {
+		v.Dims = append(v.Dims, trace.Dim{Name: d.Name, Size: d.Size, Labels: slices.Clone(d.Labels)})
+	}
+	return v
+}
+
+// check refuses what JSON or NumPy could not hold.
+func (r variableRecord) check() error {
+	const maxRank = 30
+	if len(r.Dims) > maxRank {
+		return fmt.Errorf("%q has %d dimensions, and the limit is %d", r.Name, len(r.Dims), maxRank)
+	}
+	texts := []string{r.Name}
+	for _, d := range r.Dims {
+		texts = append(append(texts, d.Name), d.Labels...)
+	}
+	return needUTF8(texts...)
+}
+
+func needUTF8(texts ...string) error {
+	for _, s := range texts {
+		if !utf8.ValidString(s) {
+			return fmt.Errorf("%q is not valid UTF-8, which names, labels and attributes must be", s)
+		}
+	}
+	return nil
+}
+
+func priorRecordOf(p trace.Prior) priorRecord {
+	r := priorRecord{Name: p.Name}
+	for _, sd := range p.SD {
+		if r.SD = append(r.SD, nil); !math.IsNaN(sd) && !math.IsInf(sd, 0) {
+			r.SD[len(r.SD)-1] = &sd
+		}
+	}
+	return r
+}
+
+func (r priorRecord) prior() trace.Prior {
+	p := trace.Prior{Name: r.Name}
+	for _, sd := range r.SD {
+		if p.SD = append(p.SD, math.NaN()); sd != nil {
+			p.SD[len(p.SD)-1] = *sd
+		}
+	}
+	return p
+}

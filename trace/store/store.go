@@ -1,0 +1,236 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// The groups of draws that ArviZ knows by name. Every store has a Posterior.
+const (
+	Posterior           = "posterior"
+	PosteriorPredictive = "posterior_predictive"
+	Predictions         = "predictions"
+	LogLikelihood       = "log_likelihood"
+	Prior               = "prior"
+	PriorPredictive     = "prior_predictive"
+)
+
+const (
+	statsGroup    = "sample_stats"
+	logPriorGroup = "log_prior"
+	observedGroup = "observed_data"
+	constantGroup = "constant_data"
+)
+
+// Store is a trace on disk. Its [Group] is the posterior, as it was when the
+// store was opened. It holds no file open, and is safe for concurrent use.
+type Store struct{ Group }
+
+// root is what a store's groups share.
+type root struct {
+	path string
+	header
+}
+
+func (r *root) file(name string) string { return filepath.Join(r.path, filepath.FromSlash(name)) }
+
+func (r *root) record(names ...string) string {
+	return filepath.Join(r.path, recordsFolder, filepath.Join(names...))
+}
+
+// Open opens a store that Kurumi wrote. Its chains may still be running; open it
+// again to see their later draws. If there is nothing at path, the error matches
+// [fs.ErrNotExist].
+func Open(path string) (*Store, error) {
+	s, err := open(path)
+	return s, prefixed(err)
+}
+
+func open(path string) (*Store, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	if !isStore(path) {
+		if _, err := openForeign(path); err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("%s was not written by Kurumi and has no checksums; only store.Load reads it", path)
+	}
+	r := &root{path: path}
+	if err := readRecord(r.record(headerFile), &r.header, nil); err != nil {
+		return nil, err
+	}
+	if err := r.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.record(headerFile), err)
+	}
+	g, err := r.openGroup(Posterior)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{*g}, nil
+}
+
+func isStore(path string) bool {
+	info, err := os.Stat(filepath.Join(path, recordsFolder))
+	return err == nil && info.IsDir()
+}
+
+// Path returns the store's folder.
+func (s *Store) Path() string {
+	if s == nil || s.root == nil {
+		return ""
+	}
+	return s.root.path
+}
+
+// Attributes returns the text that was stored with the trace.
+func (s *Store) Attributes() map[string]string {
+	if s == nil || s.root == nil {
+		return nil
+	}
+	return maps.Clone(s.root.Attributes)
+}
+
+// Groups returns the names of the store's groups of draws, in alphabetical order.
+func (s *Store) Groups() ([]string, error) {
+	if s == nil || s.root == nil {
+		return nil, errNotOpen
+	}
+	names, err := s.root.groups()
+	return names, prefixed(err)
+}
+
+func (r *root) groups() ([]string, error) {
+	entries, err := os.ReadDir(r.record())
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() && checkGroupName(entry.Name()) == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+var groupName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+
+func checkGroupName(name string) error {
+	switch {
+	case !groupName.MatchString(name) || zarr.Escape(name) != name:
+		return fmt.Errorf("%q cannot name a group; use lower-case letters, digits and underscores", name)
+	case name == observedGroup, name == constantGroup, strings.HasPrefix(name, statsGroup), strings.HasPrefix(name, logPriorGroup):
+		return fmt.Errorf("%q is not a group of draws of its own", name)
+	}
+	return nil
+}
+
+// OpenGroup opens a group of draws as it is now. If the store has none of that
+// name, the error matches [fs.ErrNotExist].
+func (s *Store) OpenGroup(name string) (*Group, error) {
+	if s == nil || s.root == nil {
+		return nil, errNotOpen
+	}
+	if err := checkGroupName(name); err != nil {
+		return nil, prefixed(err)
+	}
+	if _, err := os.Stat(s.root.record(name)); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("store: %s has no group %q: %w", s.root.path, name, fs.ErrNotExist)
+	}
+	g, err := s.root.openGroup(name)
+	return g, prefixed(err)
+}
+
+// AddGroup adds an empty group, such as [LogLikelihood], for [Group.Writer] to
+// fill. If the store has one of that name, the error matches [fs.ErrExist].
+func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
+	err := s.change(name, func(stage *durable.Stage) error {
+		if _, err := os.Stat(s.root.record(name)); err == nil {
+			return fmt.Errorf("%s has a group %q; remove it first: %w", s.root.path, name, fs.ErrExist)
+		}
+		g, err := s.root.newGroup(name, layout)
+		if err != nil {
+			return err
+		}
+		// The records come last: until then the group does not exist.
+		files := g.files()
+		for _, d := range g.schema.datasets {
+			if err := stage.PublishTree(s.root.file(d.name), within(d.name, files), true); err != nil {
+				return err
+			}
+		}
+		return stage.PublishTree(s.root.record(name), within(recordsFolder+"/"+name, files), false)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.OpenGroup(name)
+}
+
+// SaveGroup adds a group with all the draws of a source.
+func (s *Store) SaveGroup(name string, source trace.Source) error {
+	if source == nil {
+		return errNoSource
+	}
+	g, err := s.AddGroup(name, layoutOf(source))
+	if err != nil {
+		return err
+	}
+	return g.fill(source)
+}
+
+// RemoveGroup deletes a group other than the posterior, if the store has it.
+func (s *Store) RemoveGroup(name string) error {
+	return s.change(name, func(stage *durable.Stage) error {
+		if name == Posterior {
+			return errors.New("the posterior cannot be removed")
+		}
+		err := stage.Discard(s.root.record(name))
+		if err == nil {
+			err = s.root.publish(stage, nil, false)
+		}
+		for _, folder := range datasetNames(name) {
+			if err == nil {
+				err = stage.Discard(s.root.file(folder))
+			}
+		}
+		return err
+	})
+}
+
+// change adds or removes a group, and shows Zarr readers the result.
+func (s *Store) change(group string, do func(*durable.Stage) error) error {
+	if s == nil || s.root == nil {
+		return errNotOpen
+	}
+	if err := checkGroupName(group); err != nil {
+		return prefixed(err)
+	}
+	stage, err := durable.TakeOver(s.root.record(), ".changing-"+group+"-")
+	if err != nil {
+		return prefixed(err)
+	}
+	if err = do(stage); err == nil {
+		err = s.root.publish(stage, nil, false)
+	}
+	return prefixed(errors.Join(err, stage.Close()))
+}
+
+// within returns the files under a folder, with paths relative to it.
+func within(folder string, files []durable.File) []durable.File {
+	var found []durable.File
+	for _, f := range files {
+		if rest, ok := strings.CutPrefix(f.Path, folder+"/"); ok {
+			found = append(found, durable.File{Path: rest, Content: f.Content})
+		}
+	}
+	return found
+}
