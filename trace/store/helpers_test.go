@@ -1,0 +1,112 @@
+package store_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func newPath(t testing.TB) string { return filepath.Join(t.TempDir(), "fit.zarr") }
+
+func saved(t testing.TB, source trace.Source) string {
+	path := newPath(t)
+	require.NoError(t, store.Save(path, source, store.Options{}))
+	return path
+}
+
+// small has few files, and blocks of 64 draws.
+func small(chains int) trace.Layout {
+	return trace.Layout{Variables: tracetest.Variables()[:2], Chains: chains}
+}
+
+// extend appends draws until the chain has so many.
+func extend(w *store.Writer, layout trace.Layout, chain, draws int) error {
+	for w.Len() < draws {
+		d := tracetest.Draw(layout, chain, w.Len())
+		if err := w.Append(d.Values, d.LogPriors, d.Stats); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func commit(w *store.Writer, layout trace.Layout, chain, draws int) error {
+	if err := extend(w, layout, chain, draws); err != nil {
+		return err
+	}
+	if err := w.Commit(store.Checkpoint{State: fmt.Append(nil, "after ", draws)}); err != nil {
+		return err
+	}
+	return w.Wait()
+}
+
+// requireDraws checks that a store opens with exactly the right draws.
+func requireDraws(t testing.TB, path string, layout trace.Layout, lengths ...int) {
+	t.Helper()
+	s, err := store.Open(path)
+	require.NoError(t, err)
+	require.Equal(t, lengths, s.Lengths())
+	want := tracetest.Fill(t, layout, lengths...)
+	for c := range lengths {
+		require.Equal(t, tracetest.Bits(t, want, c), tracetest.Bits(t, s, c))
+	}
+}
+
+// filesIn returns the content of every file under a folder.
+func filesIn(t testing.TB, folder string) map[string][]byte {
+	files := map[string][]byte{}
+	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path], err = os.ReadFile(filepath.Join(folder, path))
+		}
+		return err
+	}))
+	return files
+}
+
+func copyOf(t testing.TB, folder string) string {
+	path := newPath(t)
+	require.NoError(t, os.CopyFS(path, os.DirFS(folder)))
+	return path
+}
+
+// recordIn returns the record of one of the store's own files.
+func recordIn(content []byte) []byte {
+	var envelope struct{ Record json.RawMessage }
+	must(0, json.NewDecoder(bytes.NewReader(content)).Decode(&envelope))
+	return envelope.Record
+}
+
+// forge writes a record with a checksum that suits it.
+func forge(t testing.TB, path string, record []byte) {
+	sum := crc32.Checksum(record, crc32.MakeTable(crc32.Castagnoli))
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `{"version":1,"crc32c":%d,"record":%s}`+"\n", sum, record), 0o600))
+}
+
+// zarrShape returns an array's shape as Zarr readers find it.
+func zarrShape(t testing.TB, path, array string) []int {
+	var all struct {
+		Metadata map[string]struct{ Shape []int }
+	}
+	require.NoError(t, json.Unmarshal(must(os.ReadFile(filepath.Join(path, ".zmetadata"))), &all))
+	return all.Metadata[array+"/.zarray"].Shape
+}

@@ -1,0 +1,106 @@
+"""Reads Kurumi's files with ArviZ and cmdstanpy, and writes theirs, for readers_test.go."""
+
+import json
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import arviz as az
+import numpy as np
+import xarray as xr
+
+FIRST_LINE = az.__version__.startswith("0.")
+
+
+def describe(array: Any, **more: Any) -> dict[str, Any]:
+    """Values go as hexadecimal text, which is exact and has NaN."""
+    values = np.asarray(array)
+    return {
+        "shape": values.shape,
+        "type": values.dtype.name,
+        "values": [float(v).hex() for v in values.ravel()],
+        **more,
+    }
+
+
+def read_zarr(path: str) -> dict[str, Any]:
+    data = az.from_zarr(path)
+    groups = data.groups() if FIRST_LINE else list(data.children)
+    arrays = {
+        f"{group}/{name}": describe(
+            array,
+            dims=array.dims,
+            name=array.attrs.get("long_name", name),
+            labels={d: [str(v) for v in c.values] for d, c in array.coords.items()},
+        )
+        for group in groups
+        for name, array in data[group].data_vars.items()
+    }
+    with warnings.catch_warnings(action="ignore"):
+        means = az.summary(data, kind="stats", round_to="none")["mean"]
+    return {"arrays": arrays, "attributes": data.attrs, "means": means.to_dict()}
+
+
+def read_csv(*paths: str) -> dict[str, Any]:
+    import cmdstanpy
+
+    fit = cmdstanpy.from_csv(list(paths))
+    assert isinstance(fit, cmdstanpy.CmdStanMCMC)
+    kept = slice(-fit.num_draws_sampling, None)  # These include saved warm-up.
+    method = {n: v[kept].T for n, v in fit.method_variables().items()}
+    real = {n: v for n, v in fit.stan_variables().items() if v.dtype == np.float64}
+    return {"arrays": {n: describe(v) for n, v in (real | method).items()}}
+
+
+def write_foreign(path: str, codec: str) -> dict[str, Any]:
+    """Saves counting numbers as ArviZ does: with its own codec, or with zlib."""
+    import numcodecs
+
+    coords = {"chain": [0, 1], "draw": range(5)}
+    effect = (("chain", "draw", "city", "k"), np.arange(60.0).reshape(2, 5, 3, 2))
+    diverging = (("chain", "draw"), np.arange(10).reshape(2, 5) == 7)
+    cities = {"city": ["Kyoto", "Paris, TX", "東京"], "k": [0, 1]}
+    groups = {
+        "posterior": xr.Dataset({"effect": effect}, coords | cities),
+        "sample_stats": xr.Dataset({"diverging": diverging}, coords),
+    }
+    if codec == "zlib":
+        for group in groups.values():
+            for array in group.variables.values():
+                array.encoding["compressors"] = [numcodecs.Zlib()]
+        groups["posterior"]["effect"].encoding["chunks"] = (1, 3, 2, 2)
+    tree = xr.DataTree.from_dict(groups)
+    with warnings.catch_warnings(action="ignore"):
+        tree.to_zarr(path, zarr_format=None if codec == "default" else 2)
+    return {}
+
+
+def run_stan(model: str, folder: str) -> dict[str, Any]:
+    """Samples into folder/plain, and with saved warm-up into folder/warmup."""
+    import cmdstanpy
+
+    compiled = cmdstanpy.CmdStanModel(stan_file=model, cpp_options={"O": "0"})
+    for name, thin in (("plain", 1), ("warmup", 3)):
+        compiled.sample(
+            chains=2,
+            iter_warmup=100,
+            iter_sampling=25,
+            thin=thin,
+            save_warmup=name == "warmup",
+            seed=1,
+            output_dir=f"{folder}/{name}",
+            show_progress=False,
+        )
+    return {}
+
+
+COMMANDS: dict[str, Callable[..., dict[str, Any]]] = {
+    "zarr": read_zarr,
+    "csv": read_csv,
+    "foreign": write_foreign,
+    "stan": run_stan,
+}
+
+if __name__ == "__main__":
+    json.dump(COMMANDS[sys.argv[1]](*sys.argv[2:]), sys.stdout)
