@@ -18,7 +18,7 @@ type File struct {
 	Content []byte
 }
 
-// Intercept, when a test sets it, is called before each "write", "sync" and
+// Intercept is for tests. If set, it is called before each "write", "sync" and
 // "rename". The step fails with any error that it returns.
 var Intercept atomic.Pointer[func(step, path string) error]
 

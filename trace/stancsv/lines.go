@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
 
 // maxLineBytes is room for some ten million values.
 const maxLineBytes = 256 << 20
+
+// spreadsheetError matches what follows the # of a cell such as #DIV/0!, which
+// must not pass for a comment and take its draw with it.
+var spreadsheetError = regexp.MustCompile(`^([A-Z][A-Z/0]+[!?]|N/A|#+,)`)
 
 // lines reads the lines of a file that hold anything.
 type lines struct {
@@ -46,7 +51,12 @@ func (l *lines) next() bool {
 		if strings.Trim(line, `",; `) == "" {
 			continue
 		}
-		if l.comment, l.isComment = strings.CutPrefix(strings.TrimPrefix(line, `"`), "#"); l.isComment {
+		if strings.Contains(line, "\r") {
+			l.err = l.errorf("lines must end in line feeds, not in carriage returns alone")
+			return false
+		}
+		l.comment, l.isComment = strings.CutPrefix(strings.TrimPrefix(line, `"`), "#")
+		if l.isComment = l.isComment && !spreadsheetError.MatchString(l.comment); l.isComment {
 			l.comment = strings.Trim(l.comment, `", `)
 			return true
 		}

@@ -100,6 +100,8 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"\xff\xfel\x00p\x00", "not UTF-8"},
 		{"lp__,x\n1,2\n1\n", "line 3: there are 1 values, but the header has 2 columns"},
 		{"lp__,x\n1,NA\n", `line 2: x is "NA", which is not a number`},
+		{"lp__,x\n#DIV/0!,1\n", `line 2: lp__ is "#DIV/0!"`},
+		{"lp__,x\r1,2\r", "carriage returns"},
 		{"lp__,x,x\n", `two columns are named "x"`},
 		{"lp__,x.1,x.3\n", `"x" do not make a whole array`},
 		{"lp__,x.0,x.1\n", "counted from 1"},

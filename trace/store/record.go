@@ -3,6 +3,7 @@ package store
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -119,7 +120,7 @@ func readRecord(path string, record any, rest *[]byte) error {
 	}
 	defer f.Close()
 	line, err := bufio.NewReader(io.LimitReader(f, maxRecordBytes)).ReadBytes('\n')
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	var e envelope
