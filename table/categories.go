@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -85,3 +86,25 @@ func (d *dictionary) add(word string) int32 {
 	d.index[word] = int32(len(d.words))
 	return int32(len(d.words))
 }
+
+// CheckLabels returns an error that names two labels which differ only in letter
+// case, width, spacing or a last full stop. They stay separate categories, as Aa
+// and AA must, but more often one is a slip.
+func (c *Column) CheckLabels() error {
+	firstRow := map[string]int{}
+	seen := make([]bool, len(c.words)+1)
+	for row, word := range c.wordOf {
+		if word == 0 || seen[word] {
+			continue
+		}
+		seen[word] = true
+		label := foldLabel(c.Text(row))
+		if other, ok := firstRow[label]; ok {
+			return c.errorAt(row, fmt.Errorf("%q and %q on %s count as different categories", c.Text(row), c.Text(other), c.Where(other)))
+		}
+		firstRow[label] = row
+	}
+	return nil
+}
+
+func foldLabel(text string) string { return strings.TrimRight(fold(text), ".:") }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/table"
 )
@@ -29,4 +30,20 @@ func ExampleNew() {
 	// row 1, column "Price": the value is missing
 	// [Kyoto Osaka] [1 0]
 	// no column "stor" (did you mean "store"?); there are Price, store
+}
+
+func ExampleRead() {
+	const saved = "Weekly sales;\r\n;\r\nStore ;Price\r\nKyoto;1.299,50\r\nNara;7,25\r\n"
+	sales, err := table.Read(strings.NewReader(saved), table.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	price, _ := sales.Column("price")
+	fmt.Println(price.Numbers())
+	store, _ := sales.Column("store")
+	_, err = store.Numbers()
+	fmt.Println(err)
+	// Output:
+	// [1299.5 7.25] <nil>
+	// line 4, column "Store": "Kyoto" is not a number
 }

@@ -142,7 +142,7 @@ func fold(text string) string { return cases.Fold().String(norm.NFKC.String(tidy
 // trim removes padding: spaces of any kind, and the marks that have no width.
 func trim(text string) string {
 	for {
-		trimmed := strings.Trim(strings.TrimSpace(text), "\u200b\u200e\u200f\u2060\ufeff")
+		trimmed := strings.Trim(strings.TrimSpace(text), "\x00\u200b\u200e\u200f\u2060\ufeff")
 		if len(trimmed) == len(text) {
 			return text
 		}

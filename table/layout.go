@@ -1,0 +1,155 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// The layout is judged from the start of the file.
+const (
+	sampleSize = 1 << 20
+	sampleRows = 200
+)
+
+// layout is how a file sets out its table. A wrong guess at it gives wrong column
+// names, and so an error, never wrong numbers.
+type layout struct {
+	separator  rune
+	headerLine int
+}
+
+// outline describes one row of the sample that is not empty.
+type outline struct {
+	line                         int
+	width, used, filled, numbers int
+}
+
+func findLayout(text *bufio.Reader, opts Options) (layout, error) {
+	peeked, err := text.Peek(sampleSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return layout{}, err
+	}
+	if end := bytes.LastIndexByte(peeked, '\n'); err == nil && end > 0 {
+		peeked = peeked[:end] // the last line is cut short
+	}
+	lines := strings.Split(string(peeked), "\n")
+	for i, line := range lines {
+		if !utf8.ValidString(line) && len(line) < sampleSize || i == 0 && strings.ContainsRune(line, 0) {
+			return layout{}, fmt.Errorf("line %d: %w", i+1, ErrEncoding)
+		}
+	}
+	skipped := max(opts.HeaderLine-1, 0)
+	if skipped >= len(lines) {
+		return layout{}, fmt.Errorf("found no line %d to take as the header", opts.HeaderLine)
+	}
+
+	// On a tie the earlier wins: commas also occur inside numbers and sentences.
+	separators := []rune{'\t', ';', ',', '|'}
+	if opts.Separator != 0 {
+		separators = []rune{opts.Separator}
+	}
+	var best layout
+	var rows, body []outline
+	for i, separator := range separators {
+		all := outlines(lines, skipped, separator)
+		if run := longestRun(all); i == 0 || len(run) > len(body) {
+			best.separator, rows, body = separator, all, run
+		}
+	}
+	if len(rows) == 0 {
+		return layout{}, errors.New("the table is empty")
+	}
+	header := 0
+	if opts.HeaderLine == 0 {
+		header = findHeader(rows, body)
+	}
+	if h := rows[header]; h.numbers == h.filled && opts.HeaderLine == 0 {
+		if header == 0 || best.separator != ',' || h.width != 2 || opts.Separator != 0 {
+			return layout{}, fmt.Errorf("line %d holds only numbers; add a line above it that names the columns", h.line)
+		}
+		best.separator, header = ';', 0 // one column, with decimal commas
+	}
+	best.headerLine = rows[header].line
+	return best, nil
+}
+
+func outlines(lines []string, skipped int, separator rune) []outline {
+	var rows []outline
+	for r := newCSV(strings.NewReader(strings.Join(lines[skipped:], "\n")), separator); len(rows) < sampleRows; {
+		cells, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		var line int
+		if flaw, ok := errors.AsType[*csv.ParseError](err); ok {
+			line = skipped + flaw.StartLine
+			cells = strings.Split(lines[line-1], string(separator))
+		} else {
+			line, _ = r.FieldPos(0)
+			line += skipped
+		}
+		row := outline{line: line, width: len(cells), used: usedWidth(cells)}
+		for _, cell := range cells {
+			if cell = trim(cell); cell != "" {
+				row.filled++
+			}
+			if _, form, _ := parseNumber(cell); form != notNumber {
+				row.numbers++
+			}
+		}
+		comment := len(rows) == 0 && skipped == 0 && strings.HasPrefix(cells[0], "# ") && row.filled <= 2
+		if row.used > 0 && !comment {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// longestRun returns the most rows in succession that have one width above 1.
+func longestRun(rows []outline) (longest []outline) {
+	start := 0
+	for i, row := range rows {
+		if row.width != rows[start].width {
+			start = i
+		}
+		if row.width > 1 && i+1-start > len(longest) {
+			longest = rows[start : i+1]
+		}
+	}
+	return longest
+}
+
+// findHeader returns the index of the row that names the columns: as a rule, the
+// first that reaches across the body of the table.
+func findHeader(rows, body []outline) int {
+	reach := 0
+	for _, row := range body {
+		reach = max(reach, row.used)
+	}
+	header := slices.IndexFunc(rows, func(row outline) bool { return row.used >= reach })
+	if rows[header].numbers > 0 {
+		// This is data, and wider than its header, if names come before it.
+		for i, row := range slices.Backward(rows[:header]) {
+			if row.numbers == 0 && row.filled > 1 {
+				return i
+			}
+		}
+		return header
+	}
+	// Group headings have gaps in them, and notes have a gap below them.
+	data := slices.IndexFunc(rows[header:], func(row outline) bool { return row.numbers > 0 })
+	if data > 1 {
+		first, above, last := rows[header], rows[header+data-2], rows[header+data-1]
+		if last.filled > first.filled+1 || last.filled >= first.filled && last.line > above.line+1 {
+			return header + data - 1
+		}
+	}
+	return header
+}

@@ -1,0 +1,111 @@
+package table
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unicode/utf8"
+)
+
+// batchCells is about how many cells are converted at a time.
+const batchCells = 1 << 15
+
+// loader gathers rows into columns. It converts one batch, a few columns to a
+// core, while the next is being read.
+type loader struct {
+	layout
+	opts         Options
+	builders     []*builder
+	lines        []int
+	batch, spare []string
+	busy         sync.WaitGroup
+}
+
+func newLoader(header []string, shape layout, opts Options) (*loader, error) {
+	l := &loader{layout: shape, opts: opts}
+	for _, name := range header[:usedWidth(header)] {
+		if !utf8.ValidString(name) {
+			return nil, fmt.Errorf("line %d: %w", shape.headerLine, ErrEncoding)
+		}
+		l.builders = append(l.builders, &builder{name: tidy(name), missing: opts.Missing})
+	}
+	return l, nil
+}
+
+func (l *loader) add(cells []string, line int) error {
+	width := len(l.builders)
+	if len(cells) < width || len(cells) > width && usedWidth(cells) > width {
+		count, fix := fmt.Sprint(len(cells), " cells"), "remove it if it is not data, or give every column a cell"
+		if len(cells) > width {
+			fix = fmt.Sprintf("a cell that holds %q needs quotation marks around it, and every column needs a name", l.separator)
+		} else if len(cells) == 1 {
+			count = "1 cell"
+		}
+		return fmt.Errorf("line %d, which starts with %.40q, has %s where the header has %d; %s", line, cells[0], count, width, fix)
+	}
+	l.lines = append(l.lines, line)
+	if l.batch = append(l.batch, cells[:width]...); len(l.batch) >= batchCells {
+		l.convert()
+	}
+	return nil
+}
+
+func (l *loader) convert() {
+	l.busy.Wait()
+	batch, width := l.batch, len(l.builders)
+	workers := min(runtime.GOMAXPROCS(0), width)
+	l.batch, l.spare = l.spare[:0], batch
+	for worker := range workers {
+		l.busy.Go(func() {
+			for column := worker; column < width; column += workers {
+				l.builders[column].add(batch, column, width)
+			}
+		})
+	}
+}
+
+func (l *loader) finish() (*Table, error) {
+	l.convert()
+	l.busy.Wait()
+	if len(l.lines) == 0 {
+		return nil, fmt.Errorf("there are no rows below the header on line %d", l.headerLine)
+	}
+	t := &Table{origin: origin{l.lines, true}, headerLine: l.headerLine}
+	marks := decimalMarks{given: l.opts.Decimal, separator: l.separator}
+	if len(l.builders) == 1 && l.separator == '\t' {
+		marks.separator = ',' // nothing in a lone column speaks against plain CSV
+	}
+	for _, b := range l.builders {
+		if b.invalid.text != "" {
+			return nil, fmt.Errorf("%s: %w", t.Where(b.invalid.row), ErrEncoding)
+		}
+		marks.note(b)
+	}
+	for _, b := range l.builders {
+		t.columns = append(t.columns, b.finish(t.origin, marks))
+	}
+	if err := t.checkTotals(); err != nil {
+		return nil, err
+	}
+	t.columns = slices.DeleteFunc(t.columns, func(c *Column) bool { return c.name == "" })
+	return t, nil
+}
+
+// totalLabels are what spreadsheets call a row of sums.
+var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合計", "总计"}
+
+// checkTotals refuses a last row of sums, which would pass for one more case.
+func (t *Table) checkTotals() error {
+	last := t.Len() - 1
+	for _, c := range t.columns {
+		if c.Missing(last) {
+			continue
+		}
+		if last > 1 && slices.Contains(totalLabels, foldLabel(c.Text(last))) && slices.Index(c.wordOf, c.word(last)) == last {
+			return fmt.Errorf("%s looks like a row of totals (%q); remove it, or relabel it if it is data", t.Where(last), c.Text(last))
+		}
+		break
+	}
+	return nil
+}
