@@ -29,8 +29,8 @@ func column(text, name string, opts table.Options) (*table.Column, error) {
 	return t.Column(name)
 }
 
-func numbers(text, name string, opts table.Options) ([]float64, error) {
-	c, err := column(text, name, opts)
+func numbers(text string, opts table.Options) ([]float64, error) {
+	c, err := column(text, "x", opts)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +110,7 @@ var flawed = map[string]string{
 
 func TestFlawsAreNamed(t *testing.T) {
 	for text, want := range flawed {
-		_, err := numbers(text, "x", table.Options{})
+		_, err := numbers(text, table.Options{})
 		assert.ErrorContains(t, err, want, "%q", text)
 	}
 }
@@ -129,12 +129,12 @@ func TestOptions(t *testing.T) {
 		{"Year,2024\nx,y\n1,2\n", table.Options{HeaderLine: 2}, 1},
 		{"x,g\n1,Z\xfcrich\n", table.Options{Encoding: charmap.Windows1252}, 1},
 	} {
-		got, err := numbers(c.text, "x", c.opts)
+		got, err := numbers(c.text, c.opts)
 		require.NoError(t, err, c.text)
 		assert.Equal(t, []float64{c.want}, got, c.text)
 	}
 	for _, opts := range []table.Options{{Decimal: 'x'}, {Separator: '"'}, {Separator: -1}, {HeaderLine: -1}, {HeaderLine: 9}, {Decimal: ','}} {
-		_, err := numbers("x,y\n0.5,1\n", "x", opts)
+		_, err := numbers("x,y\n0.5,1\n", opts)
 		assert.Error(t, err, "%+v", opts)
 	}
 }
@@ -193,11 +193,11 @@ func TestLongFileKeepsItsRowsInOrder(t *testing.T) {
 		fmt.Fprintf(&text, "%d,5;a longer remark %d\n", i, i/50_000)
 		want = append(want, float64(i)+0.5)
 	}
-	got, err := numbers(text.String(), "x", table.Options{})
+	got, err := numbers(text.String(), table.Options{})
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 
-	_, err = numbers(text.String()+"1;\xfc\n", "x", table.Options{})
+	_, err = numbers(text.String()+"1;\xfc\n", table.Options{})
 	assert.EqualError(t, err, "line 60002: this is not UTF-8 text")
 }
 
@@ -207,7 +207,7 @@ func TestNumbersMatchStrconv(t *testing.T) {
 		want, err := strconv.ParseFloat(cell, 64)
 		require.NoError(t, err)
 		for _, mark := range ".," {
-			got, err := numbers("x;y\n"+strings.ReplaceAll(cell, ".", string(mark))+";1\n", "x", table.Options{Decimal: mark})
+			got, err := numbers("x;y\n"+strings.ReplaceAll(cell, ".", string(mark))+";1\n", table.Options{Decimal: mark})
 			require.NoError(t, err)
 			assert.Equal(t, []float64{want}, got)
 		}
