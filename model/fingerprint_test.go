@@ -1,0 +1,56 @@
+package model_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+func groupedByCity(priorSD float64) *model.Model {
+	m := model.New()
+	cities := m.Dim("city", []string{"Kyoto", "Lima"})
+	city, x := m.Index("city_of", cities, []int{0, 1, 1}), m.Matrix("x", mat.NewDense(3, 2, []float64{1, 2, 3, 4, 5, 6}))
+	mean := m.Param("level", dist.Normal(0, priorSD), cities).Gather(city).Add(x.MatMul(m.Param("b", dist.Normal(0, 1), model.Size(2))))
+	y := m.Observe("y", dist.Normal(mean, 1), []float64{1, math.NaN(), 3}, model.ImputeMissing())
+	m.Derived("residual", y.Sub(mean))
+	return m
+}
+
+func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
+	base := groupedByCity(1)
+	want, err := base.Fingerprint()
+	require.NoError(t, err)
+	for changed, m := range map[string]*model.Model{
+		`[]`:                  groupedByCity(1).With(model.Set("city_of", []int{0, 1, 1})),
+		`[prior of "level"]`:  groupedByCity(2),
+		`[index "city_of"]`:   base.With(model.Set("city_of", []int{0, 1, 0})),
+		`[dimension "city"]`:  base.With(model.Set("city", []string{"Kyoto", "Oslo"})),
+		`[data "x"]`:          base.With(model.Set("x", mat.NewDense(3, 2, nil))),
+		`[observed data "y"]`: base.With(model.Set("y", []float64{1, math.NaN(), math.Nextafter(3, 4)})),
+	} {
+		got, err := m.Fingerprint()
+		require.NoError(t, err)
+		require.Len(t, got, len(want))
+		var parts []string
+		for i := range got {
+			if got[i] != want[i] {
+				parts = append(parts, got[i].Part)
+			}
+		}
+		assert.Equal(t, changed, fmt.Sprint(parts))
+	}
+}
+
+func TestInputsFollowRebinding(t *testing.T) {
+	observed, constant, err := groupedByCity(1).With(model.Set("city_of", []int{1, 0, 0})).Inputs()
+	require.NoError(t, err)
+	assert.Equal(t, "[{y [{ 3 []}] [1 NaN 3] false}]", fmt.Sprint(observed))
+	assert.Equal(t, "[{city_of [{ 3 []}] [1 0 0] true} {x [{ 3 []} { 2 []}] [1 2 3 4 5 6] false}]", fmt.Sprint(constant))
+}
