@@ -1,9 +1,7 @@
 package conjugate_test
 
 import (
-	"flag"
 	"math"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,15 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/conjugate"
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func eightPoints(t *testing.T) *conjugate.Posterior {
 	p, err := conjugate.Fit(serum, progression, conjugate.Options{PriorPrecision: 1, NoisePrecision: 1, Standardize: true})

@@ -1,21 +1,14 @@
 package special
 
 import (
-	"flag"
 	"math"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+)
 
 // magnitude draws a number whose decimal exponent is uniform on [low, high].
 func magnitude(t *rapid.T, name string, low, high float64) float64 {
