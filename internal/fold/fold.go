@@ -11,7 +11,7 @@ func Data(g *graph.Graph, root *graph.Node) *graph.Node {
 		return root
 	}
 	root = vectorise(g, root)
-	forms := newLinearForms(g)
+	forms := newLinearForms(g, true)
 	root = g.Rewrite(root, func(_, n *graph.Node) *graph.Node {
 		if n.Kind != graph.Sum && n.Kind != graph.Dot {
 			return n
@@ -21,5 +21,5 @@ func Data(g *graph.Graph, root *graph.Node) *graph.Node {
 		}
 		return mergeRows(g, n)
 	})
-	return stackColumns(forms, root)
+	return stackColumns(g, root)
 }

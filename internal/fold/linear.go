@@ -14,35 +14,46 @@ type term struct {
 	// opaque term, any vector by row.
 	coefficient *graph.Node
 	index       *graph.Index
-	inMatrix    bool // the column is part of a matrix that is multiplied as one
+	products    int // how many it has been through
 }
 
 func (t term) opaque() bool { return t.index == nil && t.coefficient.Len > 1 }
 
-// maxTerms bounds the work of finding a form. A QR factorisation of more
-// columns would also cost more than it saves.
-const maxTerms = 2048
+const (
+	// maxTerms bounds the work of finding a form. A QR factorisation of more
+	// columns would also cost more than it saves.
+	maxTerms = 2048
+	// maxProducts keeps a recursion from multiplying out all its past at each step.
+	maxProducts = 8
+)
 
 // linearForms writes vectors as sums of terms.
 type linearForms struct {
 	*graph.Graph
 	one   *graph.Node
 	known map[*graph.Node][]term
+	// byColumns takes a matrix product apart. Otherwise it is one opaque term.
+	byColumns bool
 }
 
-func newLinearForms(g *graph.Graph) *linearForms {
-	return &linearForms{g, g.Scalar(1), map[*graph.Node][]term{}}
+func newLinearForms(g *graph.Graph, byColumns bool) *linearForms {
+	return &linearForms{g, g.Scalar(1), map[*graph.Node][]term{}, byColumns}
 }
 
 func (f *linearForms) of(n *graph.Node) []term {
 	if f.known[n] == nil {
 		terms := f.split(n)
-		if terms == nil || len(terms) > maxTerms {
-			terms = []term{{scale: 1, column: f.one, coefficient: n}}
+		if terms == nil || len(terms) > maxTerms || slices.ContainsFunc(terms, func(t term) bool { return t.products > maxProducts }) {
+			terms = f.whole(n)
 		}
 		f.known[n] = terms
 	}
 	return f.known[n]
+}
+
+// whole returns n as a single term.
+func (f *linearForms) whole(n *graph.Node) []term {
+	return []term{{scale: 1, column: f.one, coefficient: n}}
 }
 
 func (f *linearForms) split(n *graph.Node) []term {
@@ -57,11 +68,11 @@ func (f *linearForms) split(n *graph.Node) []term {
 		return nil
 	case n.Kind == graph.Gather:
 		return []term{{scale: 1, column: f.one, coefficient: n.Args[0], index: n.Index}}
-	case n.Kind == graph.MatVec && n.Args[0].Fixed() && n.Args[1].Len <= maxTerms:
+	case n.Kind == graph.MatVec && f.byColumns && n.Args[0].Fixed() && n.Args[1].Len <= maxTerms:
 		terms := make([]term, n.Args[1].Len)
 		for j := range terms {
 			column := f.Slice(n.Args[0], j*n.Len, n.Len)
-			terms[j] = term{scale: 1, column: column, coefficient: f.Slice(n.Args[1], j, 1), inMatrix: true}
+			terms[j] = term{scale: 1, column: column, coefficient: f.Slice(n.Args[1], j, 1)}
 		}
 		return terms
 	case n.Is(graph.Add):
@@ -80,7 +91,7 @@ func (f *linearForms) sum(a, b []term) []term {
 	terms := slices.Clone(a)
 	for _, t := range b {
 		i := slices.IndexFunc(terms, func(u term) bool {
-			return u.column == t.column && u.index == t.index && !u.opaque() && !t.opaque()
+			return u.column == t.column && u.index == t.index && u.opaque() == t.opaque()
 		})
 		if i < 0 {
 			terms = append(terms, t)
@@ -109,6 +120,7 @@ func (f *linearForms) product(a, b []term) []term {
 	for i := range terms {
 		t := &terms[i]
 		t.scale, t.coefficient = t.scale*factor.scale, f.Mul(t.coefficient, factor.coefficient)
+		t.products = max(t.products, factor.products) + 1
 		if factor.column != f.one {
 			t.column = f.Mul(t.column, factor.column)
 		}
@@ -147,7 +159,9 @@ func (f *linearForms) build(terms []term, rows int) *graph.Node {
 }
 
 // stackColumns turns b1·x1 + b2·x2 + … into X·b, which reads each row once.
-func stackColumns(f *linearForms, root *graph.Node) *graph.Node {
+// What is in a matrix already is not copied into another.
+func stackColumns(g *graph.Graph, root *graph.Node) *graph.Node {
+	f := newLinearForms(g, false)
 	outermost := map[*graph.Node]bool{root: true}
 	for _, n := range f.Live(root) {
 		for _, arg := range n.Args {
@@ -162,7 +176,7 @@ func stackColumns(f *linearForms, root *graph.Node) *graph.Node {
 		}
 		terms, loose := f.of(n), 0
 		for _, t := range terms {
-			if t.isColumn() && !t.inMatrix {
+			if t.isColumn() {
 				loose++
 			}
 		}

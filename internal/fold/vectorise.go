@@ -10,6 +10,10 @@ import (
 // minLanes is the number of like scalars from which a vector is faster.
 const minLanes = 8
 
+// maxCopies is how many vectors may compute one scalar. Where scalars feed one
+// another, as in a simulation on a grid, exponentially many could ask for it.
+const maxCopies = 4
+
 // vectoriser finds scalar expressions of one form, such as a Go loop over rows
 // makes, and computes them as one vector expression.
 type vectoriser struct {
@@ -17,6 +21,7 @@ type vectoriser struct {
 	seed   maphash.Seed
 	forms  map[*graph.Node]uint64
 	packed map[uint64]pack
+	copies map[*graph.Node]int
 }
 
 type pack struct {
@@ -25,7 +30,7 @@ type pack struct {
 }
 
 func vectorise(g *graph.Graph, root *graph.Node) *graph.Node {
-	v := &vectoriser{g, maphash.MakeSeed(), map[*graph.Node]uint64{}, map[uint64]pack{}}
+	v := &vectoriser{g, maphash.MakeSeed(), map[*graph.Node]uint64{}, map[uint64]pack{}, map[*graph.Node]int{}}
 	live := g.Live(root)
 	users := g.Users(live)
 	inner := make([]bool, g.Size()) // a partial sum that only a larger sum reads
@@ -184,7 +189,10 @@ func (v *vectoriser) packAnew(lanes []*graph.Node) *graph.Node {
 		return v.Pick(first.Args[0], len(lanes), func(i int) int { return lanes[i].Offset })
 	case len(distinct) == 1:
 		return v.Broadcast(first, len(lanes))
-	case first.Kind == graph.Elementwise && all(func(n *graph.Node) bool { return n.Is(first.Fn) }):
+	case first.Kind == graph.Elementwise && all(func(n *graph.Node) bool { return n.Is(first.Fn) && v.copies[n] < maxCopies }):
+		for _, lane := range distinct {
+			v.copies[lane]++
+		}
 		args := make([]*graph.Node, len(first.Args))
 		for i := range args {
 			column := make([]*graph.Node, len(lanes))

@@ -52,11 +52,12 @@ type Graph struct {
 	byHash  map[uint64]*Node
 	indexes map[uint64][]*Index
 	totals  map[[2]*Node]*Node
+	splits  map[*Node]int // how many totals of each node have been split
 }
 
 // New returns an empty graph.
 func New() *Graph {
-	return &Graph{byHash: map[uint64]*Node{}, indexes: map[uint64][]*Index{}, totals: map[[2]*Node]*Node{}}
+	return &Graph{byHash: map[uint64]*Node{}, indexes: map[uint64][]*Index{}, totals: map[[2]*Node]*Node{}, splits: map[*Node]int{}}
 }
 
 // Size returns the number of nodes made so far, which exceeds every ID.

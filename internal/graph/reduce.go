@@ -68,12 +68,19 @@ func (g *Graph) total(weights, x *Node) *Node {
 	return g.totals[key]
 }
 
+// maxSplits is how many sets of weights may pass through one node. Each path to
+// it brings its own, and a graph can have exponentially many paths.
+const maxSplits = 16
+
 func (g *Graph) splitTotal(weights, x *Node) *Node {
 	if weights.Len == 0 {
 		return g.Scalar(0)
 	}
 	if x.Len == 1 {
 		return g.Mul(g.Sum(weights), x)
+	}
+	if g.splits[x]++; g.splits[x] > maxSplits {
+		return g.Dot(weights, x)
 	}
 	if factor, rest := x.Scaled(); factor != nil {
 		return g.Mul(factor, g.total(weights, rest))

@@ -1,0 +1,70 @@
+package autodiff_test
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	ad "github.com/kurumi-mcmc/kurumi/autodiff"
+)
+
+func bytesAllocated(f func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestCompilingGoLoopsTakesLinearMemory(t *testing.T) {
+	const size = 24
+	r, p := random(1), ad.Input("p", size)
+	data := func() expr { return ad.Const(normals(r, size)).Scale(0.3) }
+	chain := func(step func(x expr, i int) expr, last func(expr) expr) func(int) expr {
+		return func(steps int) expr {
+			x := p
+			for i := range steps {
+				x = step(x, i)
+			}
+			return last(x).Sum()
+		}
+	}
+	for name, c := range map[string]struct {
+		steps int
+		build func(steps int) expr
+	}{
+		"linear mixing":   {16, chain(func(x expr, _ int) expr { return x.Add(x.Gather(ad.Const(r.Perm(size))).Mul(data())) }, expr.Neg)},
+		"decay":           {100, chain(func(x expr, _ int) expr { return x.Mul(p.At(0).Tanh()).Add(p.At(1).Mul(data())) }, expr.Tanh)},
+		"nonlinear terms": {300, chain(func(x expr, i int) expr { return x.Add(p.Shift(float64(i)).Sin()) }, expr.Tanh)},
+		"running predictor": {150, func(steps int) expr {
+			x, total := p, num(0)
+			for i := range steps {
+				x = x.Add(p.At(i % size).Mul(data()))
+				total = total.Add(x.Softplus().Sum())
+			}
+			return total
+		}},
+		"network of scalars": {8, func(steps int) expr {
+			x := make([]expr, size)
+			for i := range x {
+				x[i] = p.At(i)
+			}
+			for range steps {
+				before := slices.Clone(x)
+				for i := range x {
+					x[i] = before[i].Div(before[r.IntN(size)].Shift(3)).Sin()
+				}
+			}
+			return ad.Stack(x...).Sum()
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			short, long := c.build(c.steps), c.build(2*c.steps)
+			growth := bytesAllocated(func() { compile(t, long, p) }) / bytesAllocated(func() { compile(t, short, p) })
+			assert.Less(t, growth, 3.0)
+			requireSameAsLiteral(t, normals(r, size), long, p)
+		})
+	}
+}
