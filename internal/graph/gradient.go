@@ -25,18 +25,25 @@ type piece struct {
 type sweep struct {
 	*Graph
 	active   []bool // by ID: depends on a variable
+	certain  []bool // by ID: reaches the output without being chosen
 	adjoints []adjoint
 }
 
 // Gradient returns the derivative of a scalar with respect to a vector x.
 func (g *Graph) Gradient(output, x *Node) *Node {
 	live := g.Live(output, x)
-	s := sweep{g, make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes))}
+	s := sweep{g, make([]bool, len(g.nodes)), make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes))}
 	for _, n := range live {
 		s.active[n.ID] = n == x || slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.active[arg.ID] })
 	}
 	s.add(output, g.Scalar(1), false)
+	s.certain[output.ID] = true
 	for _, n := range slices.Backward(live) {
+		if s.certain[n.ID] && !discards(n.Fn) && (n.Routine == nil || !n.Routine.discards) {
+			for _, arg := range n.Args {
+				s.certain[arg.ID] = true
+			}
+		}
 		if total, masked := s.finish(n); total != nil && n == x {
 			return total
 		} else if total != nil {
@@ -125,7 +132,7 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 	case Elementwise:
 		for i, arg := range n.Args {
 			if s.active[arg.ID] {
-				s.add(arg, s.chain(total, s.partial(n.Fn, n.Args, n, i), masked), masked || discards(n.Fn))
+				s.add(arg, s.through(n.Fn, n.Args, n, i, total, masked), masked || discards(n.Fn))
 			}
 		}
 	case Broadcast, Sum:
@@ -152,18 +159,27 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 	case Scatter:
 		s.add(a, s.Gather(total, n.Index), masked)
 	case MatVec:
-		s.add(b, s.MatTVec(a, total, b.Len), masked)
+		s.add(b, s.ifUsed(n, total, s.MatTVec(a, total, b.Len)), masked)
 		if s.active[a.ID] {
-			s.add(a, s.MatMul(total, b, n.Len, 1, b.Len), masked)
+			s.add(a, s.ifUsed(n, total, s.MatMul(total, b, n.Len, 1, b.Len)), masked)
 		}
 	case MatTVec:
-		s.add(b, s.MatVec(a, total, b.Len), masked)
+		s.add(b, s.ifUsed(n, total, s.MatVec(a, total, b.Len)), masked)
 		if s.active[a.ID] {
-			s.add(a, s.MatMul(b, total, b.Len, 1, n.Len), masked)
+			s.add(a, s.ifUsed(n, total, s.MatMul(b, total, b.Len, 1, n.Len)), masked)
 		}
 	case Whole:
 		for i, contribution := range n.Routine.Pullback(s.Graph, n, total) {
-			s.add(n.Args[i], contribution, masked || n.Routine.discards)
+			s.add(n.Args[i], s.ifUsed(n, total, contribution), masked || n.Routine.discards)
 		}
 	}
+}
+
+// ifUsed drops a contribution from an operation on whole arrays, NaN included,
+// when a choice has passed over all of its result.
+func (s *sweep) ifUsed(n, total, contribution *Node) *Node {
+	if contribution == nil || s.certain[n.ID] || n.Kind != Whole && hull(n.Args).finite {
+		return contribution
+	}
+	return s.Apply(Select, s.Sum(s.Apply(Abs, total)), contribution, s.Scalar(0))
 }

@@ -98,6 +98,16 @@ func discards(fn *Function) bool {
 	return fn == Select || fn == MulZero || fn == Max || fn == Min
 }
 
+// through passes the adjoint of y = fn(args) on to argument i. Where a choice
+// passed that argument over, it gets 0 even from an infinite adjoint.
+func (g *Graph) through(fn *Function, args []*Node, y *Node, i int, adjoint *Node, masked bool) *Node {
+	partial := g.partial(fn, args, y, i)
+	if fn == Select || fn == Max || fn == Min {
+		return g.Apply(MulZero, partial, adjoint)
+	}
+	return g.chain(adjoint, partial, masked)
+}
+
 // chain multiplies an adjoint by a partial derivative. Where the adjoint may be
 // zero because the value went unused, the zero wins over NaN and infinities.
 func (g *Graph) chain(adjoint, partial *Node, masked bool) *Node {

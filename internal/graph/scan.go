@@ -212,7 +212,7 @@ func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, ofNext []*Node) 
 	for _, n := range slices.Backward(r.core) {
 		args := mapped(n.Args, func(arg *Node) *Node { return values[arg] })
 		for i, arg := range n.Args {
-			adjoints[arg] = g.Add(adjoints[arg], g.chain(adjoints[n], g.partial(n.Fn, args, values[n], i), masked))
+			adjoints[arg] = g.Add(adjoints[arg], g.through(n.Fn, args, values[n], i, adjoints[n], masked))
 		}
 	}
 	return adjoints
