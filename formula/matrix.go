@@ -1,0 +1,112 @@
+package formula
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const interceptName = "Intercept"
+
+// maxCells bounds the numbers in the columns that categories expand to: 2 GB.
+const maxCells = 1 << 28
+
+// column is one column of a design matrix, named after its coefficient.
+type column struct {
+	name, term string
+	values     []float64 // nil for the intercept; it may be the table's own
+}
+
+// operand is a variable of a term, with its numbers or with the levels that get a column.
+type operand struct {
+	numbers []float64
+	factor
+	first int // 1 if the first level is the baseline
+}
+
+func (o operand) width() int { return max(len(o.levels)-o.first, 1) }
+
+// matrix returns the columns that R's model.matrix gives with treatment contrasts.
+// Names in reserved are kept for other parameters.
+func (f frame) matrix(p predictor, reserved []string) ([]column, error) {
+	var columns []column
+	if p.hasIntercept() {
+		columns = append(columns, column{name: interceptName, term: interceptName})
+	}
+	hasBaseline := p.hasIntercept()
+	for i, t := range p.terms {
+		operands, width := make([]operand, len(t)), 1
+		for k, v := range t {
+			o := &operands[k]
+			var err error
+			if !f.isCategorical(v.node) {
+				o.numbers, err = f.numbers(v.node)
+			} else if o.factor, err = f.factor(v.node); hasBaseline && hasMargin(p.terms[:i], t, v) {
+				o.first = 1
+			}
+			if err != nil {
+				return nil, err
+			}
+			hasBaseline = hasBaseline || o.levels != nil
+			width = min(width*o.width(), MaxTerms+1)
+		}
+		if total := len(columns) + width; total > MaxTerms || width > 1 && total*f.Len() > maxCells {
+			return nil, t[0].errorf("with %v there are more than %d coefficients, the most for %d rows; "+
+				"for a column with many levels, use a group term such as (1 | %v)", t, min(MaxTerms, maxCells/f.Len()), f.Len(), t[0].node)
+		}
+		label := t.String()
+		if label == interceptName || slices.Contains(reserved, label) {
+			label = quote(label, "`")
+		}
+		for j := range width {
+			c := f.product(label, operands, j)
+			if len(t) > 1 && slices.ContainsFunc(c.values, notFinite) {
+				return nil, fmt.Errorf("the products in %s overflow; rescale its columns", c.name)
+			}
+			columns = append(columns, c)
+		}
+	}
+	return columns, nil
+}
+
+// hasMargin reports whether t without v is empty or part of an earlier term. That
+// term then accounts for v's first level.
+func hasMargin(earlier []term, t term, v *variable) bool {
+	return len(t) == 1 || slices.ContainsFunc(earlier, func(u term) bool {
+		return !slices.ContainsFunc(t, func(w *variable) bool { return w != v && !slices.Contains(u, w) })
+	})
+}
+
+// product returns column j of a term, in which the first operand's levels change fastest.
+func (f frame) product(label string, operands []operand, j int) column {
+	c := column{name: label, term: label, values: operands[0].numbers}
+	if len(operands) == 1 && c.values != nil {
+		return c
+	}
+	c.values = slices.Repeat([]float64{1}, f.Len())
+	var levels []string
+	for _, o := range operands {
+		if o.levels == nil {
+			floats.Mul(c.values, o.numbers)
+			continue
+		}
+		level := o.first + j%o.width()
+		levels, j = append(levels, o.levels[level]), j/o.width()
+		for row, code := range o.codes {
+			if code != level {
+				c.values[row] = 0
+			}
+		}
+	}
+	if len(levels) > 1 {
+		for i, level := range levels {
+			levels[i] = separable(level, ",")
+		}
+	}
+	if len(levels) > 0 {
+		c.name += "[" + strings.Join(levels, ",") + "]"
+	}
+	return c
+}
