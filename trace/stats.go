@@ -18,4 +18,7 @@ type Work struct {
 	WarmupIterations  int
 	WarmupGradients   int // gradient evaluations before the first kept draw
 	SamplingGradients int // gradient evaluations after warm-up
+	// Restarts counts the times that warm-up found the chain stranded where the
+	// posterior has no mass, and began it again.
+	Restarts int
 }

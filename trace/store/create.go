@@ -115,7 +115,7 @@ func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options)
 	maps.Copy(own, g.metadata(0))
 	files = append(files,
 		durable.File{Path: zarr.ConsolidatedFile, Content: own.consolidated()},
-		durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(r.header)})
+		durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(headerFile, r.header)})
 	return g, stage.PublishTree(r.path, files, false)
 }
 
@@ -133,9 +133,9 @@ func (r *root) newGroup(name string, layout trace.Layout) (*Group, error) {
 // files returns all the files of a group that has no draws yet.
 func (g *Group) files() []durable.File {
 	records := recordsFolder + "/" + g.name + "/"
-	files := append(g.metadata(0).files(), durable.File{Path: records + layoutFile, Content: seal(g.schema.layoutRecord)})
+	files := append(g.metadata(0).files(), durable.File{Path: records + layoutFile, Content: seal(layoutFile, g.schema.layoutRecord)})
 	for c, m := range g.chains {
-		files = append(files, durable.File{Path: records + manifestFile(c), Content: seal(m)})
+		files = append(files, durable.File{Path: records + manifestFile(c), Content: seal(manifestFile(c), m)})
 	}
 	for _, d := range g.schema.datasets {
 		files = append(append(files, d.labelFiles()...), countingFile(d.name+"/chain", 0, len(g.chains)))

@@ -48,13 +48,14 @@ func isRead(file string) bool {
 func TestEveryDamagedFileIsNamed(t *testing.T) {
 	path := copyOf(t, fixture)
 	require.NoError(t, readAll(path))
+	another := must(os.ReadFile(filepath.Join(path, ".kurumi", "posterior", "chain-1")))
 	for file, content := range filesIn(t, path) {
-		if !isRead(file) {
+		if bytes.Equal(content, another) || !isRead(file) {
 			continue
 		}
 		full, flipped := filepath.Join(path, file), bytes.Clone(content)
 		flipped[0] ^= 1
-		for _, spoilt := range [][]byte{content[:len(content)/2], flipped, nil} {
+		for _, spoilt := range [][]byte{content[:len(content)/2], flipped, another, nil} {
 			if spoilt == nil {
 				require.NoError(t, os.Remove(full))
 			} else {

@@ -110,8 +110,12 @@ func (g *Group) Notes() [][]byte {
 // Incomplete reports whether some chain has fewer draws than are wanted, because
 // the run has stopped early or is still going.
 func (g *Group) Incomplete() bool {
-	wanted := perChain(g, func(m *manifest) int { return m.Wanted })
-	return len(wanted) > 0 && slices.Min(g.Lengths()) < slices.Max(wanted)
+	return g.NumChains() > 0 && slices.Min(g.Lengths()) < g.Wanted()
+}
+
+// Wanted returns the largest [Checkpoint.Wanted] of any chain.
+func (g *Group) Wanted() int {
+	return slices.Max(append(perChain(g, func(m *manifest) int { return m.Wanted }), 0))
 }
 
 // Select returns the group with only the named variables, so that reading it

@@ -99,7 +99,8 @@ func recordIn(content []byte) []byte {
 // forge writes a record with a checksum that suits it.
 func forge(t testing.TB, path string, record []byte) {
 	sum := crc32.Checksum(record, crc32.MakeTable(crc32.Castagnoli))
-	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `{"version":1,"crc32c":%d,"record":%s}`+"\n", sum, record), 0o600))
+	line := fmt.Appendf(nil, `{"version":1,"file":%q,"crc32c":%d,"record":%s}`+"\n", filepath.Base(path), sum, record)
+	require.NoError(t, os.WriteFile(path, line, 0o600))
 }
 
 // zarrShape returns an array's shape as Zarr readers find it.

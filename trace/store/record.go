@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -87,11 +88,13 @@ type workRecord struct {
 	WarmupIterations  int `json:"warmup_iterations"`
 	WarmupGradients   int `json:"warmup_gradients"`
 	SamplingGradients int `json:"sampling_gradients"`
+	Restarts          int `json:"restarts"`
 }
 
 // envelope is the first line of every record's file.
 type envelope struct {
 	Version  int             `json:"version"`
+	File     string          `json:"file"` // so that no record passes for another
 	Checksum uint32          `json:"crc32c"`
 	Record   json.RawMessage `json:"record"`
 }
@@ -106,9 +109,9 @@ func marshal(v any) []byte {
 	return text
 }
 
-func seal(record any) []byte {
+func seal(file string, record any) []byte {
 	text := marshal(record)
-	return append(marshal(envelope{Version, checksum(text), text}), '\n')
+	return append(marshal(envelope{Version, file, checksum(text), text}), '\n')
 }
 
 // readRecord checks and decodes a record. If rest is not nil, it gets whatever
@@ -128,7 +131,7 @@ func readRecord(path string, record any, rest *[]byte) error {
 	if e.Version > Version {
 		return fmt.Errorf("%s has format version %d, and this Kurumi reads up to version %d; use a newer Kurumi", path, e.Version, Version)
 	}
-	if err != nil || e.Version < 1 || checksum(e.Record) != e.Checksum || json.Unmarshal(e.Record, record) != nil {
+	if err != nil || e.Version < 1 || e.File != filepath.Base(path) || checksum(e.Record) != e.Checksum || json.Unmarshal(e.Record, record) != nil {
 		return damaged(path, "has been cut short or altered")
 	}
 	if rest == nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
@@ -20,8 +21,25 @@ type Checkpoint struct {
 	Work   trace.Work
 	// Note is a few bytes for other chains and readers to see.
 	Note []byte
-	// State is all that the chain needs to go on. Only its next writer reads it.
+	// State is all that the chain needs to go on. It is read only when asked for.
 	State []byte
+}
+
+func (m *manifest) checkpoint(state []byte) Checkpoint {
+	return Checkpoint{Wanted: m.Wanted, Work: trace.Work(m.Work), Note: m.Note, State: state}
+}
+
+// Checkpoint reads a chain's latest checkpoint, and leaves its writer alone.
+func (g *Group) Checkpoint(chain int) (Checkpoint, error) {
+	if err := g.checkChain(chain); err != nil {
+		return Checkpoint{}, err
+	}
+	var state []byte
+	m, err := g.readManifest(chain, &state)
+	if err != nil {
+		return Checkpoint{}, prefixed(err)
+	}
+	return m.checkpoint(state), nil
 }
 
 // Writer adds draws to one chain. It is for one goroutine at a time.
@@ -76,7 +94,7 @@ func (g *Group) checkCurrent() error {
 		if err != nil {
 			return needed(path, err)
 		}
-		if !bytes.Equal(content, seal(record)) {
+		if !bytes.Equal(content, seal(filepath.Base(path), record)) {
 			return fmt.Errorf("%s has changed since it was opened", path)
 		}
 	}
@@ -89,7 +107,7 @@ func (w *Writer) resume() error {
 	if err != nil {
 		return err
 	}
-	w.resumed = Checkpoint{Wanted: m.Wanted, Work: trace.Work(m.Work), Note: m.Note, State: state}
+	w.resumed = m.checkpoint(state)
 	w.draws, w.handed, w.checksums = m.Draws, m.Draws, m.Checksums
 	s := w.group.schema
 	if m.Draws%s.BlockDraws == 0 {
@@ -254,7 +272,8 @@ func (w *Writer) writeManifest(draws int, c *Checkpoint) error {
 		Draws: draws, Wanted: c.Wanted, Work: workRecord(c.Work),
 		Checksums: w.checksums, Note: c.Note, StateChecksum: checksum(c.State),
 	}
-	err := w.stage.Publish(durable.File{Path: g.root.record(g.name, manifestFile(w.chain)), Content: slices.Concat(seal(m), c.State)})
+	name := manifestFile(w.chain)
+	err := w.stage.Publish(durable.File{Path: g.root.record(g.name, name), Content: slices.Concat(seal(name, m), c.State)})
 	if err != nil {
 		return err
 	}
