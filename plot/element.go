@@ -1,0 +1,173 @@
+package plot
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+const (
+	maxPanels = 24 // elements in a figure that gives each a panel
+	maxChains = 16
+)
+
+var errNoDraws = errors.New("the trace has no draws")
+
+// An element is a scalar, or one number of a larger variable.
+type element struct {
+	name     string
+	variable string // empty for a scalar
+	column   int
+}
+
+// choose returns the named variables and elements of tr. With no names it returns the parameters,
+// or everything if there are none.
+func choose(tr *trace.Trace, names []string) ([]element, error) {
+	if tr.Len() == 0 || tr.Width() == 0 {
+		return nil, errNoDraws
+	}
+	variables := tr.Variables()
+	var all, parameters []element
+	byVariable := map[string][]element{}
+	for _, v := range variables {
+		first := len(all)
+		for i := range v.Size() {
+			e := element{name: v.ElementName(i), column: len(all)}
+			if len(v.Dims) > 0 {
+				e.variable = v.Name
+			}
+			all = append(all, e)
+		}
+		byVariable[v.Name] = all[first:]
+		if v.Role == trace.Parameter {
+			parameters = append(parameters, all[first:]...)
+		}
+	}
+	if len(names) == 0 {
+		if parameters == nil {
+			return all, nil
+		}
+		return parameters, nil
+	}
+
+	var chosen []element
+	for _, name := range names {
+		elements, ok := byVariable[name]
+		if !ok {
+			column, err := trace.Column(variables, name)
+			if err != nil {
+				return nil, err
+			}
+			elements = all[column : column+1]
+		}
+		chosen = append(chosen, elements...)
+	}
+	if chosen == nil {
+		return nil, fmt.Errorf("%q has no elements", names[0])
+	}
+	return chosen, nil
+}
+
+// limit keeps at most n elements, taking turns among the variables so that a long one does not
+// crowd out the rest.
+func (f *Figure) limit(elements []element, n int) []element {
+	if len(elements) <= n {
+		return elements
+	}
+	f.note("%d of %d elements are shown. Name the others to see them.", n, len(elements))
+	var kept []element
+	for quota := 1; len(kept) < n; quota++ {
+		kept = kept[:0]
+		taken := map[string]int{}
+		for _, e := range elements {
+			if taken[e.variable]++; e.variable == "" || taken[e.variable] <= quota {
+				kept = append(kept, e)
+			}
+		}
+	}
+	return kept[:n]
+}
+
+// A series is the draws of one element.
+type series struct {
+	name   string
+	values []float64 // chain after chain
+	chains [][]float64
+	sample
+}
+
+func read(tr *trace.Trace, e element) (series, error) {
+	s := series{name: e.name, values: make([]float64, tr.Len())}
+	if err := tr.ReadColumns([][]float64{s.values}, e.column); err != nil {
+		return s, err
+	}
+	rest := s.values
+	for _, n := range tr.Lengths() {
+		s.chains, rest = append(s.chains, rest[:n]), rest[n:]
+	}
+	s.sample = sampleOf(s.values)
+	return s, nil
+}
+
+// each returns a figure of what build makes from the chosen elements, at most n of them.
+func each(tr *trace.Trace, names []string, n int, build func(*Figure, series)) *Figure {
+	elements, err := choose(tr, names)
+	if err != nil {
+		return failed(err)
+	}
+	f := &Figure{}
+	for _, e := range f.limit(elements, n) {
+		s, err := read(tr, e)
+		if err != nil {
+			return failed(err)
+		}
+		f.noteLost(s.name, len(s.values), s.sample)
+		build(f, s)
+	}
+	return f
+}
+
+func (f *Figure) noteLost(name string, total int, s sample) {
+	if lost := total - len(s); lost > 0 && len(s) > 0 {
+		f.note("%s: %d of %d values are NaN or infinite, and are left out.", name, lost, total)
+	}
+}
+
+// windowOf returns the window of s, widened to hold some values, and notes what it cuts off.
+func (f *Figure) windowOf(name string, s sample, hold ...float64) span {
+	window := s.window().join(spanOf(hold...))
+	if cut := len(s) - len(s.within(window)); cut > 0 {
+		f.note("%s: %d of %d values lie in far tails, which are cut off.", name, cut, len(s))
+	}
+	return window
+}
+
+// shownChains returns the chains that there is room for.
+func (f *Figure) shownChains(s series) [][]float64 {
+	if len(s.chains) > maxChains {
+		f.note("The first %d of %d chains are shown.", maxChains, len(s.chains))
+	}
+	return slices.Clip(s.chains[:min(len(s.chains), maxChains)])
+}
+
+func (f *Figure) explainChains(n int) {
+	for c := range min(n, len(hues)) {
+		name := fmt.Sprintf("chain %d", c)
+		if twin := c + len(hues); twin < n {
+			name = fmt.Sprintf("chains %d, %d", c, twin)
+		}
+		if n > 1 {
+			f.explain(key{name, lineKey, hue(c)})
+		}
+	}
+}
+
+func pick(values []float64, places []int) []float64 {
+	picked := make([]float64, len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}
