@@ -58,7 +58,7 @@ type axis struct {
 	span
 	label  string
 	hidden bool   // it has no ticks or grid
-	quiet  bool   // it has ticks without text, because a neighbour has that
+	quiet  bool   // a neighbour has its label and numbers
 	whole  bool   // ticks fall on whole numbers
 	names  []tick // these replace the numbers
 }
@@ -79,8 +79,11 @@ func (a axis) offset() float64 {
 
 // caption returns the label and any offset.
 func (a axis) caption() string {
+	if a.quiet {
+		return ""
+	}
 	offset := a.offset()
-	if offset == 0 || a.quiet {
+	if offset == 0 {
 		return a.label
 	}
 	name, sign := a.label, " − "

@@ -39,6 +39,7 @@ type Figure struct {
 	panels  []*panel  // row by row; nil leaves a gap
 	columns []float64 // their relative widths; nil fits in as many as the width allows
 	stacks  bool      // a narrow figure has one column instead
+	shares  bool      // neighbours with the same axis label it once
 	natural float64   // the width that suits the content
 	legend  []key
 	notes   []string

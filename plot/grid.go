@@ -13,7 +13,7 @@ func Grid(columns int, figures ...*Figure) *Figure {
 	if columns < 1 || columns > 6 || len(figures) > maxGridRows*columns {
 		return failed(fmt.Errorf("a grid has 1 to 6 columns and at most %d rows, not %d figures in %d columns", maxGridRows, len(figures), columns))
 	}
-	grid := &Figure{columns: slices.Repeat([]float64{1}, columns), stacks: true, natural: max(defaultWidth, 180*float64(columns))}
+	grid := &Figure{columns: slices.Repeat([]float64{1}, columns), stacks: true, shares: true, natural: max(defaultWidth, 180*float64(columns))}
 	for i, f := range figures {
 		if err := f.Err(); err != nil {
 			return &Figure{err: err}
@@ -49,4 +49,18 @@ func shareRanges(panels []*panel, of func(*panel) *axis) {
 			}
 		}
 	}
+}
+
+// labelOnce returns copies of the panels in which an axis is quiet if it repeats the one below it,
+// or the one to its left.
+func labelOnce(panels []*panel, columns int) []*panel {
+	same := func(a, b axis) bool { return a.label != "" && a.label == b.label && a.span == b.span && a.names == nil }
+	copies := make([]*panel, len(panels))
+	for i, original := range panels {
+		p := *original
+		p.x.quiet = i+columns < len(panels) && same(p.x, panels[i+columns].x)
+		p.y.quiet = i%columns > 0 && same(p.y, panels[i-1].y)
+		copies[i] = &p
+	}
+	return copies
 }

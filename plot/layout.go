@@ -59,7 +59,11 @@ func (f *Figure) layOut(t *typesetter) *layout {
 		l.height += 6
 	}
 	l.placeLegend(f.legend)
-	l.placePanels(f.labelled(), columns)
+	panels := f.labelled()
+	if f.shares {
+		panels = labelOnce(panels, len(columns))
+	}
+	l.placePanels(panels, columns)
 	notes := f.notes
 	if len(notes) > maxNotes {
 		notes = append(slices.Clone(notes[:maxNotes-1]), fmt.Sprintf("%d more notes of this kind are left out.", len(notes)-maxNotes+1))

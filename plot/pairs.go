@@ -39,7 +39,7 @@ func Pairs(tr *trace.Trace, names ...string) *Figure {
 		return failed(errors.New("pairs need at least two elements"))
 	}
 
-	budget := min(2000, 9000/(n*(n+1)/2))
+	budget := min(2000, 3000/n)
 	if len(ordinary) > budget || len(divergent) > budget/4 {
 		f.note("An even sample of the %d draws is shown.", tr.Len())
 	}
@@ -56,12 +56,7 @@ func Pairs(tr *trace.Trace, names ...string) *Figure {
 	for row := range n {
 		for column := range row + 1 {
 			p := &panel{x: axes[column], y: axes[row+1], aspect: 0.85}
-			if row < n-1 {
-				p.x.quiet, p.x.label = true, ""
-			}
-			if column > 0 {
-				p.y.quiet, p.y.label = true, ""
-			}
+			p.x.quiet, p.y.quiet = row < n-1, column > 0
 			x, y := all[column].values, all[row+1].values
 			p.add(func(a *area) {
 				a.dots(pick(x, ordinary), pick(y, ordinary), radius*1.1, fade(blue, 0.35))

@@ -93,7 +93,7 @@ func fitted(x, y, grid []float64, curves [][]float64, named []Line) *Figure {
 	if len(x) > 0 {
 		width = width.join(spanOf(x...).padded(0.02))
 	}
-	p := &panel{aspect: 0.58, x: axis{span: width.padded(0), label: "x"}}
+	p := &panel{height: 60, aspect: 0.46, x: axis{span: width.padded(0), label: "x"}}
 	f := single(p)
 	height := spanOf(y...).join(spanOf(lower...)).join(spanOf(upper...))
 	if len(x) > 0 {
