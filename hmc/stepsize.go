@@ -13,13 +13,14 @@ const (
 	// rise of badMiss counts as several.
 	nearMiss, badMiss, badMissWeight = 10, 200, 4
 	// The iterations over which misses and errors are averaged.
-	missMemory, errorMemory = 150, 30
+	missMemory, errorMemory = 150, 50
 	// safestAccept is as far as misses raise the target. Those that a wall
 	// causes never go away.
 	safestAccept = 0.97
 
-	// A coordinate wider than this, for its metric, marks a curved posterior.
-	curvedWidth = 1.45
+	// A coordinate's width, for its metric, starts to call for caution at the
+	// first of these, and marks a curved posterior at the second.
+	wideWidth, curvedWidth = 1.3, 1.45
 )
 
 // StepAdaptation is the state of the search for a step size.
@@ -34,7 +35,7 @@ type StepAdaptation struct {
 
 // target raises the least acceptance rate as far as the signs of tight regions call for.
 func (a *StepAdaptation) target(least, width float64) float64 {
-	caution := 1.25*a.Misses + min(0.12, 0.15*max(0, width-curvedWidth))
+	caution := 1.25*a.Misses + min(0.12, 0.15*max(0, width-wideWidth))
 	return max(least, min(safestAccept, least+caution))
 }
 
@@ -71,7 +72,10 @@ func (a *StepAdaptation) observe(s *System, rotate, arrived bool) {
 
 // rotationPays reports whether rotating removes most of leapfrog's error. If it
 // removes less, its longer steps only come nearer to diverging.
-func (a *StepAdaptation) rotationPays() bool {
+func (a *StepAdaptation) rotationPays(width float64) bool {
+	if width > curvedWidth {
+		return a.RotationError < 0.45*a.LeapfrogError
+	}
 	return a.RotationError < 0.55*a.LeapfrogError
 }
 

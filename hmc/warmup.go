@@ -111,7 +111,7 @@ func (c *Chain) adopt(result *fit, far bool) {
 		s.climb(false)
 	}
 	// The errors seen so far belong to older metrics, so a close fit overrules them.
-	tuning.Rotate = step.rotationPays() || result.misfit < 0.01 && held >= s.dim+spareDraws
+	tuning.Rotate = step.rotationPays(result.widest) || result.misfit < 0.01 && held >= s.dim+spareDraws
 	tuning.Width = 0
 	if held >= trustedDraws {
 		tuning.Width = result.widest

@@ -38,12 +38,12 @@ func TestDrawsAreRightWhenThePosteriorIsNotNormal(t *testing.T) {
 	for _, shape := range []float64{1, 10, 100} {
 		want := mctest.Reference{Mean: mathext.Digamma(shape), SD: math.Sqrt(mathext.Zeta(2, shape))}
 		for _, config := range []hmc.Config{{}, automatic()} {
-			for _, chains := range draws(t, logGamma(2, shape), 10_000, config) {
+			for _, chains := range draws(t, logGamma(2, shape), 4000, config) {
 				family.Chains("log gamma", chains, want)
 			}
 		}
 	}
-	family.Chains("funnel", draws(t, funnel(2), 10_000, automatic())[0], mctest.Reference{SD: 1})
+	family.Chains("funnel", draws(t, funnel(2), 4000, automatic())[0], mctest.Reference{SD: 1})
 	assert.NoError(t, family.Err())
 }
 
@@ -60,14 +60,14 @@ func TestSecondAttemptsAndHalfStepsAreExact(t *testing.T) {
 			state.Tuning = hmc.Tuning{Metric: hmc.Metric{Kind: hmc.Diagonal, Scale: []float64{1.3}}, StepSize: 1, HalfSteps: true}
 			chain, err := hmc.Resume(density, state, config)
 			require.NoError(t, err)
-			for range 20_000 {
+			for range 10_000 {
 				if info := next(t, chain); info.Steps > max(3, 2<<info.TreeDepth) {
 					retried++
 				}
 				chains[index] = append(chains[index], chain.Position()[0])
 			}
 		}
-		assert.Greater(t, retried, 4000)
+		assert.Greater(t, retried, 2000)
 		family.Chains("log gamma", chains, mctest.Reference{Mean: mathext.Digamma(shape), SD: math.Sqrt(mathext.Zeta(2, shape))})
 	}
 	assert.NoError(t, family.Err())

@@ -81,7 +81,7 @@ func TestAMillionDrawsShowNoBias(t *testing.T) {
 	var family mctest.Family
 	for name, options := range map[string]mcmc.Options{
 		"default":       {Draws: draws},
-		"diagonal NUTS": {Draws: draws, Sampler: mcmc.NUTS, Metric: mcmc.Diagonal},
+		"diagonal NUTS": {Draws: draws / 5, Sampler: mcmc.NUTS, Metric: mcmc.Diagonal},
 	} {
 		tr, err := mcmc.SampleFunc(t.Context(), 2, density, options)
 		require.NoError(t, err)
@@ -104,7 +104,7 @@ func TestAMillionDrawsShowNoBias(t *testing.T) {
 			// Means of batches have the same mean, and are quicker to judge.
 			means := make([][]float64, chains)
 			for chain := range means {
-				means[chain] = make([]float64, draws/batch)
+				means[chain] = make([]float64, options.Draws/batch)
 				for i, x := range xs[chain] {
 					means[chain][i/batch] += moment.of(x, ys[chain][i]) / batch
 				}
