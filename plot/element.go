@@ -77,17 +77,16 @@ func (f *Figure) limit(elements []element, n int) []element {
 		return elements
 	}
 	f.note("%d of %d elements are shown. Name the others to see them.", n, len(elements))
-	var kept []element
-	for quota := 1; len(kept) < n; quota++ {
-		kept = kept[:0]
-		taken := map[string]int{}
-		for _, e := range elements {
-			if taken[e.variable]++; e.variable == "" || taken[e.variable] <= quota {
-				kept = append(kept, e)
-			}
+	turns, order, taken := make([]int, len(elements)), make([]int, len(elements)), map[string]int{}
+	for i, e := range elements {
+		if order[i] = i; e.variable != "" {
+			turns[i] = taken[e.variable]
+			taken[e.variable]++
 		}
 	}
-	return kept[:n]
+	slices.SortStableFunc(order, func(i, j int) int { return turns[i] - turns[j] })
+	slices.Sort(order[:n])
+	return pick(elements, order[:n])
 }
 
 // A series is the draws of one element.
@@ -164,8 +163,8 @@ func (f *Figure) explainChains(n int) {
 	}
 }
 
-func pick(values []float64, places []int) []float64 {
-	picked := make([]float64, len(places))
+func pick[T any](values []T, places []int) []T {
+	picked := make([]T, len(places))
 	for i, place := range places {
 		picked[i] = values[place]
 	}

@@ -60,7 +60,7 @@ func CompareForests(fits []Fit, names ...string) *Figure {
 				f.note("%s has no finite draws.", e.name)
 			}
 			row.estimates[i] = estimate{s.quantile(0.5), s.hdi(0.5), s.hdi(diagnostics.HDIMass)}
-			row.extent = row.extent.join(row.estimates[i].wide)
+			row.extent = row.extent.join(row.estimates[i].wide).join(row.estimates[i].narrow)
 		}
 		if last := len(groups) - 1; last >= 0 && (len(groups) == maxForestPanels || belongs(groups[last], row)) {
 			groups[last] = append(groups[last], row)

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-const maxGridRows = 20
+const maxGridRows = 10
 
 // Grid sets figures of one panel each side by side, in rows of the given number of columns.
 // Each keeps its title. They share a legend, and axes with the same label share a range.

@@ -32,10 +32,12 @@ func (k key) width() vg.Length {
 	switch k.shape {
 	case rampKey:
 		return 48
+	case dashKey:
+		return 17
 	case dotKey, rugKey, crossKey:
 		return 7
 	}
-	return 17
+	return 14
 }
 
 // placeLegend sets the keys in lines above the panels, where they can hide no data.

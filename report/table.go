@@ -56,7 +56,7 @@ func decimal(v float64) string {
 }
 
 func summaryTable(summary diagnostics.Summary, ranked []element) table {
-	t := table{Headings: []string{"mean", "sd", "HDI low", "HDI high", "MCSE mean", "MCSE sd", "ESS bulk", "ESS tail", "R-hat"}}
+	t := table{Headings: []string{"mean", "sd", "HDI low", "HDI high", "MCSE mean", "MCSE sd", "ESS bulk", "ESS tail", "R\u2011hat"}}
 	if t.HasPriors = len(summary.Sensitivities) > 0; t.HasPriors {
 		t.Headings = append(t.Headings, "prior sens.", "data sens.", "contraction")
 	}
@@ -114,7 +114,7 @@ func variablesTable(ranked []element) table {
 		return table{}
 	}
 
-	t := table{Headings: []string{"elements", "in findings", "lowest ESS bulk", "lowest ESS tail", "highest R-hat"}, Caption: "Each variable at its worst."}
+	t := table{Headings: []string{"elements", "in findings", "lowest ESS bulk", "lowest ESS tail", "highest R\u2011hat"}, Caption: "Each variable at its worst."}
 	if len(order) > maxVariables {
 		t.Caption = fmt.Sprintf("The worst %d of %d variables, each at its worst.", maxVariables, len(order))
 	}
