@@ -2,6 +2,9 @@ package main
 
 import (
 	"math"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -86,12 +89,27 @@ func TestSamplersAreWithinMonteCarloError(t *testing.T) {
 	assert.NoError(t, family.Err())
 }
 
-func TestPrintsEveryFit(t *testing.T) {
+func TestPrintsAndDrawsEveryFit(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, run(t.Context(), &out))
+	folder := filepath.Join(t.TempDir(), "new")
+	require.NoError(t, run(t.Context(), &out, folder))
 	assert.Contains(t, out.String(), "y = 173.105 + 1020.808 x, with a residual sd of 68.142")
 	assert.Regexp(t, `intercept +177\.941 +34\.244\n`, out.String())
 	for _, mode := range []string{`12\.766`, `25\.339`, `57\.817`} {
 		assert.Regexp(t, `sigma .* `+mode+` +`+mode, out.String())
 	}
+	assert.Contains(t, out.String(), folder)
+	assert.FileExists(t, filepath.Join(folder, "report.html"))
+
+	// The tutorial shows every picture, and no other.
+	tutorial, err := os.ReadFile("../../docs/tutorial.md")
+	require.NoError(t, err)
+	var shown []string
+	for _, link := range regexp.MustCompile(`\(images/(.+\.png)\)`).FindAllSubmatch(tutorial, -1) {
+		shown = append(shown, filepath.Join(folder, string(link[1])))
+	}
+	written, err := filepath.Glob(filepath.Join(folder, "*.png"))
+	require.NoError(t, err)
+	assert.NotEmpty(t, written)
+	assert.ElementsMatch(t, shown, written)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -10,6 +11,13 @@ import (
 // priors are the scales of the priors: Normal(0, line) on the intercept and on the slope, which is
 // Flat when line is infinite, and HalfNormal(noise) on sigma.
 type priors struct{ line, noise float64 }
+
+func (p priors) String() string {
+	if math.IsInf(p.line, 1) {
+		return fmt.Sprintf("Flat, HalfNormal(%g)", p.noise)
+	}
+	return fmt.Sprintf("Normal(0, %g), HalfNormal(%g)", p.line, p.noise)
+}
 
 var (
 	flatPriors   = priors{line: math.Inf(1), noise: 1}
