@@ -123,8 +123,11 @@ func (x Expr) Find(matches func(float64) bool) (position int, value float64) {
 	if !x.IsConst() {
 		return position, 0
 	}
-	data, err := x.columns()
+	data, err := x.distinct()
 	rows, cols := x.shape().rows(), x.shape().cols()
+	if len(data) == 1 {
+		rows, cols = 1, 1
+	}
 	for j := 0; j < cols && err == nil; j++ {
 		if i := slices.IndexFunc(data[j*rows:][:rows], matches); i >= 0 && (position < 0 || i*cols+j < position) {
 			position, value = i*cols+j, data[j*rows+i]
@@ -135,6 +138,15 @@ func (x Expr) Find(matches func(float64) bool) (position int, value float64) {
 
 // columns returns a constant's elements by columns, not to be changed.
 func (x Expr) columns() ([]float64, error) {
+	data, err := x.distinct()
+	if size := x.shape().Size(); len(data) == 1 && size > 1 {
+		data = slices.Repeat(data, size)
+	}
+	return data, err
+}
+
+// distinct is like columns, but may return just one element if all are equal.
+func (x Expr) distinct() ([]float64, error) {
 	if x.Err() == nil && x.node.kind == constLeaf {
 		return x.node.data, nil
 	}
@@ -146,5 +158,8 @@ func (x Expr) columns() ([]float64, error) {
 	if !result.Fixed() {
 		return nil, errors.New("the expression is not constant")
 	}
-	return result.Values(), nil
+	if result.Kind == graph.Broadcast {
+		result = result.Args[0]
+	}
+	return result.Data, nil
 }

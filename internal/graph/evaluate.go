@@ -1,6 +1,12 @@
 package graph
 
-import "github.com/kurumi-mcmc/kurumi/internal/vec"
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
 
 // evaluate computes a node whose arguments are all fixed.
 func evaluate(n *Node) []float64 {
@@ -54,18 +60,65 @@ func evaluateElements(n *Node) []float64 {
 		out[0] = n.Fn.Eval(args[0], args[1], args[2])
 		return out
 	}
-	tile := min(n.Len, 1024)
-	var args [3][]float64
-	for lo := 0; lo < n.Len; lo += tile {
-		for i, arg := range n.Args {
-			if len(arg.Data) == n.Len {
-				args[i] = arg.Data[lo:]
-			} else if lo == 0 {
-				args[i] = make([]float64, tile)
-				vec.Fill(args[i], unbroadcast(arg).Data[0])
-			}
-		}
-		n.Fn.Run(out[lo:min(lo+tile, n.Len)], args[0], args[1], args[2])
+	for lo, args := range tiles(n) {
+		n.Fn.Run(out[lo:min(lo+tileLength, n.Len)], args[0], args[1], args[2])
 	}
 	return out
 }
+
+const tileLength = 1024
+
+// tiles yields the start of each tile of an elementwise node, and its arguments from there on.
+func tiles(n *Node) iter.Seq2[int, [3][]float64] {
+	return func(yield func(int, [3][]float64) bool) {
+		var args [3][]float64
+		for lo := 0; lo < n.Len; lo += tileLength {
+			for i, arg := range n.Args {
+				if len(arg.Data) == n.Len {
+					args[i] = arg.Data[lo:]
+				} else if lo == 0 {
+					args[i] = slices.Repeat(unbroadcast(arg).Data, min(n.Len, tileLength))
+				}
+			}
+			if !yield(lo, args) {
+				return
+			}
+		}
+	}
+}
+
+// constant returns the value of a node whose arguments are all fixed.
+func (g *Graph) constant(n *Node) *Node {
+	if n.Kind == Elementwise && n.Len > tileLength {
+		if known := g.withoutStoring(n); known != nil {
+			return known
+		}
+	}
+	return g.Const(evaluate(n))
+}
+
+// withoutStoring returns the value of an elementwise node if that is one number
+// throughout, or one of its arguments. Checks on data nearly always are.
+func (g *Graph) withoutStoring(n *Node) *Node {
+	scratch, candidates := Buffer(tileLength), slices.Clone(n.Args)
+	uniform, first := true, 0.0
+	for lo, args := range tiles(n) {
+		out := scratch[:min(tileLength, n.Len-lo)]
+		if n.Fn.Run(out, args[0], args[1], args[2]); lo == 0 {
+			first = out[0]
+		}
+		uniform = uniform && !slices.ContainsFunc(out, func(v float64) bool { return v != first })
+		candidates = slices.DeleteFunc(candidates, func(arg *Node) bool {
+			return len(arg.Data) != n.Len || !slices.EqualFunc(out, arg.Data[lo:][:len(out)], sameBits)
+		})
+		if !uniform && len(candidates) == 0 {
+			return nil
+		}
+	}
+	if uniform {
+		return g.Broadcast(g.Scalar(first), n.Len)
+	}
+	return candidates[0]
+}
+
+func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }

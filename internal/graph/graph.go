@@ -108,7 +108,7 @@ func (g *Graph) intern(n Node) *Node {
 		n = Node{Kind: Const}
 	}
 	if len(n.Args) > 0 && n.Kind != Broadcast && !slices.ContainsFunc(n.Args, varies) {
-		return g.Const(evaluate(&n))
+		return g.constant(&n)
 	}
 	hash := n.hash()
 	for other := g.byHash[hash]; other != nil; other = other.sameHash {
@@ -152,5 +152,5 @@ func (n *Node) hash() uint64 {
 func (n *Node) same(o *Node) bool {
 	return n.Kind == o.Kind && n.Len == o.Len && n.Offset == o.Offset && n.Fn == o.Fn && n.Index == o.Index &&
 		slices.Equal(n.Args, o.Args) && n.Routine.same(o.Routine) &&
-		slices.EqualFunc(n.Data, o.Data, func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) })
+		slices.EqualFunc(n.Data, o.Data, sameBits)
 }
