@@ -27,9 +27,10 @@ type Posterior struct {
 // unknown is a site that has coordinates in a position.
 type unknown struct {
 	Site
-	free     Expr
-	start    int
-	centring *centring // nil if the support alone decides the coordinates
+	transform transform
+	free      Expr
+	start     int
+	centring  *centring // nil if the support alone decides the coordinates
 }
 
 // term is a site's share of the log density, point by point.
@@ -48,7 +49,8 @@ const (
 )
 
 // Compile returns the posterior over each parameter's unconstrained form. Its
-// log density includes the Jacobians of the transforms.
+// log density includes the Jacobians of the transforms. An angle is its own
+// coordinate, in which the density is periodic.
 func (m *Model) Compile() (*Posterior, error) { return m.compile(plain) }
 
 // CompileWithoutJacobian returns the posterior whose mode is the mode in the
@@ -58,7 +60,7 @@ func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(
 // CompileRecentred returns the posterior that samplers draw from. It is like
 // that of [Model.Compile], except for parameters whose prior has a location and
 // a scale that varies. Those start non-centred, and [Evaluator.Reshape] centres
-// them as far as suits the data.
+// them as far as suits the data. An angle is a point in the plane.
 func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(recentred) }
 
 func (m *Model) compile(how mode) (p *Posterior, err error) {
@@ -134,9 +136,9 @@ func (a *assembly) addTerm(part *[]Expr, site Site, points Expr) error {
 }
 
 func (a *assembly) addUnknown(site Site) error {
-	support, shape := site.support(), site.Value.Shape()
-	free := autodiff.Input(site.Name, support.FreeShape(shape)...)
-	value, logJacobian := support.Constrain(free, shape)
+	transform, shape := a.mode.transform(site.support()), site.Value.Shape()
+	free := autodiff.Input(site.Name, transform.FreeShape(shape)...)
+	value, logJacobian := transform.Constrain(free, shape)
 	var c *centring
 	if a.mode == recentred && site.Kind == Parameter {
 		if c = newCentring(site.Dist, free, a.dim); c != nil {
@@ -144,7 +146,7 @@ func (a *assembly) addUnknown(site Site) error {
 		}
 	}
 	a.constrained[site.Value], site.Value = value, value
-	a.unknowns, a.dim = append(a.unknowns, unknown{site, free, a.dim, c}), a.dim+free.Shape().Size()
+	a.unknowns, a.dim = append(a.unknowns, unknown{site, transform, free, a.dim, c}), a.dim+free.Shape().Size()
 	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(a.values, value)
 	if c != nil {
 		return a.addTerm(&a.rest, site, c.logDensity())

@@ -100,8 +100,8 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	if len(elements) != shape.Size() {
 		return fmt.Errorf("%d values are given for %q, which is %v", len(elements), u.Name, shape)
 	}
-	value, support := autodiff.Const(elements).Reshape(shape...), u.support()
-	inverse := support.Unconstrain(value)
+	value := autodiff.Const(elements).Reshape(shape...)
+	inverse := u.transform.Unconstrain(value)
 	if u.centring != nil {
 		inverse = u.centring.unconstrain(value)
 	}
@@ -111,7 +111,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 		return fmt.Errorf("the value given for %q: %w", u.Name, err)
 	}
 	// A value off a simplex, say, has coordinates too, but they lead elsewhere.
-	back, _ := support.Constrain(free, shape)
+	back, _ := u.transform.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
 	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || slices.ContainsFunc(coordinates, notFinite) {
 		return outsideError{u.Name, !inverse.IsConst()}

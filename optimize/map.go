@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -46,8 +47,33 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 		if err := f.reachEdges(result); err != nil {
 			return nil, err
 		}
+		reachFaces(m, result)
 	}
 	return result, err
+}
+
+// reachFaces reports the edges of simplexes that the search did not see, because no one coordinate
+// leads there. A share too small to count in a sum of 1 is at such an edge.
+func reachFaces(m *model.Model, result *Result) {
+	const lostInRounding = 1e-14
+	sites, _ := m.Sites() // the model has compiled
+	simplexes := map[string]bool{}
+	for _, site := range sites {
+		if site.Kind == model.Parameter && site.Dist.Support().Structure == dist.Simplex {
+			simplexes[site.Name] = true
+		}
+	}
+	values := result.values
+	for _, v := range result.variables {
+		for i, share := range values[:v.Size()] {
+			if share < lostInRounding && simplexes[v.Name] {
+				if values[i] = 0; !slices.Contains(result.AtEdge, v.Name) {
+					result.AtEdge = append(result.AtEdge, v.Name)
+				}
+			}
+		}
+		values = values[v.Size():]
+	}
 }
 
 // reachEdges replaces the values in result by their limits, where the search ended at an edge.
@@ -72,7 +98,9 @@ func (f *fit) reachEdges(result *Result) error {
 		first += v.Size()
 	}
 	for i, limit := range limits {
-		if !math.IsNaN(limit) {
+		// So far along a rough way, the other values may have been led astray.
+		astray := f.jointEdge && math.Abs(limit-result.values[i]) > 1e-9*max(1, math.Abs(result.values[i]))
+		if !math.IsNaN(limit) && !astray {
 			result.values[i] = limit
 		}
 	}

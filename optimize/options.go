@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -71,7 +70,7 @@ func newFit(ctx context.Context, posterior *model.Posterior, o Options) (*fit, e
 		return nil, err
 	}
 	f.search = search{
-		target:        target{f.evaluator.LogDensityGradient, f.findBounded(random), posterior.CoordinateName},
+		target:        target{f.evaluator.LogDensityGradient, posterior.Bounded(), posterior.CoordinateName},
 		ctx:           ctx,
 		random:        random,
 		tolerance:     cmp.Or(o.Tolerance, 1e-8),
@@ -85,25 +84,4 @@ func (f *fit) record(position []float64) []float64 {
 	values := make([]float64, f.width)
 	f.evaluator.Record(position, values, f.logPriors)
 	return values
-}
-
-// findBounded marks the coordinates that a transform acts on. Any other one turns up unchanged
-// among the values, which at a random position is no coincidence.
-func (f *fit) findBounded(random *rand.Rand) []bool {
-	position := make([]float64, len(f.start))
-	for i, x := range f.start {
-		position[i] = x + 1e-9*max(1, x, -x)*random.NormFloat64()
-	}
-	recorded, values := make(map[float64]bool, len(position)), f.record(position)
-	for _, v := range f.variables {
-		for _, value := range values[:v.Size()] {
-			recorded[value] = recorded[value] || v.Role == trace.Parameter
-		}
-		values = values[v.Size():]
-	}
-	bounded := make([]bool, len(position))
-	for i, x := range position {
-		bounded[i] = !recorded[x]
-	}
-	return bounded
 }
