@@ -24,8 +24,9 @@ type node struct {
 	args   []Expr
 	rule   rule
 	data   []float64 // of a constant or tunable leaf, by columns
+	inside uint64    // the number of the outermost scan in whose step it lies, or 0
+	depth  int32
 	kind   leafKind
-	depth  int
 	varies bool
 	err    error
 }
@@ -40,6 +41,8 @@ type form struct {
 	dims  Shape
 	lower lowering
 	same  Expr
+
+	opens, closes uint64 // the number of the scan whose placeholder or result this is
 }
 
 type lowering func(c *compiler, args []*graph.Node) *graph.Node
@@ -55,6 +58,7 @@ func derive(name string, r rule, args ...Expr) Expr {
 			return arg
 		}
 		n.depth, n.varies = max(n.depth, arg.node.depth+1), n.varies || arg.node.varies
+		n.inside = outermost(n.inside, arg.node.inside)
 	}
 	var err error
 	if n.form, err = r(args); err != nil {
@@ -65,6 +69,10 @@ func derive(name string, r rule, args ...Expr) Expr {
 			return n.same
 		}
 		n.dims, n.depth, n.varies = inner.dims, max(n.depth, inner.depth+1), inner.varies
+		n.inside = inner.inside
+	}
+	if n.inside = outermost(n.inside, n.opens); n.closes > 0 && n.inside >= n.closes {
+		n.inside = 0
 	}
 	if n.depth > MaxDepth {
 		return failed(name, fmt.Errorf("operations are nested over %d deep; use vectors, Stack or Scan in place of a Go loop", MaxDepth))
@@ -97,8 +105,9 @@ func (x Expr) shape() Shape {
 	return x.node.dims
 }
 
-// IsConst reports whether x is computed from constants alone.
-func (x Expr) IsConst() bool { return x.Err() == nil && !x.node.varies }
+// IsConst reports whether x is computed from constants alone. The arguments of
+// the step of a [Scan] are not constants.
+func (x Expr) IsConst() bool { return x.Err() == nil && !x.node.varies && x.node.inside == 0 }
 
 // Compose returns f(args...), and calls f again whenever the arguments are
 // replaced, as when a model gets new data. Use it for a function that looks at

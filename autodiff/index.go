@@ -95,6 +95,9 @@ func (x Expr) slice(name string, axis, from, to int) Expr {
 
 // positions returns a constant index whose elements are whole numbers below bound.
 func positions(index Expr, bound int) ([]int32, error) {
+	if index.node.inside > 0 {
+		return nil, errors.New("the index cannot change from step to step of a scan; gather first, and make the result an input")
+	}
 	if !index.IsConst() {
 		return nil, errors.New("the index must be data, not something that varies")
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
 )
@@ -23,22 +24,39 @@ func Scan(step func(state Expr, inputs ...Expr) Expr, initial Expr, inputs ...Ex
 	if step == nil || len(inputs) == 0 {
 		return failed("Scan", errors.New("needs a step and at least one input, whose length is the number of steps"))
 	}
-	state, rows := placeholder(initial, 0), make([]Expr, len(inputs))
+	scan := scans.Add(1)
+	state, rows := placeholder(scan, initial, 0), make([]Expr, len(inputs))
 	for i, input := range inputs {
-		rows[i] = placeholder(input, 1)
+		rows[i] = placeholder(scan, input, 1)
 	}
 	next := step(state, slices.Clone(rows)...)
 	// The placeholders come before the step, so that they are lowered first.
-	return derive("Scan", scanRule, slices.Concat([]Expr{initial, state}, inputs, rows, []Expr{next})...)
+	return derive("Scan", func(args []Expr) (form, error) { return scanRule(scan, args) },
+		slices.Concat([]Expr{initial, state}, inputs, rows, []Expr{next})...)
+}
+
+// scans numbers the calls of Scan, so that an outer one comes before those in its step.
+var scans atomic.Uint64
+
+func outermost(a, b uint64) uint64 {
+	if a == 0 || b == 0 {
+		return a + b
+	}
+	return min(a, b)
 }
 
 // placeholder stands for a scalar or vector: like without its first dimensions.
-func placeholder(like Expr, dropped int) Expr {
-	return unary("Scan", like, dropped, dropped+1, func(s Shape) Shape { return s[dropped:] },
-		func(c *compiler, _ *graph.Node, s Shape) *graph.Node { return c.NewHole(s[dropped:].Size()) })
+func placeholder(scan uint64, like Expr, dropped int) Expr {
+	return derive("Scan", func(args []Expr) (form, error) {
+		if err := needRank(args[0], dropped, dropped+1); err != nil {
+			return form{}, err
+		}
+		shape := args[0].shape()[dropped:]
+		return form{dims: shape, opens: scan, lower: func(c *compiler, _ []*graph.Node) *graph.Node { return c.NewHole(shape.Size()) }}, nil
+	}, like)
 }
 
-func scanRule(args []Expr) (form, error) {
+func scanRule(scan uint64, args []Expr) (form, error) {
 	count := (len(args) - 3) / 2
 	state, inputs, next := args[0].shape(), args[2:2+count], args[len(args)-1].shape()
 	steps := inputs[0].shape()[0]
@@ -50,7 +68,7 @@ func scanRule(args []Expr) (form, error) {
 	if !next.Equal(state) {
 		return form{}, fmt.Errorf("the step returns %v, but the state is %v", next, state)
 	}
-	return form{dims: append(Shape{steps}, state...), lower: func(c *compiler, args []*graph.Node) *graph.Node {
+	return form{dims: append(Shape{steps}, state...), closes: scan, lower: func(c *compiler, args []*graph.Node) *graph.Node {
 		result, err := c.Scan(steps, args[0], args[1], args[len(args)-1], args[2:2+count], args[2+count:2+2*count])
 		if err != nil {
 			return c.fail(err)

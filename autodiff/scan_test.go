@@ -109,3 +109,19 @@ func BenchmarkCompileScanOf100000Steps(b *testing.B) {
 		compile(b, output, rate)
 	}
 }
+
+func TestAStepIsNotConstantThoughItsScanIs(t *testing.T) {
+	data := ad.Const([]float64{1, 2, 3})
+	sums := ad.Scan(func(outer expr, in ...expr) expr {
+		require.False(t, outer.IsConst() || in[0].Exp().IsConst())
+		require.ErrorContains(t, data.Gather(in[0]).Err(), "gather first")
+		inner := ad.Scan(func(state expr, _ ...expr) expr { return state.Add(in[0]) }, num(0), data)
+		require.False(t, inner.IsConst())
+		require.True(t, ad.Scan(func(state expr, _ ...expr) expr { return state }, num(0), data).IsConst())
+		return outer.Add(inner.At(-1))
+	}, num(0), data)
+	require.True(t, sums.IsConst())
+	values, err := sums.Eval()
+	require.NoError(t, err)
+	require.Equal(t, []float64{3, 9, 18}, values)
+}
