@@ -97,10 +97,16 @@ func (c *compiler) lower(x Expr) *graph.Node {
 	if x.Err() != nil || c.err != nil {
 		return c.fail(x.Err())
 	}
+	if known := x.node.known.Load(); known != nil && len(*known) == 1 {
+		return c.Broadcast(c.Const(*known), x.shape().Size())
+	}
 	result := c.lowered[x.node]
 	if result == nil {
-		result = c.lowerAnew(x.node)
-		c.lowered[x.node] = result
+		if result = c.lowerAnew(x.node); result.Kind == graph.Const && result.Len == 1 && x.IsConst() {
+			x.node.known.Store(&result.Data)
+		} else {
+			c.lowered[x.node] = result
+		}
 	}
 	return result
 }

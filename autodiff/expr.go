@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
@@ -29,6 +30,9 @@ type node struct {
 	kind   leafKind
 	varies bool
 	err    error
+	// known holds the elements of a constant that has been computed and is a scalar
+	// or is read piecemeal, so that a Go loop over rows does not compute it each time.
+	known atomic.Pointer[[]float64]
 }
 
 // A rule checks the arguments of an operation and says what it makes of them.

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
 )
@@ -67,4 +69,24 @@ func TestCompilingGoLoopsTakesLinearMemory(t *testing.T) {
 			requireSameAsLiteral(t, normals(r, size), long, p)
 		})
 	}
+}
+
+func TestReadingDataRowByRowComputesItOnce(t *testing.T) {
+	const rows = 40
+	calls := 0
+	counted := func(x float64) float64 {
+		calls++
+		return 2 * x
+	}
+	data := randomMatrix(random(1), rows, 3)
+	doubled := ad.ConstMatrix(data).Map("double", counted, counted)
+	total := doubled.Sum()
+	for i := range rows - 1 {
+		values, err := ad.Concat(doubled.At(i, 2), doubled.At(i), doubled.Slice(i, i+2).Reshape(-1), total).Eval()
+		assert.NoError(t, err)
+		want := slices.Concat([]float64{data.At(i, 2)}, data.RawRowView(i), data.RawRowView(i), data.RawRowView(i+1), []float64{mat.Sum(data)})
+		floats.Scale(2, want)
+		requireClose(t, want, values, 1e-13)
+	}
+	assert.LessOrEqual(t, calls, 2*rows*3)
 }

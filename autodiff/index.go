@@ -24,6 +24,24 @@ func resolve(position, length, last int) (int, error) {
 	return at, nil
 }
 
+// part completes the form of a selection from x, whose element i, by columns, is
+// at(i) in x. A small part of a constant is copied out at once.
+func (f form) part(x Expr, at func(i int) int) form {
+	if !x.IsConst() || 8*f.dims.Size() > x.shape().Size() {
+		return f
+	}
+	whole, err := x.distinct()
+	if err != nil {
+		return f
+	}
+	x.node.known.Store(&whole)
+	data := graph.Buffer(f.dims.Size())
+	for i := range data {
+		data[i] = whole[at(i)%len(whole)]
+	}
+	return form{same: leaf(constLeaf, "Const", f.dims, data)}
+}
+
 // At returns an element of a vector, a row of a matrix or, given two indexes,
 // an element of a matrix. Negative indexes count from the end.
 func (x Expr) At(index ...int) Expr {
@@ -45,7 +63,7 @@ func (x Expr) At(index ...int) Expr {
 				return c.Slice(args[0], at[1]*s.rows()+at[0], 1)
 			}
 			return c.Pick(args[0], s.cols(), func(j int) int { return j*s.rows() + at[0] })
-		}}, nil
+		}}.part(args[0], func(j int) int { return (at[1]+j)*s.rows() + at[0] }), nil
 	}, x)
 }
 
@@ -84,12 +102,12 @@ func (x Expr) slice(name string, axis, from, to int) Expr {
 		}
 		shape := slices.Clone(s)
 		shape[axis] = hi - lo
+		if axis == 1 {
+			return form{dims: shape, lower: func(c *compiler, args []*graph.Node) *graph.Node { return c.Slice(args[0], lo*s[0], shape.Size()) }}, nil
+		}
 		return form{dims: shape, lower: func(c *compiler, args []*graph.Node) *graph.Node {
-			if axis == 1 {
-				return c.Slice(args[0], lo*s[0], shape.Size())
-			}
 			return c.eachColumn(args[0], s, func(column *graph.Node) *graph.Node { return c.Slice(column, lo, hi-lo) })
-		}}, nil
+		}}.part(args[0], func(i int) int { return i/shape[0]*s[0] + lo + i%shape[0] }), nil
 	}, x)
 }
 

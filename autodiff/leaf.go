@@ -150,6 +150,9 @@ func (x Expr) distinct() ([]float64, error) {
 	if x.Err() == nil && x.node.kind == constLeaf {
 		return x.node.data, nil
 	}
+	if x.Err() == nil && x.node.known.Load() != nil {
+		return *x.node.known.Load(), nil
+	}
 	c := newCompiler(nil, false)
 	result := c.lower(x)
 	if c.err != nil {
