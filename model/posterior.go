@@ -151,7 +151,7 @@ func (a *assembly) addUnknown(site Site) error {
 	if c != nil {
 		return a.addTerm(&a.rest, site, c.logDensity())
 	}
-	if a.mode != withoutJacobian {
+	if a.mode != withoutJacobian && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)
 	}
 	if site.Kind == Missing { // its density is part of its observation's

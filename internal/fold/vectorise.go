@@ -19,7 +19,7 @@ const maxCopies = 4
 type vectoriser struct {
 	*graph.Graph
 	seed   maphash.Seed
-	forms  map[*graph.Node]uint64
+	forms  []uint64 // by ID; 0 until known
 	packed map[uint64]pack
 	copies map[*graph.Node]int
 }
@@ -30,7 +30,7 @@ type pack struct {
 }
 
 func vectorise(g *graph.Graph, root *graph.Node) *graph.Node {
-	v := &vectoriser{g, maphash.MakeSeed(), map[*graph.Node]uint64{}, map[uint64]pack{}, map[*graph.Node]int{}}
+	v := &vectoriser{g, maphash.MakeSeed(), nil, map[uint64]pack{}, map[*graph.Node]int{}}
 	live := g.Live(root)
 	users := g.Users(live)
 	inner := make([]bool, g.Size()) // a partial sum that only a larger sum reads
@@ -147,15 +147,18 @@ func (v *vectoriser) alike(scalars []*graph.Node) (groups [][]int, found bool) {
 // form hashes the operations of a scalar expression, but not its numbers. The
 // links of a chain differ in depth, and so are never put side by side.
 func (v *vectoriser) form(n *graph.Node) uint64 {
-	form, known := v.forms[n]
-	if !known {
+	if n.ID >= len(v.forms) {
+		v.forms = append(v.forms, make([]uint64, v.Size()-len(v.forms))...)
+	}
+	form := v.forms[n.ID]
+	if form == 0 {
 		form = graph.Mix(uint64(n.Kind)+1, maphash.Comparable(v.seed, n.Fn))
 		if n.Kind == graph.Elementwise {
 			for _, arg := range n.Args {
 				form = graph.Mix(form, v.form(arg))
 			}
 		}
-		v.forms[n] = form
+		v.forms[n.ID] = form
 	}
 	return form
 }
@@ -177,19 +180,21 @@ func (v *vectoriser) packAnew(lanes []*graph.Node) *graph.Node {
 	all := func(holds func(*graph.Node) bool) bool {
 		return !slices.ContainsFunc(lanes, func(n *graph.Node) bool { return !holds(n) })
 	}
-	var distinct []*graph.Node
-	position := map[*graph.Node]int{}
+	switch {
+	case first.Kind == graph.Slice && all(func(n *graph.Node) bool { return n.Kind == graph.Slice && n.Args[0] == first.Args[0] }):
+		return v.Pick(first.Args[0], len(lanes), func(i int) int { return lanes[i].Offset })
+	case all(func(n *graph.Node) bool { return n == first }):
+		return v.Broadcast(first, len(lanes))
+	case all((*graph.Node).Fixed):
+		return v.Concat(lanes...)
+	}
+	distinct, position := make([]*graph.Node, 0, len(lanes)), make(map[*graph.Node]int, len(lanes))
 	for _, lane := range lanes {
 		if _, seen := position[lane]; !seen {
 			position[lane], distinct = len(distinct), append(distinct, lane)
 		}
 	}
-	switch {
-	case first.Kind == graph.Slice && all(func(n *graph.Node) bool { return n.Kind == graph.Slice && n.Args[0] == first.Args[0] }):
-		return v.Pick(first.Args[0], len(lanes), func(i int) int { return lanes[i].Offset })
-	case len(distinct) == 1:
-		return v.Broadcast(first, len(lanes))
-	case first.Kind == graph.Elementwise && all(func(n *graph.Node) bool { return n.Is(first.Fn) && v.copies[n] < maxCopies }):
+	if first.Kind == graph.Elementwise && all(func(n *graph.Node) bool { return n.Is(first.Fn) && v.copies[n] < maxCopies }) {
 		for _, lane := range distinct {
 			v.copies[lane]++
 		}

@@ -53,7 +53,7 @@ func (g *Graph) Dot(a, b *Node) *Node {
 // apart, so that what does not vary by row is computed once and the rest shows
 // its structure to later passes.
 func (g *Graph) Total(x *Node) *Node {
-	if g.Literal {
+	if g.Literal || x.Len == 1 {
 		return g.Sum(x)
 	}
 	return g.total(g.Broadcast(g.Scalar(1), x.Len), x)

@@ -8,16 +8,21 @@ func (g *Graph) Live(roots ...*Node) []*Node {
 	for _, root := range roots {
 		needed[root.ID] = true
 	}
-	var live []*Node
+	count := 0
 	for _, n := range slices.Backward(g.nodes) {
 		if needed[n.ID] {
-			live = append(live, n)
+			count++
 			for _, arg := range n.Args {
 				needed[arg.ID] = true
 			}
 		}
 	}
-	slices.Reverse(live)
+	live := make([]*Node, 0, count)
+	for _, n := range g.nodes {
+		if needed[n.ID] {
+			live = append(live, n)
+		}
+	}
 	return live
 }
 
