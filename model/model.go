@@ -22,6 +22,7 @@ type Model struct {
 	rebound      autodiff.Substitution // from what the user holds to this model's values
 	dims         map[string][]string
 	sites        []Site
+	parameters   int // elements declared by Param
 	err          error
 
 	mu       sync.Mutex

@@ -56,6 +56,9 @@ func (s Site) unknown() bool { return s.Kind == Parameter || s.Kind == Missing }
 
 func (s Site) label() string { return fmt.Sprintf("%v %q", s.Kind, s.Name) }
 
+// MaxParameters limits the elements of all a model's parameters together.
+const MaxParameters = 1 << 24
+
 // Param declares an unknown with its prior. It has the shape that the options
 // give it, or else the shape of the prior's arguments.
 func (m *Model) Param(name string, prior dist.Distribution, options ...Option) Expr {
@@ -70,6 +73,9 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 			s.dims = unlabelled(prior.Shape())
 		}
 		value := autodiff.Input(name, shapeOf(s.dims)...)
+		if m.parameters += value.Shape().Size(); m.parameters > MaxParameters {
+			return Expr{}, fmt.Errorf("it brings the model to %d parameters, over the limit of %d", m.parameters, MaxParameters)
+		}
 		if err := cmp.Or(value.Err(), prior.Fits(value.Shape())); err != nil {
 			return Expr{}, err
 		}
