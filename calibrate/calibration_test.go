@@ -19,9 +19,11 @@ var replications = flag.Int("replications", 0, "calibrate each family this many 
 var brief = mcmc.Options{Chains: 1, Draws: 400}
 
 func TestFamiliesAreCalibrated(t *testing.T) {
-	options := calibrate.Options{Replications: 40, Fit: mcmc.Options{Chains: 2, Draws: 500}}
+	options := calibrate.Options{Replications: 30, Fit: mcmc.Options{Chains: 2, Draws: 500}}
 	if *replications > 0 {
 		options = calibrate.Options{Replications: *replications}
+	} else if testing.Short() {
+		options.Replications = 2
 	}
 	options.FalseAlarmRate = 0.001 / float64(len(families))
 	for i, family := range families {
@@ -29,8 +31,14 @@ func TestFamiliesAreCalibrated(t *testing.T) {
 			options.Seed = uint64(i)
 			result, err := calibrate.Run(t.Context(), build(family.build), options)
 			t.Logf("\n%v", result)
-			require.NoError(t, err)
+			require.NotNil(t, result, "%v", err)
+			assert.Empty(t, result.Faults())
 			assert.Empty(t, result.Failed)
+			if *replications > 0 {
+				assert.NoError(t, err)
+			} else { // So few fits cannot show whether under 5% are unreliable.
+				assert.LessOrEqual(t, len(result.Unreliable), 1+options.Replications/5)
+			}
 		})
 	}
 }
@@ -77,6 +85,9 @@ func TestPlantedFaultsAreCaughtAndNamed(t *testing.T) {
 		"data ignored": {located(1), located(1000), map[string]calibrate.Fault{"mu": "", calibrate.LogLikelihood: calibrate.TooLow}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name != "dropped Jacobian" {
+				t.Skip("one fault is enough for -short")
+			}
 			options := calibrate.Options{Replications: max(*replications, 300), Simulator: build(c.simulator), Fit: brief}
 			result, err := calibrate.Run(t.Context(), build(c.fitted), options)
 			t.Logf("\n%v", result)

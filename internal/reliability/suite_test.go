@@ -1,0 +1,55 @@
+package reliability_test
+
+import (
+	"errors"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kurumi-mcmc/kurumi/bench/suite"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+)
+
+// A case that takes over a second a fit gets a tenth of the seeds.
+func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
+	if *seedsFlag <= 0 {
+		t.Skip("set -seeds to run this; package suite tests one seed")
+	}
+	cases, err := suite.Choose([]string{"core", "further", "centred"})
+	require.NoError(t, err)
+	var family mctest.Family
+	for _, c := range cases {
+		t.Run(c.Name, func(t *testing.T) {
+			data, err := c.Load(os.Getenv("KURUMI_POSTERIORDB"))
+			if errors.Is(err, suite.ErrNeedsPosteriorDB) {
+				t.Skip("set KURUMI_POSTERIORDB to a clone of stan-dev/posteriordb to run this case")
+			}
+			require.NoError(t, err)
+			var own mctest.Family
+			m, count, fastest := c.Build(data), 0, time.Hour
+			divergences, draws, leastESS, rHat := 0, 0, 1e9, 0.0
+			for ; count < *seedsFlag && (count <= (*seedsFlag-1)/10 || fastest < time.Second); count++ {
+				start := time.Now()
+				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: uint64(count)})
+				fastest = min(fastest, time.Since(start))
+				assert.NoError(t, err, "seed %d", count)
+				summary := diagnostics.Summarize(tr)
+				require.NoError(t, errors.Join(c.Compare(&family, summary), c.Compare(&own, summary)))
+				divergences, draws = divergences+diagnostics.Divergences(tr), draws+tr.Len()
+				for _, row := range summary.Rows {
+					if row.Undefined == nil {
+						leastESS, rHat = min(leastESS, row.BulkESS, row.TailESS), max(rHat, row.RHat)
+					}
+				}
+			}
+			t.Logf("%d seeds: worst difference %.2f, least ESS %.0f, largest R-hat %.3f, %.4f%% divergent",
+				count, own.Worst(), leastESS, rHat, 100*float64(divergences)/float64(draws))
+		})
+	}
+	conclude(t, &family)
+}
