@@ -78,7 +78,7 @@ func Autocorrelation(tr *trace.Trace, names ...string) *Figure {
 			}
 		}
 		if shortest == math.MaxInt {
-			f.panels = append(f.panels, blank(s.name, "undefined: no chain is finite and varies"))
+			f.panels = append(f.panels, blank(s.name, "draws are constant or not finite"))
 			return
 		}
 		p := &panel{title: s.name, height: 96, x: axis{span: span{0, maxLag}, label: "lag"}, y: axis{span: y.padded(0.04)}}
