@@ -90,3 +90,22 @@ func TestReadingDataRowByRowComputesItOnce(t *testing.T) {
 	}
 	assert.LessOrEqual(t, calls, 2*rows*3)
 }
+
+func TestLongProductsStayInRange(t *testing.T) {
+	p := ad.Input("p", 3)
+	for name, c := range map[string]struct{ rate, start expr }{
+		"constant rate": {num(2.5), p.At(1)},
+		"varying rate":  {p.At(0), p.Slice(1, 3)},
+	} {
+		population := c.start
+		for range 1000 {
+			population = c.rate.Mul(population).Mul(num(1).Sub(population))
+		}
+		value, _ := gradientAt(requireSameAsLiteral(t, []float64{2.5, 0.1, 0.2}, population.Mean(), p), 2.5, 0.1, 0.2)
+		assert.InDelta(t, 1-1/2.5, value, 1e-12, name)
+	}
+	for _, unit := range []float64{1e-200, 1e200} {
+		value, gradient := gradientAt(compile(t, p.Div(num(unit)).Square().Sum(), p), unit, 2*unit, 3*unit)
+		requireClose(t, []float64{14, 2}, []float64{value, gradient[0] * unit}, 1e-14)
+	}
+}

@@ -30,6 +30,7 @@ const (
 type Node struct {
 	ID      int // larger than that of any argument
 	Kind    Kind
+	degree  uint8 // how many numbers of ordinary size it is the product of, roughly
 	Len     int
 	Args    []*Node
 	Offset  int
@@ -119,6 +120,7 @@ func (g *Graph) intern(n Node) *Node {
 	made := new(Node)
 	*made = n
 	made.ID, made.bounds, made.sameHash = len(g.nodes), boundsOf(made), g.byHash[hash]
+	made.degree = degreeOf(made)
 	g.byHash[hash] = made
 	g.nodes = append(g.nodes, made)
 	return made

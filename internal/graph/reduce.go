@@ -40,6 +40,9 @@ func (g *Graph) Dot(a, b *Node) *Node {
 	}
 	s, x := g.scaledVector(a)
 	t, y := g.scaledVector(b)
+	if overgrown(s) || overgrown(t) {
+		s, t = nil, nil
+	}
 	switch {
 	case a.Len <= 1 || a.Kind == Broadcast || b.Kind == Broadcast:
 		return g.Sum(g.Mul(a, b))

@@ -179,8 +179,8 @@ func (g *Graph) oneMinusSigmoid(x *Node) *Node {
 // simplifyMul moves scalar factors outwards, where they meet and cancel, and
 // where sums and the tape's fused kernels take them at no cost.
 func (g *Graph) simplifyMul(a, b *Node) *Node {
-	s, x := a.Scaled()
-	t, y := b.Scaled()
+	s, x := a.movable()
+	t, y := b.movable()
 	switch {
 	case a.Equals(0):
 		return a
@@ -203,8 +203,8 @@ func (g *Graph) simplifyMul(a, b *Node) *Node {
 }
 
 func (g *Graph) simplifyDiv(a, b *Node) *Node {
-	s, x := a.Scaled()
-	t, y := b.Scaled()
+	s, x := a.movable()
+	t, y := b.movable()
 	switch {
 	case a.Equals(1) && b.Is(Add) && b.Args[0].Equals(1) && b.Args[1].Is(Exp):
 		return g.Apply(Sigmoid, g.Scale(-1, b.Args[1].Args[0]))
