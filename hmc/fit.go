@@ -14,6 +14,8 @@ const (
 	slightNoise = 0.15
 	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
 	maxWidth = 20
+	// Among more coordinates than this, the widest owes ever more to chance.
+	manyCoordinates = 500
 )
 
 // A fit is a metric, and what the draws behind it say of the posterior.
@@ -90,6 +92,9 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 		if width := math.Sqrt(spread[i]/n/result.metric.variance(i)) / scale[i]; width > result.widest {
 			result.widest = min(width, maxWidth)
 		}
+	}
+	if dim > manyCoordinates {
+		result.widest = 1 + (result.widest-1)*math.Log(manyCoordinates)/math.Log(float64(dim))
 	}
 	return result
 }

@@ -111,12 +111,14 @@ func (c *Chain) adopt(result *fit, far bool) {
 		s.climb(false)
 	}
 	// The errors seen so far belong to older metrics, so a close fit overrules them.
-	tuning.Rotate = step.rotationPays(result.widest) || result.misfit < 0.01 && held >= s.dim+spareDraws
+	closeFit := result.misfit < 0.01
+	tuning.Rotate = step.rotationPays(result.widest) || closeFit && held >= s.dim+spareDraws
 	tuning.Width = 0
 	if held >= trustedDraws {
 		tuning.Width = result.widest
 	}
-	if far || held < arrivedDraws || result.change > 2 {
+	// Finding the last correlations can allow a much longer step, with no change of scale.
+	if far || held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < maxStep {
 		tuning.StepSize, step.Count = s.findStep(tuning.StepSize, tuning.Rotate), 0
 	}
 	// The step size is trusted as far as the metric is likely to have held still.

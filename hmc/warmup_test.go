@@ -114,6 +114,12 @@ func TestWarmupTakesAsLongAsThePosteriorNeeds(t *testing.T) {
 	}
 }
 
+func TestTheStepSizeKeepsUpWithADenseFit(t *testing.T) {
+	tuning := warmed(t, autoregression(80, 0.97), 0, automatic()).State().Tuning
+	assert.Greater(t, tuning.StepSize, 1.0)
+	assert.Positive(t, tuning.TurnSteps)
+}
+
 func TestAFixedWarmupHasItsLengthAndThenNothingAdapts(t *testing.T) {
 	for _, density := range []target{autoregression(3, 0.9), funnel(3)} {
 		for length := 1; length < 400; length += 1 + length/16 {

@@ -12,7 +12,7 @@ import (
 
 // Sample draws from the posterior of m.
 //
-// A mistake in the model or the options gives a nil trace. Any later error comes
+// A mistake in the model or the options gives no draws. Any later error comes
 // with the draws made so far: a chain that fails leaves the others to finish,
 // and cancelling ctx stops them all within a gradient. The error then matches
 // the context's, and the trace is marked incomplete.
