@@ -1,0 +1,106 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+)
+
+const (
+	barDelay = 200 * time.Millisecond // a quicker fit shows no bars
+	barWidth = 30
+	mostBars = 16
+)
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// chainBar is what one chain last reported. The chain only notes it, and the bar
+// reads it when it is drawn, so drawing never slows a chain.
+type chainBar struct {
+	mu     sync.Mutex
+	wanted int
+	latest mcmc.Progress
+	// first is the chain's first report after warm-up, made at start.
+	first mcmc.Progress
+	start time.Time
+}
+
+func (c *chainBar) note(p mcmc.Progress) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.latest = p; !p.Warming && c.start.IsZero() {
+		c.first, c.start = p, time.Now()
+	}
+}
+
+func (c *chainBar) status(decor.Statistics) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.latest
+	switch {
+	case p.Warming:
+		return fmt.Sprintf("warming up, %d iterations", p.Warmup)
+	case c.start.IsZero():
+		return "waiting"
+	}
+	text := fmt.Sprintf("%d/%d draws", p.Draws, c.wanted)
+	if p.Divergences > 0 {
+		text += fmt.Sprintf(", %d divergent", p.Divergences)
+	}
+	if made := p.Draws - c.first.Draws; made > 0 && p.Draws < c.wanted {
+		left := time.Since(c.start) / time.Duration(made) * time.Duration(c.wanted-p.Draws)
+		text += fmt.Sprintf(", %v left", left.Truncate(time.Second)+time.Second)
+	}
+	return text
+}
+
+func (c *chainBar) fill(plain mpb.BarFiller) mpb.BarFiller {
+	return mpb.BarFillerFunc(func(w io.Writer, s decor.Statistics) error {
+		c.mu.Lock()
+		s.Current = int64(c.latest.Draws)
+		c.mu.Unlock()
+		return plain.Fill(w, s)
+	})
+}
+
+// showProgress draws a bar for each chain, until erase is called.
+func showProgress(terminal io.Writer, chains, draws int) (report func(mcmc.Progress), erase func()) {
+	due := make(chan any)
+	timer := time.AfterFunc(barDelay, func() { close(due) })
+	screen := mpb.New(mpb.WithOutput(terminal), mpb.WithAutoRefresh(), mpb.WithRenderDelay(due), mpb.WithWidth(barWidth))
+	states := make([]chainBar, min(chains, mostBars))
+	var bars []*mpb.Bar
+	for chain := range states {
+		state := &states[chain]
+		state.wanted = draws
+		bars = append(bars, screen.New(int64(draws), mpb.BarStyle().Padding(" "), mpb.BarFillerMiddleware(state.fill),
+			mpb.PrependDecorators(decor.Name(fmt.Sprint("chain ", chain), decor.WCSyncWidthR)),
+			mpb.AppendDecorators(decor.Any(state.status))))
+	}
+	report = func(p mcmc.Progress) {
+		if p.Chain < len(states) {
+			states[p.Chain].note(p)
+		}
+	}
+	return report, func() {
+		if timer.Stop() {
+			screen.Shutdown()
+			return
+		}
+		for _, bar := range bars {
+			bar.Abort(true)
+		}
+		screen.Wait()
+	}
+}

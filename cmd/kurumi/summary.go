@@ -1,0 +1,32 @@
+package main
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+)
+
+func newSummary() *cobra.Command {
+	var result resultFlags
+	cmd := &cobra.Command{
+		Use:   "summary FIT...",
+		Short: "Print the estimates and findings of a stored fit",
+		Long: `Print the estimates and findings of a stored fit, even while it is running.
+FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain.`,
+		Example: `  kurumi summary fit.zarr
+  kurumi summary output_*.csv --json`,
+		Args: arguments(1, math.MaxInt, drawsArguments),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			f, err := openDraws(paths)
+			if err != nil {
+				return err
+			}
+			if err := result.print(cmd, f); err != nil {
+				return err
+			}
+			return f.check()
+		},
+	}
+	result.addTo(cmd)
+	return cmd
+}
