@@ -91,6 +91,6 @@ func TestSummaryAndCheckMatchArviZ(t *testing.T) {
 		assert.Equal(t, c.HDI94, [2]float64{row.HDILow, row.HDIHigh})
 
 		s := newSplit(tr.Lengths())
-		assertMatches(t, c.PlainRHat, s.plainRHat(slices.Concat(c.Chains...)), "plain R-hat")
+		assertMatches(t, c.PlainRHat, s.plainRHat(slices.Concat(c.Chains...), nil), "plain R-hat")
 	})
 }

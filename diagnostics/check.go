@@ -20,7 +20,8 @@ const (
 // Check returns an error, naming the worst variables, if the draws are plainly
 // unfit for use:
 //
-//   - a parameter's plain split R-hat is above 1.1;
+//   - a parameter's plain split R-hat is above 1.1, saying so if the chains sit in
+//     separate modes;
 //   - a chain never moves;
 //   - a parameter or derived value has a NaN or infinite draw;
 //   - over 2% of the draws diverged; or
@@ -41,6 +42,8 @@ func check(from source) (verdict, err error) {
 	}
 	index, motion := newColumnIndex(from), newMotion(&s)
 	var nonFinite, stuck, unmixed suspects
+	var apart modes
+	means := make([]float64, len(s.starts))
 	inspect := func(column int, draws []float64) {
 		role := index.role(column)
 		motion.observe(role, draws)
@@ -52,8 +55,10 @@ func check(from source) (verdict, err error) {
 			if reason := s.whyUndefined(draws); errors.Is(reason, ErrFrozen) {
 				stuck.add(index.name(column))
 			} else if reason == nil {
-				if r := s.plainRHat(draws); r > grossRHat {
+				if r := s.plainRHat(draws, means); r > grossRHat {
 					unmixed.addWithDetail(index.name(column), r, fmt.Sprintf("%.3f", r))
+					low, high := s.separation(means, draws)
+					apart.add(index.name(column), r, low, high)
 				}
 			}
 		}
@@ -76,6 +81,9 @@ func check(from source) (verdict, err error) {
 	if len(unmixed) > 0 {
 		problems = append(problems, fmt.Sprintf("the chains disagree: split R-hat is above %v for %s", grossRHat, unmixed.list()))
 	}
+	if len(apart.elements) > 0 {
+		problems = append(problems, apart.String())
+	}
 	if n := len(divergent); float64(n) > grossDivergentShare*float64(s.total) {
 		problems = append(problems, describeShare(n, s.total)+" diverged")
 	}
@@ -87,13 +95,16 @@ func check(from source) (verdict, err error) {
 
 func tooFewToJudge(s *split) bool { return 2*s.length < fewestDrawsToJudge }
 
-// plainRHat returns the split R-hat of finite draws, without ranks, and
-// overwrites them.
-func (s *split) plainRHat(draws []float64) float64 {
+// plainRHat returns the split R-hat of finite draws, without ranks. It leaves
+// the mean of each half-chain in means, and the draws less those, in one unit.
+func (s *split) plainRHat(draws, means []float64) float64 {
 	largest := 1.0 // finding it takes a pass, which only extreme scales need
 	if squares := vec.Dot(draws, draws); !(squares > 1e-200 && squares < 1e200) {
 		largest = largestMagnitude(draws)
 	}
 	deviations(draws, draws, largest)
+	for k := range means {
+		means[k] = vec.Sum(s.half(draws, k)) / float64(s.length)
+	}
 	return s.centre(draws).rHat()
 }

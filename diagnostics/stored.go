@@ -26,7 +26,7 @@ var _ Stored = (*store.Store)(nil)
 // time. Beside the rows, it takes about 100 MB, or 300 bytes for each draw of
 // one element if that is more. A damaged store is an error.
 func SummarizeStore(s Stored) (Summary, error) {
-	if err := checkStored(s); err != nil {
+	if err := checkStored(s, workerBytes); err != nil {
 		return Summary{}, err
 	}
 	return summarize(onDisk{s})
@@ -35,7 +35,7 @@ func SummarizeStore(s Stored) (Summary, error) {
 // CheckStore is [Check] for a trace on disk. It gives the verdict on the draws
 // apart from any failure to read them.
 func CheckStore(s Stored) (verdict, err error) {
-	if err := checkStored(s); err != nil {
+	if err := checkStored(s, 16); err != nil {
 		return nil, err
 	}
 	return check(onDisk{s})
@@ -48,11 +48,11 @@ const (
 	allWorkerBytes = 64 << 20
 )
 
-func checkStored(s Stored) error {
+func checkStored(s Stored, bytesPerDraw float64) error {
 	if s == nil || s == Stored((*store.Store)(nil)) {
 		return errors.New("diagnostics: the store is nil")
 	}
-	if err := memory.Check(workerBytes * float64(s.Len())); err != nil {
+	if err := memory.Check(bytesPerDraw * float64(s.Len())); err != nil {
 		return fmt.Errorf("diagnostics: cannot judge %d draws: %w", s.Len(), err)
 	}
 	return nil

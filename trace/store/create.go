@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,9 @@ type Options struct {
 	Observed, Constant []trace.Data
 	// Attributes is any text to keep with the trace, such as a formula.
 	Attributes map[string]string
+	// BlockDraws is the number of draws in a chunk, kept between 64 and 8 MiB's
+	// worth. Zero means the layout's Draws.
+	BlockDraws int
 	// Overwrite lets the store replace another. It never replaces anything else.
 	Overwrite bool
 }
@@ -101,7 +105,7 @@ func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options)
 	if err := needUTF8(slices.AppendSeq(slices.Collect(maps.Keys(r.Attributes)), maps.Values(r.Attributes))...); err != nil {
 		return nil, err
 	}
-	g, err := r.newGroup(Posterior, layout)
+	g, err := r.newGroup(Posterior, layout, options.BlockDraws)
 	if err != nil {
 		return nil, err
 	}
@@ -119,11 +123,11 @@ func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options)
 	return g, stage.PublishTree(r.path, files, false)
 }
 
-func (r *root) newGroup(name string, layout trace.Layout) (*Group, error) {
+func (r *root) newGroup(name string, layout trace.Layout, blockDraws int) (*Group, error) {
 	if _, err := layout.Width(); err != nil {
 		return nil, err
 	}
-	s, err := newSchema(name, layoutRecordOf(layout), r.FoldCase)
+	s, err := newSchema(name, layoutRecordOf(layout, cmp.Or(blockDraws, layout.Draws)), r.FoldCase)
 	if err != nil {
 		return nil, err
 	}
@@ -171,10 +175,7 @@ func (g *Group) fill(source trace.Source) error {
 		if err == nil {
 			err = w.Commit(Checkpoint{Wanted: wanted, Work: work})
 		}
-		if errClose := w.Close(); err == nil {
-			err = errClose
-		}
-		if err != nil {
+		if err := cmp.Or(err, w.Close()); err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,7 @@ type array struct {
 	order func() []int
 }
 
-func layoutRecordOf(layout trace.Layout) layoutRecord {
+func layoutRecordOf(layout trace.Layout, blockDraws int) layoutRecord {
 	r := layoutRecord{HasStats: layout.HasStats, Chains: layout.Chains}
 	for _, v := range layout.Variables {
 		r.Variables = append(r.Variables, recordOf(v))
@@ -54,7 +54,7 @@ func layoutRecordOf(layout trace.Layout) layoutRecord {
 	for _, p := range layout.Priors {
 		r.Priors = append(r.Priors, priorRecordOf(p))
 	}
-	r.BlockDraws = min(max(layout.Draws, fewestBlockDraws), mostBlockDraws(layout))
+	r.BlockDraws = min(max(blockDraws, fewestBlockDraws), mostBlockDraws(layout))
 	return r
 }
 

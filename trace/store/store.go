@@ -156,7 +156,7 @@ func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
 		if _, err := os.Stat(s.root.record(name)); err == nil {
 			return fmt.Errorf("%s has a group %q; remove it first: %w", s.root.path, name, fs.ErrExist)
 		}
-		g, err := s.root.newGroup(name, layout)
+		g, err := s.root.newGroup(name, layout, 0)
 		if err != nil {
 			return err
 		}

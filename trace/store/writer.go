@@ -207,18 +207,11 @@ func (w *Writer) Close() error {
 		return errClosed
 	}
 	if w.Wait() == nil {
-		w.err = w.explain(w.group.root.publish(w.stage, w.group, true))
+		w.err = prefixed(w.group.root.publish(w.stage, w.group, true))
 	}
 	err := cmp.Or(w.err, prefixed(w.stage.Close()))
 	w.stage, w.block, w.spare = nil, nil, nil
 	return err
-}
-
-func (w *Writer) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("store: chain %d: %w", w.chain, err)
 }
 
 // start hands the new draws, and any checkpoint, to the background.
@@ -244,7 +237,7 @@ func (w *Writer) start(c *Checkpoint) error {
 		if err == nil && c != nil {
 			err = w.writeManifest(draws, c)
 		}
-		w.err = w.explain(err)
+		w.err = prefixed(err)
 	}()
 	return nil
 }

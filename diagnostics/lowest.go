@@ -1,0 +1,47 @@
+package diagnostics
+
+import (
+	"errors"
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// LowestESS returns the element with the smallest bulk or tail effective sample
+// size, and that size, for a trace in memory or on disk. It uses up to so many
+// cores. Constant elements and simulated data do not count; any other element
+// without a size counts as 0. If none counts, the size is infinite.
+func LowestESS(draws trace.Source, workers int) (name string, ess float64, err error) {
+	var from source
+	switch draws := draws.(type) {
+	case *trace.Trace:
+		from = inMemory{draws}
+	case Stored:
+		from, err = onDisk{draws}, checkStored(draws, workerBytes)
+	default:
+		err = errors.New("diagnostics: the draws are neither a trace nor a store")
+	}
+	if err != nil {
+		return "", 0, err
+	}
+	index, p := newColumnIndex(from), newPlan(from.Lengths())
+	sizes := make([]float64, index.width())
+	err = from.scan(workers, func() visitor {
+		a := newAnalyser(p)
+		return func(column int, draws []float64) {
+			switch row := a.describe(draws); {
+			case index.role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
+				sizes[column] = math.Inf(1)
+			case row.BulkESS > 0 && row.TailESS > 0:
+				sizes[column] = min(row.BulkESS, row.TailESS)
+			}
+		}
+	})
+	ess = math.Inf(1)
+	for column, size := range sizes {
+		if size < ess {
+			name, ess = index.name(column), size
+		}
+	}
+	return name, ess, err
+}

@@ -1,0 +1,69 @@
+package diagnostics
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// camp is where one chain has settled, for one element.
+type camp struct {
+	chain    int
+	mean, sd float64
+}
+
+// separation returns the chains on the low and the high side of a gap that tells
+// of two modes: each chain is steady, its halves agreeing, and two neighbours are
+// far apart for their widths. Chains that drift along a ridge are not steady.
+// means has the mean of each half-chain, and centred the draws less those.
+func (s *split) separation(means, centred []float64) (low, high []int) {
+	camps := make([]camp, len(s.chains))
+	for k, c := range s.chains {
+		first, second := s.half(centred, 2*k), s.half(centred, 2*k+1)
+		sd := math.Sqrt((vec.Dot(first, first) + vec.Dot(second, second)) / float64(2*s.length))
+		if !(math.Abs(means[2*k]-means[2*k+1]) < sd/2) {
+			return nil, nil
+		}
+		camps[k] = camp{c, (means[2*k] + means[2*k+1]) / 2, sd}
+	}
+	slices.SortFunc(camps, func(a, b camp) int { return cmp.Compare(a.mean, b.mean) })
+	split, widest := 0, 2.0
+	for k := 1; k < len(camps); k++ {
+		if gap := (camps[k].mean - camps[k-1].mean) / (camps[k].sd + camps[k-1].sd); gap > widest {
+			split, widest = k, gap
+		}
+	}
+	if split == 0 {
+		return nil, nil
+	}
+	chains := make([]int, len(camps))
+	for k, c := range camps {
+		chains[k] = c.chain
+	}
+	return slices.Sorted(slices.Values(chains[:split])), slices.Sorted(slices.Values(chains[split:]))
+}
+
+// modes gathers the elements in which the chains have settled apart.
+type modes struct {
+	elements  suspects
+	worst     float64
+	low, high []int // the chains, for the worst element
+}
+
+func (m *modes) add(name string, rHat float64, low, high []int) {
+	if low == nil {
+		return
+	}
+	if m.elements.addWithDetail(name, rHat, ""); rHat > m.worst {
+		m.worst, m.low, m.high = rHat, low, high
+	}
+}
+
+func (m *modes) String() string {
+	return fmt.Sprintf("the posterior seems to have separate modes in %s, with %s in one and %s in another, "+
+		"so the draws cannot weigh them; order or constrain the parameters, or fit each mode on its own",
+		m.elements.list(), describeChains(m.low), describeChains(m.high))
+}
