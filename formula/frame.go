@@ -26,6 +26,10 @@ type memory struct {
 	Scales map[string]scaling  `json:"scales,omitempty"`
 }
 
+func newMemory() memory {
+	return memory{map[string][]string{}, map[string][]string{}, map[string]scaling{}}
+}
+
 type scaling struct {
 	Mean float64 `json:"mean"`
 	SD   float64 `json:"sd"`

@@ -8,7 +8,6 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/model"
 )
 
 func (g groupRows) hasCorrelations() bool { return g.correlated && len(g.columns) > 1 }
@@ -88,7 +87,7 @@ var stretchedBeta = &dist.Family{
 // effects declares a vector for each coefficient of a term, normal given the
 // earlier ones, and returns their share of the linear predictor.
 func (b *builder) effects(g groupRows, c covariance) expr {
-	groups, index := b.grouping(g)
+	groups := b.grouping(g)
 	sum := autodiff.Const(0)
 	var standardised []expr
 	for i, column := range g.columns {
@@ -99,18 +98,9 @@ func (b *builder) effects(g groupRows, c covariance) expr {
 			}
 			sd = sd.Mul(c.factor[i][i])
 		}
-		effect := b.Param(g.effectName(column), dist.Normal(mean, sd), groups)
+		effect := b.Param(g.effectName(column), dist.Normal(mean, sd), groups.dim)
 		standardised = append(standardised, effect.Sub(mean).Div(sd))
-		sum = sum.Add(b.times(column, effect.Gather(index)))
+		sum = sum.Add(b.times(column, effect.Gather(groups.index)))
 	}
 	return sum
-}
-
-// grouping returns the dimension of a term's groups, and each row's place in it.
-func (b *builder) grouping(g groupRows) (model.Dim, expr) {
-	by := g.by.String()
-	if _, ok := b.dims[by]; !ok {
-		b.dims[by] = b.Dim(b.unused(by), g.levels)
-	}
-	return b.dims[by], autodiff.Const(g.codes)
 }

@@ -25,6 +25,8 @@ type Regression struct {
 	Design *Design
 	// Model is ready to fit. Its one observation is named by [Design.Response].
 	Model *model.Model
+	// Data is nil, except from [Design.ForPrediction].
+	Data []model.Binding
 	// Table holds the rows in use, and Dropped counts those left out.
 	Table   *table.Table
 	Dropped int
@@ -33,10 +35,7 @@ type Regression struct {
 // Build turns a formula such as "y ~ x + (1 | store)" into a model of a table. A
 // mistake at one place in the formula or in a prior is an [*Error].
 func Build(t *table.Table, formula string, options Options) (*Regression, error) {
-	d := &Design{stored: storedDesign{
-		Version: storedVersion, Formula: formula, Family: options.Family,
-		memory: memory{map[string][]string{}, map[string][]string{}, map[string]scaling{}},
-	}}
+	d := &Design{stored: storedDesign{Version: storedVersion, Formula: formula, Family: options.Family, memory: newMemory()}}
 	err := d.interpret(func(left, right *node) []string {
 		d.stored.Dot = otherColumns(t, left, right)
 		return d.stored.Dot
@@ -101,8 +100,9 @@ func (d *Design) Rebuild(t *table.Table, dropMissing bool) (*Regression, error) 
 }
 
 // ForPrediction is like [Design.Rebuild] for a table that needs no response
-// column. The model is for package predict, and not to be fitted. Groups that the
-// design has not seen follow its own, and an unseen level of a factor is an error.
+// column. Its rows are in Data, for predict.Fit.Predict. The model has the fitted
+// parameters on a stand-in row, for predict.NewFitWithoutData. A group that the
+// design has not seen is a new one, but an unseen level of a factor is an error.
 func (d *Design) ForPrediction(t *table.Table, dropMissing bool) (*Regression, error) {
 	return d.apply(t, false, dropMissing)
 }
@@ -132,16 +132,14 @@ func (d *Design) read(f frame, observed, dropMissing bool) (_ frame, r rows, err
 	}
 	if observed {
 		r.responses, err = d.responses(f, r.trials)
-	} else if r.responses = make([]float64, r.count); !d.family.allows(0) {
-		r.responses = slices.Repeat([]float64{0.5}, r.count)
 	}
 	return f, r, err
 }
 
 func (d *Design) regression(whole *table.Table, f frame, r rows) (*Regression, error) {
-	m, err := d.model(r)
+	m, data, err := d.model(r)
 	if err != nil {
 		return nil, err
 	}
-	return &Regression{Design: d, Model: m, Table: f.Table, Dropped: whole.Len() - f.Len()}, nil
+	return &Regression{Design: d, Model: m, Data: data, Table: f.Table, Dropped: whole.Len() - f.Len()}, nil
 }
