@@ -106,7 +106,7 @@ func (s *search) levelsOff(direction []float64) bool {
 	}
 	for i, d := range direction {
 		if share := d / math.Abs(direction[leader]); together(i) && math.Abs(share) > 0.01 {
-			s.edge[i], s.jointEdge = share, true
+			s.edge[i] = share
 		}
 	}
 	return true

@@ -6,11 +6,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/optimize"
 )
@@ -60,6 +62,7 @@ func TestModesUnderConstraints(t *testing.T) {
 		"simplex, first at 0":    {shares(0, 5, 3, 2), []float64{0, 0.5, 0.3, 0.2}, true},
 		"simplex, two at 0":      {shares(4, 0, 6, 0, 10), []float64{0.2, 0, 0.3, 0, 0.5}, true},
 		"simplex, corner":        {shares(0, 7, 0), []float64{0, 1, 0}, true},
+		"simplex, one rare":      {shares(1, 1e9), []float64{1e-9, 1}, false},
 		"ordered":                {measured(dist.Ordered(dist.Flat()), 1, -2, 0.5, 4), []float64{-2, 0.5, 4}, false},
 		"ordered, far out":       {measured(dist.Ordered(dist.Flat()), 1e3, 1e6, 2e6, 4e6), []float64{1e6, 2e6, 4e6}, false},
 		"ordered, tied":          {measured(dist.Ordered(dist.Flat()), 1, -2, 3, 1), []float64{-2, 2, 2}, true},
@@ -77,6 +80,22 @@ func TestModesUnderConstraints(t *testing.T) {
 				}
 				assert.Equal(t, c.atEdge, len(best.AtEdge) > 0)
 			})
+		})
+	}
+}
+
+func TestModeOfASparseSimplex(t *testing.T) {
+	r := stream.New(1, 0)
+	for _, size := range []int{10, 20, 40, 160} {
+		counts := make([]float64, size)
+		for i := range counts {
+			counts[i] = float64(r.IntN(3) * r.IntN(9))
+		}
+		want := floats.ScaleTo(make([]float64, size), 1/floats.Sum(counts), counts)
+		fromEverySeed(t, shares(counts...), func(best *optimize.Result, err error) {
+			require.NoError(t, err)
+			assert.InDeltaSlice(t, want, best.Parameters()["x"], 1e-6)
+			assert.Equal(t, []string{"x"}, best.AtEdge)
 		})
 	}
 }

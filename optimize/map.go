@@ -47,32 +47,41 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 		if err := f.reachEdges(result); err != nil {
 			return nil, err
 		}
-		reachFaces(m, result)
+		f.reachFaces(m, result)
 	}
 	return result, err
 }
 
-// reachFaces reports the edges of simplexes that the search did not see, because no one coordinate
-// leads there. A share too small to count in a sum of 1 is at such an edge.
-func reachFaces(m *model.Model, result *Result) {
-	const lostInRounding = 1e-14
+// reachFaces reports the edges of simplexes, which the search can miss because no one coordinate
+// leads there. Tiny shares are at an edge if the density loses nothing when they shrink.
+func (f *fit) reachFaces(m *model.Model, result *Result) {
+	const tiny = 1e-8
 	sites, _ := m.Sites() // the model has compiled
-	simplexes := map[string]bool{}
+	parameters := result.Parameters()
 	for _, site := range sites {
-		if site.Kind == model.Parameter && site.Dist.Support().Structure == dist.Simplex {
-			simplexes[site.Name] = true
+		shares := parameters[site.Name]
+		if len(shares) == 0 || site.Dist.Support().Structure != dist.Simplex || slices.Min(shares) >= tiny {
+			continue
 		}
-	}
-	values := result.values
-	for _, v := range result.variables {
-		for i, share := range values[:v.Size()] {
-			if share < lostInRounding && simplexes[v.Name] {
-				if values[i] = 0; !slices.Contains(result.AtEdge, v.Name) {
-					result.AtEdge = append(result.AtEdge, v.Name)
-				}
+		for i, share := range shares {
+			if share < tiny {
+				shares[i] = max(share/100, 1e-300)
 			}
 		}
-		values = values[v.Size():]
+		copy(f.trial.position, f.at.position)
+		err := f.posterior.Unconstrain(f.trial.position, map[string][]float64{site.Name: shares})
+		if err != nil || !f.evaluate(&f.trial) || f.trial.log < f.at.log-f.at.noise() {
+			continue
+		}
+		_, first, _ := trace.Locate(f.variables, site.Name)
+		for i, share := range shares {
+			if share < tiny {
+				result.values[first+i] = 0
+			}
+		}
+		if !slices.Contains(result.AtEdge, site.Name) {
+			result.AtEdge = append(result.AtEdge, site.Name)
+		}
 	}
 }
 
@@ -88,19 +97,27 @@ func (f *fit) reachEdges(result *Result) error {
 		return nil
 	}
 	const beyondExp = 1100 // exp overflows, or underflows to 0
-	limits := f.record(floats.AddScaledTo(make([]float64, len(f.edge)), f.at.position, beyondExp, f.edge))
+	along := func(step float64) []float64 {
+		return f.record(floats.AddScaledTo(make([]float64, len(f.edge)), f.at.position, step, f.edge))
+	}
+	limits, nearby := along(beyondExp), along(1)
 	first := 0
 	for _, v := range f.variables {
-		infinite := slices.IndexFunc(limits[first:first+v.Size()], func(x float64) bool { return math.IsInf(x, 0) })
-		if infinite >= 0 && v.Role == trace.Parameter {
-			return errRunsAway(v.ElementName(infinite))
+		for i := first; i < first+v.Size() && v.Role == trace.Parameter; i++ {
+			if math.IsInf(limits[i], 0) {
+				return errRunsAway(v.ElementName(i - first))
+			}
+			// A value that converges does most of it at once. If one does not, the way to the edge is
+			// too rough to follow so far, as it can be in a simplex, and the point itself is better.
+			value := result.values[i]
+			if math.Abs(limits[i]-value) > 10*math.Abs(nearby[i]-value)+1e-9*math.Abs(value) {
+				return nil
+			}
 		}
 		first += v.Size()
 	}
 	for i, limit := range limits {
-		// So far along a rough way, the other values may have been led astray.
-		astray := f.jointEdge && math.Abs(limit-result.values[i]) > 1e-9*max(1, math.Abs(result.values[i]))
-		if !math.IsNaN(limit) && !astray {
+		if !math.IsNaN(limit) {
 			result.values[i] = limit
 		}
 	}

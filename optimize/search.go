@@ -50,7 +50,6 @@ type search struct {
 	at, trial   point
 	frame       frame
 	edge        []float64 // the way to the edge for a coordinate that is held at one, else 0
-	jointEdge   bool      // several coordinates go there together, by a way that is only roughly known
 	iterations  int
 	roundLength int   // steps before the next rescaling, in a frame without mixing
 	err         error // once set, nothing more is evaluated
