@@ -3,6 +3,7 @@ package mcmc
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -11,89 +12,192 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// runChain starts, warms up and samples one chain. Being cancelled is no error.
-func (r *run) runChain(index int) (err error) {
-	defer catch(&err)
-	if r.ctx.Err() != nil {
-		return nil
-	}
-	evaluator := r.posterior.NewEvaluator()
-	if cores := r.options.Workers / r.options.Chains; cores > 1 {
-		defer evaluator.SetWorkers(cores)()
-	}
+// A chain runs in turns, each on one goroutine.
+type chain struct {
+	_ [2 * cacheLine]byte // Other chains may be next in memory.
 
-	chain, err := r.startChain(index, evaluator)
-	if err == nil {
-		err = r.iterate(index, chain, evaluator)
+	run   *run
+	index int
+	sink  interface {
+		Append(values, logPriors []float64, stats trace.Stats) error
+	}
+	status
+	err error
+
+	// These exist from the chain's first turn to its last.
+	evaluator *model.Evaluator
+	sampler   *hmc.Chain
+	row       []float64
+
+	// stored is nil for a chain in memory. due asks it for a checkpoint.
+	stored *storedChain
+	due    atomic.Bool
+
+	_ [2 * cacheLine]byte
+}
+
+// status is all that a checkpoint needs beside the sampler's state.
+type status struct {
+	Draws, Divergences int
+	Work               trace.Work
+	// SpentGradients went into the warm-ups before the latest restart.
+	SpentGradients int
+	Standing       standing
+}
+
+// canAdvance reports whether a turn would get the chain any further.
+func (c *chain) canAdvance(draws int) bool {
+	switch ready := c.run.jury.ready.Load(); {
+	case c.err != nil:
+		return false
+	case c.Work.Restarts > 0 && !c.Standing.Cleared && !ready: // It was resumed ahead of the others.
+		return false
+	case !c.awaitsRuling():
+		return c.Draws < draws
+	case ready:
+		c.rule()
+		return c.Draws < draws
+	}
+	return c.stored == nil && c.Draws < draws
+}
+
+// advance runs the chain until it has so many draws, must wait for the jury, or
+// is cancelled, which is no error.
+func (c *chain) advance(draws int) (err error) {
+	defer catch(&err)
+	for err == nil && c.run.ctx.Err() == nil && c.canAdvance(draws) {
+		err = c.iterate(draws)
 	}
 	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
 		return fmt.Errorf("%w: its density does not fall away as %s moves off; give that a proper prior",
-			ErrImproper, r.posterior.CoordinateName(improper.Coordinate))
-	}
-	if errors.Is(err, hmc.ErrInterrupted) {
-		return nil
+			ErrImproper, c.run.posterior.CoordinateName(improper.Coordinate))
 	}
 	return err
 }
 
-func (r *run) startChain(index int, evaluator *model.Evaluator) (*hmc.Chain, error) {
-	// Starts take the negative streams, and the chains themselves the rest.
-	random := stream.New(r.options.Seed, -1-index)
-	given := r.options.start(index)
-	start, err := r.posterior.Start(random.Rand, evaluator, given)
-	if err != nil {
-		return nil, err
+// endTurn saves what the chain has, and frees what it no longer needs.
+func (c *chain) endTurn(err error) {
+	over := err != nil || c.Draws >= c.run.ceiling
+	if err != nil && !errors.Is(err, hmc.ErrInterrupted) {
+		c.err = err
+		c.run.jury.hear(c.index, arrival{}, nil)
 	}
-	config := r.options.config()
-	config.Cost, config.Interrupt = evaluator.Cost(), r.interrupt
-	if len(given) == 0 {
-		// Failing to find a second start is no reason to give up the first.
-		config.SecondStart, _ = r.posterior.Start(random.Rand, evaluator, nil)
+	if c.stored != nil {
+		c.stored.endTurn(c, err == nil, over)
 	}
-	return hmc.NewChain(evaluator, start, r.options.Seed, index, config)
+	if over {
+		c.evaluator, c.sampler, c.row = nil, nil, nil
+	}
 }
 
-func (r *run) iterate(index int, chain *hmc.Chain, evaluator *model.Evaluator) error {
-	recorder := r.recorder.Chain(index)
-	row := vec.Aligned(r.width + r.priors)
-	values, logPriors := row[:r.width], row[r.width:]
-
-	progress := Progress{Chain: index, Warming: true}
-	warmupGradients := 0
-	defer func() {
-		if progress.Warming {
-			warmupGradients = chain.Gradients()
-		}
-		recorder.SetWork(trace.Work{
-			WarmupIterations:  progress.Warmup,
-			WarmupGradients:   warmupGradients,
-			SamplingGradients: chain.Gradients() - warmupGradients,
-		})
-	}()
-
-	for progress.Draws < r.options.Draws && r.ctx.Err() == nil {
-		info, err := chain.Next()
-		if err != nil {
+// iterate returns early when there is a ruling to take or to wait for.
+func (c *chain) iterate(draws int) error {
+	r := c.run
+	if c.evaluator == nil {
+		c.evaluator, c.row = r.posterior.NewEvaluator(), vec.Aligned(r.width+len(r.layout.Priors))
+	}
+	if cores := r.options.Workers / len(r.chains); cores > 1 {
+		defer c.evaluator.SetWorkers(cores)()
+	}
+	if c.sampler == nil {
+		if err := c.start(); err != nil {
 			return err
 		}
-		if progress.Warming {
-			progress.Warmup++
-			progress.Warming, warmupGradients = chain.Warming(), chain.Gradients()
-		} else {
-			rest := evaluator.Record(chain.Position(), values, logPriors)
-			if err := recorder.Append(values, logPriors, stats(&info, rest)); err != nil {
+	}
+	for c.Draws < draws && r.ctx.Err() == nil {
+		// In memory a chain goes on without the ruling, since its draws can be taken back.
+		if c.awaitsRuling() && (c.stored != nil || r.jury.ready.Load()) {
+			return nil
+		}
+		if err := c.step(); err != nil {
+			return err
+		}
+		if c.due.Load() {
+			if err := c.stored.checkpointIfIdle(c); err != nil {
 				return err
-			}
-			progress.Draws++
-			if info.Divergent {
-				progress.Divergences++
 			}
 		}
 		if r.options.Progress != nil {
-			r.report(progress)
+			r.report(Progress{
+				Chain: c.index, Warming: c.sampler.Warming(), Warmup: c.Work.WarmupIterations,
+				Draws: c.Draws, Divergences: c.Divergences, Restarts: c.Work.Restarts,
+			})
 		}
 	}
 	return nil
+}
+
+func (c *chain) start() (err error) {
+	o, posterior := &c.run.options, c.run.posterior
+	config := o.config()
+	config.Cost, config.Interrupt = c.evaluator.Cost(), c.run.interrupt
+	if state := c.stored.takeState(); state != nil {
+		c.sampler, err = hmc.Resume(c.evaluator, *state, config)
+		return err
+	}
+	given, err := c.startingValues()
+	if err != nil {
+		return err
+	}
+	// Starts take the negative streams, and the chains themselves the rest. A
+	// restart has streams beyond those of any chain.
+	const streamsPerRestart = 1 << 24
+	index := c.index + c.Work.Restarts*streamsPerRestart
+	random := stream.New(o.Seed, -1-index)
+	start, err := posterior.Start(random.Rand, c.evaluator, given)
+	if err != nil && c.Work.Restarts > 0 { // Another chain's values can round onto a bound.
+		start, err = posterior.Start(random.Rand, c.evaluator, o.start(c.run.jury.leader))
+	}
+	if err != nil {
+		return err
+	}
+	if len(given) == 0 {
+		// Failing to find a second start is no reason to give up the first.
+		config.SecondStart, _ = posterior.Start(random.Rand, c.evaluator, nil)
+	}
+	c.sampler, err = hmc.NewChain(c.evaluator, start, o.Seed, index, config)
+	return err
+}
+
+// step makes one iteration.
+func (c *chain) step() error {
+	warming := c.sampler.Warming()
+	info, err := c.sampler.Next()
+	gradients := c.SpentGradients + c.sampler.Gradients()
+	if warming {
+		c.Work.WarmupGradients = gradients
+	}
+	c.Work.SamplingGradients = gradients - c.Work.WarmupGradients
+	if err != nil {
+		return err
+	}
+	if warming {
+		c.Work.WarmupIterations++
+		c.observeWarmup(info.LogDensity)
+		return nil
+	}
+	values, logPriors, rest := c.record()
+	if err := c.sink.Append(values, logPriors, stats(&info, rest)); err != nil {
+		return c.stored.failed(c, err)
+	}
+	c.Draws++
+	if info.Divergent {
+		c.Divergences++
+	}
+	return nil
+}
+
+// record computes what a trace keeps of the chain's position.
+func (c *chain) record() (values, logPriors []float64, rest float64) {
+	values, logPriors = c.row[:c.run.width], c.row[c.run.width:]
+	return values, logPriors, c.evaluator.Record(c.sampler.Position(), values, logPriors)
+}
+
+func (c *chain) keptDraws() int {
+	if c.stored != nil {
+		return c.stored.saved.Draws
+	}
+	return c.Draws
 }
 
 // stats describes a draw, given the part of its log density that is not likelihood.

@@ -15,6 +15,12 @@ var (
 	ErrUnreliable = errors.New("the draws are unreliable")
 	// ErrImproper marks a posterior whose total mass is infinite.
 	ErrImproper = errors.New("the posterior is improper")
+	// ErrLowESS marks a run that reached its most draws before its TargetESS.
+	ErrLowESS = errors.New("the effective sample size is short of its target")
+	// ErrTooLarge marks a run that was refused because memory could not hold its draws.
+	ErrTooLarge = errors.New("the draws would not fit in memory")
+	// ErrMismatch marks a stored run that this model, data and options cannot continue.
+	ErrMismatch = errors.New("this is not the stored run")
 
 	errExited = errors.New("a function ended its goroutine")
 )
@@ -31,6 +37,14 @@ func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
 func (e *PanicError) Unwrap() error {
 	err, _ := e.Value.(error)
 	return err
+}
+
+// prefixed marks an error as this package's.
+func prefixed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("mcmc: %w", err)
 }
 
 // catch, when deferred, turns a panic into an error.

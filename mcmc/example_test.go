@@ -3,6 +3,8 @@ package mcmc_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -43,4 +45,22 @@ func ExampleSampleFunc() {
 	draws, _ := tr.Values("x[0]")
 	fmt.Printf("mean %.1f, sd %.1f\n", stat.Mean(draws, nil), stat.StdDev(draws, nil))
 	// Output: mean 3.0, sd 0.5
+}
+
+func ExampleSampleTo() {
+	folder, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "fit.zarr")
+
+	m := model.New()
+	m.Observe("y", dist.Normal(m.Param("mean", dist.Normal(0, 10)), 1), []float64{4.8, 5.3, 4.9})
+	s, err := mcmc.SampleTo(context.Background(), m, path, mcmc.Options{Chains: 2, Draws: 500})
+	fmt.Println(s.Lengths(), err)
+
+	// The same call goes on after a cancel or a crash.
+	s, err = mcmc.Resume(context.Background(), m, path, mcmc.Options{Chains: 2, Draws: 800})
+	fmt.Println(s.Lengths(), err)
+	// Output:
+	// [500 500] <nil>
+	// [800 800] <nil>
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"runtime"
+	"time"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/nuts"
@@ -22,6 +24,14 @@ const (
 	// HMC is static Hamiltonian Monte Carlo, with a jittered number of steps.
 	HMC
 )
+
+// String returns the sampler's name.
+func (s Sampler) String() string {
+	if s < AutoSampler || s > HMC {
+		return fmt.Sprintf("Sampler(%d)", int(s))
+	}
+	return [...]string{"automatic", "NUTS", "HMC"}[s]
+}
 
 // A Metric is the form in which warm-up learns the posterior's shape.
 type Metric = hmc.MetricKind
@@ -47,6 +57,20 @@ type Options struct {
 	Seed uint64
 	// Workers caps the cores in use. Zero means all. It never changes the draws.
 	Workers int
+
+	// TargetESS makes the run go on past Draws until every element has this bulk and
+	// tail effective sample size. Where it stops is as reproducible as the draws.
+	TargetESS float64
+	// TimeBudget stops the run after so long, with no error for draws that it lacks.
+	TimeBudget time.Duration
+	// MaxDraws is the most that TargetESS or TimeBudget may take from each chain.
+	// Zero means 100 times Draws with a TargetESS, and otherwise Draws.
+	MaxDraws int
+	// MemoryLimit is the most bytes of draws that [Sample] may hold. Zero means half
+	// of the machine's memory, its container's or GOMEMLIMIT, whichever is least.
+	MemoryLimit int64
+	// Store is for [SampleTo] and [Resume].
+	Store StoreOptions
 
 	// Warmup is the number of iterations that tune each chain and are not kept.
 	// Zero means as many as the posterior needs.
@@ -81,20 +105,28 @@ type Progress struct {
 	Warmup      int  // warm-up iterations so far
 	Draws       int  // draws kept so far
 	Divergences int  // among those draws
+	// Restarts counts the times that the chain was found stranded. Each takes it
+	// back to warm-up, and its draws back to zero.
+	Restarts int
 }
 
 // resolve checks the options and fills in their defaults.
 func (o Options) resolve() (Options, error) {
 	for _, count := range []struct {
 		name  string
-		value int
-	}{{"Draws", o.Draws}, {"Chains", o.Chains}, {"Workers", o.Workers}, {"Warmup", o.Warmup}, {"MaxDepth", o.MaxDepth}, {"Steps", o.Steps}} {
+		value int64
+	}{
+		{"Draws", int64(o.Draws)}, {"Chains", int64(o.Chains)}, {"Workers", int64(o.Workers)}, {"Warmup", int64(o.Warmup)},
+		{"MaxDepth", int64(o.MaxDepth)}, {"Steps", int64(o.Steps)}, {"MaxDraws", int64(o.MaxDraws)}, {"MemoryLimit", o.MemoryLimit},
+		{"TimeBudget", int64(o.TimeBudget)}, {"CheckpointEvery", int64(o.Store.CheckpointEvery)},
+	} {
 		if count.value < 0 {
 			return o, fmt.Errorf("%s is %d; give a positive number, or 0 for the default", count.name, count.value)
 		}
 	}
 	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
 	o.MaxDepth = cmp.Or(o.MaxDepth, hmc.DefaultMaxDepth)
+	o.Store.CheckpointEvery = cmp.Or(o.Store.CheckpointEvery, 2*time.Second)
 	if cores := runtime.GOMAXPROCS(0); o.Workers == 0 || o.Workers > cores {
 		o.Workers = cores
 	}
@@ -103,6 +135,12 @@ func (o Options) resolve() (Options, error) {
 	switch {
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
 		err = fmt.Errorf("TargetAccept is %v; it must lie between 0 and 1", o.TargetAccept)
+	case !(o.TargetESS >= 0) || math.IsInf(o.TargetESS, 0):
+		err = fmt.Errorf("TargetESS is %v; give a positive number, or 0 for none", o.TargetESS)
+	case o.MaxDraws > 0 && o.TargetESS == 0 && o.TimeBudget == 0:
+		err = fmt.Errorf("a MaxDraws of %d needs a TargetESS or a TimeBudget; without them, set Draws", o.MaxDraws)
+	case o.MaxDraws > 0 && o.MaxDraws < o.Draws:
+		err = fmt.Errorf("MaxDraws is %d, which is under the %d of Draws", o.MaxDraws, o.Draws)
 	case o.MaxDepth > nuts.MaxDepth:
 		err = fmt.Errorf("MaxDepth is %d; the limit is %d", o.MaxDepth, nuts.MaxDepth)
 	case o.Sampler < AutoSampler || o.Sampler > HMC:

@@ -2,8 +2,12 @@ package mcmc
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -14,9 +18,15 @@ type run struct {
 	ctx       context.Context
 	options   Options
 	posterior *model.Posterior
-	recorder  *trace.Recorder
+	layout    trace.Layout
 	width     int // values in a draw
-	priors    int
+
+	chains []*chain // those that this call advances
+	jury   jury
+	// recorder holds the draws, unless disk does.
+	recorder *trace.Recorder
+	disk     *disk
+	schedule
 
 	// interrupt follows ctx. It is cheap enough to read at every gradient.
 	interrupt *atomic.Bool
@@ -25,21 +35,14 @@ type run struct {
 	muted     bool // the progress callback has failed
 }
 
+const cacheLine = 64
+
 func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err error) {
 	defer catch(&err) // Compiling may call a user's function on constants.
-	posterior, err := m.CompileRecentred()
-	if err != nil {
-		return nil, err
+	if ctx == nil {
+		return nil, errors.New("the context is nil")
 	}
-	layout := trace.Layout{
-		Variables: posterior.Variables(),
-		Priors:    posterior.Priors(),
-		Chains:    options.Chains,
-		Draws:     options.Draws,
-		HasStats:  true,
-	}
-	recorder, err := trace.NewRecorder(layout)
-	if err != nil {
+	if options, err = options.resolve(); err != nil {
 		return nil, err
 	}
 	var flag struct {
@@ -47,20 +50,94 @@ func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err e
 		set atomic.Bool
 		_   [cacheLine]byte
 	}
-	r = &run{ctx: ctx, options: options, posterior: posterior, recorder: recorder, priors: len(layout.Priors), interrupt: &flag.set}
-	for _, v := range layout.Variables {
-		r.width += v.Size()
+	r = &run{ctx: ctx, options: options, schedule: newSchedule(&options), interrupt: &flag.set}
+	if r.posterior, err = m.CompileRecentred(); err != nil {
+		return nil, err
 	}
+	r.layout = trace.Layout{
+		Variables: r.posterior.Variables(),
+		Priors:    r.posterior.Priors(),
+		Chains:    options.Chains,
+		Draws:     options.Draws,
+		HasStats:  true,
+	}
+	if r.width, err = r.layout.Width(); err != nil {
+		return nil, err
+	}
+	r.jury.seat(options.Chains)
 	return r, nil
 }
 
-const cacheLine = 64
+func (r *run) addChain(index int) *chain {
+	c := &chain{run: r, index: index}
+	r.chains = append(r.chains, c)
+	return c
+}
 
-// runChains runs every chain, and returns their errors once all have ended.
-func (r *run) runChains() []error {
+// sample runs the chains until a stopping rule, a failure or the context ends it.
+func (r *run) sample() error {
+	caller := r.ctx
+	if r.options.TimeBudget > 0 {
+		var release func()
+		r.ctx, release = context.WithDeadline(r.ctx, r.deadline)
+		defer release()
+	}
+	if r.disk != nil {
+		r.ctx, r.disk.abort = context.WithCancel(r.ctx)
+		defer r.disk.abort()
+	}
+	err := r.followSchedule()
+	if r.disk != nil {
+		r.disk.close(r.chains)
+	}
+
 	failures := make([]error, r.options.Chains)
+	for _, c := range r.chains {
+		failures[c.index] = c.err
+	}
+	err = errors.Join(err, joinFailures(failures))
+	if !r.finished && caller.Err() != nil {
+		err = errors.Join(err, stopped(caller, r.keptDraws()))
+	}
+	return err
+}
+
+func (r *run) keptDraws() (total int) {
+	for _, c := range r.chains {
+		total += c.keptDraws()
+	}
+	return total
+}
+
+// conclude gives the error of a run that ended as planned.
+func (r *run) conclude(verdict error) error {
+	if verdict != nil {
+		return errors.Join(fmt.Errorf("%w: %w", ErrUnreliable, verdict), r.shortfall)
+	}
+	return r.shortfall
+}
+
+// reach takes every chain that can get there to so many draws, and reports
+// whether all did. It needs a second round for chains that waited on the jury, or
+// that it sent back.
+func (r *run) reach(draws int) bool {
+	for {
+		ready := slices.DeleteFunc(slices.Clone(r.chains), func(c *chain) bool { return !c.canAdvance(draws) })
+		if len(ready) == 0 || r.ctx.Err() != nil {
+			break
+		}
+		r.round(ready, draws)
+		if r.disk != nil {
+			r.disk.hearOthers(r)
+		}
+	}
+	return !slices.ContainsFunc(r.chains, func(c *chain) bool { return c.err != nil || c.Draws < draws || c.awaitsRuling() })
+}
+
+// round gives each chain a turn, and returns once all turns have ended.
+func (r *run) round(chains []*chain, draws int) {
 	var next, unfinished atomic.Int64
-	unfinished.Store(int64(len(failures)))
+	unfinished.Store(int64(len(chains)))
 	finished := make(chan struct{})
 	finish := func() {
 		if unfinished.Add(-1) == 0 {
@@ -71,31 +148,40 @@ func (r *run) runChains() []error {
 	var workers sync.WaitGroup
 	var work func()
 	work = func() {
-		chain := int(next.Add(1)) - 1
+		turn := int(next.Add(1)) - 1
 		defer func() {
-			if chain < len(failures) { // Only runtime.Goexit gets here.
-				failures[chain] = errExited
+			if turn < len(chains) { // Only runtime.Goexit gets here.
+				chains[turn].endTurn(errExited)
 				workers.Go(work)
 				finish()
 			}
 		}()
-		for ; chain < len(failures); chain = int(next.Add(1)) - 1 {
-			failures[chain] = r.runChain(chain)
+		for ; turn < len(chains); turn = int(next.Add(1)) - 1 {
+			chains[turn].endTurn(chains[turn].advance(draws))
 			finish()
 		}
 	}
-	for range min(r.options.Workers, len(failures)) {
+	for range min(r.options.Workers, len(chains)) {
 		workers.Go(work)
 	}
 
 	select {
 	case <-finished:
 	case <-r.ctx.Done():
+		if r.disk != nil {
+			select {
+			case <-finished:
+			case <-time.After(grace):
+			}
+		}
 		r.interrupt.Store(true)
 	}
 	workers.Wait()
-	return failures
 }
+
+// grace lets the chains of a stopped run finish their iterations, since only
+// between two can they be checkpointed.
+const grace = 250 * time.Millisecond
 
 // report calls the progress callback. One that has failed is not called again,
 // so that the other chains can finish.

@@ -2,10 +2,10 @@ package mcmc
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -18,10 +18,7 @@ import (
 // the context's, and the trace is marked incomplete.
 func Sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace, error) {
 	tr, err := sample(ctx, m, options)
-	if err != nil {
-		err = fmt.Errorf("mcmc: %w", err)
-	}
-	return tr, err
+	return tr, prefixed(err)
 }
 
 // SampleFunc is like [Sample] for a bare log density over dim numbers, which the
@@ -33,27 +30,50 @@ func SampleFunc(ctx context.Context, dim int, f func(x, gradient []float64) floa
 }
 
 func sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace, error) {
-	if ctx == nil {
-		return nil, errors.New("the context is nil")
-	}
-	options, err := options.resolve()
-	if err != nil {
-		return nil, err
-	}
 	r, err := newRun(ctx, m, options)
 	if err != nil {
 		return nil, err
 	}
-	failure := joinFailures(r.runChains())
-	tr := r.recorder.Trace()
-	if tr.Incomplete() && ctx.Err() != nil {
-		failure = errors.Join(failure, stopped(ctx, tr.Len()))
+	if err := r.fitMemory(); err != nil {
+		return nil, err
 	}
+	if r.recorder, err = trace.NewRecorder(r.layout); err != nil {
+		return nil, err
+	}
+	for index := range r.options.Chains {
+		r.addChain(index).sink = r.recorder.Chain(index)
+	}
+	failure := r.sample()
+	for _, c := range r.chains {
+		r.recorder.Chain(c.index).SetWork(c.Work)
+	}
+	r.recorder.Want(r.wanted)
+	tr := r.recorder.Trace()
 	if failure != nil {
 		return tr, failure
 	}
-	if err := diagnostics.Check(tr); err != nil {
-		return tr, fmt.Errorf("%w: %w", ErrUnreliable, err)
+	return tr, r.conclude(diagnostics.Check(tr))
+}
+
+// fitMemory refuses draws that cannot be held, and keeps a stopping rule from
+// going on past them.
+func (r *run) fitMemory() error {
+	perDraw := float64(r.layout.DrawBytes()) * float64(r.options.Chains)
+	limit := float64(r.options.MemoryLimit)
+	if limit == 0 {
+		if perDraw*float64(r.ceiling) <= memory.Ample {
+			return nil
+		}
+		limit = float64(memory.Limit())
 	}
-	return tr, nil
+	if needed := perDraw * float64(r.options.Draws); needed > limit {
+		return fmt.Errorf("%w: %d chains of %d draws need %s, and the limit is %s; "+
+			"stream them to disk with mcmc.SampleTo, take fewer, or raise MemoryLimit",
+			ErrTooLarge, r.options.Chains, r.options.Draws, memory.Format(needed), memory.Format(limit))
+	}
+	if most := limit / perDraw; most < float64(r.ceiling) {
+		r.ceiling, r.beyondCeiling = int(most), "memory holds no more, so use mcmc.SampleTo"
+		r.goal = min(r.goal, r.ceiling)
+	}
+	return nil
 }

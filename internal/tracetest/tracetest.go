@@ -96,7 +96,7 @@ func Bits(t testing.TB, source trace.Source, chain int) []uint64 {
 // RequireSame fails the test unless two traces are alike in every way, bit for bit.
 func RequireSame(t testing.TB, want, got trace.Source) {
 	t.Helper()
-	require.Equal(t, want.Variables(), got.Variables())
+	require.Equal(t, fmt.Sprintf("%+v", want.Variables()), fmt.Sprintf("%+v", got.Variables()))
 	require.Equal(t, fmt.Sprint(want.Priors()), fmt.Sprint(got.Priors()))
 	require.Equal(t, want.Lengths(), got.Lengths())
 	require.Equal(t, want.Work(), got.Work())

@@ -1,0 +1,189 @@
+package mcmc
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// identityAttribute is where a store keeps the identity of its run.
+const identityAttribute = "kurumi_run"
+
+// identity is what a run's draws depend on.
+type identity struct {
+	Options recordedOptions
+	Model   []model.Digest
+	// Probe has the log density, and the sum of each variable, at one fixed point.
+	// It catches the changes that digests cannot see. It is text, since JSON has no NaN.
+	Probe []string
+}
+
+// recordedOptions parts the options that a resumed run must share from those that
+// only say when to stop.
+type recordedOptions struct {
+	Fixed struct {
+		Chains       int
+		Seed         uint64
+		Warmup       int
+		TargetAccept float64
+		MaxDepth     int
+		Sampler      Sampler
+		Metric       Metric
+		Steps        int
+		Start        map[string][]float64   `json:",omitempty"`
+		ChainStarts  []map[string][]float64 `json:",omitempty"`
+	}
+	Draws, MaxDraws int
+	TargetESS       float64
+}
+
+// copyFields copies between two structs the fields that part has.
+func copyFields(to, from any, part reflect.Type) {
+	for field := range part.Fields() {
+		reflect.ValueOf(to).Elem().FieldByName(field.Name).Set(reflect.ValueOf(from).Elem().FieldByName(field.Name))
+	}
+}
+
+func (r *run) identify(m *model.Model) (id identity, err error) {
+	defer catch(&err)
+	o := &r.options
+	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
+	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))
+	if id.Model, err = m.Fingerprint(); err != nil {
+		return id, err
+	}
+
+	position, row := make([]float64, r.posterior.Dim()), make([]float64, r.width+len(r.layout.Priors))
+	for i := range position {
+		position[i] = float64((37*i+11)%101)/101 - 0.3 // near 0, and no two neighbours alike
+	}
+	_ = r.posterior.Unconstrain(position, o.start(0)) // The chain reports a bad start.
+	evaluator := r.posterior.NewEvaluator()
+	probe := []float64{evaluator.LogDensityGradient(position, make([]float64, len(position)))}
+	evaluator.Record(position, row[:r.width], row[r.width:])
+	for _, v := range r.layout.Variables {
+		probe, row = append(probe, vec.Sum(row[:v.Size()])), row[v.Size():]
+	}
+	for _, v := range probe {
+		id.Probe = append(id.Probe, strconv.FormatFloat(v, 'g', -1, 64))
+	}
+	return id, nil
+}
+
+func identityOf(s *store.Store) (id identity, err error) {
+	if json.Unmarshal([]byte(s.Attributes()[identityAttribute]), &id) != nil || len(id.Probe) == 0 {
+		return id, fmt.Errorf("%s has no checkpoints: it was saved, not sampled into", s.Path())
+	}
+	return id, nil
+}
+
+// OptionsOf returns the options with which [Resume] finishes a stored run as it
+// was last asked for.
+func OptionsOf(s *store.Store) (Options, error) {
+	id, err := identityOf(s)
+	if err != nil {
+		return Options{}, prefixed(err)
+	}
+	o := Options{Draws: s.Wanted(), TargetESS: id.Options.TargetESS}
+	if o.TargetESS > 0 {
+		o.Draws, o.MaxDraws = id.Options.Draws, id.Options.MaxDraws
+	}
+	copyFields(&o, &id.Options.Fixed, reflect.TypeOf(id.Options.Fixed))
+	return o, nil
+}
+
+// checkSame returns an error that says how this run differs from a stored one.
+func (r *run) checkSame(m *model.Model, s *store.Store) error {
+	then, err := identityOf(s)
+	if err != nil {
+		return err
+	}
+	now, err := r.identify(m)
+	if err != nil {
+		return err
+	}
+	found := append(modelDifferences(then.Model, now.Model), optionDifferences(then.Options.Fixed, now.Options.Fixed)...)
+	if len(found) == 0 {
+		found = r.probeDifferences(then.Probe, now.Probe)
+	}
+	const shown = 6
+	if len(found) > shown {
+		found = append(found[:shown], fmt.Sprintf("and %d more", len(found)-shown))
+	}
+	if len(found) > 0 {
+		return fmt.Errorf("%w: %s", ErrMismatch, strings.Join(found, "; "))
+	}
+	return nil
+}
+
+func modelDifferences(then, now []model.Digest) (found []string) {
+	sums := map[string]string{}
+	for _, d := range then {
+		sums[d.Part] = d.Sum
+	}
+	for _, d := range now {
+		if sum, known := sums[d.Part]; !known {
+			found = append(found, "the "+d.Part+" is new")
+		} else if sum != d.Sum {
+			found = append(found, "the "+d.Part+" has changed")
+		}
+		delete(sums, d.Part)
+	}
+	for _, d := range then {
+		if _, left := sums[d.Part]; left {
+			found = append(found, "the "+d.Part+" is gone")
+		}
+	}
+	if len(found) == 0 && !slices.Equal(then, now) {
+		return []string{"the model's parts are declared in another order"}
+	}
+	return found
+}
+
+func optionDifferences(then, now any) (found []string) {
+	for field, value := range reflect.ValueOf(then).Fields() {
+		// As text, an empty map equals a nil one.
+		before, after := fmt.Sprint(value), fmt.Sprint(reflect.ValueOf(now).FieldByName(field.Name))
+		if before != after {
+			found = append(found, fmt.Sprintf("%s is %.60s, but was %.60s", field.Name, after, before))
+		}
+	}
+	return found
+}
+
+// probeDifferences allows for the rounding of other kernels.
+func (r *run) probeDifferences(then, now []string) (found []string) {
+	for i := range min(len(then), len(now)) {
+		before, _ := strconv.ParseFloat(then[i], 64) // What is no number differs from any.
+		after, _ := strconv.ParseFloat(now[i], 64)
+		if then[i] == now[i] || math.Abs(after-before) < 1e-9*(1+math.Abs(before)) {
+			continue
+		}
+		what := "the log density"
+		if i > 0 {
+			what = strconv.Quote(r.layout.Variables[i-1].Name)
+		}
+		found = append(found, fmt.Sprintf("a formula or a Go function has changed: at a test point %s is %s, but was %s", what, now[i], then[i]))
+	}
+	return found
+}
+
+// checkKernels refuses to go on with a chain on other arithmetic than it has had.
+func (r *run) checkKernels(s *store.Store, chains []int) error {
+	notes, lengths := notesOf(&s.Group), s.Lengths()
+	for _, c := range chains {
+		if then := notes[c].Kernels; then != "" && then != kernels() && lengths[c] < r.ceiling && !r.options.Store.MixKernels {
+			return fmt.Errorf("%w: chain %d ran on the kernels %s, and these are %s; choose those with KURUMI_KERNELS, "+
+				"or set Store.MixKernels for draws that are as valid but not the same", ErrMismatch, c, then, kernels())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,188 @@
+package mcmc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// StoreOptions adjust a run whose draws go to disk.
+type StoreOptions struct {
+	// Attributes is any text to keep with a new store, such as a formula.
+	Attributes map[string]string
+	// Overwrite lets a new store replace another.
+	Overwrite bool
+	// OmitData leaves the model's data out of a new store.
+	OmitData bool
+	// CheckpointEvery is about the most work that a crash loses. Zero means 2 s.
+	CheckpointEvery time.Duration
+	// MixKernels lets a chain go on with another kind of processor. Its draws are
+	// as valid, but are not those of an uninterrupted run.
+	MixKernels bool
+}
+
+// SampleTo is like [Sample], and gives the same draws, but streams them to a new
+// store at path. Its memory does not grow with their number. It checkpoints the
+// chains as they go, in warm-up too, for [Resume].
+//
+// If path is taken, the error matches [io/fs.ErrExist]. Once there is a store, it
+// is returned with any error, holding what was committed.
+func SampleTo(ctx context.Context, m *model.Model, path string, options Options) (*store.Store, error) {
+	r, s, err := prepare(ctx, m, path, options)
+	if err == nil {
+		s, err = r.sampleAll(s)
+	}
+	return s, prefixed(err)
+}
+
+// Resume goes on with a run that was cancelled or killed, or extends a finished
+// one to more Draws. The draws are those of a run that was never interrupted.
+// Zero Draws means as many as were last asked for, and no draw is ever dropped.
+//
+// Only the options that say when to stop, Workers, Progress and Store may differ
+// from before. Other options, another model or other data give [ErrMismatch].
+// Any earlier process that is still sampling stops with [store.ErrTakenOver].
+func Resume(ctx context.Context, m *model.Model, path string, options Options) (*store.Store, error) {
+	r, s, err := reopen(ctx, m, path, options)
+	if err == nil {
+		s, err = r.sampleAll(s)
+	}
+	return s, prefixed(err)
+}
+
+// Prepare makes the store of a run without sampling, for [Advance] or [Resume].
+func Prepare(m *model.Model, path string, options Options) error {
+	_, _, err := prepare(context.Background(), m, path, options)
+	return prefixed(err)
+}
+
+// Advance is like [Resume] for one chain, so that the chains of a run can be in
+// different processes that share its folder. The draws are the same.
+//
+// It never waits for another chain. Where it needs them all, at the end of warm-up
+// or to judge a target ESS, it returns false. So advance every chain that is not
+// done, and repeat until all are; then Resume checks the draws.
+func Advance(ctx context.Context, m *model.Model, path string, chain int, options Options) (done bool, err error) {
+	r, s, err := reopen(ctx, m, path, options)
+	if err == nil {
+		err = r.takeOver(s, []int{chain})
+	}
+	if err == nil {
+		err = r.sample()
+	}
+	return err == nil && r.finished, prefixed(err)
+}
+
+func prepare(ctx context.Context, m *model.Model, path string, options Options) (r *run, s *store.Store, err error) {
+	defer catch(&err)
+	if r, err = newRun(ctx, m, options); err != nil {
+		return nil, nil, err
+	}
+	id, err := r.identify(m)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := json.Marshal(id)
+	if err != nil {
+		return nil, nil, fmt.Errorf("starting values must be finite: %w", err)
+	}
+	contents := store.Options{Attributes: map[string]string{}, Overwrite: options.Store.Overwrite}
+	contents.BlockDraws = max(r.options.Draws, r.ceiling/16) // so that a run that grows has few files
+	maps.Copy(contents.Attributes, options.Store.Attributes)
+	contents.Attributes[identityAttribute] = string(text)
+	if !options.Store.OmitData {
+		if contents.Observed, contents.Constant, err = m.Inputs(); err != nil {
+			return nil, nil, err
+		}
+	}
+	s, err = store.Create(path, r.layout, contents)
+	return r, s, err
+}
+
+func reopen(ctx context.Context, m *model.Model, path string, options Options) (*run, *store.Store, error) {
+	s, err := store.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if before, err := OptionsOf(s); err == nil && options.Draws == 0 {
+		options.Draws = s.Wanted()
+		if options.TargetESS > 0 {
+			options.Draws = before.Draws
+		}
+	}
+	r, err := newRun(ctx, m, options)
+	if err == nil {
+		err = r.checkSame(m, s)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return r, s, nil
+}
+
+// takeOver makes this run the one writer of some chains.
+func (r *run) takeOver(s *store.Store, chains []int) (err error) {
+	if slices.Min(chains) < 0 || slices.Max(chains) >= s.NumChains() || s.NumChains() != r.options.Chains {
+		return fmt.Errorf("no chain %d among %d, counted from 0", slices.Max(chains), s.NumChains())
+	}
+	if err := r.checkKernels(s, chains); err != nil {
+		return err
+	}
+	r.disk = &disk{Store: s, abort: func() {}}
+	defer func() {
+		if err != nil {
+			for _, c := range r.chains {
+				c.stored.endTurn(c, false, true)
+			}
+			r.disk.closing.Wait()
+		}
+	}()
+	for _, index := range chains {
+		w, err := s.Writer(index)
+		if err != nil {
+			return err
+		}
+		if err := r.addChain(index).takeOver(w); err != nil {
+			return err
+		}
+	}
+	// Only now can these chains' earlier writers commit no more.
+	latest, err := s.OpenGroup(store.Posterior)
+	if err != nil {
+		return err
+	}
+	r.hearNotes(latest)
+	if r.raiseGoal(slices.Max(latest.Lengths())); r.options.TargetESS > 0 {
+		r.raiseGoal(latest.Wanted())
+		r.wanted = r.goal
+	}
+	return nil
+}
+
+func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
+	chains := make([]int, r.options.Chains)
+	for index := range chains {
+		chains[index] = index
+	}
+	if err := r.takeOver(s, chains); err != nil {
+		return s, err
+	}
+	failure := r.sample()
+	s, err := store.Open(s.Path())
+	if err = errors.Join(failure, err); err != nil {
+		return s, err
+	}
+	verdict, err := diagnostics.CheckStore(s)
+	if err != nil {
+		return s, err
+	}
+	return s, r.conclude(verdict)
+}
