@@ -5,6 +5,9 @@
 // [CheckStore] do the same for a trace on disk, of any size. [RHat], [BulkESS],
 // [TailESS], [MCSEMean], [MCSESD], [HDI] and [BFMI] work on plain slices.
 //
+// A summary also says how far the priors decide the result. [LOO] and [WAIC]
+// estimate how well a model predicts, and [Compare] ranks models by that.
+//
 // The estimators are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner
 // (2021), and agree with ArviZ 0.23. Where the draws cannot support a figure it
 // is NaN, and comes with an error that matches [ErrUndefined] and says why.

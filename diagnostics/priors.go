@@ -54,7 +54,7 @@ func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
 			likelihood = append(likelihood, s.LogLikelihood)
 		}
 	}
-	width := index.ends[len(index.ends)-1]
+	width := index.width()
 	a := &priorAudit{
 		source: source, index: index, priors: make([]*auditedPrior, len(index.variables)), likelihood: newComponent(likelihood),
 		sensitivities: make([]Sensitivity, width), evidence: make([]priorEvidence, width),

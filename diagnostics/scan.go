@@ -77,7 +77,7 @@ type columnIndex struct {
 	ends      []int // one past each variable's last column
 }
 
-func newColumnIndex(tr trace.Source) columnIndex {
+func newColumnIndex(tr interface{ Variables() []trace.Variable }) columnIndex {
 	index := columnIndex{variables: tr.Variables()}
 	end := 0
 	for _, v := range index.variables {

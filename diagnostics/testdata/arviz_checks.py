@@ -12,7 +12,7 @@ import numpy as np
 from arviz.stats import stats
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 CHAINS, DRAWS = 2, 150
 
 
@@ -61,7 +61,7 @@ def models(rng: np.random.Generator) -> list[dict[str, object]]:
     """Return three regressions on data with an outlier, and their comparison."""
     a, b = rng.normal(size=(2, 14))
     y = a + b + 0.5 * rng.normal(size=14)
-    a[0], y[0] = 3.5, 7
+    y[0] += 5
     one = np.ones(14)
     designs = {"a": [one, a], "b": [one, b], "level": [one]}
     fits = {name: fit(rng, y, np.column_stack(d)) for name, d in designs.items()}

@@ -1,0 +1,185 @@
+package diagnostics
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Pointwise is the log likelihood of each data point at each posterior draw,
+// with a column for each point. Package predict computes one as it is read, and
+// a [trace.Trace] of stored values is one too. ReadColumns is called from
+// several goroutines at once.
+type Pointwise interface {
+	Variables() []trace.Variable
+	Len() int
+	ReadColumns(dst [][]float64, first int) error
+}
+
+// ELPD estimates a model's expected log pointwise predictive density: how well
+// it would predict new data like its own. Higher is better.
+type ELPD struct {
+	Method string `json:"method"` // "LOO" or "WAIC"
+	// Estimate is the sum of Points, and SE its standard error.
+	Estimate float64 `json:"elpd"`
+	SE       float64 `json:"se"`
+	// Parameters is the effective number of parameters.
+	Parameters float64   `json:"effective_parameters"`
+	Draws      int       `json:"draws"`
+	Findings   []Finding `json:"findings"` // empty if the estimate can be trusted
+
+	Points  []float64 `json:"-"` // each point's share, in the order of the columns
+	ParetoK []float64 `json:"-"` // for each point; LOO only
+}
+
+const (
+	fewestDraws = 25 // for a tail of shortestTail
+	// A worker reads blocks of up to blockPoints, and all blocks together hold
+	// up to blockValues (256 MiB).
+	blockPoints, blockValues = 1024, 1 << 25
+)
+
+// LOO estimates leave-one-out cross-validation by Pareto-smoothed importance
+// sampling (Vehtari, Gelman and Gabry 2017), on every core and in bounded memory.
+// The posterior serves only to allow for autocorrelation; nil means that the
+// draws are independent.
+func LOO(ctx context.Context, posterior *trace.Trace, points Pointwise) (ELPD, error) {
+	index, err := checkPointwise(ctx, points)
+	if err != nil {
+		return ELPD{}, err
+	}
+	if posterior != nil && posterior.Len() != points.Len() {
+		return ELPD{}, fmt.Errorf("diagnostics: the posterior has %d draws, but the log likelihood has %d", posterior.Len(), points.Len())
+	}
+	n, efficiency := index.width(), relativeEfficiency(posterior)
+	e := ELPD{Method: "LOO", Draws: points.Len(), Points: make([]float64, n), ParetoK: make([]float64, n)}
+	penalties := make([]float64, n)
+	err = scanPoints(ctx, points, index, func() visitor {
+		s := newSmoother(e.Draws, efficiency)
+		return func(i int, draws []float64) {
+			e.Points[i], e.ParetoK[i] = s.leaveOut(draws)
+			penalties[i] = logMeanExp(s.weights, draws) - e.Points[i]
+		}
+	})
+	if err != nil {
+		return ELPD{}, err
+	}
+	e.total(penalties, e.highParetoK(index))
+	return e, nil
+}
+
+// WAIC is the widely applicable information criterion (Watanabe 2010), on the
+// scale of [LOO], which is more robust and says better when it fails.
+func WAIC(ctx context.Context, points Pointwise) (ELPD, error) {
+	index, err := checkPointwise(ctx, points)
+	if err != nil {
+		return ELPD{}, err
+	}
+	n := index.width()
+	e, penalties := ELPD{Method: "WAIC", Draws: points.Len(), Points: make([]float64, n)}, make([]float64, n)
+	err = scanPoints(ctx, points, index, func() visitor {
+		scratch := make([]float64, e.Draws)
+		return func(i int, draws []float64) {
+			fitted := logMeanExp(scratch, draws)
+			penalties[i] = newComponent(draws).variance
+			e.Points[i] = fitted - penalties[i]
+		}
+	})
+	if err != nil {
+		return ELPD{}, err
+	}
+	e.total(penalties, highVariance(penalties, index))
+	return e, nil
+}
+
+func (e *ELPD) total(penalties []float64, f Finding) {
+	e.Estimate, e.SE = sumWithError(e.Points)
+	e.Parameters, e.Findings = vec.Sum(penalties), []Finding{}
+	if f.Kind != "" {
+		e.Findings = append(e.Findings, f)
+	}
+}
+
+// sumWithError treats the terms as a sample: the error is sqrt(n·variance).
+func sumWithError(terms []float64) (sum, se float64) {
+	n, c := float64(len(terms)), newComponent(append([]float64(nil), terms...))
+	return n * c.mean, math.Sqrt(n * c.variance)
+}
+
+func checkPointwise(ctx context.Context, points Pointwise) (index columnIndex, err error) {
+	if ctx == nil || points == nil {
+		return index, errors.New("diagnostics: the context or the log likelihood is nil")
+	}
+	index = newColumnIndex(points)
+	switch {
+	case index.width() == 0:
+		err = errors.New("diagnostics: the log likelihood has no points")
+	case points.Len() < fewestDraws:
+		err = fmt.Errorf("diagnostics: %w: the log likelihood has %d, and needs %d", ErrTooFewDraws, points.Len(), fewestDraws)
+	}
+	return index, err
+}
+
+// relativeEfficiency is the mean effective sample size of the elements' means,
+// per draw. As in ArviZ, a single chain counts as independent.
+func relativeEfficiency(tr *trace.Trace) float64 {
+	if tr.NumChains() < 2 {
+		return 1
+	}
+	p, sizes, counted := newPlan(tr.Lengths()), make([]float64, tr.Width()), make([]float64, tr.Width())
+	_ = inMemory{tr}.scan(runtime.GOMAXPROCS(0), func() visitor {
+		a := newAnalyser(p)
+		return func(column int, draws []float64) {
+			if allFinite(draws) && a.whyUndefined(draws) == nil {
+				deviations(draws, draws, largestMagnitude(draws))
+				sizes[column], counted[column] = a.ess(draws), 1
+			}
+		}
+	})
+	if efficiency := vec.Sum(sizes) / vec.Sum(counted) / float64(tr.Len()); efficiency > 0 {
+		return efficiency
+	}
+	return 1
+}
+
+// scanPoints visits every point, and stops at one that is not finite. Blocks are
+// long because their source may have to prepare a program for each.
+func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVisitor func() visitor) error {
+	n, draws := index.width(), points.Len()
+	workers := max(1, min(runtime.GOMAXPROCS(0), n, n*draws/valuesPerWorker))
+	size := max(1, min(blockPoints, (n+workers-1)/workers, blockValues/workers/draws))
+	failures := make([]error, (n+size-1)/size)
+	var claimed atomic.Int64
+	together(workers, func(int) {
+		visit, block := newVisitor(), make([][]float64, size)
+		for j := range block {
+			block[j] = make([]float64, draws)
+		}
+		for b := int(claimed.Add(1)) - 1; b < len(failures); b = int(claimed.Add(1)) - 1 {
+			if failures[b] = cmp.Or(visitBlock(points, index, block[:min(size, n-b*size)], b*size, visit), ctx.Err()); failures[b] != nil {
+				claimed.Store(int64(len(failures)))
+			}
+		}
+	})
+	return cmp.Or(failures...)
+}
+
+func visitBlock(points Pointwise, index columnIndex, block [][]float64, first int, visit visitor) error {
+	if err := points.ReadColumns(block, first); err != nil {
+		return err
+	}
+	for j, draws := range block {
+		if !allFinite(draws) {
+			return fmt.Errorf("diagnostics: the log likelihood of %s: %w", printable(index.name(first+j)), ErrNonFinite)
+		}
+		visit(first+j, draws)
+	}
+	return nil
+}

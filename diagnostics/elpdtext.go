@@ -1,0 +1,102 @@
+package diagnostics
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// The kinds of finding about predictive accuracy.
+const (
+	HighParetoK  Kind = "high_pareto_k" // some points are too influential for LOO
+	HighVariance Kind = "high_variance" // some points are too influential for WAIC
+	Ranking      Kind = "ranking"       // what a comparison shows
+)
+
+// waicVariance is the limit of Vehtari, Gelman and Gabry (2017).
+const waicVariance = 0.4
+
+// goodK is the largest Pareto k at which so many draws give a reliable estimate.
+func goodK(draws int) float64 { return min(1-1/math.Log10(float64(draws)), 0.7) }
+
+func pointsAbove(limit float64, figures []float64, index columnIndex) (found suspects) {
+	for i, figure := range figures {
+		if figure > limit {
+			found.addWithDetail(index.name(i), figure, fmt.Sprintf("%.2f", figure))
+		}
+	}
+	return found
+}
+
+func (e ELPD) highParetoK(index columnIndex) Finding {
+	found := pointsAbove(goodK(e.Draws), e.ParetoK, index)
+	if len(found) == 0 {
+		return Finding{}
+	}
+	return newFinding(HighParetoK, found,
+		"Pareto k is above %.2f for %s of %s: %s. Leaving such a point out changes the posterior too much to "+
+			"estimate, so LOO is probably too optimistic. Check those rows for mistakes, try a likelihood with "+
+			"heavier tails, or fit again without each and score it as held-out data.",
+		goodK(e.Draws), grouped(len(found)), counted(len(e.Points), "point"), found.list())
+}
+
+func highVariance(variances []float64, index columnIndex) Finding {
+	found := pointsAbove(waicVariance, variances, index)
+	if len(found) == 0 {
+		return Finding{}
+	}
+	return newFinding(HighVariance, found,
+		"The variance of the log likelihood is above %v for %s of %s: %s. WAIC is unreliable there; use LOO.",
+		waicVariance, grouped(len(found)), counted(len(variances), "point"), found.list())
+}
+
+// String returns the estimate as a table, followed by its findings.
+func (e ELPD) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s from %s of %s\n", e.Method, counted(e.Draws, "draw"), counted(len(e.Points), "point"))
+	writeGrid(&b, [][]string{
+		{"", "estimate", "se"},
+		{"elpd", formatFixed(e.Estimate, 2), formatFixed(e.SE, 2)},
+		{"effective parameters", formatFixed(e.Parameters, 2), ""},
+	})
+	if len(e.ParetoK) > 0 {
+		good, counts := goodK(e.Draws), [3]int{}
+		for _, k := range e.ParetoK {
+			switch {
+			case k <= good:
+				counts[0]++
+			case k <= 1:
+				counts[1]++
+			default:
+				counts[2]++
+			}
+		}
+		b.WriteString("\n")
+		writeGrid(&b, [][]string{
+			{"Pareto k", "points"},
+			{fmt.Sprintf("good, up to %.2f", good), grouped(counts[0])},
+			{"bad, up to 1", grouped(counts[1])},
+			{"very bad", grouped(counts[2])},
+		})
+	}
+	writeFindings(&b, e.Findings)
+	return b.String()
+}
+
+// writeGrid starts each row on a new line, with its first cell to the left of
+// its column and the others to the right.
+func writeGrid(b *strings.Builder, rows [][]string) {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for j, cell := range row {
+			widths[j] = max(widths[j], displayWidth(cell))
+		}
+	}
+	for _, row := range rows {
+		line := row[0] + spaces(widths[0]-displayWidth(row[0]))
+		for j, cell := range row[1:] {
+			line += spaces(2+widths[j+1]-displayWidth(cell)) + cell
+		}
+		b.WriteString("\n" + strings.TrimRight(line, " "))
+	}
+}
