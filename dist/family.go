@@ -48,6 +48,7 @@ type Family struct {
 	event       func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank
 	momentsLike func(x Expr, p []Expr) (mean, sd Expr)                 // Moments that depend on the value's shape
 	newDrawer   func(p []Expr, event autodiff.Shape) (drawer, error)   // draws that need preparing
+	following   func(past Expr, p []Expr) Distribution                 // of the rest of a series
 	labels      func(x Expr, p []Expr) (probabilities Expr, err error) // of what is summed out
 }
 

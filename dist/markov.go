@@ -22,7 +22,7 @@ func HiddenMarkov[I Arg](initial I, transition Expr, emissions ...Distribution) 
 		h := hiddenMarkov{f}
 		f.absorb(emissions)
 		f.Rank, f.event, f.Support = emissions[0].Rank()+1, f.sequenceEvent, f.unitedSupport
-		f.Check, f.LogDensity, f.newDrawer, f.labels = h.check, h.logDensity, h.newDrawer, h.labels
+		f.Check, f.LogDensity, f.newDrawer, f.labels, f.following = h.check, h.logDensity, h.newDrawer, h.labels, h.following
 		if f.Rank > 2 {
 			return errors.New("an emission must be a number or a vector")
 		}

@@ -26,7 +26,7 @@ func AR[C, R, S Arg](constant C, rho R, sigma S, init Distribution) Distribution
 func autoregression(name string, params []Param, args []Expr, init Distribution) Distribution {
 	return combine(name, params, args, []Distribution{init}, func(f *Family) error {
 		s := series{f.parts[0]}
-		f.Rank, f.LogDensity, f.newDrawer = 1, s.logDensity, s.newDrawer
+		f.Rank, f.LogDensity, f.newDrawer, f.following = 1, s.logDensity, s.newDrawer, s.following
 		f.event = func([]Expr) (autodiff.Shape, error) { return autodiff.Shape{anyLength}, nil }
 		f.Check = func(p []Expr) error {
 			if _, rho, _ := s.coefficients(p); s.init.Rank == 1 {
@@ -100,12 +100,17 @@ func (s series) newDrawer(p []Expr, event autodiff.Shape) (drawer, error) {
 		if s.hasRho() {
 			rho = p[1]
 		}
-		for t := order; t < len(x); t++ {
-			x[t] = p[0][0] + sigma*r.NormFloat64()
-			for j, coefficient := range rho {
-				x[t] += coefficient * x[t-1-j]
-			}
-		}
+		recur(r, x, p[0][0], rho, sigma)
 		return nil
 	}, err
+}
+
+// recur draws the values of x after the first len(rho).
+func recur(r *rand.Rand, x []float64, constant float64, rho []float64, sigma float64) {
+	for t := len(rho); t < len(x); t++ {
+		x[t] = constant + sigma*r.NormFloat64()
+		for j, coefficient := range rho {
+			x[t] += coefficient * x[t-1-j]
+		}
+	}
 }

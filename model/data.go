@@ -12,18 +12,18 @@ import (
 
 // Data declares a vector of finite numbers, and copies it.
 func (m *Model) Data(name string, values []float64) Expr {
-	return m.data("data", name, autodiff.Const(values), func(_ *Model, x Expr) error { return needFinite(x) })
+	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, func(_ *Model, x Expr) error { return needFinite(x) })
 }
 
 // Matrix declares a matrix of finite numbers, and copies it.
 func (m *Model) Matrix(name string, values mat.Matrix) Expr {
-	return m.data("data", name, autodiff.ConstMatrix(values), func(_ *Model, x Expr) error { return needFinite(x) })
+	return m.data("data", Input{Name: name, Value: autodiff.ConstMatrix(values)}, func(_ *Model, x Expr) error { return needFinite(x) })
 }
 
 // Index declares which element of a dimension each row belongs to, counted
 // from 0. Give it to [autodiff.Expr.Gather].
 func (m *Model) Index(name string, of Dim, positions []int) Expr {
-	return m.data("index", name, autodiff.Const(positions), func(m *Model, x Expr) error {
+	return m.data("index", Input{Name: name, Value: autodiff.Const(positions), IndexOf: of.name}, func(m *Model, x Expr) error {
 		labels, err := m.labels(of)
 		if err != nil {
 			return err
@@ -35,9 +35,10 @@ func (m *Model) Index(name string, of Dim, positions []int) Expr {
 	})
 }
 
-func (m *Model) data(kind, name string, declared Expr, check func(*Model, Expr) error) Expr {
-	return m.declare(declaration{kind: kind, name: name, rebindable: true, build: func(m *Model) (Expr, error) {
-		x, err := m.bound(name, declared)
+func (m *Model) data(kind string, declared Input, check func(*Model, Expr) error) Expr {
+	return m.declare(declaration{kind: kind, name: declared.Name, rebindable: true, build: func(m *Model) (Expr, error) {
+		x, err := m.bound(declared.Name, declared.Value)
+		m.inputs = append(m.inputs, Input{Name: declared.Name, Value: x, IndexOf: declared.IndexOf})
 		if err == nil {
 			err = check(m, x)
 		}
@@ -84,7 +85,7 @@ func (m *Model) Dim(name string, labels []string) Dim {
 		if m.dims == nil {
 			m.dims = map[string][]string{}
 		}
-		m.dims[name] = labels
+		m.dims[name], m.inputs = labels, append(m.inputs, Input{Name: name, Labels: labels, IsDim: true})
 		return Expr{}, nil
 	}})
 	return Dim{name}

@@ -9,6 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Expr is an expression of package autodiff.
@@ -21,8 +22,10 @@ type Model struct {
 	bindings     map[string]Binding    // data that replace what was declared
 	rebound      autodiff.Substitution // from what the user holds to this model's values
 	dims         map[string][]string
+	inputs       []Input
 	sites        []Site
-	parameters   int // elements declared by Param
+	parameters   int                    // elements declared by Param
+	resize       func(Site) []trace.Dim // set by Unobserved
 	err          error
 
 	mu       sync.Mutex

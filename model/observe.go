@@ -39,6 +39,9 @@ func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr
 		site := Site{Kind: Observation, Name: name, Dist: likelihood.Substitute(m.rebound)}
 		data, errData := m.bound(name, m.rebound.Apply(declared))
 		s, errOptions := m.settle(options, true)
+		if m.resize != nil {
+			return m.unobserved(site, s.dims, data, declared)
+		}
 		dims, errDims := s.dimsFor(data.Shape())
 		if err := cmp.Or(errData, site.Dist.Fits(data.Shape()), errOptions, errDims); err != nil {
 			return Expr{}, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Binding is new data for a name, made by [Set].
@@ -44,8 +45,10 @@ func Set(name string, values any) Binding {
 // With returns the same model on other data, which may have other lengths. The
 // sizes of parameters follow their dimensions and their priors' arguments. m is
 // unchanged.
-func (m *Model) With(bindings ...Binding) *Model {
-	next := &Model{err: m.Err(), bindings: map[string]Binding{}, rebound: autodiff.Substitution{}}
+func (m *Model) With(bindings ...Binding) *Model { return m.replay(nil, bindings) }
+
+func (m *Model) replay(resize func(Site) []trace.Dim, bindings []Binding) *Model {
+	next := &Model{err: m.Err(), bindings: map[string]Binding{}, rebound: autodiff.Substitution{}, resize: resize}
 	if next.err != nil {
 		return next
 	}

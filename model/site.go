@@ -72,6 +72,9 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 		if len(s.dims) == 0 {
 			s.dims = unlabelled(prior.Shape())
 		}
+		if m.resize != nil {
+			s.dims = m.resize(Site{Kind: Parameter, Name: name, Dims: s.dims, Dist: prior})
+		}
 		value := autodiff.Input(name, shapeOf(s.dims)...)
 		if m.parameters += value.Shape().Size(); m.parameters > MaxParameters {
 			return Expr{}, fmt.Errorf("it brings the model to %d parameters, over the limit of %d", m.parameters, MaxParameters)
@@ -109,6 +112,9 @@ func (m *Model) computed(kind Kind, name string, declared Expr, options []Option
 		value := m.rebound.Apply(declared)
 		s, err := m.settle(options, false)
 		dims, errDims := s.dimsFor(value.Shape())
+		if m.resize != nil && kind != PriorTerm && cmp.Or(value.Err(), errDims) != nil {
+			return value, nil // it may need responses, and fails only what uses it
+		}
 		m.sites = append(m.sites, Site{Kind: kind, Name: name, Dims: dims, Value: value})
 		return value, cmp.Or(value.Err(), err, errDims)
 	}})
