@@ -21,10 +21,11 @@ const (
 
 // Options adjust a simulation. The zero value is a good default.
 type Options struct {
-	// Draws is the number of simulations. Zero means 1000.
+	// Draws is the number of simulations from the prior, where zero means 1000. From
+	// a [Fit] it is the most posterior draws to use, evenly spaced; zero means all.
 	Draws int
 	// Seed fixes the draws. Zero is a seed like any other. Asking for more draws
-	// does not change the first ones.
+	// from the prior does not change the first ones.
 	Seed uint64
 }
 
@@ -82,11 +83,15 @@ func catch(err *error) {
 }
 
 func (o Options) check(ctx context.Context) error {
-	switch {
-	case ctx == nil:
-		return errors.New("predict: the context is nil")
-	case o.Draws < 0:
+	if o.Draws < 0 {
 		return fmt.Errorf("predict: Draws is %d; it must not be negative", o.Draws)
+	}
+	return checkContext(ctx)
+}
+
+func checkContext(ctx context.Context) error {
+	if ctx == nil {
+		return errors.New("predict: the context is nil")
 	}
 	return ctx.Err()
 }

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -41,13 +43,42 @@ func (s *scope) declare(site model.Site, place []float64) error {
 	if site.Value.IsConst() && len(operations(site.Value)) > 0 {
 		return errComputed
 	}
-	input := autodiff.Input(site.Name, site.Value.Shape()...)
-	standIn := input.Expand(input) // an operation, so that compile can see who uses it
-	s.standIns[site.Value], s.sources[standIn] = standIn, &source{name: site.Name, order: len(s.sources), input: input, place: place}
+	s.bind(site.Name, site.Value, place)
 	return nil
 }
 
+// bind makes any value readable from place, once it is marked as drawn.
+func (s *scope) bind(name string, value autodiff.Expr, place []float64) *source {
+	input := autodiff.Input(name, value.Shape()...)
+	standIn := input.Expand(input) // an operation, so that compile can see who uses it
+	s.standIns[value], s.sources[standIn] = standIn, &source{name: name, order: len(s.sources), input: input, place: place}
+	return s.sources[standIn]
+}
+
 func (s *scope) markDrawn(site model.Site) { s.sources[s.standIns[site.Value]].drawn = true }
+
+// sampler returns a function that stores a draw of the given shape in place.
+func (s *scope) sampler(d dist.Distribution, shape autodiff.Shape, place []float64) (func(*rand.Rand) error, error) {
+	return s.samplerWith(d, shape, place, s.compile)
+}
+
+func (s *scope) samplerWith(d dist.Distribution, shape autodiff.Shape, place []float64, compile compiler) (func(*rand.Rand) error, error) {
+	// Simulated responses make some constants vary, which can rule a draw out. But
+	// an argument that must be data, such as a count of trials, may be one of them.
+	varying := d.Substitute(s.standIns)
+	if varying.Err() != nil {
+		varying = d
+	}
+	sampler, err := varying.NewSampler(shape)
+	if err != nil {
+		return nil, err
+	}
+	args, err := compile(d.Args())
+	return func(r *rand.Rand) error { return sampler.Draw(r, place, args()) }, err
+}
+
+// A compiler is [scope.compile], or something that gives the same values sooner.
+type compiler func(exprs []autodiff.Expr) (func() []float64, error)
 
 func (s *scope) apply(x autodiff.Expr) autodiff.Expr { return s.standIns.Apply(x) }
 

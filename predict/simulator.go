@@ -121,23 +121,10 @@ func (s *simulator) add(values *scope, sites []model.Site, place []float64) erro
 }
 
 func (s *simulator) addDraw(values *scope, site model.Site, place []float64) error {
-	// Simulated responses make some constants vary, which can rule a draw out. But
-	// an argument that must be data, such as a count of trials, may be one of them.
-	d := site.Dist.Substitute(values.standIns)
-	if d.Err() != nil {
-		d = site.Dist
-	}
-	sampler, err := d.NewSampler(site.Value.Shape())
-	if err != nil {
-		return err
-	}
-	args, err := values.compile(site.Dist.Args())
-	if err != nil {
-		return err
-	}
+	draw, err := values.sampler(site.Dist, site.Value.Shape(), place)
 	values.markDrawn(site)
-	s.steps = append(s.steps, step{site, func(r *rand.Rand) error { return sampler.Draw(r, place, args()) }})
-	return nil
+	s.steps = append(s.steps, step{site, draw})
+	return err
 }
 
 func (s *simulator) addValue(values *scope, site model.Site, value autodiff.Expr, place []float64) error {

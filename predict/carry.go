@@ -1,0 +1,124 @@
+package predict
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// A carry says which elements of a site on new data keep a fitted value. It has
+// an axis for each dimension.
+type carry []axis
+
+type axis struct {
+	size, fitted int
+	from         []int // the fitted position of each, or fresh; nil if they are the leading ones
+}
+
+// fresh marks a position that the fit did not have.
+const fresh = -1
+
+// match pairs positions by label where there are labels, and otherwise in order.
+func match(fitted, next []trace.Dim) (carry, error) {
+	if len(fitted) != len(next) {
+		return nil, fmt.Errorf("it was fitted as %v, but the new data make it %v", shapeOf(fitted), shapeOf(next))
+	}
+	c := make(carry, len(next))
+	for k, dim := range next {
+		old := fitted[k].Labels
+		c[k] = axis{size: dim.Size, fitted: fitted[k].Size}
+		if len(old) == 0 || len(dim.Labels) == 0 || len(dim.Labels) >= len(old) && slices.Equal(dim.Labels[:len(old)], old) {
+			continue
+		}
+		positions := make(map[string]int, len(old))
+		for i, label := range old {
+			positions[label] = i + 1
+		}
+		for _, label := range dim.Labels {
+			c[k].from = append(c[k].from, positions[label]-1)
+		}
+	}
+	return c, nil
+}
+
+func (a axis) source(i int) int {
+	switch {
+	case a.from != nil:
+		return a.from[i]
+	case i < a.fitted:
+		return i
+	}
+	return fresh
+}
+
+func (a axis) unchanged() bool { return a.from == nil && a.size == a.fitted }
+
+// grew reports whether the axis has the fitted positions in order, and then more.
+func (a axis) grew() bool { return a.from == nil && a.size > a.fitted }
+
+func (a axis) hasFresh() bool { return a.grew() || slices.Contains(a.from, fresh) }
+
+func (c carry) unchanged() bool {
+	return !slices.ContainsFunc(c, func(a axis) bool { return !a.unchanged() })
+}
+
+func (c carry) hasFresh() bool { return slices.ContainsFunc(c, axis.hasFresh) }
+
+// pairs lists the elements that are kept, and the fitted elements that they are.
+func (c carry) pairs() (to, from []int) {
+	single := axis{size: 1, fitted: 1}
+	both := append(slices.Clone(c), single, single)
+	rows, cols := both[0], both[1]
+	for i := range rows.size {
+		for j := 0; j < cols.size && rows.source(i) != fresh; j++ {
+			if cols.source(j) != fresh {
+				to, from = append(to, i*cols.size+j), append(from, rows.source(i)*cols.fitted+cols.source(j))
+			}
+		}
+	}
+	return to, from
+}
+
+// future returns the elements that were added along the last axis that grew, and
+// their dimensions. If none grew, it returns nil for all of them.
+func (c carry) future(dims []trace.Dim) (picks []int, kept []trace.Dim) {
+	for k, a := range slices.Backward(c) {
+		if !a.grew() {
+			continue
+		}
+		kept = slices.Clone(dims)
+		kept[k] = trace.Dim{Size: a.size - a.fitted}
+		if labels := dims[k].Labels; len(labels) > 0 {
+			kept[k].Name, kept[k].Labels = "future_"+dims[k].Name, labels[a.fitted:]
+		}
+		rows, cols := extent(shapeOf(dims))
+		for i := range rows * cols {
+			if position := [2]int{i / cols, i % cols}; position[k] >= a.fitted {
+				picks = append(picks, i)
+			}
+		}
+		return picks, kept
+	}
+	return nil, dims
+}
+
+// extent counts a vector as a column.
+func extent(shape autodiff.Shape) (rows, cols int) {
+	both := append(slices.Clone(shape), 1, 1)
+	return both[0], both[1]
+}
+
+func shapeOf(dims []trace.Dim) autodiff.Shape {
+	shape := make(autodiff.Shape, len(dims))
+	for k, dim := range dims {
+		shape[k] = dim.Size
+	}
+	return shape
+}
+
+// constant takes the elements row by row.
+func constant(values []float64, shape autodiff.Shape) autodiff.Expr {
+	return autodiff.Const(values).Reshape(shape...)
+}

@@ -1,0 +1,212 @@
+package predict
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// ErrMismatch marks draws that did not come from the model they were given with.
+var ErrMismatch = errors.New("the draws do not belong to this model")
+
+var (
+	errNoFit  = errors.New("predict: the fit did not come from NewFit")
+	errNoData = errors.New("predict: this needs the fitted data; use NewFit, with the model built on them")
+)
+
+// Fit is a model together with draws from its posterior. It keeps the draws of
+// the parameters in memory, and is safe for concurrent use.
+type Fit struct {
+	model  *model.Model
+	sites  []model.Site
+	named  map[string]model.Site
+	inputs []model.Input
+	draws  *trace.Trace    // of the unknowns alone, in the model's order
+	held   map[string]bool // the variables that the draws came with
+
+	withoutData bool
+}
+
+// NewFit joins a model to its draws: a [trace.Trace], or a store that is open.
+//
+// The draws must have the model's parameters, and the log priors and log
+// likelihood that they recorded must be the model's. Otherwise the error matches
+// [ErrMismatch]. Derived values may differ.
+func NewFit(m *model.Model, draws trace.Source) (*Fit, error) { return newFit(m, draws, true) }
+
+// NewFitWithoutData is [NewFit] for a program that no longer has the fitted data,
+// and has built the model on any rows of the right kind. It cannot check the
+// likelihood. The result serves only for new data, which must all be set.
+func NewFitWithoutData(m *model.Model, draws trace.Source) (*Fit, error) {
+	return newFit(m, draws, false)
+}
+
+func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err error) {
+	defer catch(&err)
+	f = &Fit{model: m, named: map[string]model.Site{}, held: map[string]bool{}, withoutData: !withData}
+	if f.sites, err = m.Sites(); err != nil {
+		return nil, err
+	}
+	f.inputs, _ = m.Bound() // it fails as Sites does
+	for _, site := range f.sites {
+		f.named[site.Name] = site
+	}
+	if draws == nil || !slices.ContainsFunc(draws.Lengths(), func(n int) bool { return n > 0 }) {
+		return nil, errors.New("predict: there are no draws")
+	}
+	layout, starts, err := f.locate(draws.Variables())
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrMismatch, err)
+	}
+	witness, err := f.load(draws, layout, starts)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.verify(witness, draws.Priors(), withData && draws.HasStats()); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func isUnknown(site model.Site) bool {
+	return site.Kind == model.Parameter || site.Kind == model.Missing
+}
+
+// locate finds the first column of each unknown.
+func (f *Fit) locate(variables []trace.Variable) (layout trace.Layout, starts []int, err error) {
+	found, column := map[string]int{}, 0
+	for _, v := range variables {
+		switch site, ok := f.named[v.Name]; {
+		case ok && isUnknown(site) && !sameDims(site.Dims, v.Dims):
+			return layout, nil, fmt.Errorf("%q has another shape, or other labels; give new data to Predict, not to the model", v.Name)
+		case !ok && v.Role == trace.Parameter:
+			return layout, nil, fmt.Errorf("the model has no parameter %q", v.Name)
+		}
+		f.held[v.Name], found[v.Name], column = true, column, column+v.Size()
+	}
+	for _, site := range f.sites {
+		if !isUnknown(site) {
+			continue
+		} else if !f.held[site.Name] {
+			return layout, nil, fmt.Errorf("they have no %q", site.Name)
+		}
+		layout.Variables, starts = append(layout.Variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(starts, found[site.Name])
+	}
+	return layout, starts, nil
+}
+
+// sameDims lets draws that came without labels match by position.
+func sameDims(declared, drawn []trace.Dim) bool {
+	return slices.EqualFunc(declared, drawn, func(a, b trace.Dim) bool {
+		return a.Size == b.Size && (len(a.Labels) == 0 || len(b.Labels) == 0 || slices.Equal(a.Labels, b.Labels))
+	})
+}
+
+// load copies the unknowns, and returns the first draw.
+func (f *Fit) load(draws trace.Source, layout trace.Layout, starts []int) (first trace.Draw, err error) {
+	layout.Chains, layout.Draws = len(draws.Lengths()), slices.Max(draws.Lengths())
+	recorder, err := trace.NewRecorder(layout)
+	if err != nil {
+		return first, err
+	}
+	row := make([]float64, recorder.Trace().Width())
+	for c := range layout.Chains {
+		err := draws.EachDraw(c, func(d trace.Draw) error {
+			rest := row
+			for k, v := range layout.Variables {
+				rest = rest[copy(rest, d.Values[starts[k]:][:v.Size()]):]
+			}
+			if first.Values == nil {
+				first = trace.Draw{Values: slices.Clone(row), LogPriors: slices.Clone(d.LogPriors), Stats: d.Stats}
+			}
+			return recorder.Chain(c).Append(row, nil, trace.Stats{})
+		})
+		if err != nil {
+			return first, err
+		}
+	}
+	f.draws = recorder.Trace()
+	return first, nil
+}
+
+// bindDraw lets a scope read the fitted unknowns from a draw, and returns their places.
+func (f *Fit) bindDraw(values *scope, draw []float64) map[string][]float64 {
+	places := map[string][]float64{}
+	for _, site := range f.sites {
+		if size := site.Value.Shape().Size(); isUnknown(site) {
+			places[site.Name], draw = draw[:size], draw[size:]
+			values.bind(site.Name, site.Value, places[site.Name]).drawn = true
+		}
+	}
+	return places
+}
+
+// verify recomputes what the sampler recorded with a draw.
+func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) error {
+	var terms []autodiff.Expr
+	for _, prior := range priors {
+		site := f.named[prior.Name]
+		terms = append(terms, site.Dist.LogDensityWithin(site.Value))
+		if site.Kind != model.Parameter || !site.Dist.IsConst() {
+			return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, prior.Name)
+		}
+	}
+	// Draws from other samplers have no log likelihood.
+	if withLikelihood = withLikelihood && d.Stats.LogLikelihood != 0; withLikelihood {
+		for _, site := range f.sites {
+			if isScored(site) {
+				terms = append(terms, logLikelihoodOf(site))
+			}
+		}
+	}
+	values := newScope()
+	f.bindDraw(values, d.Values)
+	evaluate, err := values.compile(terms)
+	if err != nil {
+		return err
+	}
+	points := evaluate()
+	for k, prior := range priors {
+		size := terms[k].Shape().Size()
+		if differs(vec.Sum(points[:size]), d.LogPriors[k], 0) {
+			return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, prior.Name)
+		}
+		points = points[size:]
+	}
+	if total := vec.Sum(points); withLikelihood && differs(total, d.Stats.LogLikelihood, d.Stats.LogDensity) {
+		return fmt.Errorf("%w: the first has the log likelihood %.7g, but the model gives it %.7g; "+
+			"build the model on the fitted data, and give new data to Predict", ErrMismatch, d.Stats.LogLikelihood, total)
+	}
+	return nil
+}
+
+// differs allows for the rounding of a sampler that folds its data, and of the
+// larger sum that the recorded figure was part of. NaN was not recorded.
+func differs(got, recorded, sum float64) bool {
+	return math.Abs(got-recorded) > 1e-4+1e-7*(math.Abs(recorded)+math.Abs(sum))
+}
+
+// eachDraw reads the draws of a chain into one slice, and calls visit after each.
+func eachDraw(draws *trace.Trace, chain int, draw []float64, visit func() error) error {
+	lengths := draws.Lengths()
+	if chain < 0 || chain >= len(lengths) {
+		return fmt.Errorf("predict: no chain %d among %d, counted from 0", chain, len(lengths))
+	}
+	for i := range lengths[chain] {
+		_ = draws.ReadDraw(draw, chain, i) // the place and width are the trace's own
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func firstDraw(draws *trace.Trace, draw []float64) {
+	_ = draws.ReadDraw(draw, slices.IndexFunc(draws.Lengths(), func(n int) bool { return n > 0 }), 0) // a fit has one
+}

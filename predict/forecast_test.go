@@ -1,0 +1,184 @@
+package predict_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/predict"
+)
+
+const horizon = 3
+
+var (
+	sales   = []float64{0.3, 1.1, 0.4, 2.0, 2.6, 1.9, 3.4, 4.1}
+	mirrors = []float64{-0.3, -1.1, -0.4, -2.0, -2.6, -1.9, -3.4, -4.1}
+)
+
+// kalman forecasts a state that starts as Normal(0, 1) and moves to
+// Normal(rho·state, 1), seen through unit noise.
+func kalman(y []float64, rho float64) (forecasts []mctest.Reference) {
+	mean, variance := 0.0, 1.0
+	for t := range len(y) + horizon {
+		if t < len(y) {
+			gain := variance / (variance + 1)
+			mean, variance = mean+gain*(y[t]-mean), (1-gain)*variance
+		} else {
+			forecasts = append(forecasts, normal(mean, variance+1))
+		}
+		mean, variance = rho*mean, rho*rho*variance+1
+	}
+	return forecasts
+}
+
+func TestLatentStatesMatchAKalmanFilter(t *testing.T) {
+	unit, length := dist.Normal(0, 1), model.Size(len(sales))
+	weeks := []string{"1", "2", "3", "4", "5", "6", "7", "8"}
+	var family mctest.Family
+	for _, c := range []struct {
+		rho    float64
+		state  func(m *model.Model) Expr
+		future []model.Binding
+	}{
+		{1, func(m *model.Model) Expr { return m.Param("state", dist.GaussianRandomWalk(0, 1, unit), length) }, nil},
+		{1, func(m *model.Model) Expr { return m.Param("z", unit, length).CumSum() }, nil},
+		{0.7, func(m *model.Model) Expr { return m.Param("state", dist.AR(0, 0.7, 1, unit), length) }, nil},
+		{0.7, func(m *model.Model) Expr {
+			step := func(state Expr, in ...Expr) Expr { return state.Mul(in[0]).Add(in[1]) }
+			rho := m.Data("rho", []float64{0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7})
+			return autodiff.Scan(step, autodiff.Const(0), rho, m.Param("z", unit, model.SizeOf(rho)))
+		}, []model.Binding{model.Set("rho", []float64{0.7, 0.7, 0.7})}},
+		{1, func(m *model.Model) Expr {
+			week := m.Dim("week", weeks)
+			return m.Param("state", dist.GaussianRandomWalk(0, 1, unit), week).Gather(m.Index("week_of", week, []int{0, 1, 2, 3, 4, 5, 6, 7}))
+		}, []model.Binding{model.Set("week", []string{"9", "10", "11"}), model.Set("week_of", []int{8, 9, 10})}},
+	} {
+		m := model.New()
+		m.Observe("y", dist.Normal(c.state(m), 1), sales)
+		tr := traceOf(fitOf(m).Forecast(predict.Options{}, horizon, c.future...))
+		for h, want := range kalman(sales, c.rho) {
+			family.Trace(tr, fmt.Sprintf("y[%d]", h), want)
+			family.Trace(tr, fmt.Sprintf("y_mean[%d]", h), normal(want.Mean, want.SD*want.SD-1))
+		}
+	}
+	assert.NoError(t, family.Err())
+}
+
+func TestManySeriesAndAnUnseenOne(t *testing.T) {
+	m := model.New()
+	stores := m.Dim("store", []string{"up", "down"})
+	state := m.Param("state", dist.GaussianRandomWalk(0, 1, dist.Normal(0, 1)), stores, model.Size(len(sales)))
+	m.ObserveMatrix("y", dist.Normal(state, 1), mat.NewDense(2, len(sales), append(sales[:8:8], mirrors...)), stores, model.Size(len(sales)))
+	fit := fitOf(m)
+	var family mctest.Family
+	for _, future := range [][]model.Binding{nil, {model.Set("store", []string{"new"})}} {
+		tr := traceOf(fit.Forecast(predict.Options{}, horizon, future...))
+		for h := range horizon {
+			family.Trace(tr, fmt.Sprintf("y[up,%d]", h), kalman(sales, 1)[h])
+			family.Trace(tr, fmt.Sprintf("y[down,%d]", h), kalman(mirrors, 1)[h])
+			if future != nil {
+				family.Trace(tr, fmt.Sprintf("y[new,%d]", h), normal(0, float64(len(sales)+h+2)))
+			}
+		}
+	}
+	assert.NoError(t, family.Err())
+}
+
+// withIdleParameter gives a model with known arguments something to sample.
+func withIdleParameter() (*model.Model, Expr) {
+	m := model.New()
+	return m, autodiff.Const(1).Add(m.Param("idle", dist.Normal(0, 1)).Scale(1e-9))
+}
+
+func TestObservedRecursionsCarryOn(t *testing.T) {
+	var family mctest.Family
+	check := func(m *model.Model, want ...mctest.Reference) {
+		tr := traceOf(fitOf(m).Forecast(predict.Options{}, len(want)))
+		for h := range want {
+			family.Trace(tr, fmt.Sprintf("next[%d]", h), want[h])
+		}
+	}
+	first := 1 + 0.5*4.1 + 0.2*3.4
+	second := []mctest.Reference{normal(first, 1), normal(1+0.5*first+0.2*4.1, 1.25)}
+
+	m, one := withIdleParameter()
+	m.Observe("next", dist.AR(1, []float64{0.5, 0.2}, one, dist.Flat()), sales)
+	check(m, second...)
+
+	m, one = withIdleParameter() // the same, with lagged data
+	y := m.Data("y", sales)
+	m.ObserveExpr("next", dist.Normal(y.Slice(1, -1).Scale(0.5).Add(y.Slice(0, -2).Scale(0.2)).Shift(1), one), y.Slice(2, autodiff.End))
+	check(m, second...)
+
+	m, one = withIdleParameter() // the last step is imputed
+	m.Observe("next", dist.AR(0, 0.5, one, dist.Normal(0, 1)), []float64{1, 8, math.NaN()}, model.ImputeMissing())
+	check(m, normal(2, 1.25))
+
+	m, one = withIdleParameter() // exponential smoothing
+	y = m.Data("y", sales)
+	level := autodiff.Scan(func(s Expr, in ...Expr) Expr { return s.Add(in[0].Sub(s).Scale(0.6)) }, autodiff.Const(0), y)
+	m.ObserveExpr("next", dist.Normal(level.Slice(0, -1), one), y.Slice(1, autodiff.End))
+	last := 0.0
+	for _, v := range sales {
+		last += 0.6 * (v - last)
+	}
+	check(m, normal(last, 1), normal(last, 1.36), normal(last, 1.72))
+	assert.NoError(t, family.Err())
+}
+
+func TestHiddenStatesCarryOn(t *testing.T) {
+	// The last responses leave no doubt of the state, which stays with probability 0.9 or 0.8.
+	after := func(high, shift float64) mctest.Reference { return normal(20*high+shift, 400*high*(1-high)+1) }
+	transition := autodiff.ConstMatrix(mat.NewDense(2, 2, []float64{0.9, 0.1, 0.2, 0.8}))
+	var family mctest.Family
+
+	m, one := withIdleParameter()
+	x := m.Data("x", []float64{0, 0, 0})
+	m.Observe("y", dist.HiddenMarkov([]float64{0.5, 0.5}, transition, dist.Normal(x, one), dist.Normal(x.Shift(20), one)), []float64{0, 1, 20})
+	tr := traceOf(fitOf(m).Forecast(predict.Options{}, 2, model.Set("x", []float64{100, 200})))
+	family.Trace(tr, "y[0]", after(0.8, 100))
+	family.Trace(tr, "y[1]", after(0.66, 200))
+
+	m, one = withIdleParameter()
+	m.ObserveMatrix("y", dist.HiddenMarkov([]float64{0.5, 0.5}, transition, dist.Normal(0, one), dist.Normal(20, one)),
+		mat.NewDense(2, 2, []float64{0, 20, 20, 0}))
+	tr = traceOf(fitOf(m).Forecast(predict.Options{}, 2))
+	family.Trace(tr, "y[0,0]", after(0.8, 0))
+	family.Trace(tr, "y[1,1]", after(0.17, 0))
+	assert.NoError(t, family.Err())
+}
+
+func TestForecastsThatWouldBeWrongAreRefused(t *testing.T) {
+	future := model.Set("x", []float64{9, 10})
+	for want, c := range map[string]struct {
+		observe func(m *model.Model, x, b Expr)
+		future  []model.Binding
+	}{
+		"no observation grows": {func(m *model.Model, x, b Expr) { m.Observe("y", dist.Normal(b.Mul(x), 1), lineY) }, nil},
+		"takes no responses":   {func(m *model.Model, _, b Expr) { m.Observe("y", dist.Normal(b, 1), lineY) }, []model.Binding{model.Set("y", lineY)}},
+		"cannot follow":        {func(m *model.Model, _, b Expr) { m.Observe("y", dist.Normal(b, 1), lineY) }, []model.Binding{model.Set("x", mat.NewDense(1, 1, nil))}},
+		"pools over rows": {func(m *model.Model, x, b Expr) {
+			m.Observe("y", dist.Normal(b.Mul(x.Div(x.Count())), 1), lineY)
+		}, []model.Binding{future}},
+		"ties its elements": {func(m *model.Model, x, b Expr) {
+			m.Observe("y", dist.MvNormal(b.Mul(x), x.Outer(x).AddDiag(autodiff.Const(1))), lineY)
+		}, []model.Binding{future}},
+		"before they are drawn": {func(m *model.Model, x, b Expr) {
+			m.ObserveExpr("y", dist.Normal(b.Mul(x.Slice(0, -1)), 1), x.Slice(1, autodiff.End).Exp())
+		}, nil},
+	} {
+		m := model.New()
+		c.observe(m, m.Data("x", lineX), m.Param("b", dist.Normal(0, 1)))
+		_, err := roughFit(m).Forecast(predict.Options{}, 2, c.future...)
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := roughFit(groups(true)).Forecast(predict.Options{}, 0)
+	assert.ErrorContains(t, err, "at least 1")
+}

@@ -1,0 +1,263 @@
+package predict
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// LogLikelihood is the log likelihood of each data point at each posterior draw.
+// It is computed as it is read: by blocks of points as a [diagnostics.Pointwise],
+// or draw by draw as a [trace.Source], which a store can save as a group.
+type LogLikelihood struct {
+	computed
+	fit    *Fit
+	sites  []model.Site // on the data that are scored
+	terms  []term
+	leaves []autodiff.Expr
+}
+
+// A term is the points of one observation or likelihood term.
+type term struct {
+	points autodiff.Expr
+	kept   []int // the elements that count; nil if all do
+}
+
+// LogLikelihood scores the fitted data, or held-out data if any are given, with
+// their responses. Those must need no new group or other parameter.
+//
+// A point is one observation of a distribution, so a whole series is one point,
+// or one element of a term from [model.Model.AddLogLikelihood]. It is multiplied
+// by its weight. Points that are missing or have weight 0 are left out, and the
+// others are then labelled by their rows.
+func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err error) {
+	defer catch(&err)
+	if f == nil || f.draws == nil {
+		return nil, errNoFit
+	}
+	m := f.model
+	if len(heldOut) > 0 {
+		m = m.With(heldOut...)
+	} else if f.withoutData {
+		return nil, errNoData
+	}
+	sites, err := m.Sites()
+	if err != nil {
+		return nil, err
+	}
+	if len(heldOut) > 0 {
+		if sites, err = f.heldOut(heldOut, sites); err != nil {
+			return nil, err
+		}
+	}
+	inputs, _ := m.Bound() // it fails as Sites does
+	l := &LogLikelihood{computed: computed{draws: f.draws}, fit: f, sites: sites, leaves: leavesOf(inputs, sites)}
+	for i, site := range sites {
+		if isScored(site) {
+			if err := l.add(site, sites[max(0, i-1)]); err != nil {
+				return nil, blame(site, err)
+			}
+		}
+	}
+	if l.width() == 0 {
+		return nil, errors.New("the model has no observations to score")
+	}
+	return l, nil
+}
+
+// LOO is [diagnostics.LOO] of the fitted data.
+func (f *Fit) LOO(ctx context.Context) (diagnostics.ELPD, error) {
+	points, err := f.LogLikelihood()
+	if err != nil {
+		return diagnostics.ELPD{}, err
+	}
+	return diagnostics.LOO(ctx, f.draws, points)
+}
+
+// heldOut drops the scored sites that the data do not reach, and makes sure that
+// the fitted parameters apply to the others as they are.
+func (f *Fit) heldOut(data []model.Binding, sites []model.Site) ([]model.Site, error) {
+	p, err := f.planPrediction(data)
+	if err != nil {
+		return nil, err
+	}
+	var kept []model.Site
+	for i, site := range sites {
+		owner := site
+		if site.Kind == model.Missing {
+			owner = sites[i+1]
+		}
+		carry, carried := p.carries[owner.Name]
+		switch {
+		case site.Kind == model.Parameter && !carry.unchanged():
+			return nil, blame(site, errors.New("the held-out data change its elements, so they cannot be scored; keep the fitted labels"))
+		case site.Kind == model.Missing && !carried:
+			return nil, blame(owner, errors.New("held-out responses cannot be imputed; drop the rows that lack them"))
+		case site.Kind == model.Parameter, site.Kind == model.Observation && !carried,
+			site.Kind == model.LikelihoodTerm && p.changed(f.named[site.Name].Value):
+			kept = append(kept, site)
+		}
+	}
+	p.scoring = true
+	c, err := newCarrier(p, "")
+	if err != nil {
+		return nil, err
+	}
+	return kept, c.check()
+}
+
+func isScored(site model.Site) bool {
+	return site.Kind == model.Observation || site.Kind == model.LikelihoodTerm
+}
+
+func logLikelihoodOf(site model.Site) autodiff.Expr {
+	if site.Kind == model.Observation {
+		return site.Weights.MulOrZero(site.Dist.LogDensity(site.Value))
+	}
+	return site.Value
+}
+
+// add takes the site before too, which holds an observation's missing values.
+func (l *LogLikelihood) add(site, before model.Site) error {
+	t := term{points: logLikelihoodOf(site)}
+	v := trace.Variable{Name: site.Name, Role: trace.Derived, Dims: site.Dims[:len(t.points.Shape())]}
+	if site.Kind == model.Observation {
+		weights, err := site.Weights.Expand(t.points).Eval()
+		if err != nil {
+			return err
+		}
+		if before.Kind == model.Missing {
+			responses := filled(before, site, math.NaN())
+			if err := dropMissing(weights, responses); err != nil {
+				return err
+			}
+			site.Value = constant(responses, site.Value.Shape()) // data can be cut into blocks
+			t.points = logLikelihoodOf(site)
+		}
+		if slices.Contains(weights, 0) {
+			t.kept, v.Dims = keep(v, weights)
+		}
+	}
+	if v.Size() > 0 {
+		l.terms, l.variables = append(l.terms, t), append(l.variables, v)
+	}
+	return t.points.Err()
+}
+
+// dropMissing gives the weight 0 to points whose responses are NaN.
+func dropMissing(weights, responses []float64) error {
+	size := len(responses) / len(weights)
+	for i := range weights {
+		point := responses[i*size:][:size]
+		if !slices.ContainsFunc(point, math.IsNaN) {
+			continue
+		} else if slices.ContainsFunc(point, func(v float64) bool { return !math.IsNaN(v) }) {
+			return fmt.Errorf("point %d is partly missing, so it has no density of its own", i)
+		}
+		weights[i] = 0
+	}
+	return nil
+}
+
+func keep(v trace.Variable, weights []float64) (kept []int, dims []trace.Dim) {
+	var labels []string
+	for i, weight := range weights {
+		if weight != 0 {
+			name := trace.Variable{Dims: v.Dims}.ElementName(i)
+			kept, labels = append(kept, i), append(labels, name[1:len(name)-1])
+		}
+	}
+	return kept, []trace.Dim{{Size: len(kept), Labels: labels}}
+}
+
+// newScope returns a scope that reads the returned draw, now the first.
+func (l *LogLikelihood) newScope() (*scope, []float64) {
+	values, draw := newScope(), make([]float64, l.draws.Width())
+	places := l.fit.bindDraw(values, draw)
+	for _, site := range l.sites {
+		if site.Kind == model.Parameter && site.Value != l.fit.named[site.Name].Value {
+			values.bind(site.Name, site.Value, places[site.Name]).drawn = true
+		}
+	}
+	firstDraw(l.draws, draw)
+	return values, draw
+}
+
+// ReadColumns fills dst[j] with the values of point first+j, chain after chain.
+// Each dst[j] must have room for every draw. Read hundreds of points at a time.
+func (l *LogLikelihood) ReadColumns(dst [][]float64, first int) (err error) {
+	defer catch(&err)
+	if first < 0 || first > l.width()-len(dst) || slices.ContainsFunc(dst, func(c []float64) bool { return len(c) != l.Len() }) {
+		return fmt.Errorf("predict: the columns to fill are not among %d points of %d draws", l.width(), l.Len())
+	}
+	for k, t := range l.terms {
+		size := l.variables[k].Size()
+		if count := min(len(dst), size-first); count > 0 {
+			if err := l.readTerm(t, dst[:count], first); err != nil {
+				return err
+			}
+			dst = dst[count:]
+		}
+		first = max(0, first-size)
+	}
+	return nil
+}
+
+func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
+	picks := make([]int, len(dst))
+	for j := range picks {
+		if picks[j] = first + j; t.kept != nil {
+			picks[j] = t.kept[first+j]
+		}
+	}
+	rows, cols := extent(t.points.Shape())
+	b := block{picks[0] / cols, picks[len(picks)-1]/cols + 1, rows}
+	for j := range picks {
+		picks[j] -= b.from * cols
+	}
+	if (b.to-b.from)*cols == len(picks) {
+		picks = nil
+	}
+	values, draw := l.newScope()
+	evaluate, err := values.compileBlock(b, []autodiff.Expr{t.points}, []autodiff.Expr{b.of(t.points)}, l.leaves)
+	if err != nil {
+		return err
+	}
+	columns := newTransposer(dst)
+	defer columns.flush()
+	for c := range l.draws.NumChains() {
+		_ = eachDraw(l.draws, c, draw, func() error { // nothing can fail
+			gather(columns.next(), evaluate(), picks)
+			return nil
+		})
+	}
+	return nil
+}
+
+// EachDraw implements [trace.Source].
+func (l *LogLikelihood) EachDraw(chain int, visit func(trace.Draw) error) (err error) {
+	defer catch(&err)
+	exprs := make([]autodiff.Expr, len(l.terms))
+	for k, t := range l.terms {
+		if exprs[k] = t.points; t.kept != nil {
+			exprs[k] = t.points.Reshape(-1).Gather(autodiff.Const(t.kept))
+		}
+	}
+	values, draw := l.newScope()
+	evaluate, err := values.compile(exprs)
+	if err != nil {
+		return err
+	}
+	row := make([]float64, l.width())
+	return eachDraw(l.draws, chain, draw, func() error {
+		copy(row, evaluate())
+		return visit(trace.Draw{Values: row})
+	})
+}
