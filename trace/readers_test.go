@@ -19,7 +19,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -133,6 +136,21 @@ func TestReaderArviZ(t *testing.T) {
 	assert.Equal(t, "bool", found.Arrays["sample_stats/diverging"].Type)
 	assert.Equal(t, "int64", found.Arrays["constant_data/city_of"].Type)
 	assert.Equal(t, map[string]any{"formula": "y ~ x", "kurumi_format_version": 1.0}, found.Attributes)
+}
+
+func TestReaderArviZOnAFit(t *testing.T) {
+	m, path := model.New(), filepath.Join(t.TempDir(), "fit.zarr")
+	cities := m.Dim("city", tracetest.Cities.Labels)
+	level := m.Param("level", dist.Normal(0, 10), cities)
+	m.Observe("y", dist.Normal(level.Gather(m.Index("city_of", cities, []int{0, 2, 1, 0})), 1), []float64{1, 2, 3, 4})
+	ok(mcmc.SampleTo(t.Context(), m, path, mcmc.Options{Draws: 100}))
+	ok(mcmc.Resume(t.Context(), m, path, mcmc.Options{Draws: 250}))
+
+	found := peer(t, "zarr", path)
+	found.requireValues(t, "posterior/level", elements(ok(mcmc.Sample(t.Context(), m, mcmc.Options{Draws: 250})), "level"))
+	found.requireValues(t, "observed_data/y", []float64{1, 2, 3, 4})
+	found.requireValues(t, "constant_data/city_of", []float64{0, 2, 1, 0})
+	assert.Equal(t, tracetest.Cities.Labels, found.Arrays["posterior/level"].Labels["city"])
 }
 
 func TestReaderArviZDuringARun(t *testing.T) {
