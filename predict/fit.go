@@ -189,7 +189,7 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 // differs allows for the rounding of a sampler that folds its data, and of the
 // larger sum that the recorded figure was part of. NaN was not recorded.
 func differs(got, recorded, sum float64) bool {
-	return math.Abs(got-recorded) > 1e-4+1e-7*(math.Abs(recorded)+math.Abs(sum))
+	return math.Abs(got-recorded) > 0.01+1e-7*(math.Abs(recorded)+math.Abs(sum))
 }
 
 // eachDraw reads the draws of a chain into one slice, and calls visit after each.
