@@ -11,6 +11,8 @@ import (
 type ImproperError struct {
 	// Coordinate is one along which the density does not fall away.
 	Coordinate int
+	// With lists the coordinates that must move with it, if it lies on a ridge.
+	With []int
 }
 
 func (e *ImproperError) Error() string {
@@ -43,7 +45,7 @@ func (s *System) checkProper(h *History) error {
 	}) {
 		return &ImproperError{Coordinate: suspects[0]}
 	}
-	return nil
+	return s.checkRidge(h)
 }
 
 // suspects lists, largest first, a few coordinates that are huge or whose
@@ -72,7 +74,7 @@ func (s *System) holdsUp(move func(position []float64, factor float64)) bool {
 		copy(trial.position, here.position)
 		move(trial.position, factor)
 		s.evaluate(trial)
-		if !(trial.logDensity >= level-math.Log(probeFactor)) {
+		if !finite(level) || !(trial.logDensity >= level-math.Log(probeFactor)) {
 			return false
 		}
 		level = trial.logDensity

@@ -106,7 +106,7 @@ func drawsNeeded(result *fit, dim, n int, steps float64) int {
 		needed = max(needed, min(2*float64(dim), 600))
 	}
 	// A slow coordinate must have crossed its range several times.
-	needed = max(needed, min(500, float64(n)*12/result.effective))
+	needed = max(needed, min(500, float64(n)*20/result.effective))
 	return int(needed)
 }
 

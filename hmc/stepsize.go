@@ -16,7 +16,7 @@ const (
 	missMemory, errorMemory = 150, 50
 	// safestAccept is as far as misses raise the target. Those that a wall
 	// causes never go away.
-	safestAccept = 0.97
+	safestAccept = 0.98
 
 	// A coordinate's width, for its metric, starts to call for caution at the
 	// first of these, and marks a curved posterior at the second.
@@ -35,7 +35,7 @@ type StepAdaptation struct {
 
 // target raises the least acceptance rate as far as the signs of tight regions call for.
 func (a *StepAdaptation) target(least, width float64) float64 {
-	caution := 1.25*a.Misses + min(0.12, 0.15*max(0, width-wideWidth))
+	caution := 3*a.Misses + min(0.12, 0.15*max(0, width-wideWidth))
 	return max(least, min(safestAccept, least+caution))
 }
 

@@ -2,7 +2,6 @@ package mcmc
 
 import (
 	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
@@ -69,8 +68,7 @@ func (c *chain) advance(draws int) (err error) {
 		err = c.iterate(draws)
 	}
 	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
-		return fmt.Errorf("%w: its density does not fall away as %s moves off; give that a proper prior",
-			ErrImproper, c.run.posterior.CoordinateName(improper.Coordinate))
+		return improperError(improper, c.run.posterior.CoordinateName)
 	}
 	return err
 }

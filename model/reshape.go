@@ -171,7 +171,7 @@ func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts
 	settings := slices.Clone(old)
 	for i, w := range share {
 		typical, power := logScale.mean[i], max(0, 2*w-1)
-		if follow := w * math.Exp(-typical); !notFinite(follow) && value.squares[i] > 0 {
+		if follow := w * math.Exp(-typical); !notFinite(follow+pull.squares[i]) && value.squares[i] > 0 {
 			settings[i], settings[count+i], settings[2*count+i] = follow, power, power*typical
 		}
 	}
