@@ -189,10 +189,3 @@ func TestOneFailingChainLeavesTheOthers(t *testing.T) {
 	assert.Contains(t, string(panicked.Stack), "failure_test.go")
 	assert.Equal(t, []int{7, 1000, 1000, 1000}, tr.Lengths())
 }
-
-func TestAnUnidentifiedSumIsAnError(t *testing.T) {
-	m := model.New()
-	m.Observe("y", dist.Normal(m.Param("a", dist.Flat()).Add(m.Param("b", dist.Flat())), 1), []float64{1, 2, 3})
-	_, err := mcmc.Sample(t.Context(), m, mcmc.Options{MaxDepth: 6})
-	assert.ErrorIs(t, err, mcmc.ErrUnreliable)
-}

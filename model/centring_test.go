@@ -61,7 +61,7 @@ func TestCentringIsAChangeOfVariables(t *testing.T) {
 			assert.InDeltaSlice(t, position, back, 1e-12)
 
 			settings := e.Settings()
-			require.Len(t, settings, 3*(dim-3))
+			require.Len(t, settings, 2*(dim-3))
 			for i := range settings {
 				settings[i] = r.Float64()
 			}
@@ -101,9 +101,8 @@ func TestCentringFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 			e.LogDensityGradient(positions[i:][:4], gradients[i:][:4])
 		}
 		require.True(t, e.Reshape(positions, gradients))
-		// The data have shares w of 1, 0.8 and 0, and the power is 2w − 1.
-		assert.InDeltaSlice(t, []float64{1, 0.6, 0}, e.Settings()[3:6], 1e-5)
-		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 9)))
+		assert.InEpsilonSlice(t, []float64{1e3 / unit, 2 / unit, 1e-3 / unit}, e.Settings()[:3], 1e-4)
+		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 6)))
 	}
 }
 
@@ -112,4 +111,13 @@ func TestConstantScalesAreLeftAlone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, p.NewEvaluator().Settings())
 	assert.False(t, p.NewEvaluator().Reshape(make([]float64, 30), make([]float64, 30)))
+}
+
+func TestANegativeScaleHasNoDensity(t *testing.T) {
+	m := model.New()
+	m.Param("effect", dist.Normal(0, m.Param("scale", dist.Normal(0, 1))), model.Size(2))
+	p, err := m.CompileRecentred()
+	require.NoError(t, err)
+	value, _ := logDensity(p, -1, 0.3, 0.4)
+	assert.False(t, value > math.Inf(-1))
 }

@@ -18,7 +18,7 @@ type Evaluator struct {
 func (p *Posterior) NewEvaluator() *Evaluator {
 	return &Evaluator{
 		posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator(),
-		settings: make([]float64, 3*p.centred()),
+		settings: make([]float64, degreeParts*p.centred()),
 	}
 }
 

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
@@ -49,13 +47,13 @@ func (p *Posterior) compileSurvey() (err error) {
 		const h = 1e-4
 		prior := c.form.Standard.LogDensityWithin
 		priorSlope := prior(c.z.Shift(h)).Sub(prior(c.z.Shift(-h))).Scale(0.5 / h)
-		byZ := gradient.Slice(c.start, c.start+c.size).Reshape(c.shape...).Mul(c.now.shaped(c.shape).logStretch(c.logScale).Exp())
+		byZ := gradient.Slice(c.start, c.start+c.size).Reshape(c.shape...).Mul(c.now.shaped(c.shape).stretch(c.scale))
 		next := c.next.shaped(c.shape)
 		for i, part := range [surveyParts]Expr{
 			surveyValue:    c.linear(),
-			surveyPull:     byZ.Sub(priorSlope).Mul(c.logScale.Neg().Exp()),
-			surveyLogScale: c.logScale.Expand(c.z),
-			surveyMoved:    next.follow.Mul(c.location).Add(next.logStretch(c.logScale).Exp().Mul(c.z)),
+			surveyPull:     byZ.Sub(priorSlope).Div(c.scale),
+			surveyLogScale: c.scale.Log().Expand(c.z),
+			surveyMoved:    next.coordinate(c.z, c.location, c.scale),
 		} {
 			parts[i] = append(parts[i], part)
 		}
@@ -80,12 +78,12 @@ func (e *Evaluator) Restore(settings []float64) error {
 	return nil
 }
 
-// tune sets degrees from settings: all the follows, then the powers, then the offsets.
+// tune sets degrees from settings: all the roots, and then the pulls.
 func (e *Evaluator) tune(target *autodiff.Evaluator, settings []float64, which func(*centring) degree) {
 	at := 0
 	for _, c := range e.posterior.centrings {
 		for part, tunable := range which(c).tunables() {
-			_ = target.Tune(tunable, settings[part*len(settings)/3+at:][:c.size]) // the sizes are its own
+			_ = target.Tune(tunable, settings[part*len(settings)/degreeParts+at:][:c.size]) // the sizes are its own
 		}
 		at += c.size
 	}
@@ -94,8 +92,8 @@ func (e *Evaluator) tune(target *autodiff.Evaluator, settings []float64, which f
 const (
 	// surveyDraws is the most draws that a choice of centring rests on.
 	surveyDraws = 64
-	// A change of power below leastChange in every element is not worth making.
-	leastChange = 0.05
+	// A change that moves or stretches no coordinate by leastChange is not worth making.
+	leastChange = 0.1
 )
 
 // Reshape chooses how far to centre each element of the model's hierarchies,
@@ -103,7 +101,7 @@ const (
 // changes the coordinates, it moves the positions to the new ones and reports
 // true; their gradients and log densities are then out of date.
 func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
-	dim, count := e.posterior.Dim(), len(e.settings)/3
+	dim, count := e.posterior.Dim(), len(e.settings)/degreeParts
 	draws := len(positions) / dim
 	if count == 0 || draws < 2 || len(gradients) != len(positions) {
 		return false
@@ -122,8 +120,8 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 		return parts
 	}
 	used := min(draws, surveyDraws)
-	settings := chooseCentring(e.settings, used, func(i int) [surveyParts][]float64 { return survey(draws - 1 - i*draws/used) })
-	if floats.Distance(settings[count:2*count], e.settings[count:2*count], math.Inf(1)) < leastChange {
+	settings, change := chooseCentring(e.settings, used, func(i int) [surveyParts][]float64 { return survey(draws - 1 - i*draws/used) })
+	if change < leastChange {
 		return false
 	}
 
@@ -144,14 +142,10 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 
 // chooseCentring treats all that acts on an element, besides its prior, as a
 // normal factor of precision q = sd(pull)/sd(θ). That is exact for a normal
-// likelihood, from any two draws. The factor has the share w = qσ²/(1 + qσ²) of
-// the element's precision, and θ follows μ by 1 − w, so the coordinate should
-// follow it by w. The mean of z goes as σ to the power 1 − 2w, which a power
-// of 2w − 1 cancels. Any power above 0 makes a neck as σ shrinks, so where the
-// prior has the larger share it stays 0. Elements that have not moved keep
-// their old settings.
-func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts][]float64) []float64 {
-	count := len(old) / 3
+// likelihood, from any two draws. Elements that have not moved keep their old
+// settings. It also returns the largest change to a typical coordinate.
+func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts][]float64) (settings []float64, change float64) {
+	count := len(old) / degreeParts
 	value, pull, logScale := newMoments(count), newMoments(count), newMoments(count)
 	for draw := range draws {
 		parts := survey(draw)
@@ -159,23 +153,18 @@ func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts
 		pull.add(parts[surveyPull])
 		logScale.add(parts[surveyLogScale])
 	}
-	logPrecision, odds, share := make([]float64, count), make([]float64, count), make([]float64, count)
-	vec.Div(logPrecision, pull.squares, value.squares)
-	vec.Log(logPrecision, logPrecision)
-	for draw := range draws {
-		vec.Axpby(odds, 0.5, logPrecision, 2, survey(draw)[surveyLogScale])
-		vec.SoftplusSum(odds, odds)
-		vec.Axpy(share, 1/float64(draws), odds, share)
-	}
-
-	settings := slices.Clone(old)
-	for i, w := range share {
-		typical, power := logScale.mean[i], max(0, 2*w-1)
-		if follow := w * math.Exp(-typical); !notFinite(follow+pull.squares[i]) && value.squares[i] > 0 {
-			settings[i], settings[count+i], settings[2*count+i] = follow, power, power*typical
+	settings = slices.Clone(old)
+	for i, mean := range value.mean {
+		q := math.Sqrt(pull.squares[i] / value.squares[i])
+		atZero, scale := pull.mean[i]+q*mean, math.Exp(logScale.mean[i])
+		if notFinite(atZero) {
+			continue
 		}
+		settings[i], settings[count+i] = math.Sqrt(q), atZero
+		oldQ, stretch := old[i]*old[i], math.Sqrt(1+q*scale*scale)
+		change = max(change, math.Abs(math.Sqrt(1+oldQ*scale*scale)/stretch-1), scale*math.Abs(old[count+i]-oldQ*mean-pull.mean[i])/stretch)
 	}
-	return settings
+	return settings, change
 }
 
 // moments are running means and sums of squared deviations, by Welford's method.
