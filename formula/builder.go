@@ -118,7 +118,7 @@ func (b *builder) prior(name string, r role) dist.Distribution {
 		b.err = cmp.Or(b.err, errNotStored("the prior", name))
 		return dist.Flat()
 	}
-	p, err := parsePrior(stored.String())
+	p, err := newGivenPrior(name, stored.Distribution, 0)
 	if err == nil {
 		err = r.check(p)
 	}

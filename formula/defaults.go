@@ -18,8 +18,8 @@ const weak = 2.5
 // responseScale sums up the responses, for the default priors.
 type responseScale struct {
 	mean, variance float64
-	// centre and spread are on the scale of the linear predictor, without the offset.
-	centre, spread float64
+	// spread is on the scale of the linear predictor, without the offset.
+	spread float64
 }
 
 // linked returns the responses on the scale of the linear predictor, less the offset, and their centre.
@@ -43,24 +43,23 @@ func (r rows) linked(fam *family) (values []float64, centre float64) {
 
 // slots lists the parameters, with their default priors.
 func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
-	// A prior of the user's own may settle what the data leave open.
-	defaultSigma := !slices.ContainsFunc(given, func(p givenPrior) bool { return p.name == sigma.name })
 	linked, centre := r.linked(d.family)
+	shift := 0.0
+	if d.formula.fixed.hasIntercept() { // so that small noise on a large level is not taken for none
+		shift = centre
+		floats.AddConst(-shift, linked)
+	}
 	fixed := newSpan(r.count, valuesOf(r.fixed), nil, linked)
 	ones, exact := fixed.recipes[len(r.fixed)], fixed.recipes[len(r.fixed)+1]
 	if ones == nil { // the coefficients must carry the responses all the way from 0
 		ones, centre = make([]float64, len(r.fixed)), 0
 	}
-	switch label := labelOf(d.formula.response); {
-	case d.family.extras != nil && d.family != negbinomial && r.offset == nil && isConstant(r.responses):
-		return nil, fmt.Errorf("%s is %v in every row, so there is no variation to explain", label, r.responses[0])
-	case d.family.leastScale == 0 && exact != nil && r.count > len(r.fixed) && defaultSigma:
-		return nil, fmt.Errorf("the predictors give %s exactly, so there is no noise to estimate", label)
+	if err := d.checkNoise(r, exact != nil, given); err != nil {
+		return nil, err
 	}
-	scale := responseScale{centre: centre}
+	floats.AddConst(shift-centre, linked)
+	scale := responseScale{spread: max(d.family.leastScale, floats.Norm(linked, 2)/math.Sqrt(float64(r.count)))}
 	scale.mean, scale.variance = stat.MeanVariance(r.responses, nil)
-	floats.AddConst(-centre, linked)
-	scale.spread = max(d.family.leastScale, floats.Norm(linked, 2)/math.Sqrt(float64(r.count)))
 
 	var slots []slot
 	for j, c := range r.fixed {
@@ -76,21 +75,50 @@ func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
 	for _, e := range d.family.extras {
 		slots = append(slots, newSlot(positive, e.prior(scale), e.name))
 	}
+	return append(slots, r.groupSlots(scale.spread)...), nil
+}
+
+// checkNoise refuses data that say nothing of a family's noise.
+func (d *Design) checkNoise(r rows, fitsExactly bool, given []givenPrior) error {
+	label := labelOf(d.formula.response)
+	switch {
+	case d.family.extras != nil && d.family != negbinomial && r.offset == nil && isConstant(r.responses):
+		return fmt.Errorf("%s is %v in every row, so there is no variation to explain", label, r.responses[0])
+	case !slices.Contains(d.family.reserved(), sigma.name),
+		slices.ContainsFunc(given, func(p givenPrior) bool { return p.name == sigma.name }):
+		return nil
+	case fitsExactly && r.count > len(r.fixed):
+		return fmt.Errorf("the predictors give %s exactly, so there is no noise to estimate", label)
+	}
 	for _, g := range r.groups {
-		if d.family == gaussian && len(g.levels) == r.count && g.hasIntercept() && defaultSigma {
-			return nil, g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma", g.by)
+		if d.family == gaussian && len(g.levels) == r.count && g.hasIntercept() {
+			return g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma", g.by)
 		}
-		varying := newSpan(r.count, valuesOf(g.columns))
-		for j, c := range g.columns {
-			s := newSlot(positive, "HalfNormal("+rounded(weak*scale.spread*varying.spreads[j])+")", g.sdName(c), "sd")
-			s.redundancy = varying.redundancy(r, g.columns, j, s.names[0])
-			slots = append(slots, s)
+	}
+	return nil
+}
+
+// groupSlots scales all the columns of a grouping together, however they are split among terms.
+func (r rows) groupSlots(spread float64) (slots []slot) {
+	columns, spans, done := map[string][]column{}, map[string]span{}, map[string]int{}
+	for _, g := range r.groups {
+		columns[g.by.String()] = append(columns[g.by.String()], g.columns...)
+	}
+	for by, all := range columns {
+		spans[by] = newSpan(r.count, valuesOf(all))
+	}
+	for _, g := range r.groups {
+		by := g.by.String()
+		for _, c := range g.columns {
+			s := newSlot(positive, "HalfNormal("+rounded(weak*spread*spans[by].spreads[done[by]])+")", g.sdName(c), "sd")
+			s.redundancy = spans[by].redundancy(r, columns[by], done[by], s.names[0])
+			slots, done[by] = append(slots, s), done[by]+1
 		}
 		if g.hasCorrelations() {
 			slots = append(slots, newSlot(correlations, "LKJ(2)", g.corName(g.columns...), "cor"))
 		}
 	}
-	return slots, nil
+	return slots
 }
 
 func valuesOf(columns []column) [][]float64 {

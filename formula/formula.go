@@ -54,6 +54,12 @@ func parseFormula(text string, others func(left, right *node) []string) (*formul
 			return nil, err
 		}
 	}
+	response := f.response.String()
+	for _, n := range f.variables() {
+		if n.String() == response {
+			return nil, n.errorf("%s is the response, so it cannot also be a predictor", response)
+		}
+	}
 	return f, nil
 }
 
@@ -141,22 +147,26 @@ func fillDot(dot *node, columns []string) error {
 	return nil
 }
 
-// inputs returns the expressions that a prediction needs.
-func (f *formula) inputs() []*node {
-	inputs, terms := slices.Clone(f.offsets), slices.Clone(f.fixed.terms)
+// variables returns those of all terms and groupings.
+func (f *formula) variables() (nodes []*node) {
+	terms, seen := slices.Clone(f.fixed.terms), map[*variable]bool{}
 	for _, g := range f.groups {
 		terms = append(append(terms, g.terms...), g.by)
 	}
-	seen := map[*variable]bool{}
 	for _, v := range slices.Concat(terms...) {
 		if !seen[v] {
-			inputs, seen[v] = append(inputs, v.node), true
+			nodes, seen[v] = append(nodes, v.node), true
 		}
 	}
+	return nodes
+}
+
+// trialCounts returns the expressions whose sum is the number of trials, if there are any.
+func (f *formula) trialCounts() []*node {
 	if f.trials != nil {
-		inputs = append(inputs, f.trials)
+		return []*node{f.trials}
 	} else if f.failures != nil {
-		inputs = append(inputs, f.response, f.failures)
+		return []*node{f.response, f.failures}
 	}
-	return inputs
+	return nil
 }

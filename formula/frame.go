@@ -73,10 +73,10 @@ func (n *node) column(t *table.Table) (*table.Column, error) {
 
 // numbers returns a finite number for each row. The slice may be the table's own.
 func (f frame) numbers(n *node) ([]float64, error) {
-	switch {
-	case n.kind == number:
+	switch n.kind {
+	case number:
 		return slices.Repeat([]float64{n.value}, f.Len()), nil
-	case n.kind == name:
+	case name:
 		column, err := n.column(f.Table)
 		if err != nil {
 			return nil, err

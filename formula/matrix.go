@@ -1,11 +1,14 @@
 package formula
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/table"
 )
 
 const interceptName = "Intercept"
@@ -46,7 +49,9 @@ func (f frame) matrix(p predictor, reserved []string) ([]column, error) {
 			} else if o.factor, err = f.factor(v.node); hasBaseline && hasMargin(p.terms[:i], t, v) {
 				o.first = 1
 			}
-			if err != nil {
+			if f.learning && v.kind == name && errors.Is(err, table.ErrNotNumber) {
+				return nil, fmt.Errorf("%w; if the column holds categories, write factor(%v)", err, v.node)
+			} else if err != nil {
 				return nil, err
 			}
 			hasBaseline = hasBaseline || o.levels != nil

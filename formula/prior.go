@@ -35,8 +35,13 @@ func parsePrior(text string) (p givenPrior, err error) {
 	if sign < 0 || strings.TrimSpace(string(runes[:sign])) == "" {
 		return p, place{text, 0}.errorf("a prior is a parameter's name, then =, then a distribution, as in sigma=HalfNormal(1)")
 	}
-	p.name = strings.TrimSpace(string(runes[:sign]))
-	if p.call, err = parse(text, sign+1); err == nil {
+	return newGivenPrior(strings.TrimSpace(string(runes[:sign])), text, sign+1)
+}
+
+// newGivenPrior reads a distribution from the given character of text on.
+func newGivenPrior(name, text string, from int) (p givenPrior, err error) {
+	p.name = name
+	if p.call, err = parse(text, from); err == nil {
 		p.dist, err = distribution(p.call)
 	}
 	return p, err

@@ -120,7 +120,7 @@ func (d *Design) apply(t *table.Table, observed, dropMissing bool) (*Regression,
 
 // read evaluates the formula on the complete rows of a frame, which it also returns.
 func (d *Design) read(f frame, observed, dropMissing bool) (_ frame, r rows, err error) {
-	needed := d.formula.inputs()
+	needed := slices.Concat(d.formula.variables(), d.formula.offsets, d.formula.trialCounts())
 	if observed {
 		needed = slices.Insert(needed, 0, d.formula.response)
 	}

@@ -42,13 +42,7 @@ func (d *Design) predictors(f frame) (r rows, err error) {
 			return r, err
 		}
 	}
-	counted := []*node{d.formula.trials}
-	if d.formula.trials == nil {
-		counted = []*node{d.formula.response, d.formula.failures}
-	}
-	if d.family != binomial {
-		return r, nil
-	}
+	counted := d.formula.trialCounts()
 	for _, n := range counted {
 		if _, err := f.allowed(n, binomial); err != nil {
 			return r, err

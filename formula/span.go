@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -32,8 +33,8 @@ func newSpan(rows int, columns [][]float64, targets ...[]float64) span {
 	s := span{spreads: make([]float64, p), recipes: make([][]float64, len(all))}
 	s.units = slices.Repeat([]float64{1}, len(all))
 	for j, values := range all {
-		if largest := floats.Norm(values, math.Inf(1)); largest > 0 {
-			s.units[j] = largest
+		if values != nil {
+			s.units[j] = cmp.Or(max(floats.Max(values), -floats.Min(values)), 1)
 		}
 	}
 	left := compress(all, s.units, rows)

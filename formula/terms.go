@@ -187,7 +187,7 @@ func (e *expander) power(n *node, base []term) (terms []term, err error) {
 func (e *expander) interact(at *node, left, right []term) ([]term, error) {
 	const mostProducts = 200 * MaxTerms
 	if e.products += len(left) * len(right); e.products > mostProducts {
-		return nil, errTooManyTerms(at)
+		return nil, at.errorf("expanding this forms more than %d products of terms", mostProducts)
 	}
 	var pairs []term
 	for _, a := range left {
