@@ -1,7 +1,6 @@
 package reliability_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,16 +45,11 @@ func TestImproperPosteriorsAreNamedForEverySeed(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if testing.Short() && !strings.HasPrefix(name, "separated") {
-				t.Skip("every tree reaches its limit")
-			}
 			m := build(declare)
 			for seed := range seeds(1) {
 				_, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
 				assert.ErrorContains(t, err, "loose", "seed %d", seed)
-				if strings.HasPrefix(name, "separated") {
-					assert.ErrorIs(t, err, mcmc.ErrImproper, "seed %d", seed)
-				}
+				assert.ErrorIs(t, err, mcmc.ErrImproper, "seed %d", seed)
 			}
 		})
 	}
@@ -67,6 +61,7 @@ func TestTwoModesAreNeverHidden(t *testing.T) {
 	for seed := range seeds(3) {
 		_, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed, ChainStarts: starts})
 		assert.ErrorIs(t, err, mcmc.ErrUnreliable, "seed %d", seed)
+		assert.ErrorContains(t, err, "modes", "seed %d", seed)
 	}
 }
 

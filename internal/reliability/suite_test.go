@@ -3,8 +3,8 @@ package reliability_test
 import (
 	"errors"
 	"os"
+	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +15,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
-// A case that takes over a second a fit gets a tenth of the seeds.
+// slowCases take about a second a fit or more, and get a tenth of the seeds.
+var slowCases = []string{"logistic_large", "volatility"}
+
 func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 	if *seedsFlag <= 0 {
 		t.Skip("set -seeds to run this; package suite tests one seed")
@@ -31,13 +33,14 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 			}
 			require.NoError(t, err)
 			var own mctest.Family
-			m, count, fastest := c.Build(data), 0, time.Hour
+			m, count := c.Build(data), *seedsFlag
+			if slices.Contains(slowCases, c.Name) {
+				count = (count + 9) / 10
+			}
 			divergences, draws, leastESS, rHat := 0, 0, 1e9, 0.0
-			for ; count < *seedsFlag && (count <= (*seedsFlag-1)/10 || fastest < time.Second); count++ {
-				start := time.Now()
-				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: uint64(count)})
-				fastest = min(fastest, time.Since(start))
-				assert.NoError(t, err, "seed %d", count)
+			for seed := range uint64(count) {
+				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
+				assert.NoError(t, err, "seed %d", seed)
 				summary := diagnostics.Summarize(tr)
 				require.NoError(t, errors.Join(c.Compare(&family, summary), c.Compare(&own, summary)))
 				divergences, draws = divergences+diagnostics.Divergences(tr), draws+tr.Len()
