@@ -10,6 +10,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// Parse makes a column from the text of its cells, as [Read] would with decimal
+// points. Only an empty cell is missing. It undoes [Column.Text].
+func Parse(name string, cells []string) *Column {
+	b := builder{name: name}
+	b.add(cells, 0, 1)
+	return b.finish(origin{}, decimalMarks{given: '.'})
+}
+
 // builder collects one column of a file. It keeps numbers and not their text,
 // in blocks, so that a long column is copied only once.
 type builder struct {

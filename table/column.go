@@ -52,6 +52,10 @@ func (c *Column) Where(row int) string { return c.origin.where(row) }
 // [Column.Numbers] instead of turning the column into categories.
 func (c *Column) IsNumeric() bool { return c.numeric }
 
+// HasWords reports whether the column may hold more than [Column.Numbers] can
+// give: words, or codes such as 007.
+func (c *Column) HasWords() bool { return c.wordOf != nil }
+
 // Missing reports whether a row has no value.
 func (c *Column) Missing(row int) bool {
 	return row < 0 || row >= c.Len() || math.IsNaN(c.values[row]) && c.word(row) == 0

@@ -231,6 +231,13 @@ func FuzzRead(f *testing.F) {
 			require.Equal(t, tab.Len(), c.Len())
 			levels, codes := c.Categories()
 			values, _ := c.Numbers()
+			texts := make([]string, c.Len())
+			for row := range texts {
+				texts[row] = c.Text(row)
+			}
+			levelsAgain, codesAgain := table.Parse("", texts).Categories()
+			require.Equal(t, levels, levelsAgain)
+			require.Equal(t, codes, codesAgain)
 			for row, code := range codes {
 				require.Equal(t, c.Missing(row), code < 0)
 				if code >= 0 {

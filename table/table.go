@@ -73,6 +73,9 @@ func (t *Table) Names() []string {
 // "row 11", counted from 0 in the slices that it came from.
 func (t *Table) Where(row int) string { return t.origin.where(row) }
 
+// Line returns the number that [Table.Where] gives a row.
+func (t *Table) Line(row int) int { return t.origin.number(row) }
+
 // Column finds a column by name. Failing an exact match, it forgives padding
 // and letter case, provided that only one column then fits.
 func (t *Table) Column(name string) (*Column, error) {

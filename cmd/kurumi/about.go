@@ -23,6 +23,7 @@ type about struct {
 	Design   *formula.Design       `json:"design"`
 	Source   string                `json:"source"`
 	RowsUsed int                   `json:"rows_used"`
+	Columns  []savedColumn         `json:"columns"`
 	Findings []diagnostics.Finding `json:"findings,omitempty"`
 }
 
@@ -32,6 +33,7 @@ func newAbout(r *formula.Regression, source string) *about {
 		a.Findings = append(a.Findings, diagnostics.Finding{Kind: rowsDropped, Message: describeDropped(r)})
 	}
 	for _, column := range usedColumns(r) {
+		a.Columns = append(a.Columns, describeColumn(column))
 		if err := column.CheckLabels(); err != nil {
 			a.Findings = append(a.Findings, diagnostics.Finding{Kind: similarLabels, Message: "Check " + err.Error() + "."})
 		}

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -25,16 +26,19 @@ func BenchmarkProcess(b *testing.B) {
 
 	measure := func(b *testing.B, args ...string) {
 		var peak int64
+		var busy time.Duration
 		for b.Loop() {
 			process := exec.Command(binary, args...)
 			output, err := process.CombinedOutput()
 			require.NoError(b, err, "%s", output)
+			busy += process.ProcessState.UserTime() + process.ProcessState.SystemTime()
 			peak = max(peak, int64(process.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)) //nolint:unconvert // it is 32 bits on some systems
 		}
 		if runtime.GOOS != "darwin" { // which counts bytes
 			peak *= 1024
 		}
 		b.ReportMetric(float64(peak)/1e6, "peak-MB")
+		b.ReportMetric(busy.Seconds()/float64(b.N), "CPU-s/op")
 	}
 	b.Run("eight points", func(b *testing.B) { measure(b, "fit", sample, "y ~ x") })
 	for _, digits := range []int{6, 17} {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,13 +29,13 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, context.Canceled):
+	case errors.Is(err, errInterrupted):
 		return exitInterrupted
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrExist), errors.Is(err, syscall.EISDIR), errors.Is(err, syscall.ENOTDIR):
 		return exitBadInput
 	case fromSystem, errors.Is(err, store.ErrTakenOver):
 		return exitFailure
-	case errors.Is(err, mcmc.ErrUnreliable), errors.Is(err, mcmc.ErrImproper):
+	case errors.Is(err, mcmc.ErrUnreliable), errors.Is(err, mcmc.ErrImproper), errors.Is(err, mcmc.ErrLowESS):
 		return exitUnreliable
 	}
 	return exitBadInput
@@ -50,7 +49,8 @@ var remedies = []struct {
 	{table.ErrMissing, "drop-missing", "to leave out such rows, add --drop-missing"},
 	{table.ErrDecimalMark, "decimal", "keep to one mark, and name it with --decimal point or --decimal comma"},
 	{table.ErrEncoding, "encoding", "save the table as CSV in UTF-8, or name its encoding, as in --encoding windows-1252"},
-	{table.ErrNotNumber, "family", "correct it, declare it with --missing, or write C(column) in the formula for categories"},
+	{table.ErrNotNumber, "missing", "if it marks a missing value, name it with --missing"},
+	{mcmc.ErrUnreliable, "target-accept", "against divergences try --target-accept 0.95, and otherwise more --draws"},
 	{fs.ErrExist, "overwrite", "to replace it, add --overwrite"},
 }
 
@@ -60,7 +60,7 @@ var packageName = regexp.MustCompile(`^(mcmc|store|stancsv|predict|diagnostics|r
 func complain(cmd *cobra.Command, err error) {
 	message := strings.TrimSpace(packageName.ReplaceAllString(err.Error(), ""))
 	for _, r := range remedies {
-		if errors.Is(err, r.cause) && cmd.Flags().Lookup(r.flag) != nil {
+		if errors.Is(err, r.cause) && cmd.Flags().Lookup(r.flag) != nil && (r.flag != "overwrite" || !cmd.Flags().Changed(r.flag)) {
 			message += "; " + r.advice
 		}
 	}

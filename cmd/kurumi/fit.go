@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +15,7 @@ type fitFlags struct {
 	sampler mcmc.Options
 	table   tableFlags
 	result  resultFlags
+	out     destination
 }
 
 func newFit() *cobra.Command {
@@ -29,7 +30,7 @@ FORMULA is in R's notation, inside single quotes:
   y ~ a + b           two predictors and an intercept; 0 + a has no intercept
   y ~ a * b           a, b and their interaction a:b
   log(y) ~ I(x^2)     also sqrt(x), scale(x) and offset(log(days))
-  y ~ C(year)         numbers taken as categories
+  y ~ factor(year)    numbers taken as categories
   y ~ ` + "`unit price`" + `    a name with spaces
   y ~ x + (1 + x | g) an intercept and slope for each group; || leaves them uncorrelated
   won | trials(n) ~ x successes out of n
@@ -37,7 +38,7 @@ FORMULA is in R's notation, inside single quotes:
 Priors that are not given are weak, and scaled to the data.`,
 		Example: `  kurumi fit data.csv 'y ~ x'
   kurumi fit data.csv 'y ~ x' --prior 'x=Normal(0, 10)' --prior 'sigma=HalfNormal(100)'
-  kurumi fit sales.csv 'sold ~ log(price) * season + (1 | store)' --family negbinomial
+  kurumi fit sales.csv 'sold ~ log(price) * season + (1 | store)' --family negbinomial --out fit.zarr
   gunzip -c data.csv.gz | kurumi fit - 'y ~ x' --json`,
 		Args: arguments(2, 2, "a table and a formula in quotes, as in data.csv 'y ~ x'"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
@@ -47,6 +48,7 @@ Priors that are not given are weak, and scaled to the data.`,
 	f.StringVarP(&flags.model.Family, "family", "f", "", "`name` of the response's distribution: "+strings.Join(formula.Families(), ", ")+" (default gaussian)")
 	offer(cmd, "family", formula.Families()...)
 	f.StringArrayVarP(&flags.model.Priors, "prior", "p", nil, "`name=prior`, such as 'x=Normal(0, 1)'; may be repeated")
+	flags.out.addTo(cmd, "`folder` to store the fit in, for the other commands and for ArviZ")
 	flags.result.addTo(cmd)
 	f.Uint64Var(&flags.sampler.Seed, "seed", 0, "`number` that fixes the draws")
 	f.Var((*count)(&flags.sampler.Draws), "draws", "`number` of draws to keep from each chain")
@@ -54,12 +56,23 @@ Priors that are not given are weak, and scaled to the data.`,
 	f.IntVar(&flags.sampler.Warmup, "warmup", 0, "`number` of iterations that tune each chain (default: as many as it needs)")
 	f.Float64Var(&flags.sampler.TargetAccept, "target-accept", 0, "acceptance `rate` to aim for; nearer 1 gives fewer divergences (default 0.8)")
 	f.IntVar(&flags.sampler.MaxDepth, "max-depth", 0, "limit trajectories to 2^`depth` steps (default 10)")
-	f.IntVar(&flags.sampler.Workers, "workers", 0, "`number` of cores to use; never changes the draws (default: all)")
+	addRunFlags(cmd, &flags.sampler)
 	flags.table.addTo(cmd)
 	return cmd
 }
 
+// addRunFlags adds the options that may change when a run is resumed.
+func addRunFlags(cmd *cobra.Command, o *mcmc.Options) {
+	f := cmd.Flags()
+	f.Float64Var(&o.TargetESS, "target-ess", 0, "go on past --draws until every effective sample size reaches this `number`")
+	f.DurationVar(&o.TimeBudget, "time-budget", 0, "stop after this `time`, such as 90s or 2h")
+	f.IntVar(&o.Workers, "workers", 0, "`number` of cores to use; never changes the draws (default: all)")
+}
+
 func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
+	if flags.out.path == "-" {
+		return errors.New("a fit is stored in a folder, not on standard output; --json prints its summary")
+	}
 	data, err := flags.table.read(cmd, path)
 	if err != nil {
 		return err
@@ -69,15 +82,9 @@ func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 	if err != nil {
 		return err
 	}
-	f := fit{about: newAbout(r, sourceName(path))}
-	erase := func() {}
-	if isTerminal(cmd.ErrOrStderr()) {
-		flags.sampler.Progress, erase = showProgress(cmd.ErrOrStderr(), flags.sampler.Chains, flags.sampler.Draws)
+	job := sampling{cmd: cmd, regression: r, about: newAbout(r, sourceName(path)), options: flags.sampler, result: flags.result}
+	if flags.out.path != "" {
+		return job.into(flags.out)
 	}
-	f.memory, err = mcmc.Sample(cmd.Context(), r.Model, flags.sampler)
-	erase()
-	if f.memory.Len() == 0 {
-		return err
-	}
-	return cmp.Or(flags.result.print(cmd, f), err)
+	return job.unsaved()
 }

@@ -88,7 +88,7 @@ func TestLabelsAreCheckedAndCannotCommandTheTerminal(t *testing.T) {
 func TestBadInputIsNamedWithItsRemedy(t *testing.T) {
 	for _, c := range []struct{ stdin, args, want string }{
 		{"x,y\n1,2\n,3\n", "fit - y~x", `line 3, column "x": the value is missing; to leave out such rows, add --drop-missing`},
-		{"x,y\n1,2\nten,3\n", "fit - y~x", `line 3, column "x": "ten" is not a number; correct it`},
+		{"x,y\n1,2\nten,3\n", "fit - y~x", `line 3, column "x": "ten" is not a number`},
 		{"x;y\n1.234;2\n5;3\n", "fit - y~x", `"1.234" could be 1.234 or 1234; keep to one mark, and name it with --decimal`},
 		{"x,y,g\n1,2,\xe9\n", "fit - y~x", `standard input: line 2: this is not UTF-8 text; save`},
 		{"price,y\n1,2\n2,3\n", "fit - y~prise", `did you mean "price"?`},

@@ -42,7 +42,8 @@ func newRoot() *cobra.Command {
 
 Exit codes: 0 success, 1 a failure of the system, 2 bad input, 3 an unreliable fit, 130 interrupted.`,
 		Example: `  kurumi fit data.csv 'y ~ x'
-  kurumi fit sales.csv 'sold ~ log(price) + (1 | store)' --family negbinomial
+  kurumi fit sales.csv 'sold ~ log(price) + (1 | store)' --family negbinomial --out fit.zarr
+  kurumi predict fit.zarr new.csv
   kurumi report fit.zarr`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -51,7 +52,7 @@ Exit codes: 0 success, 1 a failure of the system, 2 bad input, 3 an unreliable f
 	root.SetVersionTemplate("kurumi {{.Version}}\n")
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 100 "))
 	root.SetFlagErrorFunc(explainFlag)
-	root.AddCommand(newFit(), newSummary(), newReport(), newExport())
+	root.AddCommand(newFit(), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport())
 	return root
 }
 

@@ -39,7 +39,9 @@ type chainBar struct {
 func (c *chainBar) note(p mcmc.Progress) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.latest = p; !p.Warming && c.start.IsZero() {
+	if c.latest = p; p.Warming {
+		c.start = time.Time{}
+	} else if c.start.IsZero() {
 		c.first, c.start = p, time.Now()
 	}
 }
@@ -51,14 +53,14 @@ func (c *chainBar) status(decor.Statistics) string {
 	switch {
 	case p.Warming:
 		return fmt.Sprintf("warming up, %d iterations", p.Warmup)
-	case c.start.IsZero():
+	case p.Draws == 0:
 		return "waiting"
 	}
-	text := fmt.Sprintf("%d/%d draws", p.Draws, c.wanted)
+	text := fmt.Sprintf("%d/%d draws", p.Draws, max(p.Draws, c.wanted))
 	if p.Divergences > 0 {
 		text += fmt.Sprintf(", %d divergent", p.Divergences)
 	}
-	if made := p.Draws - c.first.Draws; made > 0 && p.Draws < c.wanted {
+	if made := p.Draws - c.first.Draws; !c.start.IsZero() && made > 0 && p.Draws < c.wanted {
 		left := time.Since(c.start) / time.Duration(made) * time.Duration(c.wanted-p.Draws)
 		text += fmt.Sprintf(", %v left", left.Truncate(time.Second)+time.Second)
 	}
@@ -68,23 +70,25 @@ func (c *chainBar) status(decor.Statistics) string {
 func (c *chainBar) fill(plain mpb.BarFiller) mpb.BarFiller {
 	return mpb.BarFillerFunc(func(w io.Writer, s decor.Statistics) error {
 		c.mu.Lock()
-		s.Current = int64(c.latest.Draws)
+		s.Current = min(int64(c.latest.Draws), s.Total)
 		c.mu.Unlock()
 		return plain.Fill(w, s)
 	})
 }
 
-// showProgress draws a bar for each chain, until erase is called.
-func showProgress(terminal io.Writer, chains, draws int) (report func(mcmc.Progress), erase func()) {
+// showProgress draws a bar for each chain, from the draws it has made, until erase is called.
+func showProgress(terminal io.Writer, options mcmc.Options, made []int) (report func(mcmc.Progress), erase func()) {
 	due := make(chan any)
 	timer := time.AfterFunc(barDelay, func() { close(due) })
-	screen := mpb.New(mpb.WithOutput(terminal), mpb.WithAutoRefresh(), mpb.WithRenderDelay(due), mpb.WithWidth(barWidth))
-	states := make([]chainBar, min(chains, mostBars))
+	screen := mpb.New(mpb.WithOutput(terminal), mpb.WithAutoRefresh(), mpb.WithRenderDelay(due))
+	states := make([]chainBar, min(options.Chains, mostBars))
 	var bars []*mpb.Bar
 	for chain := range states {
 		state := &states[chain]
-		state.wanted = draws
-		bars = append(bars, screen.New(int64(draws), mpb.BarStyle().Padding(" "), mpb.BarFillerMiddleware(state.fill),
+		if state.wanted = options.Draws; chain < len(made) {
+			state.latest.Draws = made[chain]
+		}
+		bars = append(bars, screen.New(int64(options.Draws), mpb.BarStyle().Padding(" "), mpb.BarWidth(barWidth), mpb.BarFillerMiddleware(state.fill),
 			mpb.PrependDecorators(decor.Name(fmt.Sprint("chain ", chain), decor.WCSyncWidthR)),
 			mpb.AppendDecorators(decor.Any(state.status))))
 	}

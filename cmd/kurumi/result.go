@@ -18,12 +18,7 @@ func (r *resultFlags) addTo(cmd *cobra.Command) {
 }
 
 // print writes the model and its summary. JSON has standard output to itself.
-func (r resultFlags) print(cmd *cobra.Command, f fit) error {
-	summary, err := f.summarize()
-	if err != nil {
-		return err
-	}
-	about := f.about
+func (r resultFlags) print(cmd *cobra.Command, about *about, summary diagnostics.Summary) error {
 	return buffered(cmd.OutOrStdout(), func(w io.Writer) error {
 		if r.json {
 			cmd.PrintErr(about.describe())

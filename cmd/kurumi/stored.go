@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -20,6 +21,8 @@ type fit struct {
 	store  *store.Store
 	memory *trace.Trace
 	about  *about
+	// regression is nil until it is needed; see [fit.rebuild].
+	regression *formula.Regression
 }
 
 // openDraws opens a store, a Zarr folder from ArviZ, or CmdStan's files.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -21,10 +22,11 @@ FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain
 			if err != nil {
 				return err
 			}
-			if err := result.print(cmd, f); err != nil {
+			summary, err := f.summarize()
+			if err != nil {
 				return err
 			}
-			return f.check()
+			return cmp.Or(result.print(cmd, f.about, summary), f.check())
 		},
 	}
 	result.addTo(cmd)
