@@ -13,7 +13,7 @@ import (
 // startRadii are the half-widths of the boxes in which Start looks, in turn: the
 // usual one, smaller ones for densities that overflow, and larger ones for
 // supports that lie far out.
-var startRadii = []float64{2, 2, 0.5, 0.05, 5, 15, 40}
+var startRadii = []float64{2, 2, 0.5, 0.05, 5, 15, 40, 1e-5, 1e-10, 1e-20}
 
 const triesPerRadius = 20
 

@@ -64,3 +64,12 @@ func TestNoStartNamesTheTerm(t *testing.T) {
 	_, err = start(t, m, nil)
 	assert.ErrorContains(t, err, `the gradient of the log density of prior term "cusp" is not finite (NaN for x)`)
 }
+
+func TestStartLooksCloserIn(t *testing.T) {
+	m := model.New()
+	logRate := m.Param("slope", dist.Flat()).Mul(m.Data("x", []float64{-3e12, 1e12, 2e12}))
+	m.Observe("y", dist.PoissonLog(logRate), []float64{0, 2, 5})
+	values, err := start(t, m, nil)
+	require.NoError(t, err)
+	assert.Less(t, math.Abs(values[0]), 1e-9)
+}
