@@ -163,3 +163,15 @@ func TestTheChoiceWeighsDirectionsAgainstTheirCost(t *testing.T) {
 	assert.Equal(t, choice{LowRank, 2, 7}, choose(variances, math.Ln2, 0, 1000, 1e6, AutoMetric))
 	assert.Equal(t, choice{Dense, 2, 7}, choose(variances, math.Ln2, 0, len(variances), 100, AutoMetric))
 }
+
+type plateau struct{}
+
+func (plateau) LogDensityGradient(_, gradient []float64) float64 {
+	clear(gradient)
+	return 0
+}
+
+func TestADriftThatOverflowsIsNoRidge(t *testing.T) {
+	s := newSystem(plateau{}, 1, stream.New(1, 0), nil)
+	assert.NoError(t, s.checkRidge(&History{Positions: []float64{1e200}, Gradients: []float64{1}, LogDensities: []float64{0}}))
+}

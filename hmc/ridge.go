@@ -35,7 +35,7 @@ func (s *System) checkRidge(h *History) error {
 		}
 	}
 	distance := normalise(way)
-	if !(distance > ridgeSign*math.Sqrt(float64(s.dim))) {
+	if !(distance > ridgeSign*math.Sqrt(float64(s.dim)) && finite(distance)) {
 		return nil
 	}
 
