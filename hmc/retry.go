@@ -1,5 +1,7 @@
 package hmc
 
+import "slices"
+
 const (
 	// A chain is stuck if it stays put and its energy rose by stuckError.
 	stuckError = 5
@@ -44,7 +46,7 @@ func (c *Chain) attempt() (info Info, stuck bool) {
 		s.integrator = newIntegrator(c.usual.size/2, c.state.Tuning.Rotate)
 		limits.Reach *= 2
 	}
-	start := s.points[0]
 	info = c.config.Kernel.Transition(s, limits)
-	return info, s.points[0] == start && !(s.worstError < stuckError)
+	// The slot says nothing, since a kernel may reuse that of its start.
+	return info, !(s.worstError < stuckError) && slices.Equal(c.Position(), s.origin[:s.dim])
 }
