@@ -179,14 +179,16 @@ func (s *storedChain) checkpoint(c *chain) error {
 }
 
 // checkpointIfIdle never makes the chain wait for the disk: while that is busy,
-// the checkpoint stays due.
+// the checkpoint stays due. A state so large that it is slow to copy is saved less often.
 func (s *storedChain) checkpointIfIdle(c *chain) error {
 	if s.writer.Busy() {
 		return nil
 	}
 	c.due.Store(false)
-	s.timer.Reset(c.run.options.Store.CheckpointEvery)
-	return s.checkpoint(c)
+	began := time.Now()
+	err := s.checkpoint(c)
+	s.timer.Reset(max(c.run.options.Store.CheckpointEvery, 20*time.Since(began)))
+	return err
 }
 
 // failed stops the whole run after a failure of the store, which every chain

@@ -8,9 +8,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // ErrRevoked is returned by a stage that another writer has taken away.
@@ -160,8 +162,15 @@ func (s *Stage) Discard(path string) error {
 // Close deletes the stage.
 func (s *Stage) Close() error { return os.RemoveAll(s.folder) }
 
+// rename tries again on Windows, which cannot replace a file that a reader has open.
 func rename(from, to string) error {
-	return attempt("rename", to, func() error { return os.Rename(from, to) })
+	for wait := time.Millisecond; ; wait *= 2 {
+		err := attempt("rename", to, func() error { return os.Rename(from, to) })
+		if runtime.GOOS != "windows" || !errors.Is(err, fs.ErrPermission) || wait > 2*time.Second {
+			return err
+		}
+		time.Sleep(wait)
+	}
 }
 
 func syncFolders(set map[string]bool) error {

@@ -12,6 +12,7 @@ import (
 	"hash/crc32"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -103,7 +104,13 @@ func encode(data []byte, v reflect.Value) []byte {
 		if v.IsNil() {
 			return word(data, 0)
 		}
-		data = word(data, uint64(v.Len())+1)
+		data = word(slices.Grow(data, 8*v.Len()+8), uint64(v.Len())+1)
+		if floats, ok := v.Interface().([]float64); ok { // They are nearly all of a large state.
+			for _, f := range floats {
+				data = word(data, math.Float64bits(f))
+			}
+			return data
+		}
 		fallthrough
 	case reflect.Array:
 		for i := range v.Len() {

@@ -79,9 +79,11 @@ func (g *Group) EachColumn(visit func(columns []int, draws [][]float64) error) e
 	if g == nil || g.schema == nil {
 		return errNotOpen
 	}
-	const mostColumns = 1 << 14
-	room := max(1, min(totalSize(g.shown), mostColumns, batchValues/max(1, g.Len())))
-	if band := g.schema.bandSeries; room > band && room < totalSize(g.shown) {
+	// Reading more than this of a chunk at once gains nothing.
+	const mostBands, enoughColumns = 16, 64
+	band := g.schema.bandSeries
+	room := max(1, min(totalSize(g.shown), max(enoughColumns, mostBands*band), batchValues/max(1, g.Len())))
+	if room > band && room < totalSize(g.shown) {
 		room -= room % band // so that no band is read twice
 	}
 	draws, err := g.newColumns(room)

@@ -154,8 +154,10 @@ func (r *root) outdated(own *Group, thorough bool) (numbers, views []durable.Fil
 	all := r.metadata()
 	for _, name := range names {
 		g, err := r.reopen(name, own)
-		if err != nil {
+		if err != nil && own != nil && name == own.name {
 			return nil, nil, err
+		} else if err != nil {
+			continue // A damaged group is not shown, and is no reason to stop writing another.
 		}
 		draws := slices.Min(g.Lengths())
 		m := g.metadata(draws)

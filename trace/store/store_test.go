@@ -71,7 +71,7 @@ func TestAnyShapeReadsBack(t *testing.T) {
 
 func TestTraceLargerThanABatch(t *testing.T) {
 	layout := trace.Layout{Chains: 2, HasStats: true, Variables: []trace.Variable{
-		{Name: "first"}, {Name: "wide", Dims: []trace.Dim{{Size: 170}, {Size: 101}}}, {Name: "last", Dims: []trace.Dim{{Size: 5}}},
+		{Name: "first"}, {Name: "wide", Dims: []trace.Dim{{Size: 70}, {Size: 41}}}, {Name: "last", Dims: []trace.Dim{{Size: 5}}},
 	}}
 	tr := tracetest.Fill(t, layout, 70, 3)
 	requireColumns(t, tr, &must(store.Open(saved(t, tr))).Group)
