@@ -155,6 +155,9 @@ func (c *Chain) Next() (info Info, err error) {
 	} else {
 		info = c.transition()
 	}
+	if s.misuse != nil {
+		return Info{}, s.misuse
+	}
 	info.LogDensity, info.Steps = s.points[0].logDensity, s.gradients-before
 	state.Iterations++
 

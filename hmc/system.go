@@ -1,6 +1,7 @@
 package hmc
 
 import (
+	"fmt"
 	"math"
 	"sync/atomic"
 
@@ -22,6 +23,9 @@ type linePad [64]byte
 // A System is a density with a metric, an integrator and a random stream: all
 // that a [Kernel] needs to build a trajectory. The points of the trajectory
 // live in numbered slots, and slot 0 holds the chain's current draw.
+//
+// Only a [Chain] makes one. Naming a slot that [System.Begin] did not provide
+// ends the trajectory, and [Chain.Next] then returns an error.
 type System struct {
 	_ linePad // Other chains' systems may be next in memory.
 
@@ -37,6 +41,7 @@ type System struct {
 	points []*point
 	spare  *point    // in no slot
 	origin []float64 // position at the trajectory's start
+	misuse error     // by a kernel
 
 	// What warm-up reads from the latest trajectory.
 	startEnergy, startKinetic float64
@@ -84,10 +89,23 @@ func (s *System) setMetric(m Metric) {
 	s.whitening.kick(s.points[0], 0)
 }
 
+// maxSlots is far more than a trajectory needs, since a tree keeps two a level.
+const maxSlots = 1 << 16
+
+func (s *System) lacks(slot int) bool { return uint(slot) >= uint(len(s.points)) }
+
+// refuse records that one of two slots does not exist.
+func (s *System) refuse(slot, other int) {
+	if !s.lacks(slot) {
+		slot = other
+	}
+	s.misuse = fmt.Errorf("hmc: the kernel used slot %d, but there are %d; ask Begin for more, up to %d", slot, len(s.points), maxSlots)
+}
+
 // Begin starts a trajectory at the current draw, with a fresh momentum. It
 // allocates only if it is asked for more slots than ever before.
 func (s *System) Begin(slots int) {
-	if slots > len(s.points) {
+	if slots > len(s.points) && slots <= maxSlots {
 		s.reserve(slots)
 	}
 	start := s.points[0]
@@ -106,6 +124,10 @@ func (s *System) Begin(slots int) {
 // slot to. It returns the new point's log weight: the energy at the start less
 // the energy there. That is NaN or infinite where the density or its gradient is.
 func (s *System) Step(to, from int, forward bool) float64 {
+	if s.lacks(to) || s.lacks(from) {
+		s.refuse(to, from)
+		return math.NaN()
+	}
 	next, last := s.points[to], s.points[from]
 	kick, drift := s.integrator.kick, s.integrator.drift
 	if !forward {
@@ -122,6 +144,10 @@ func (s *System) Step(to, from int, forward bool) float64 {
 
 // Turned reports whether going on from either of two points would bring them closer.
 func (s *System) Turned(earlier, later int) bool {
+	if s.lacks(earlier) || s.lacks(later) {
+		s.refuse(earlier, later)
+		return true
+	}
 	a, b := s.points[earlier], s.points[later]
 	first, second := vec.Separation(a.phase, b.phase, s.dim)
 	for j, excess := range s.whitening.excess {
@@ -138,6 +164,10 @@ func (s *System) Chance(part, whole float64) bool {
 
 // End makes the point in a slot the current draw, and returns its energy.
 func (s *System) End(slot int) float64 {
+	if s.lacks(slot) {
+		s.refuse(slot, slot)
+		return math.NaN()
+	}
 	s.points[0], s.points[slot] = s.points[slot], s.points[0]
 	return s.points[0].energy()
 }
