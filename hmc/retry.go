@@ -30,6 +30,7 @@ func (c *Chain) transition() Info {
 	s.spare.set(s.points[0])
 	s.integrator = newIntegrator(c.usual.size/retryShrink, c.state.Tuning.Rotate)
 	retry := c.config.Kernel.Transition(s, Limits{MaxDepth: min(c.limits.MaxDepth, retryDepth)})
+	info.Divergent = info.Divergent || retry.Divergent
 	if _, stuck = c.attempt(); stuck {
 		info.Energy = retry.Energy
 	} else {

@@ -49,3 +49,24 @@ func TestOnlyAChainThatStayedPutGetsASecondAttempt(t *testing.T) {
 	assert.Greater(t, retries, 50)
 	assert.Zero(t, wrong, "of %d", retries)
 }
+
+func TestADivergenceInASecondAttemptIsReported(t *testing.T) {
+	calls := 0
+	chain := pastWarmup(t, func(s *hmc.System, _ hmc.Limits) hmc.Info {
+		calls++
+		s.Begin(2)
+		s.Step(1, 0, true)
+		for range 50 { // It wanders into the neck, and accepts nothing.
+			s.Step(1, 1, true)
+		}
+		return hmc.Info{Divergent: calls == 2}
+	})
+	for range 1000 {
+		calls = 0
+		if info := next(t, chain); calls > 1 {
+			assert.True(t, info.Divergent)
+			return
+		}
+	}
+	t.Fatal("there was no second attempt")
+}
