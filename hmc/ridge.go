@@ -12,7 +12,7 @@ const (
 	// Draws that lie ridgeSign·√dim apart may be on a ridge without end.
 	ridgeSign = 10
 	// ridgeReach is as far out as rounding still leaves the ridge sharp.
-	ridgeReach = 1e11
+	ridgeReach = 1e13
 	// A ridge is level if the log density changes by less than ridgeSlack.
 	ridgeSlack  = 0.01
 	ridgeProbes = 150

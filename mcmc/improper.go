@@ -23,5 +23,5 @@ func improperError(cause *hmc.ImproperError, name func(coordinate int) string) e
 	}
 	last := len(names) - 1
 	return fmt.Errorf("%w: its density stays the same when %s and %s move together, so the data identify only a combination "+
-		"of them; drop one or give it a proper prior", ErrImproper, strings.Join(names[:last], ", "), names[last])
+		"of them; drop one or give it a proper prior on the scale of the data", ErrImproper, strings.Join(names[:last], ", "), names[last])
 }

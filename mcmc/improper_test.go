@@ -30,10 +30,18 @@ func interceptBesideEveryLevel(levels int) *model.Model {
 	return m
 }
 
+func countsWithASlope() *model.Model {
+	m := model.New()
+	trend := m.Param("slope", dist.Normal(0, 1)).Mul(autodiff.Const([]float64{-1, -0.5, 0, 0.5, 1}))
+	m.Observe("y", dist.PoissonLog(trend.Add(m.Param("c", dist.Flat())).Add(m.Param("d", dist.Flat()))), []float64{2, 5, 3, 8, 7})
+	return m
+}
+
 func TestARidgeWithoutEndIsNamed(t *testing.T) {
 	for want, m := range map[string]*model.Model{
 		"when a and b move together":                 sumOfTwo(dist.Flat()),
 		"when intercept, level[0] and level[1] move": interceptBesideEveryLevel(2),
+		"when c and d move together":                 countsWithASlope(),
 		"level[3] and 26 more move":                  interceptBesideEveryLevel(30),
 	} {
 		for seed := range uint64(3) {
@@ -42,6 +50,15 @@ func TestARidgeWithoutEndIsNamed(t *testing.T) {
 			assert.ErrorContains(t, err, want)
 		}
 	}
+}
+
+// This ridge is 1e12 times as long as it is wide, which may be too much to sample.
+func TestAVeryThinRidgeIsNotCalledImproper(t *testing.T) {
+	m := model.New()
+	sum := m.Param("a", dist.Normal(0, 1e3)).Add(m.Param("b", dist.Normal(0, 1e3)))
+	m.Observe("y", dist.Normal(sum, 1e-9), []float64{2e-9})
+	_, err := mcmc.Sample(t.Context(), m, mcmc.Options{Draws: 50})
+	assert.NotErrorIs(t, err, mcmc.ErrImproper)
 }
 
 func TestALongRidgeThatEndsIsProper(t *testing.T) {
