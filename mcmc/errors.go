@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -62,7 +63,13 @@ func stopped(ctx context.Context, draws int) error {
 	return fmt.Errorf("stopped after %d draws: %w", draws, err)
 }
 
-// joinFailures makes one error of the chains', giving each message once.
+// fraction matches a number that cannot be a row, an index or part of a name.
+var fraction = regexp.MustCompile(`-?\b\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)\b`)
+
+// gist is a message without the values that differ from one random point to the next.
+func gist(err error) string { return fraction.ReplaceAllString(err.Error(), "#") }
+
+// joinFailures makes one error of the chains', giving the first of each gist.
 func joinFailures(failures []error) error {
 	var distinct []error
 	chains := map[string][]string{}
@@ -70,13 +77,13 @@ func joinFailures(failures []error) error {
 		if err == nil {
 			continue
 		}
-		if chains[err.Error()] == nil {
+		if chains[gist(err)] == nil {
 			distinct = append(distinct, err)
 		}
-		chains[err.Error()] = append(chains[err.Error()], strconv.Itoa(chain))
+		chains[gist(err)] = append(chains[gist(err)], strconv.Itoa(chain))
 	}
 	for i, err := range distinct {
-		switch who := chains[err.Error()]; len(who) {
+		switch who := chains[gist(err)]; len(who) {
 		case len(failures):
 		case 1:
 			distinct[i] = fmt.Errorf("chain %s: %w", who[0], err)

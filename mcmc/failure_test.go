@@ -83,6 +83,14 @@ func TestBadStartsAreRetried(t *testing.T) {
 	assert.NoError(t, family.Err())
 }
 
+func TestChainsThatFailAlikeAtDifferentPointsGiveOneMessage(t *testing.T) {
+	m := model.New()
+	m.Param("b", dist.Normal(0, m.Param("a", dist.HalfNormal(1)).Neg()))
+	_, err := mcmc.Sample(t.Context(), m, mcmc.Options{})
+	require.ErrorContains(t, err, "no finite starting point")
+	assert.NotContains(t, err.Error(), "\n")
+}
+
 func TestNoFiniteStartNamesTheTermAndWhatFailed(t *testing.T) {
 	m := model.New()
 	mu := m.Param("mu", dist.Normal(0, 1))
