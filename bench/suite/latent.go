@@ -5,6 +5,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/gp"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -48,9 +49,8 @@ func latentGP(d Data) *model.Model {
 	x := m.Data("x", d.vector("x"))
 	rho := m.Param("rho", dist.Gamma(25, 4))
 	alpha := m.Param("alpha", dist.HalfNormal(2))
-	z := m.Param("z", dist.Normal(0, 1), model.SizeOf(x))
-	cov := x.ExpandCols(x).Sub(x.ExpandRows(x)).Div(rho).Square().Scale(-0.5).Exp().Mul(alpha.Square())
-	m.Observe("k", dist.PoissonLog(cov.AddDiag(autodiff.Const(1e-10)).Cholesky().MatMul(z)), d.vector("k"))
+	process := gp.Process{Kernel: gp.SquaredExponential(alpha, rho), Jitter: 1e-10}
+	m.Observe("k", dist.PoissonLog(process.Latent(m, "z", x).Values), d.vector("k"))
 	return m
 }
 
