@@ -168,6 +168,7 @@ func TestGrossFailureComesWithItsDraws(t *testing.T) {
 	_, err = mcmc.SampleFunc(t.Context(), 1, wall, mcmc.Options{})
 	assert.ErrorIs(t, err, mcmc.ErrUnreliable)
 	assert.ErrorContains(t, err, "diverged")
+	assert.ErrorContains(t, err, "Raise the target acceptance rate")
 }
 
 func TestOneFailingChainLeavesTheOthers(t *testing.T) {

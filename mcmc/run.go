@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -110,11 +111,22 @@ func (r *run) keptDraws() (total int) {
 }
 
 // conclude gives the error of a run that ended as planned.
-func (r *run) conclude(verdict error) error {
-	if verdict != nil {
-		return errors.Join(fmt.Errorf("%w: %w", ErrUnreliable, verdict), r.shortfall)
+// A summary is slow, so it is made only to explain an unreliable run's divergences.
+func (r *run) conclude(verdict error, summarize func() (diagnostics.Summary, error)) error {
+	if verdict == nil {
+		return r.shortfall
 	}
-	return r.shortfall
+	problems := []error{fmt.Errorf("%w: %w", ErrUnreliable, verdict)}
+	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.Divergences > 0 }) {
+		summary, err := summarize()
+		problems = append(problems, err)
+		for _, finding := range summary.Findings {
+			if finding.Kind == diagnostics.Divergent {
+				problems = append(problems, errors.New(finding.Message))
+			}
+		}
+	}
+	return errors.Join(append(problems, r.shortfall)...)
 }
 
 // reach takes every chain that can get there to so many draws, and reports

@@ -184,5 +184,5 @@ func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
 	if err != nil {
 		return s, err
 	}
-	return s, r.conclude(verdict)
+	return s, r.conclude(verdict, func() (diagnostics.Summary, error) { return diagnostics.SummarizeStore(s) })
 }
