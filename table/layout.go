@@ -29,6 +29,7 @@ type layout struct {
 type outline struct {
 	line                         int
 	width, used, filled, numbers int
+	first                        string // the first cell
 }
 
 func findLayout(text *bufio.Reader, opts Options) (layout, error) {
@@ -69,6 +70,10 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 	header := 0
 	if opts.HeaderLine == 0 {
 		header = findHeader(rows, body)
+		// A table above, with fewer columns, must not pass for a title.
+		header = slices.IndexFunc(rows, func(row outline) bool {
+			return row == rows[header] || row.first == rows[header].first && row.first != "" && row.filled > 1
+		})
 	}
 	if h := rows[header]; h.numbers == h.filled && opts.HeaderLine == 0 {
 		if header == 0 || best.separator != ',' || h.width != 2 || opts.Separator != 0 {
@@ -95,7 +100,7 @@ func outlines(lines []string, skipped int, separator rune) []outline {
 			line, _ = r.FieldPos(0)
 			line += skipped
 		}
-		row := outline{line: line, width: len(cells), used: usedWidth(cells)}
+		row := outline{line: line, width: len(cells), used: usedWidth(cells), first: cells[0]}
 		for _, cell := range cells {
 			if cell = trim(cell); cell != "" {
 				row.filled++

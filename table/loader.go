@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// batchCells is about how many cells are converted at a time.
-const batchCells = 1 << 15
+// A batch has at least so many cells and so many rows, to be worth its bookkeeping.
+const batchCells, batchRows = 1 << 15, 16
 
 // loader gathers rows into columns. It converts one batch, a few columns to a
 // core, while the next is being read.
@@ -45,7 +45,7 @@ func (l *loader) add(cells []string, line int) error {
 		return fmt.Errorf("line %d, which starts with %.40q, has %s where the header has %d; %s", line, cells[0], count, width, fix)
 	}
 	l.lines = append(l.lines, line)
-	if l.batch = append(l.batch, cells[:width]...); len(l.batch) >= batchCells {
+	if l.batch = append(l.batch, cells[:width]...); len(l.batch) >= max(batchCells, batchRows*width) {
 		l.convert()
 	}
 	return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,6 +75,9 @@ func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 		return errors.New("a fit is stored in a folder, not on standard output; --json prints its summary")
 	}
 	data, err := flags.table.read(cmd, path)
+	if errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "~") && !strings.Contains(text, "~") {
+		return usageError(cmd, "the table comes before the formula")
+	}
 	if err != nil {
 		return err
 	}

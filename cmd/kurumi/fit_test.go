@@ -3,6 +3,7 @@ package main
 import (
 	"maps"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,6 +87,8 @@ func TestLabelsAreCheckedAndCannotCommandTheTerminal(t *testing.T) {
 }
 
 func TestBadInputIsNamedWithItsRemedy(t *testing.T) {
+	notes := scratch(t, "notes.txt")
+	require.NoError(t, os.WriteFile(notes, []byte("mine"), 0o600))
 	for _, c := range []struct{ stdin, args, want string }{
 		{"x,y\n1,2\n,3\n", "fit - y~x", `line 3, column "x": the value is missing; to leave out such rows, add --drop-missing`},
 		{"x,y\n1,2\nten,3\n", "fit - y~x", `line 3, column "x": "ten" is not a number`},
@@ -99,6 +102,8 @@ func TestBadInputIsNamedWithItsRemedy(t *testing.T) {
 		{"", "fit " + sample + " y~x --encoding klingon", `unknown encoding "klingon"`},
 		{"", "fit " + sample + " y~x --chains -1", `"--chains" flag: it must be a whole number above zero`},
 		{"", "fit " + sample + " y ~ x", `a formula in quotes`},
+		{"", "fit y~x " + sample, `the table comes before the formula`},
+		{"", "fit " + sample + " y~x --overwrite --out " + notes, `never replaced`},
 		{"", "fit absent.csv y~x", `absent.csv`},
 		{"", "summary " + sample, `lp__`},
 		{"", "fti", `fit`},

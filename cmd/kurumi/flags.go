@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -97,6 +98,8 @@ func (t tableFlags) read(cmd *cobra.Command, path string) (*table.Table, error) 
 		defer file.Close()
 		in = file
 	}
+	// Each line's text is garbage at once, and numbers cost the collector nothing to keep.
+	defer debug.SetGCPercent(debug.SetGCPercent(40))
 	data, err := table.Read(in, t.Options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", sourceName(path), err)

@@ -47,7 +47,9 @@ func (s sampling) into(out destination) (err error) {
 	if _, err := store.Open(out.path); err == nil && !out.overwrite {
 		return fmt.Errorf("%s holds a fit: %w", out.path, fs.ErrExist)
 	}
-	if err := mcmc.Prepare(s.regression.Model, out.path, s.options); err != nil {
+	if err := mcmc.Prepare(s.regression.Model, out.path, s.options); errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s is not a stored fit, so it is never replaced; choose another --out", out.path)
+	} else if err != nil {
 		return err
 	}
 	stored, err := store.Open(out.path)
