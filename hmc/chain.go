@@ -42,7 +42,7 @@ type Config struct {
 	// means unknown.
 	Cost float64
 	// SecondStart, if given, is climbed from as well as the start, and replaces
-	// it if the start leads only to a far lower mode.
+	// it if the start leads only to a mode that is far lower, even for its width.
 	SecondStart []float64
 	// Interrupt, when set by any goroutine, stops the chain within one gradient.
 	Interrupt *atomic.Bool

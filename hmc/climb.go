@@ -2,6 +2,7 @@ package hmc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
@@ -65,8 +66,11 @@ func (s *System) climb(first bool) []float64 {
 		c.round(false)
 	}
 	for range climbRounds {
-		before := s.points[0].logDensity
-		c.round(true)
+		before, measured := s.points[0].logDensity, c.pairs > 0
+		variance := slices.Clone(c.variance)
+		if c.round(true); c.pairs == 0 && measured { // It began at the very top, and learnt nothing.
+			copy(c.variance, variance)
+		}
 		if s.points[0].logDensity-before < largeGain(s.dim) {
 			break
 		}

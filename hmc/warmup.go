@@ -13,7 +13,9 @@ func (c *Chain) start() {
 	if len(c.config.SecondStart) > 0 {
 		s.spare.set(s.points[0])
 		other, level := c.climbFrom(c.config.SecondStart)
-		if level > s.spare.logDensity+hopelessGap(s.dim) {
+		// A low mode can make up in width what it lacks in height.
+		wider := max(0, vec.SumLog(scale)-vec.SumLog(other)) / 2
+		if level > s.spare.logDensity+hopelessGap(s.dim)+wider {
 			scale = other
 		} else {
 			s.points[0].set(s.spare)

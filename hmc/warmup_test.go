@@ -86,6 +86,26 @@ func TestASecondStartReplacesOnlyAHopelessMode(t *testing.T) {
 	}
 }
 
+func TestASecondStartLeavesALowModeThatIsWide(t *testing.T) {
+	// The modes have equal mass, so the narrow one is 40·log(100) higher.
+	modes := target{40, func(x, g []float64) (logDensity float64) {
+		mean, sd := -1000.0, 10.0
+		if x[0] > 0 {
+			mean, sd = 1000, 0.1
+		}
+		for i := range x {
+			z := (x[i] - mean) / sd
+			g[i], logDensity = -z/sd, logDensity-z*z/2-math.Log(sd)
+		}
+		return logDensity
+	}}
+	config := hmc.Config{SecondStart: slices.Repeat([]float64{900}, modes.dim)}
+	chain, err := hmc.NewChain(modes, slices.Repeat([]float64{-900}, modes.dim), 1, 0, config)
+	require.NoError(t, err)
+	next(t, chain)
+	assert.Negative(t, chain.Position()[0])
+}
+
 func TestWarmupChoosesTheMetric(t *testing.T) {
 	for want, density := range map[hmc.MetricKind]target{
 		hmc.Diagonal: scaledNormal(slices.Repeat([]float64{0.1, 10}, 100)...),
