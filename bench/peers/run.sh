@@ -8,12 +8,17 @@ set -euo pipefail
 [ $# -ge 1 ] || { sed -n '2,6s/^# \?//p' "$0" >&2; exit 2; }
 posteriordb=$(realpath "$1")
 shift
+home=$(realpath -m "${KURUMI_PEERS:-${XDG_CACHE_HOME:-$HOME/.cache}/kurumi/peers}")
 cd "$(dirname "$0")"
-home=${KURUMI_PEERS:-${XDG_CACHE_HOME:-$HOME/.cache}/kurumi/peers}
 env=$home/env results=$home/results
+core=$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status) # a container may lack core 0
+
+for name in "$@"; do
+  [[ $name == core || $name == further || -f stan/$name.stan ]] || { echo "the peers have no case $name" >&2; exit 2; }
+done
 
 [ -x "$env/bin/python" ] ||
-  micromamba create -y -q -p "$env" -c conda-forge python=3.12 cmdstan cmdstanpy numpyro pymc arviz=0.23.4 >&2
+  micromamba create -y -q -p "$env" -c conda-forge python=3.12 cmdstan 'cmdstanpy>=1.3' numpyro pymc arviz=0.23.4 >&2
 set +u # the activation scripts read unset variables
 eval "$(micromamba shell hook -s bash)"
 micromamba activate "$env"
@@ -39,6 +44,6 @@ measure() {
 measure kurumi "$results/kurumi" -posteriordb "$posteriordb" -json -detail "$@"
 measure portable "$results/portable" -posteriordb "$posteriordb" -json "$@"
 measure cmdstan python measure_stan.py "$results/data" "$home/build"
-measure numpyro taskset -c 0 python measure_numpyro.py "$results/data"
-measure pymc taskset -c 0 python measure_pymc.py "$results/data"
+measure numpyro taskset -c "$core" python measure_numpyro.py "$results/data"
+measure pymc taskset -c "$core" python measure_pymc.py "$results/data"
 python compare.py "$results"
