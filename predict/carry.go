@@ -32,15 +32,21 @@ func match(fitted, next []trace.Dim) (carry, error) {
 		if len(old) == 0 || len(dim.Labels) == 0 || len(dim.Labels) >= len(old) && slices.Equal(dim.Labels[:len(old)], old) {
 			continue
 		}
-		positions := make(map[string]int, len(old))
-		for i, label := range old {
-			positions[label] = i + 1
-		}
-		for _, label := range dim.Labels {
-			c[k].from = append(c[k].from, positions[label]-1)
-		}
+		c[k].from = matchLabels(old, dim.Labels)
 	}
 	return c, nil
+}
+
+// matchLabels returns the fitted position of each label, or fresh.
+func matchLabels(fitted, next []string) (from []int) {
+	positions := make(map[string]int, len(fitted))
+	for i, label := range fitted {
+		positions[label] = i + 1
+	}
+	for _, label := range next {
+		from = append(from, positions[label]-1)
+	}
+	return from
 }
 
 func (a axis) source(i int) int {

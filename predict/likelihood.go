@@ -105,7 +105,17 @@ func (f *Fit) heldOut(data []model.Binding, sites []model.Site) ([]model.Site, e
 			kept = append(kept, site)
 		}
 	}
+	for _, site := range kept {
+		if site.Kind != model.Observation {
+			continue
+		} else if err := p.checkHeldOut(site.Name); err != nil {
+			return nil, blame(site, err)
+		}
+	}
 	p.scoring = true
+	if err := p.checkStandIns(); err != nil {
+		return nil, err
+	}
 	c, err := newCarrier(p, "")
 	if err != nil {
 		return nil, err

@@ -56,7 +56,13 @@ type output struct {
 // [Fit.Forecast] carries it on. A model that would mean something else on new
 // rows, such as one that centres a column by its own mean, is an error.
 func (f *Fit) Predict(options Options, data ...model.Binding) (*Prediction, error) {
-	return f.predict(options, func() (*plan, error) { return f.planPrediction(data) })
+	return f.predict(options, func() (*plan, error) {
+		p, err := f.planPrediction(data)
+		if err != nil {
+			return nil, err
+		}
+		return p, cmp.Or(p.checkIndexes(), p.checkStandIns())
+	})
 }
 
 // Forecast simulates the next steps after the fitted data. The future part of each
