@@ -37,14 +37,18 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	if err := p.build(func(site model.Site) []trace.Dim { return f.lengthen(site, steps) }); err != nil {
 		return nil, err
 	}
-	grown := false
+	grown, covered := false, false
 	for _, site := range p.sites {
 		if c := p.carries[site.Name]; c.hasFresh() {
 			p.renewed, grown = append(p.renewed, p.named[site.Name].Value), grown || site.Kind == model.Observation
+			covered = covered || slices.ContainsFunc(c, func(a axis) bool { return a.grew() && (a.size-a.fitted)%steps == 0 })
 		}
 	}
 	if !grown {
 		return nil, errors.New("no observation grows in this forecast; give the future part of its data and dimensions")
+	}
+	if !covered {
+		return nil, fmt.Errorf("nothing in the model grows by %d steps, or a multiple of that; give future data for every step", steps)
 	}
 	return p, nil
 }

@@ -182,3 +182,11 @@ func TestForecastsThatWouldBeWrongAreRefused(t *testing.T) {
 	_, err := roughFit(groups(true)).Forecast(predict.Options{}, 0)
 	assert.ErrorContains(t, err, "at least 1")
 }
+
+func TestAForecastCoversItsSteps(t *testing.T) {
+	fit, future := roughFit(line(lineX, lineY)), model.Set("x", []float64{4, 5})
+	_, err := fit.Forecast(predict.Options{}, 12, future)
+	assert.ErrorContains(t, err, "12 steps")
+	_, err = fit.Forecast(predict.Options{}, 1, future)
+	assert.NoError(t, err, "a step may have several rows")
+}
