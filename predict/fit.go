@@ -20,6 +20,10 @@ var (
 	errNoData = errors.New("predict: this needs the fitted data; use NewFit, with the model built on them")
 )
 
+func errOtherPrior(name string) error {
+	return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, name)
+}
+
 // Fit is a model together with draws from its posterior. It keeps the draws of
 // the parameters in memory, and is safe for concurrent use.
 type Fit struct {
@@ -154,7 +158,16 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 		site := f.named[prior.Name]
 		terms = append(terms, site.Dist.LogDensityWithin(site.Value))
 		if site.Kind != model.Parameter || !site.Dist.IsConst() {
-			return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, prior.Name)
+			return errOtherPrior(prior.Name)
+		}
+	}
+	recorded := make(map[string]bool, len(priors))
+	for _, prior := range priors {
+		recorded[prior.Name] = true
+	}
+	for _, site := range f.sites {
+		if len(priors) > 0 && site.Kind == model.Parameter && site.Dist.IsConst() && !recorded[site.Name] {
+			return errOtherPrior(site.Name)
 		}
 	}
 	// Draws from other samplers have no log likelihood.
@@ -175,7 +188,7 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 	for k, prior := range priors {
 		size := terms[k].Shape().Size()
 		if differs(vec.Sum(points[:size]), d.LogPriors[k], 0) {
-			return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, prior.Name)
+			return errOtherPrior(prior.Name)
 		}
 		points = points[size:]
 	}

@@ -364,3 +364,17 @@ func BenchmarkLOO(b *testing.B) {
 	runtime.ReadMemStats(&memory)
 	b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 }
+
+func TestDrawsOfAHierarchyDoNotSuitAFixedPrior(t *testing.T) {
+	build := func(pooled bool) *model.Model {
+		m := model.New()
+		spread, prior := m.Param("spread", dist.HalfNormal(1)), dist.Normal(0, 10)
+		if pooled {
+			prior = dist.Normal(0, spread)
+		}
+		m.Observe("y", dist.Normal(m.Param("level", prior, model.Size(len(lineY))), 1), lineY)
+		return m
+	}
+	_, err := predict.NewFit(build(false), sample(build(true)))
+	assert.ErrorIs(t, err, predict.ErrMismatch)
+}
