@@ -114,7 +114,7 @@ func (a *priorAudit) suspects(verdicts []verdict, rows []Row) (found suspects, w
 	for _, v := range verdicts {
 		e := a.evidence[v.column]
 		found.addWithDetail(rows[v.column].Name, e.own.sensitivity,
-			fmt.Sprintf("prior sensitivity %.2f, likelihood %.2f", e.own.sensitivity, e.likelihood.sensitivity))
+			fmt.Sprintf("own-prior sensitivity %.2f, likelihood %.2f", e.own.sensitivity, e.likelihood.sensitivity))
 		if e.own.sensitivity > a.evidence[worst.column].own.sensitivity {
 			worst = v
 		}

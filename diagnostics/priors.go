@@ -115,7 +115,7 @@ func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) err
 	own := a.total
 	return func(column int, row Row, sorted []entry) (err error) {
 		s := &a.sensitivities[column]
-		*s = Sensitivity{Name: row.Name, Prior: math.NaN(), Likelihood: math.NaN(), Contraction: math.NaN()}
+		*s = Sensitivity{Name: row.Name, Prior: math.NaN(), OwnPrior: math.NaN(), Likelihood: math.NaN(), Contraction: math.NaN()}
 		if row.Undefined != nil {
 			return nil
 		}
@@ -130,6 +130,7 @@ func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) err
 		r := scaler.respond(sorted, [3]component{a.total, a.likelihood, own})
 		s.Prior, s.Likelihood = r[0].sensitivity, r[1].sensitivity
 		if prior != nil {
+			s.OwnPrior = r[2].sensitivity
 			ratio := row.SD / prior.SD[column-prior.first]
 			s.Contraction, a.evidence[column] = 1-ratio*ratio, priorEvidence{own: r[2], likelihood: r[1]}
 		}

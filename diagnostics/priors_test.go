@@ -3,6 +3,7 @@ package diagnostics_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -52,6 +53,7 @@ func TestNormalPriorsConflictWithTheEightPoints(t *testing.T) {
 	assert.Contains(t, conflict.Message, "holds it at 25.4 when the data would put it higher")
 	assert.ElementsMatch(t, []string{"intercept", "slope"}, wide.Variables)
 	assert.Contains(t, wide.Message, "still as wide as their priors")
+	assert.Contains(t, conflict.Message, fmt.Sprintf("sigma (own-prior sensitivity %.2f,", s.Sensitivities[2].OwnPrior))
 	assert.InEpsilon(t, 1.9, s.Sensitivities[2].Prior, 0.15)
 	assert.InDelta(t, 0, s.Sensitivities[1].Contraction, 0.15)
 	assert.Contains(t, s.String(), "Findings:")

@@ -16,6 +16,10 @@ type Sensitivity struct {
 	// top-level priors, or the likelihood, are raised to a power near 1. Under
 	// 0.05 is negligible. Their Monte Carlo noise grows with the size of the model.
 	Prior, Likelihood float64
+	// OwnPrior is the sensitivity to the prior of the element's variable alone, which
+	// is what findings quote. It is NaN unless that is a top-level prior. Prior leaves
+	// out arrays that look like non-centred effects, but this does not.
+	OwnPrior float64
 	// Contraction is 1 - posterior variance / prior variance. It is NaN unless
 	// the element has a top-level prior with a finite sd.
 	Contraction float64
@@ -26,9 +30,10 @@ func (s Sensitivity) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		Name        string   `json:"name"`
 		Prior       *float64 `json:"prior"`
+		OwnPrior    *float64 `json:"own_prior"`
 		Likelihood  *float64 `json:"likelihood"`
 		Contraction *float64 `json:"contraction"`
-	}{s.Name, orNull(s.Prior), orNull(s.Likelihood), orNull(s.Contraction)})
+	}{s.Name, orNull(s.Prior), orNull(s.OwnPrior), orNull(s.Likelihood), orNull(s.Contraction)})
 }
 
 // component is a part of the log posterior at each draw, less its mean.

@@ -58,7 +58,7 @@ func decimal(v float64) string {
 func summaryTable(summary diagnostics.Summary, ranked []element) table {
 	t := table{Headings: []string{"mean", "sd", "HDI low", "HDI high", "MCSE mean", "MCSE sd", "ESS bulk", "ESS tail", "R\u2011hat"}}
 	if t.HasPriors = len(summary.Sensitivities) > 0; t.HasPriors {
-		t.Headings = append(t.Headings, "prior sens.", "data sens.", "contraction")
+		t.Headings = append(t.Headings, "own\u2011prior sens.", "all\u2011priors sens.", "likelihood sens.", "contraction")
 	}
 	shown := first(ranked, maxRows)
 	switch {
@@ -81,8 +81,8 @@ func summaryTable(summary diagnostics.Summary, ranked []element) table {
 		}
 		if t.HasPriors {
 			s := summary.Sensitivities[e.column]
-			r.Cells = append(r.Cells, cell{decimal(s.Prior), slices.Contains(e.problems, diagnostics.PriorConflict)},
-				cell{Text: decimal(s.Likelihood)}, cell{Text: decimal(s.Contraction)})
+			r.Cells = append(r.Cells, cell{decimal(s.OwnPrior), slices.Contains(e.problems, diagnostics.PriorConflict)},
+				cell{Text: decimal(s.Prior)}, cell{Text: decimal(s.Likelihood)}, cell{Text: decimal(s.Contraction)})
 		}
 		if t.Caption != "" && i >= openRows {
 			t.Folded = append(t.Folded, r)
