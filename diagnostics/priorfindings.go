@@ -54,6 +54,7 @@ type verdict struct {
 	prior                 *auditedPrior
 	column                int // the element most sensitive to it
 	informative, conflict bool
+	pullsUp               bool
 }
 
 // conclude adds the sensitivities and findings to a summary. Draws that have
@@ -106,6 +107,10 @@ func (a *priorAudit) judge(p *auditedPrior, rows []Row) verdict {
 	opposed := len(p.SD) == 1 && e.own.shift*e.likelihood.shift < 0 &&
 		min(math.Abs(e.own.shift), 2*math.Abs(e.likelihood.shift)) >= opposedShift*row.SD
 	v.conflict = v.informative && opposed || p.inTail() && math.Sqrt(p.variance) >= notableLogPriorSD
+	v.pullsUp = e.own.shift > 0
+	if column := p.outlier(rows, a.source.Len()); column >= 0 && !v.conflict {
+		v.column, v.conflict, v.pullsUp = column, true, rows[column].Mean < 0
+	}
 	return v
 }
 
@@ -128,18 +133,22 @@ func (a *priorAudit) conflict(verdicts []verdict, rows []Row) Finding {
 	}
 	found, worst := a.suspects(verdicts, rows)
 	row, direction, scale := rows[worst.column], "higher", ""
-	if a.evidence[worst.column].own.shift > 0 {
+	if worst.pullsUp {
 		direction = "lower"
 	}
 	if sd := worst.prior.SD[worst.column-worst.prior.first]; isFinite(sd) {
 		scale = ", whose sd is " + formatResolved(sd, sd, 2) + ","
 	}
+	effects := ""
+	if worst.prior.standardised() {
+		effects = " If it is a non-centred effect, give the effects heavier tails instead."
+	}
 	return newFinding(PriorConflict, found,
 		"The data conflict with the %s of %s. The prior of %s%s holds it at %s when the data would put it %s, "+
 			"so this and every estimate that depends on it may be biased or too certain. "+
-			"Widen the prior to suit the units of the data, or rescale the data, and fit again.",
+			"Widen the prior to suit the units of the data, or rescale the data, and fit again.%s",
 		plural(len(found), "prior", "priors"), found.list(), printable(row.Name), scale,
-		formatResolved(row.Mean, row.SD, 1), direction)
+		formatResolved(row.Mean, row.SD, 1), direction, effects)
 }
 
 func (a *priorAudit) informative(verdicts []verdict, rows []Row) Finding {

@@ -104,6 +104,34 @@ func (p *auditedPrior) inTail() bool {
 	return typical-p.mean > 3*math.Sqrt(n/2)+2
 }
 
+// isNormalAboutZero reports whether the mean log prior is that of independent normals
+// with mean 0 and the prior's sds. A trace does not record a prior's family or centre.
+func (p *auditedPrior) isNormalAboutZero(rows []Row, draws int) bool {
+	n, squares := float64(len(p.SD)), 0.0
+	for i, sd := range p.SD {
+		row := rows[p.first+i]
+		squares += (row.Mean*row.Mean + row.SD*row.SD*(1-1/float64(draws))) / (sd * sd)
+	}
+	return math.Abs(p.mean+n/2*math.Log(2*math.Pi)+vec.SumLog(p.SD)+squares/2) <= 1e-5*(n+squares)
+}
+
+// outlier returns the column of the element that lies furthest in the tail of a
+// normal prior while that pulls on it, or -1. The other elements of an array would
+// hide it from inTail, whose rate of false alarms this shares.
+func (p *auditedPrior) outlier(rows []Row, draws int) int {
+	if !p.isNormalAboutZero(rows, draws) {
+		return -1
+	}
+	found, furthest := -1, math.Sqrt2*math.Erfcinv(0.002/float64(len(p.SD)))
+	for i, sd := range p.SD {
+		row := rows[p.first+i]
+		if z := math.Abs(row.Mean) / sd; settled(row) && z > furthest && z*row.SD/sd >= notableLogPriorSD {
+			found, furthest = p.first+i, z
+		}
+	}
+	return found
+}
+
 // newObserver returns a function for one goroutine to call with each element's
 // row and sorted draws.
 func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) error {
