@@ -33,3 +33,12 @@ func TestOneConflictIsNotLostInItsArray(t *testing.T) {
 	y := slices.Concat([]float64{2.8, -2.8}, make([]float64, 18))
 	assert.Empty(t, measured(t, dist.Normal(0, 1), 0.5, y).Findings)
 }
+
+// A wide prior on sigma lets all of y pass for noise, with no conflict to show it.
+func TestUnitCoefficientsThatLearntNothingAreNamed(t *testing.T) {
+	m := model.New()
+	beta := m.Param("beta", dist.Normal(0, 1), model.Size(3))
+	mean := beta.Gather(m.Data("group", []float64{0, 1, 2, 0, 1, 2, 0, 1}))
+	m.Observe("y", dist.Normal(mean, m.Param("sigma", dist.HalfNormal(1000))), []float64{311, 122, 243, 248, 91, 281, 142, 295})
+	assert.Len(t, findingOf(summarizeFit(t, m, mcmc.Options{Seed: 1}), diagnostics.Uncontracted).Variables, 3)
+}

@@ -47,6 +47,8 @@ const (
 	notableLogPriorSD = 1.0 / 3
 	// unmovedWidth is the share of the prior sd above which little was learnt.
 	unmovedWidth = 0.9
+	// untouchedWidth is that share on average over standardised effects. The eight schools keep 0.96.
+	untouchedWidth = 0.975
 )
 
 // verdict is what the evidence says of one prior.
@@ -162,22 +164,26 @@ func (a *priorAudit) informative(verdicts []verdict, rows []Row) Finding {
 }
 
 // uncontracted also returns the priors that it names. Standardised effects are
-// expected to stay wide, so they are named only beside a conflict, and if all did.
+// expected to stay wide, so they are named only if all did, and either beside a
+// conflict or because they hardly narrowed at all, as coefficients may that are on the wrong scale.
 func (a *priorAudit) uncontracted(rows []Row, conflict bool) (Finding, map[*auditedPrior]bool) {
 	var found suspects
 	named := map[*auditedPrior]bool{}
 	for _, p := range a.priors {
-		if p == nil || p.standardised() && !conflict {
+		if p == nil {
 			continue
 		}
 		var wide suspects
+		widths := 0.0
 		for i, sd := range p.SD {
 			row := rows[p.first+i]
 			if ratio := row.SD / sd; settled(row) && ratio >= unmovedWidth && ratio <= 1/unmovedWidth {
 				wide.addWithDetail(row.Name, ratio, fmt.Sprintf("%.2f of the prior sd", ratio))
+				widths += ratio
 			}
 		}
-		if len(wide) > 0 && (!p.standardised() || len(wide) == len(p.SD)) {
+		untouched := a.likelihood.variance > 0 && widths >= untouchedWidth*float64(len(wide))
+		if len(wide) > 0 && (!p.standardised() || len(wide) == len(p.SD) && (conflict || untouched)) {
 			found, named[p] = append(found, wide...), true
 		}
 	}
