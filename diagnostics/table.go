@@ -19,7 +19,7 @@ func (s Summary) String() string { return s.Text(printedRows) }
 // maxRows 0 it shows them all.
 func (s Summary) Text(maxRows int) string {
 	var b strings.Builder
-	b.WriteString(s.headline())
+	b.WriteString(s.Headline())
 	if len(s.Rows) > 0 {
 		b.WriteString("\n\n")
 		writeTable(&b, s.Rows, s.shownRows(maxRows))
@@ -28,7 +28,8 @@ func (s Summary) Text(maxRows int) string {
 	return b.String()
 }
 
-func (s Summary) headline() string {
+// Headline returns the first line of the text: the chains, their draws and their health.
+func (s Summary) Headline() string {
 	line := describeLengths(s.lengths())
 	divergences, lowest := 0, math.Inf(1)
 	for _, chain := range s.Chains {
@@ -76,9 +77,11 @@ var headings = [numFigures]string{
 	"mean", "sd", "hdi_low", "hdi_high", "mcse_mean", "mcse_sd", "ess_bulk", "ess_tail", "r_hat",
 }
 
-// cells resolves estimates to three digits of the sd, or of the interval's
-// width where outliers have made the sd much larger.
-func (r Row) cells() [numFigures]string {
+// Cells returns the figures as a summary prints them, with "-" for one that is
+// undefined: mean, sd, HDI low and high, MCSE of the mean and sd, bulk and tail
+// ESS, and R-hat. It resolves estimates to three digits of the sd, or of the
+// interval's width where outliers have made the sd much larger.
+func (r Row) Cells() [numFigures]string {
 	scale := r.SD
 	if width := r.HDIHigh - r.HDILow; width > 0 {
 		scale = min(scale, width)
@@ -117,7 +120,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 	nameWidth := 0
 	for i, row := range rows {
 		if shown[i] {
-			cells = append(cells, row.cells())
+			cells = append(cells, row.Cells())
 			nameWidth = max(nameWidth, displayWidth(printable(row.Name)))
 			for j, cell := range cells[len(cells)-1] {
 				columns[j].fit(cell)

@@ -102,7 +102,7 @@ func newPage(draws trace.Source, options Options) (*page, error) {
 		Title: cmp.Or(options.Title, "Fit report"), Description: options.Description,
 		Style: template.CSS(style), StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
-	p.Headline, _, _ = strings.Cut(diagnostics.Summary{Chains: summary.Chains}.String(), "\n")
+	p.Headline = summary.Headline()
 	for _, f := range summary.Findings {
 		shown := finding{Heading: heading(f.Kind), Message: f.Message}
 		if f.IsNote() {

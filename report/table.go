@@ -39,10 +39,8 @@ const bulkESSCell, tailESSCell, rHatCell = 6, 7, 8
 
 // figures returns a row's numbers as the printed summary has them, so that the two always agree.
 func figures(r diagnostics.Row) []cell {
-	r.Name, r.Undefined = "", nil
-	lines := strings.Split(diagnostics.Summary{Rows: []diagnostics.Row{r}}.String(), "\n")
 	var cells []cell
-	for text := range strings.FieldsSeq(lines[3]) { // after the headline, a gap and the headings
+	for _, text := range r.Cells() {
 		cells = append(cells, cell{Text: strings.ReplaceAll(text, "-", "−")})
 	}
 	return cells
