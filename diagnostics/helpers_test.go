@@ -1,19 +1,12 @@
 package diagnostics
 
 import (
-	"flag"
 	"math"
 	"math/rand/v2"
-	"testing"
 
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
-
-// TestMain makes the property tests repeatable. -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	must(0, flag.Set("rapid.seed", "1"))
-	m.Run()
-}
 
 func must[T any](v T, err error) T {
 	if err != nil {

@@ -1,7 +1,6 @@
 package trace_test
 
 import (
-	"flag"
 	"math"
 	"slices"
 	"sync"
@@ -11,14 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
-
-// TestMain makes the property tests repeatable. -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	must(0, flag.Set("rapid.seed", "1"))
-	m.Run()
-}
 
 func must[T any](v T, err error) T {
 	if err != nil {
