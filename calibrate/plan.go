@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -43,7 +44,7 @@ type response struct {
 }
 
 func newPlan(ctx context.Context, m *model.Model, options Options) (p *plan, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	posterior, err := m.CompileRecentred()
 	if err != nil {
 		return nil, err

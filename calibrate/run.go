@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
-	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -60,7 +59,7 @@ func run(ctx context.Context, m *model.Model, options Options) (*Result, error) 
 // replicateAll adds replications to the result as they end. It only counts them,
 // so their order does not matter.
 func (p *plan) replicateAll(ctx context.Context, options Options, result *Result) (err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -95,10 +94,3 @@ type outcome struct {
 }
 
 var errExited = errors.New("a function ended its goroutine")
-
-// catch, when deferred, turns a panic into an error.
-func catch(err *error) {
-	if value := recover(); value != nil {
-		*err = &mcmc.PanicError{Value: value, Stack: debug.Stack()}
-	}
-}

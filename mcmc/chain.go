@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -63,7 +64,7 @@ func (c *chain) canAdvance(draws int) bool {
 // advance runs the chain until it has so many draws, must wait for the jury, or
 // is cancelled, which is no error.
 func (c *chain) advance(draws int) (err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	for err == nil && c.run.ctx.Err() == nil && c.canAdvance(draws) {
 		err = c.iterate(draws)
 	}

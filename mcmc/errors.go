@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime/debug"
 	"strconv"
 	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 )
 
 var (
@@ -26,19 +27,10 @@ var (
 	errExited = errors.New("a function ended its goroutine")
 )
 
-// A PanicError holds a panic in a user's function or callback.
-type PanicError struct {
-	Value any
-	Stack []byte
-}
-
-func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
-
-// Unwrap returns the panic's value if that is an error.
-func (e *PanicError) Unwrap() error {
-	err, _ := e.Value.(error)
-	return err
-}
+// A PanicError holds a panic in a user's function or callback, in the fields Value
+// and Stack. It unwraps to the value if that is an error. Packages optimize, predict
+// and calibrate return it too.
+type PanicError = panics.Error
 
 // prefixed marks an error as this package's.
 func prefixed(err error) error {
@@ -46,13 +38,6 @@ func prefixed(err error) error {
 		return nil
 	}
 	return fmt.Errorf("mcmc: %w", err)
-}
-
-// catch, when deferred, turns a panic into an error.
-func catch(err *error) {
-	if value := recover(); value != nil {
-		*err = &PanicError{Value: value, Stack: debug.Stack()}
-	}
 }
 
 func stopped(ctx context.Context, draws int) error {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -53,7 +54,7 @@ func copyFields(to, from any, part reflect.Type) {
 }
 
 func (r *run) identify(m *model.Model) (id identity, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	o := &r.options
 	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
 	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))

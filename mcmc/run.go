@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -39,7 +40,7 @@ type run struct {
 const cacheLine = 64
 
 func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err error) {
-	defer catch(&err) // Compiling may call a user's function on constants.
+	defer panics.Catch(&err) // Compiling may call a user's function on constants.
 	if ctx == nil {
 		return nil, errors.New("the context is nil")
 	}

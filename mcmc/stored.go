@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -82,7 +83,7 @@ func Advance(ctx context.Context, m *model.Model, path string, chain int, option
 }
 
 func prepare(ctx context.Context, m *model.Model, path string, options Options) (r *run, s *store.Store, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	if r, err = newRun(ctx, m, options); err != nil {
 		return nil, nil, err
 	}

@@ -32,14 +32,3 @@ func errNoPeak(name string) error {
 	return fmt.Errorf("optimize: Laplace needs a smooth peak, but along %s the density has a corner or no "+
 		"curvature. Sample the model instead", name)
 }
-
-// catch, when deferred, turns a panic in a user's function into an error.
-func catch(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case error:
-		*err = fmt.Errorf("optimize: the model panicked: %w", cause)
-	default:
-		*err = fmt.Errorf("optimize: the model panicked: %v", cause)
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -19,7 +20,7 @@ import (
 // stops short returns its best point with an error that matches [ErrNotConverged], or the context's
 // error. A mode at the edge of a parameter's range is no error: see [Result.AtEdge].
 func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	if err := options.check(ctx, m); err != nil {
 		return nil, err
 	}

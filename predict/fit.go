@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -52,7 +53,7 @@ func NewFitWithoutData(m *model.Model, draws trace.Source) (*Fit, error) {
 }
 
 func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	f = &Fit{model: m, named: map[string]model.Site{}, held: map[string]bool{}, withoutData: !withData}
 	if f.sites, err = m.Sites(); err != nil {
 		return nil, err

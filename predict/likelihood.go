@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -38,7 +39,7 @@ type term struct {
 // by its weight. Points that are missing or have weight 0 are left out, and the
 // others are then labelled by their rows.
 func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	if f == nil || f.draws == nil {
 		return nil, errNoFit
 	}
@@ -203,7 +204,7 @@ func (l *LogLikelihood) newScope() (*scope, []float64) {
 // ReadColumns fills dst[j] with the values of point first+j, chain after chain.
 // Each dst[j] must have room for every draw. Read hundreds of points at a time.
 func (l *LogLikelihood) ReadColumns(dst [][]float64, first int) (err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	if first < 0 || first > l.width()-len(dst) || slices.ContainsFunc(dst, func(c []float64) bool { return len(c) != l.Len() }) {
 		return fmt.Errorf("predict: the columns to fill are not among %d points of %d draws", l.width(), l.Len())
 	}
@@ -253,7 +254,7 @@ func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
 
 // EachDraw implements [trace.Source].
 func (l *LogLikelihood) EachDraw(chain int, visit func(trace.Draw) error) (err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	exprs := make([]autodiff.Expr, len(l.terms))
 	for k, t := range l.terms {
 		if exprs[k] = t.points; t.kept != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -47,7 +48,7 @@ type Options struct {
 // Those mistakes give a nil trace. Cancelling, or a draw that takes an argument
 // out of its domain, returns the draws made so far with the error.
 func Prior(ctx context.Context, m *model.Model, options Options) (draws *trace.Trace, err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	if err := options.check(ctx); err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func Prior(ctx context.Context, m *model.Model, options Options) (draws *trace.T
 }
 
 func record(ctx context.Context, s *simulator, r *rand.Rand, count int, chain *trace.ChainRecorder) (err error) {
-	defer catch(&err)
+	defer panics.Catch(&err)
 	for i := 0; i < count && err == nil; i++ {
 		if err := s.simulate(r); err != nil {
 			return fmt.Errorf("draw %d: %w", i, err)
@@ -73,13 +74,6 @@ func record(ctx context.Context, s *simulator, r *rand.Rand, count int, chain *t
 		err = cmp.Or(chain.Append(s.row, nil, trace.Stats{}), ctx.Err())
 	}
 	return err
-}
-
-// catch turns a panic in a user's function into an error.
-func catch(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("a function in the model panicked: %v", cause)
-	}
 }
 
 func (o Options) check(ctx context.Context) error {

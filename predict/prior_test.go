@@ -210,7 +210,7 @@ func TestLaterFailuresKeepEarlierDraws(t *testing.T) {
 		fault func() float64
 	}{
 		{`draw 3: observation "y": Normal: sigma`, func() float64 { return -1 }},
-		{"panicked: broken", func() float64 { panic("broken") }},
+		{"panic: broken", func() float64 { panic("broken") }},
 		{"context canceled", func() float64 { cancel(); return 1 }},
 	} {
 		m, calls := model.New(), 0
