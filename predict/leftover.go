@@ -77,3 +77,39 @@ func (p *plan) checkHeldOut(name string) error {
 	}
 	return nil
 }
+
+// checkCovariates refuses other labels for a dimension while values with an element
+// for each fitted label stay behind. Those keep the dimension from growing.
+func (p *plan) checkCovariates() error {
+	for _, dim := range p.inputs {
+		next, set := p.given[dim.Name]
+		if set && dim.IsDim && len(next.Labels) == len(dim.Labels) && !slices.Equal(next.Labels, dim.Labels) && !p.canGrow(next) {
+			return fmt.Errorf("%q has other labels, but some values still follow its fitted labels; "+
+				"declare those with Data, and set them too", dim.Name)
+		}
+	}
+	return nil
+}
+
+// canGrow doubles a dimension: alone, and then with the rows or columns of the new data that are as long.
+func (p *plan) canGrow(dim model.Input) bool {
+	inputs := maps.Clone(p.given)
+	inputs[dim.Name], _ = appended(dim, apart(dim, 0)) // labels always fit
+	for axis := -1; axis < 2; axis++ {
+		for name, in := range p.given {
+			if in.IsDim || slices.Index(in.Value.Shape(), len(dim.Labels)) != axis || axis < 0 {
+				continue
+			} else if axis == 1 {
+				in.Value = in.Value.T()
+			}
+			if in, _ = appended(in, in); axis == 1 { // a misfit fails below
+				in.Value = in.Value.T()
+			}
+			inputs[name] = in
+		}
+		if _, err := p.rebuild(inputs, followArguments); err == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -52,4 +53,24 @@ func TestMovedLabelsNeedTheirIndex(t *testing.T) {
 		_, err = fit.Predict(predict.Options{}, model.Set("group", labels))
 		assert.NoError(t, err)
 	}
+}
+
+func TestOtherLabelsNeedTheirCovariates(t *testing.T) {
+	build := func(declared bool) *predict.Fit {
+		m := model.New()
+		group, covariate := m.Dim("group", []string{"a", "b"}), autodiff.Const([]float64{0, 10})
+		if declared {
+			covariate = m.Data("covariate", []float64{0, 10})
+		}
+		level := m.Param("z", dist.Normal(0, 1), group).Add(covariate)
+		m.Observe("y", dist.Normal(level.Gather(m.Index("group_of", group, []int{0, 1, 1})), 0.1), []float64{1, 11, 11})
+		return fitOf(m)
+	}
+	labels, index := model.Set("group", []string{"b", "a"}), model.Set("group_of", []int{0, 1})
+	for _, declared := range []bool{true, false} {
+		_, err := build(declared).Predict(predict.Options{}, labels, index)
+		assert.ErrorContains(t, err, "follow its fitted labels")
+	}
+	p := must(build(true).Predict(predict.Options{}, labels, index, model.Set("covariate", []float64{10, 0})))
+	assert.InDelta(t, 11, must(p.Intervals(t.Context(), "y", 0.9))[0].Mean, 0.1)
 }

@@ -51,7 +51,7 @@ type output struct {
 //
 // Set a dimension to predict for other groups. Labels that were fitted keep their
 // draws, and others are drawn from their prior, given the parameters above them.
-// So are unlabelled parameters that have an element for each row.
+// So are parameters that have an element for each row, by [model.SizeOf].
 //
 // A recursion such as [autodiff.Scan] starts again from its initial state;
 // [Fit.Forecast] carries it on. A model that would mean something else on new
@@ -62,7 +62,7 @@ func (f *Fit) Predict(options Options, data ...model.Binding) (*Prediction, erro
 		if err != nil {
 			return nil, err
 		}
-		return p, cmp.Or(p.checkIndexes(), p.checkStandIns())
+		return p, cmp.Or(p.checkIndexes(), p.checkCovariates(), p.checkStandIns())
 	})
 }
 
