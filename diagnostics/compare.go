@@ -69,6 +69,8 @@ func (m Compared) comparableWith(best Compared) error {
 		return fmt.Errorf("%q was scored by %s, but %q by %s", m.Name, m.Method, best.Name, best.Method)
 	case len(m.Points) != len(best.Points):
 		return fmt.Errorf("%q has %d points, but %q has %d; fit them to the same rows", m.Name, len(m.Points), best.Name, len(best.Points))
+	case len(m.labels) == len(best.labels) && !slices.Equal(m.labels, best.labels):
+		return fmt.Errorf("%q and %q label their points differently; fit them to the same rows, in the same order", m.Name, best.Name)
 	}
 	return nil
 }

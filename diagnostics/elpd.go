@@ -37,6 +37,8 @@ type ELPD struct {
 
 	Points  []float64 `json:"-"` // each point's share, in the order of the columns
 	ParetoK []float64 `json:"-"` // for each point; LOO only
+
+	labels []string // of the points' dimensions, where they have any
 }
 
 const (
@@ -71,7 +73,7 @@ func LOO(ctx context.Context, posterior *trace.Trace, points Pointwise) (ELPD, e
 	if err != nil {
 		return ELPD{}, err
 	}
-	e.total(penalties, e.highParetoK(index))
+	e.total(index, penalties, e.highParetoK(index))
 	return e, nil
 }
 
@@ -95,11 +97,16 @@ func WAIC(ctx context.Context, points Pointwise) (ELPD, error) {
 	if err != nil {
 		return ELPD{}, err
 	}
-	e.total(penalties, highVariance(penalties, index))
+	e.total(index, penalties, highVariance(penalties, index))
 	return e, nil
 }
 
-func (e *ELPD) total(penalties []float64, f Finding) {
+func (e *ELPD) total(index columnIndex, penalties []float64, f Finding) {
+	for _, v := range index.variables {
+		for _, dim := range v.Dims {
+			e.labels = append(e.labels, dim.Labels...)
+		}
+	}
 	e.Estimate, e.SE = sumWithError(e.Points)
 	e.Parameters, e.Findings = vec.Sum(penalties), []Finding{}
 	if f.Kind != "" {

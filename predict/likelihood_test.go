@@ -110,3 +110,15 @@ func TestAnyBlockIsThatPartOfTheWhole(t *testing.T) {
 	})
 	assert.Error(t, l.ReadColumns(make([][]float64, 1), 0))
 }
+
+func TestModelsThatLeaveOutOtherRowsAreNotCompared(t *testing.T) {
+	without := func(row int) diagnostics.ELPD {
+		weights := slices.Repeat([]float64{1}, len(lineY))
+		weights[row] = 0
+		return must(roughFit(line(lineX, lineY, model.Weights(weights))).LOO(t.Context()))
+	}
+	_, err := diagnostics.Compare(map[string]diagnostics.ELPD{"a": without(0), "b": without(9)})
+	assert.ErrorContains(t, err, "the same rows")
+	_, err = diagnostics.Compare(map[string]diagnostics.ELPD{"a": without(0), "b": without(0)})
+	assert.NoError(t, err)
+}
