@@ -7,13 +7,14 @@ import (
 
 // centring gives an element θ = μ + σ·z of a hierarchy the coordinate
 //
-//	η = stretch·z − σ·(pull − q·μ)/stretch,   stretch = √(1 + q·σ²)
+//	η = follow·μ + stretch·z − σ·pull/stretch,   stretch = √(1 + q·σ²)
 //
-// If the data act on θ as the normal factor exp(pull·θ − q·θ²/2), then η is
-// standard normal whatever μ and σ are. It is z where σ is small and a multiple of
-// θ where σ is large, so neither end has a neck. This is partial centring, after
-// Papaspiliopoulos, Roberts and Sköld (2003). For a multivariate normal, μ and σ
-// are the mean and sd given the earlier elements.
+// If the data act on d = θ − μ as the normal factor exp(pull·d − q·d²/2), then η
+// has the same mean and sd whatever σ is. It goes as z where σ is small and as θ
+// where σ is large, so neither end has a neck. This is partial centring, after
+// Papaspiliopoulos, Roberts and Sköld (2003). μ enters linearly, because it may
+// range far along a ridge, which a metric can follow only if it is straight. For a
+// multivariate normal, μ and σ are the mean and sd given the earlier elements.
 type centring struct {
 	start, size int // of the coordinates, in a position
 	shape       autodiff.Shape
@@ -24,18 +25,18 @@ type centring struct {
 }
 
 // degree says how the data act on each element: root is √q.
-type degree struct{ root, pull Expr }
+type degree struct{ root, pull, follow Expr }
 
-const degreeParts = 2
+const degreeParts = 3
 
 func newDegree(size int) degree {
 	zeros := make([]float64, size)
-	return degree{autodiff.Tunable(zeros), autodiff.Tunable(zeros)}
+	return degree{autodiff.Tunable(zeros), autodiff.Tunable(zeros), autodiff.Tunable(zeros)}
 }
 
-func (d degree) tunables() []Expr { return []Expr{d.root, d.pull} }
+func (d degree) tunables() []Expr { return []Expr{d.root, d.pull, d.follow} }
 
-func (d degree) each(f func(Expr) Expr) degree { return degree{f(d.root), f(d.pull)} }
+func (d degree) each(f func(Expr) Expr) degree { return degree{f(d.root), f(d.pull), f(d.follow)} }
 
 func (d degree) shaped(shape autodiff.Shape) degree {
 	return d.each(func(x Expr) Expr { return x.Reshape(shape...) })
@@ -47,19 +48,20 @@ func (d degree) precision(scale Expr) Expr { return d.root.Mul(scale).Square().S
 // stretch is dη/dz.
 func (d degree) stretch(scale Expr) Expr { return d.precision(scale).Sqrt() }
 
-// force is the slope of the data's factor by z, at z = 0.
-func (d degree) force(location, scale Expr) Expr {
-	return scale.Mul(d.pull.Sub(d.root.Square().Mul(location)))
+// origin is the coordinate at which z is 0.
+func (d degree) origin(location, scale Expr) Expr {
+	return d.follow.Mul(location).Sub(scale.Mul(d.pull).Mul(d.shrink(scale)))
 }
 
+func (d degree) shrink(scale Expr) Expr { return autodiff.Const(1).Div(d.stretch(scale)) }
+
 func (d degree) standardise(free, location, scale Expr) Expr {
-	shrink := autodiff.Const(1).Div(d.stretch(scale))
-	return free.Add(d.force(location, scale).Mul(shrink)).Mul(shrink)
+	return free.Sub(d.origin(location, scale)).Mul(d.shrink(scale))
 }
 
 // coordinate is the inverse of standardise.
 func (d degree) coordinate(z, location, scale Expr) Expr {
-	return d.stretch(scale).Mul(z).Sub(d.force(location, scale).Div(d.stretch(scale)))
+	return d.origin(location, scale).Add(d.stretch(scale).Mul(z))
 }
 
 // newCentring returns nil unless the prior has a location and a scale that varies.
@@ -89,9 +91,8 @@ func (c *centring) standardiseVector(d degree, free Expr) {
 	factor := c.form.Scale
 	c.scale = factor.Diagonal()
 	below := factor.AddDiag(factor.Diagonal().Neg())
-	stretch := d.stretch(c.scale)
-	system := d.root.Square().Mul(c.scale).Div(stretch).ExpandCols(free).Mul(below).AddDiag(stretch)
-	c.z = system.SolveLower(free.Add(d.force(c.form.Location, c.scale).Div(stretch)))
+	system := d.follow.ExpandCols(free).Mul(below).AddDiag(d.stretch(c.scale))
+	c.z = system.SolveLower(free.Sub(d.origin(c.form.Location, c.scale)))
 	c.location = c.form.Location.Add(below.MatMul(c.z))
 }
 

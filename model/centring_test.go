@@ -61,7 +61,7 @@ func TestCentringIsAChangeOfVariables(t *testing.T) {
 			assert.InDeltaSlice(t, position, back, 1e-12)
 
 			settings := e.Settings()
-			require.Len(t, settings, 2*(dim-3))
+			require.Len(t, settings, 3*(dim-3))
 			for i := range settings {
 				settings[i] = r.Float64()
 			}
@@ -102,7 +102,7 @@ func TestCentringFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 		}
 		require.True(t, e.Reshape(positions, gradients))
 		assert.InEpsilonSlice(t, []float64{1e3 / unit, 2 / unit, 1e-3 / unit}, e.Settings()[:3], 1e-4)
-		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 6)))
+		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 9)))
 	}
 }
 

@@ -32,6 +32,7 @@ func (p *Posterior) uncentred() autodiff.Substitution {
 const (
 	surveyValue    = iota // θ
 	surveyPull            // the derivative by θ of all but θ's own prior
+	surveyEffect          // θ − μ
 	surveyLogScale        // log σ
 	surveyMoved           // its coordinate under the next degrees
 	surveyParts
@@ -52,6 +53,7 @@ func (p *Posterior) compileSurvey() (err error) {
 		for i, part := range [surveyParts]Expr{
 			surveyValue:    c.linear(),
 			surveyPull:     byZ.Sub(priorSlope).Div(c.scale),
+			surveyEffect:   c.scale.Mul(c.z),
 			surveyLogScale: c.scale.Log().Expand(c.z),
 			surveyMoved:    next.coordinate(c.z, c.location, c.scale),
 		} {
@@ -78,7 +80,7 @@ func (e *Evaluator) Restore(settings []float64) error {
 	return nil
 }
 
-// tune sets degrees from settings: all the roots, and then the pulls.
+// tune sets degrees from settings: all the roots, then the pulls, then the follows.
 func (e *Evaluator) tune(target *autodiff.Evaluator, settings []float64, which func(*centring) degree) {
 	at := 0
 	for _, c := range e.posterior.centrings {
@@ -146,23 +148,25 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 // settings. It also returns the largest change to a typical coordinate.
 func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts][]float64) (settings []float64, change float64) {
 	count := len(old) / degreeParts
-	value, pull, logScale := newMoments(count), newMoments(count), newMoments(count)
+	value, pull, effect, logScale := newMoments(count), newMoments(count), newMoments(count), newMoments(count)
 	for draw := range draws {
 		parts := survey(draw)
 		value.add(parts[surveyValue])
 		pull.add(parts[surveyPull])
+		effect.add(parts[surveyEffect])
 		logScale.add(parts[surveyLogScale])
 	}
 	settings = slices.Clone(old)
-	for i, mean := range value.mean {
+	for i, mean := range effect.mean {
 		q := math.Sqrt(pull.squares[i] / value.squares[i])
 		atZero, scale := pull.mean[i]+q*mean, math.Exp(logScale.mean[i])
-		if notFinite(atZero) {
+		stretch := math.Sqrt(1 + q*scale*scale)
+		if notFinite(atZero) || notFinite(stretch) {
 			continue
 		}
-		settings[i], settings[count+i] = math.Sqrt(q), atZero
-		oldQ, stretch := old[i]*old[i], math.Sqrt(1+q*scale*scale)
-		change = max(change, math.Abs(math.Sqrt(1+oldQ*scale*scale)/stretch-1), scale*math.Abs(old[count+i]-oldQ*mean-pull.mean[i])/stretch)
+		settings[i], settings[count+i], settings[2*count+i] = math.Sqrt(q), atZero, q*scale/stretch
+		oldStretch := math.Hypot(1, old[i]*scale)
+		change = max(change, math.Abs(oldStretch/stretch-1), scale*math.Abs(old[count+i]/oldStretch-atZero/stretch)/stretch)
 	}
 	return settings, change
 }
