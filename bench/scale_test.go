@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -71,5 +73,34 @@ func BenchmarkMillionRowsToSummary(b *testing.B) {
 		draws, err := mcmc.Sample(b.Context(), m, mcmc.Options{})
 		require.NoError(b, err)
 		require.NotEmpty(b, diagnostics.Summarize(draws).String())
+	}
+}
+
+func BenchmarkFourChains(b *testing.B) {
+	x, y := simulate(5000, 10, func(latent float64) float64 { return math.Round(math.Exp(latent / 2)) })
+	for _, workers := range []int{1, 2} {
+		b.Run(fmt.Sprint("cores=", workers), func(b *testing.B) {
+			for b.Loop() {
+				m := model.New()
+				m.Observe("y", dist.PoissonLog(linearPredictor(m, x)), y)
+				_, err := mcmc.Sample(b.Context(), m, mcmc.Options{Workers: workers})
+				require.NoError(b, err)
+			}
+		})
+	}
+}
+
+// With one chain, the second core takes half the rows of each gradient.
+func BenchmarkOneChain(b *testing.B) {
+	x, y := simulate(200_000, 10, func(latent float64) float64 { return math.Round(math.Exp(latent / 2)) })
+	m := model.New()
+	m.Observe("y", dist.PoissonLog(linearPredictor(m, x)), y)
+	for _, workers := range []int{1, 2} {
+		b.Run(fmt.Sprint("cores=", workers), func(b *testing.B) {
+			for b.Loop() {
+				_, err := mcmc.Sample(b.Context(), m, mcmc.Options{Chains: 1, Workers: workers})
+				require.NoError(b, err)
+			}
+		})
 	}
 }
