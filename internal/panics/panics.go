@@ -19,7 +19,7 @@ func (e *Error) Unwrap() error {
 	return err
 }
 
-// Catch, when deferred, turns a panic into an [*Error].
+// Catch turns a panic into an [*Error]. Defer it directly.
 func Catch(err *error) {
 	if value := recover(); value != nil {
 		*err = &Error{Value: value, Stack: debug.Stack()}
