@@ -86,8 +86,8 @@ func identityOf(s *store.Store) (id identity, err error) {
 	return id, nil
 }
 
-// OptionsOf returns the options with which [Resume] finishes a stored run as it
-// was last asked for.
+// OptionsOf returns the options with which [Resume] finishes a stored run: those
+// that it began with, less any time budget, and the draws last asked for.
 func OptionsOf(s *store.Store) (Options, error) {
 	id, err := identityOf(s)
 	if err != nil {
