@@ -16,14 +16,14 @@ func Suggest(name string, known []string) string {
 	if len(known) > shown {
 		list += fmt.Sprintf(" and %d more", len(known)-shown)
 	}
-	if match, ok := closest(name, known); ok {
+	if match, ok := Closest(name, known); ok {
 		return fmt.Sprintf(" (did you mean %q?)%s", match, list)
 	}
 	return list
 }
 
-// closest returns the known name that is likeliest to have been mistyped.
-func closest(name string, known []string) (match string, ok bool) {
+// Closest returns the known name that is likeliest to have been mistyped.
+func Closest(name string, known []string) (match string, ok bool) {
 	typed := []rune(strings.ToLower(name))
 	fewest := min(3, (len(typed)+1)/2)
 	for _, k := range known {
