@@ -32,8 +32,10 @@ func (m metadata) addAxis(d *dataset, key string, kind zarr.Type, size, chunk in
 	m.addArray(d.name+"/"+key, zarr.NewArray(kind, []int{size}, []int{chunk}), map[string]any{zarr.DimensionsAttribute: []string{key}})
 }
 
+func datasetAttributes() map[string]any { return map[string]any{"inference_library": "kurumi"} }
+
 func (m metadata) addDataset(d *dataset) {
-	m.addGroup(d.name+"/", map[string]any{"inference_library": "kurumi"})
+	m.addGroup(d.name+"/", datasetAttributes())
 	for _, a := range d.axes {
 		if len(a.Labels) > 0 {
 			m.addAxis(d, a.key, zarr.Text, a.Size, a.Size)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
@@ -80,9 +82,19 @@ func open(path string) (*Store, error) {
 	return &Store{*g}, nil
 }
 
+// isStore goes by either of two records, so that a store which has lost one is
+// still known. A folder's name alone is too little to delete it by.
 func isStore(path string) bool {
-	info, err := os.Stat(filepath.Join(path, recordsFolder))
-	return err == nil && info.IsDir()
+	r := root{path: path}
+	return exists(r.record(headerFile)) || exists(r.record(Posterior, layoutFile))
+}
+
+// isForeign reports whether the store has a file or folder of this name that
+// Kurumi did not write, such as a group that ArviZ added.
+func (r *root) isForeign(name string) bool {
+	want := marshal(datasetAttributes())
+	found, _ := durable.Read(r.file(name+"/"+zarr.AttributesFile), int64(len(want))) // What cannot be read is not ours.
+	return exists(r.file(name)) && !bytes.Equal(found, want)
 }
 
 // Path returns the store's folder.
@@ -160,6 +172,11 @@ func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
 		if err != nil {
 			return err
 		}
+		for _, d := range g.schema.datasets {
+			if s.root.isForeign(d.name) {
+				return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", s.root.file(d.name), fs.ErrExist)
+			}
+		}
 		// The records come last: until then the group does not exist.
 		files := g.files()
 		for _, d := range g.schema.datasets {
@@ -193,12 +210,18 @@ func (s *Store) RemoveGroup(name string) error {
 		if name == Posterior {
 			return errors.New("the posterior cannot be removed")
 		}
+		var own []string
+		if g, err := s.root.openGroup(name); err == nil {
+			for _, d := range g.schema.datasets {
+				own = append(own, d.name)
+			}
+		}
 		err := stage.Discard(s.root.record(name))
 		if err == nil {
 			err = s.root.publish(stage, nil, false)
 		}
 		for _, folder := range datasetNames(name) {
-			if err == nil {
+			if err == nil && (slices.Contains(own, folder) || !s.root.isForeign(folder)) {
 				err = stage.Discard(s.root.file(folder))
 			}
 		}

@@ -140,6 +140,32 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	assert.NoError(t, store.Save(t.TempDir(), tr, store.Options{}), "an empty folder holds nothing to lose")
 }
 
+func TestWhatOthersWroteIsNeverDeleted(t *testing.T) {
+	tr := tracetest.Fill(t, small(1), 3)
+	plant := func(path ...string) string {
+		file := filepath.Join(path...)
+		require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o700))
+		require.NoError(t, os.WriteFile(file, []byte("{}"), 0o600))
+		return file
+	}
+	project := t.TempDir()
+	settings := plant(project, ".kurumi", "settings")
+	assert.ErrorIs(t, store.Save(project, tr, store.Options{Overwrite: true}), fs.ErrExist)
+	assert.FileExists(t, settings)
+
+	s := must(store.Open(saved(t, tr)))
+	added, plot := plant(s.Path(), store.LogLikelihood, ".zattrs"), plant(s.Path(), "plots", "trace.svg")
+	assert.ErrorIs(t, s.SaveGroup(store.LogLikelihood, tr), fs.ErrExist)
+	assert.NoError(t, s.RemoveGroup("plots"))
+	assert.Equal(t, "{}", string(must(os.ReadFile(added))))
+	assert.FileExists(t, plot)
+
+	// A crash while a group is added leaves its arrays without their records.
+	require.NoError(t, s.SaveGroup(store.Prior, tr))
+	require.NoError(t, os.RemoveAll(filepath.Join(s.Path(), ".kurumi", store.Prior)))
+	assert.NoError(t, s.SaveGroup(store.Prior, tr))
+}
+
 func TestGroups(t *testing.T) {
 	path := saved(t, tracetest.Fill(t, small(2), 5, 5))
 	s, prior := must(store.Open(path)), tracetest.Fill(t, tracetest.Layout(1, 9), 9)
