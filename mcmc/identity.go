@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -22,7 +21,7 @@ const identityAttribute = "kurumi_run"
 type identity struct {
 	Options recordedOptions
 	Model   []model.Digest
-	// Probe has the log density, and the sum of each variable, at one fixed point.
+	// Probe has the log density, and a weighted sum of each variable, at one fixed point.
 	// It catches the changes that digests cannot see. It is text, since JSON has no NaN.
 	Probe []string
 }
@@ -63,15 +62,23 @@ func (r *run) identify(m *model.Model) (id identity, err error) {
 	}
 
 	position, row := make([]float64, r.posterior.Dim()), make([]float64, r.width+len(r.layout.Priors))
+	uneven := func(i int) float64 { return float64((37*i+11)%101)/101 - 0.3 } // near 0, and no two neighbours alike
 	for i := range position {
-		position[i] = float64((37*i+11)%101)/101 - 0.3 // near 0, and no two neighbours alike
+		position[i] = uneven(i)
 	}
 	_ = r.posterior.Unconstrain(position, o.start(0)) // The chain reports a bad start.
+	for i := range position {
+		position[i] += uneven(i) / 64 // A start such as all zeros would hide most changes.
+	}
 	evaluator := r.posterior.NewEvaluator()
 	probe := []float64{evaluator.LogDensityGradient(position, make([]float64, len(position)))}
 	evaluator.Record(position, row[:r.width], row[r.width:])
 	for _, v := range r.layout.Variables {
-		probe, row = append(probe, vec.Sum(row[:v.Size()])), row[v.Size():]
+		sum := 0.0
+		for i, value := range row[:v.Size()] {
+			sum += (1 + uneven(i)) * value // The weights tell one order from another.
+		}
+		probe, row = append(probe, sum), row[v.Size():]
 	}
 	for _, v := range probe {
 		id.Probe = append(id.Probe, strconv.FormatFloat(v, 'g', -1, 64))

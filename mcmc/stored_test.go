@@ -191,6 +191,13 @@ func TestAnotherRunIsRefusedWithTheDifference(t *testing.T) {
 		assert.Regexp(t, want, err.Error())
 	}
 
+	fromZero := mcmc.Options{Chains: 1, Draws: 10, Start: values{"extra": {0, 0}}, Store: mcmc.StoreOptions{Overwrite: true}}
+	require.NoError(t, mcmc.Prepare(m, path, fromZero))
+	for _, other := range []*model.Model{build(1, 1), build(0, 2)} {
+		_, err := mcmc.Resume(t.Context(), other, path, fromZero)
+		assert.ErrorIs(t, err, mcmc.ErrMismatch, "a start of zeros hides no change")
+	}
+
 	_, err := mcmc.Resume(t.Context(), m, storePath(t), mcmc.Options{})
 	assert.ErrorIs(t, err, fs.ErrNotExist)
 	require.NoError(t, store.Save(path, inMemory(t, m, mcmc.Options{}), store.Options{Overwrite: true}))
