@@ -131,6 +131,7 @@ func (b *builder) finish(from origin, marks decimalMarks) *Column {
 	}
 	b.blocks = nil
 
+	b.blankMarkedNumbers(c)
 	if len(b.currencies) == 2 {
 		one, other := b.currencies[0], b.currencies[1]
 		c.doubt = c.errorAt(other.row, fmt.Errorf("%q is in another currency than %q on %s", other.text, one.text, c.Where(one.row)))
@@ -138,6 +139,22 @@ func (b *builder) finish(from origin, marks decimalMarks) *Column {
 	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" }) || shareUnit(c.words)
 	unifyTruth(c)
 	return c
+}
+
+// blankMarkedNumbers lets a mark such as -999 match -999.0 too. It waits for the
+// decimal mark to be settled, so that 99 does not match 99,000.
+func (b *builder) blankMarkedNumbers(c *Column) {
+	for _, mark := range b.missing {
+		marked, written := parsePlain(mark)
+		if written != whole && written != point && written != comma {
+			continue
+		}
+		for row, value := range c.values {
+			if value == marked && c.word(row) == 0 {
+				c.values[row] = math.NaN()
+			}
+		}
+	}
 }
 
 // unifyTruth spells a column of true and false as spreadsheets and R do, since

@@ -155,6 +155,14 @@ func TestMissingValues(t *testing.T) {
 	assert.Equal(t, []string{"1", "n/a", "NA"}, levels)
 }
 
+func TestNumericMarkMatchesByValue(t *testing.T) {
+	x, err := column("x;y\n99.0;a\n99;b\n9.9e1;c\n99,000;d\n0.5;e\n", "x", table.Options{Missing: []string{"99"}})
+	require.NoError(t, err)
+	levels, codes := x.Categories()
+	assert.Equal(t, []string{"0.5", "99000"}, levels)
+	assert.Equal(t, []int{-1, -1, -1, 1, 0}, codes)
+}
+
 func TestColumnsOfCategories(t *testing.T) {
 	for cells, want := range map[string]struct {
 		levels  []string
