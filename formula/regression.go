@@ -30,6 +30,9 @@ type Regression struct {
 	// Table holds the rows in use, and Dropped counts those left out.
 	Table   *table.Table
 	Dropped int
+	// Warnings are sentences for the user. From [Build] they name group slopes that
+	// need centring, and otherwise groups that the design has not seen.
+	Warnings []string
 }
 
 // Build turns a formula such as "y ~ x + (1 | store)" into a model of a table. A
@@ -141,5 +144,9 @@ func (d *Design) regression(whole *table.Table, f frame, r rows) (*Regression, e
 	if err != nil {
 		return nil, err
 	}
-	return &Regression{Design: d, Model: m, Data: data, Table: f.Table, Dropped: whole.Len() - f.Len()}, nil
+	warnings := d.unseenGroups(r)
+	if f.learning {
+		warnings = r.distantSlopes()
+	}
+	return &Regression{Design: d, Model: m, Data: data, Table: f.Table, Dropped: whole.Len() - f.Len(), Warnings: warnings}, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"hash/fnv"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -13,8 +14,9 @@ const aboutAttribute = "regression"
 
 // The kinds of finding about the table.
 const (
-	rowsDropped   diagnostics.Kind = "rows_dropped"
-	similarLabels diagnostics.Kind = "similar_labels"
+	rowsDropped    diagnostics.Kind = "rows_dropped"
+	similarLabels  diagnostics.Kind = "similar_labels"
+	uncentredSlope diagnostics.Kind = "uncentred_slope"
 )
 
 // about is what the command knows of a fit beside its draws. It is nil for draws
@@ -25,12 +27,22 @@ type about struct {
 	RowsUsed int                   `json:"rows_used"`
 	Columns  []savedColumn         `json:"columns"`
 	Findings []diagnostics.Finding `json:"findings,omitempty"`
+	// KeptLines is a checksum of the lines in use, if any were left out.
+	KeptLines string `json:"kept_lines,omitempty"`
 }
 
 func newAbout(r *formula.Regression, source string) *about {
 	a := &about{Design: r.Design, Source: source, RowsUsed: r.Table.Len()}
 	if r.Dropped > 0 {
 		a.Findings = append(a.Findings, diagnostics.Finding{Kind: rowsDropped, Message: describeDropped(r)})
+		lines := fnv.New64a()
+		for row := range r.Table.Len() {
+			fmt.Fprintln(lines, r.Table.Line(row))
+		}
+		a.KeptLines = fmt.Sprintf("%x", lines.Sum64())
+	}
+	for _, warning := range r.Warnings {
+		a.Findings = append(a.Findings, diagnostics.Finding{Kind: uncentredSlope, Message: warning})
 	}
 	for _, column := range usedColumns(r) {
 		a.Columns = append(a.Columns, describeColumn(column))

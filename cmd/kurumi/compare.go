@@ -48,6 +48,9 @@ stacking weights. They must be fits of the same responses, on the same scale.`,
 			if err != nil {
 				return err
 			}
+			if slices.ContainsFunc(fits, func(f fit) bool { return f.isDiscrete() != fits[0].isDiscrete() }) {
+				comparison.Findings = slices.Insert(comparison.Findings, 0, mixedLikelihoods)
+			}
 			return errors.Join(append(verdicts, buffered(cmd.OutOrStdout(), func(w io.Writer) error {
 				if asJSON {
 					return writeJSON(w, comparison)
@@ -59,6 +62,16 @@ stacking weights. They must be fits of the same responses, on the same scale.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
+}
+
+var mixedLikelihoods = diagnostics.Finding{
+	Kind: "mixed_likelihoods",
+	Message: "Some of these families give probabilities and others densities. The ranking means little unless " +
+		"the responses are counts with an sd well above 1.",
+}
+
+func (f fit) isDiscrete() bool {
+	return slices.Contains([]string{"bernoulli", "binomial", "poisson", "negbinomial", "ordinal"}, f.about.Design.Family())
 }
 
 // openComparable opens fits whose likelihoods measure the same thing.
@@ -83,6 +96,11 @@ func openComparable(paths []string) (fits []fit, err error) {
 		if !slices.Equal(responses, observed[0].Values) {
 			return nil, fmt.Errorf("the responses differ: %s has %d rows of %s, and %s has %d rows of %s; fit both to the same values",
 				paths[0], first.RowsUsed, first.Design.Response(), path, f.about.RowsUsed, f.about.Design.Response())
+		}
+		for j, other := range fits[:i] {
+			if a, b := other.about.KeptLines, f.about.KeptLines; a != b && a != "" && b != "" {
+				return nil, fmt.Errorf("%s and %s left out different rows; remove the incomplete rows from the table, and fit both again", paths[j], path)
+			}
 		}
 	}
 	return fits, nil

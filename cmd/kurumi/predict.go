@@ -70,6 +70,9 @@ func (flags predictFlags) run(cmd *cobra.Command, fitPath, tablePath string) err
 	if r.Dropped > 0 {
 		cmd.PrintErrln(describeDropped(r))
 	}
+	for _, warning := range r.Warnings {
+		cmd.PrintErrln(printable(warning))
+	}
 	joined, err := predict.NewFitWithoutData(r.Model, f.store)
 	if err != nil {
 		return err
