@@ -1,10 +1,12 @@
 package store_test
 
 import (
+	"encoding/json"
 	"errors"
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,6 +46,25 @@ func TestVersion1StillGrows(t *testing.T) {
 	w := must(must(store.Open(path)).Writer(1))
 	require.NoError(t, errors.Join(commit(w, layout, 1, 70), w.Close()))
 	requireDraws(t, path, layout, 70, 70)
+}
+
+// A reader works these out from the layout, and the fixture has too few of them.
+// Changing one would strand stores that exist.
+func TestVersion1KeepsItsFoldersAndBlocks(t *testing.T) {
+	long := strings.Repeat("n", 200)
+	layout, folders := trace.Layout{Chains: 1, Draws: 1 << 30, HasStats: true}, []string{}
+	for _, c := range [][2]string{
+		{"..", "%2E%2E"}, {" a.b ", "%20a.b%20"}, {`\%:*?"<>|`, "%5C%25%3A%2A%3F%22%3C%3E%7C"}, {"a\nb", "a%0Ab"},
+		{"Con", "%43on"}, {"lpt1.x", "%6Cpt1.x"}, {"zarr.json", "%7Aarr.json"}, {"__x", "%5F_x"},
+		{"draw", "draw_2"}, {"draw_2", "draw_2_2"}, {long + "a", long + "~"}, {long + "b", long + "~_2"},
+	} {
+		layout.Variables, folders = append(layout.Variables, trace.Variable{Name: c[0]}), append(folders, c[1])
+	}
+	files := filesIn(t, must(store.Create(newPath(t), layout, store.Options{})).Path())
+	for k, folder := range folders {
+		assert.Contains(t, string(files["posterior/"+folder+"/.zattrs"]), string(must(json.Marshal(layout.Variables[k].Name))), folder)
+	}
+	assert.Contains(t, string(files[".kurumi/posterior/layout.json"]), `"block_draws":52428}`, "2^20 / (12 + 8)")
 }
 
 // trace/testdata/readers.py wrote the store, with the command "foreign".

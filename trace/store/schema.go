@@ -58,8 +58,15 @@ func layoutRecordOf(layout trace.Layout, blockDraws int) layoutRecord {
 	return r
 }
 
+// mostBlockDraws is part of the format, so it must not follow the size of a
+// trace.Stats in memory: if that grew, older stores would be refused.
 func mostBlockDraws(layout trace.Layout) int {
-	return int(max(1, 8*blockValues/max(8, layout.DrawBytes())))
+	const statsBytes = 64
+	var bytes int64
+	if layout.HasStats {
+		bytes, layout.HasStats = statsBytes, false
+	}
+	return int(max(1, 8*blockValues/max(8, bytes+layout.DrawBytes())))
 }
 
 func (r layoutRecord) layout() trace.Layout {
