@@ -43,6 +43,7 @@ func Read(chains ...io.Reader) (*trace.Trace, error) {
 type importer struct {
 	names    []string
 	table    *table // the first file's
+	labels   string // the first file's comment of variables
 	recorder *trace.Recorder
 
 	drawBytes, bytes, limit int64
@@ -136,9 +137,12 @@ func (im *importer) readHeader(l *lines) (settings, error) {
 		return settings{}, l.errorf("a header of Stan's has the column %s, but this is %.60q", logDensityColumn, header)
 	case im.table != nil && !slices.Equal(l.cells, im.table.columns):
 		return settings{}, l.errorf("the columns differ from those of %s, so these are not chains of one fit", im.names[0])
+	case im.labels != "" && cmp.Or(above[variablesKey], im.labels) != im.labels:
+		return settings{}, l.errorf("the names or labels differ from those of %s, so these are not chains of one fit", im.names[0])
 	case im.table != nil:
 		return above.settings(im.table)
 	}
+	im.labels = above[variablesKey]
 	var err error
 	if im.table, err = newTable(l.cells); err != nil {
 		return settings{}, l.errorf("%v", err)

@@ -170,3 +170,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestChainsWithOtherLabelsAreRefused(t *testing.T) {
+	file := func(labels ...string) *strings.Reader {
+		level := trace.Variable{Name: "level", Dims: []trace.Dim{{Name: "city", Size: 2, Labels: labels}}}
+		var text strings.Builder
+		require.NoError(t, stancsv.Write(&text, tracetest.Fill(t, trace.Layout{Chains: 1, Variables: []trace.Variable{level}}, 3), 0))
+		return strings.NewReader(text.String())
+	}
+	_, err := stancsv.Read(file("Kyoto", "Lima"), file("Lima", "Kyoto"))
+	assert.ErrorContains(t, err, "labels differ from those of chain 0")
+}
