@@ -138,6 +138,11 @@ func (r *run) takeOver(s *store.Store, chains []int) (err error) {
 		return err
 	}
 	r.disk = &disk{Store: s, abort: func() {}}
+	for _, index := range chains { // A refusal must not stop a writer that is still going.
+		if _, err := r.disk.readCheckpoint(index); err != nil {
+			return err
+		}
+	}
 	defer func() {
 		if err != nil {
 			for _, c := range r.chains {

@@ -22,6 +22,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -223,6 +224,24 @@ func TestOtherKernelsAreRefusedUnlessAllowed(t *testing.T) {
 	options.Store.MixKernels = true
 	_, err = mcmc.Resume(t.Context(), m, path, options)
 	assert.NoError(t, err)
+}
+
+func TestRefusedCheckpointLeavesItsWriterAlone(t *testing.T) {
+	m, path, options := line(dist.Flat(), 1), storePath(t), mcmc.Options{Chains: 1}
+	require.NoError(t, mcmc.Prepare(m, path, options))
+	s, err := store.Open(path)
+	require.NoError(t, err)
+	w, err := s.Writer(0)
+	require.NoError(t, err)
+	state, err := plain.Marshal(&struct{ OfAnotherVersion int }{})
+	require.NoError(t, err)
+	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
+	require.NoError(t, w.Wait())
+
+	_, err = mcmc.Resume(t.Context(), m, path, options)
+	assert.ErrorIs(t, err, mcmc.ErrMismatch)
+	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
+	assert.NoError(t, w.Close())
 }
 
 func TestResumeTakesOverFromAPausedRun(t *testing.T) {
