@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -92,8 +93,8 @@ func (l *loader) finish() (*Table, error) {
 	return t, nil
 }
 
-// totalLabels are what spreadsheets call a row of sums.
-var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "итого", "合計", "总计"}
+// totalLabels are what spreadsheets call a row of sums or means.
+var totalLabels = []string{"total", "totals", "grand total", "sum", "average", "summe", "gesamt", "totale", "totaal", "итого", "合計", "总计"}
 
 // checkTotals refuses a last row of sums, which would pass for one more case.
 func (t *Table) checkTotals() error {
@@ -107,5 +108,33 @@ func (t *Table) checkTotals() error {
 		}
 		break
 	}
+	if t.endsInSums() {
+		return fmt.Errorf("%s holds the sums of the rows above it; remove it, or move it up if it is data", t.Where(last))
+	}
 	return nil
+}
+
+// endsInSums finds totals with no label. Chance may give one such cell, so it takes
+// two, each of three or more terms, and no other number in the row.
+func (t *Table) endsInSums() bool {
+	last, sums := t.Len()-1, 0
+	for _, c := range t.columns {
+		total := c.values[last]
+		if math.IsNaN(total) {
+			continue
+		}
+		sum, terms := 0.0, 0
+		for _, value := range c.values[:last] {
+			if value != 0 && !math.IsNaN(value) {
+				sum, terms = sum+value, terms+1
+			}
+		}
+		if math.Abs(sum-total) > 1e-9*math.Abs(total) {
+			return false
+		}
+		if terms >= 3 && total != 0 {
+			sums++
+		}
+	}
+	return sums >= 2
 }
