@@ -53,6 +53,11 @@ func create(path string, layout trace.Layout, options Options, source trace.Sour
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, prefixed(err)
 	}
+	if _, err := os.Readlink(path); err == nil { // A link often leads to a larger disk, so the store goes there.
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, prefixed(err)
+		}
+	}
 	replace, err := makeWay(path, options.Overwrite)
 	if err != nil {
 		return nil, prefixed(err)

@@ -166,6 +166,17 @@ func TestWhatOthersWroteIsNeverDeleted(t *testing.T) {
 	assert.NoError(t, s.SaveGroup(store.Prior, tr))
 }
 
+func TestStoreGoesWhereALinkLeads(t *testing.T) {
+	target, link := t.TempDir(), newPath(t)
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	for _, draws := range []int{3, 4} {
+		require.NoError(t, store.Save(link, tracetest.Fill(t, small(1), draws), store.Options{Overwrite: draws == 4}))
+		requireDraws(t, target, small(1), draws)
+	}
+}
+
 func TestGroups(t *testing.T) {
 	path := saved(t, tracetest.Fill(t, small(2), 5, 5))
 	s, prior := must(store.Open(path)), tracetest.Fill(t, tracetest.Layout(1, 9), 9)
