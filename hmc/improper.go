@@ -74,7 +74,8 @@ func (s *System) holdsUp(move func(position []float64, factor float64)) bool {
 		copy(trial.position, here.position)
 		move(trial.position, factor)
 		s.evaluate(trial)
-		if !finite(level) || !(trial.logDensity >= level-math.Log(probeFactor)) {
+		// The test is strict, so that a fall that is lost in rounding proves nothing.
+		if !finite(level) || !(trial.logDensity > level-math.Log(probeFactor)) {
 			return false
 		}
 		level = trial.logDensity

@@ -77,10 +77,8 @@ func (c *Chain) refit() error {
 	steps := float64(s.gradients-state.Schedule.WindowGradients) / float64(window)
 	history.forget(window, state.Iterations)
 	held := history.len()
-	if held >= 2*shortestWindow {
-		if err := s.checkProper(history); err != nil {
-			return err
-		}
+	if err := s.checkProper(history); err != nil {
+		return err
 	}
 
 	c.reshape()

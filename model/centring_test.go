@@ -121,3 +121,20 @@ func TestANegativeScaleHasNoDensity(t *testing.T) {
 	value, _ := logDensity(p, -1, 0.3, 0.4)
 	assert.False(t, value > math.Inf(-1))
 }
+
+// Deep in the neck the data cannot be felt, and what is left of their pull is rounding error.
+func TestNoCentringIsChosenFromRoundingError(t *testing.T) {
+	m := model.New()
+	scale := m.Param("log scale", dist.Normal(-300, 1)).Exp()
+	effect := m.Param("effect", dist.Normal(m.Param("mean", dist.Flat()), scale), model.Size(2))
+	m.Observe("y", dist.Normal(effect, 1), []float64{1, 2})
+	p, err := m.CompileRecentred()
+	require.NoError(t, err)
+	e, positions, gradients := p.NewEvaluator(), normals(random(), 40), make([]float64, 40)
+	for i := 0; i < len(positions); i += 4 {
+		positions[i] -= 300
+		e.LogDensityGradient(positions[i:][:4], gradients[i:][:4])
+	}
+	e.Reshape(positions, gradients)
+	assert.Equal(t, make([]float64, 6), e.Settings())
+}

@@ -49,10 +49,12 @@ func (p *Posterior) compileSurvey() (err error) {
 		prior := c.form.Standard.LogDensityWithin
 		priorSlope := prior(c.z.Shift(h)).Sub(prior(c.z.Shift(-h))).Scale(0.5 / h)
 		byZ := gradient.Slice(c.start, c.start+c.size).Reshape(c.shape...).Mul(c.now.shaped(c.shape).stretch(c.scale))
+		pull := byZ.Sub(priorSlope)
+		felt := pull.Abs().Greater(autodiff.Const(faintestPull))
 		next := c.next.shaped(c.shape)
 		for i, part := range [surveyParts]Expr{
 			surveyValue:    c.linear(),
-			surveyPull:     byZ.Sub(priorSlope).Div(c.scale),
+			surveyPull:     felt.MulOrZero(pull.Div(c.scale)),
 			surveyEffect:   c.scale.Mul(c.z),
 			surveyLogScale: c.scale.Log().Expand(c.z),
 			surveyMoved:    next.coordinate(c.z, c.location, c.scale),
@@ -96,6 +98,8 @@ const (
 	surveyDraws = 64
 	// A change that moves or stretches no coordinate by leastChange is not worth making.
 	leastChange = 0.1
+	// A pull on z below faintestPull is rounding error, which a tiny σ would blow up.
+	faintestPull = 1e-8
 )
 
 // Reshape chooses how far to centre each element of the model's hierarchies,

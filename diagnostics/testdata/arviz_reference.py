@@ -11,7 +11,7 @@ import numpy as np
 from arviz.stats import diagnostics
 from numpy.typing import NDArray
 
-Chains = NDArray[np.float64]
+type Chains = NDArray[np.float64]
 
 
 def autoregressive(
