@@ -81,7 +81,9 @@ var binomial = &Family{
 func upToN(p []Expr) Support { return Support{Lower: zero, Upper: p[0], Discrete: true} }
 
 func binomialLogMass(x Expr, p []Expr) Expr {
-	return logChoose(p[0], x).Add(logTrials(x, p[0].Sub(x), p[1]))
+	failures := p[0].Sub(x)
+	plain := logChoose(p[0], x).Add(logTrials(x, failures, p[1]))
+	return ifHuge(x.Min(failures), func() Expr { return hugeBinomial(x, failures, p[1].Log(), p[1].Neg().Log1p()) }, plain)
 }
 
 func binomialMoments(p []Expr) (mean, sd Expr) {
@@ -99,7 +101,9 @@ func BinomialLogit[N, L Arg](n N, logit L) Distribution {
 }
 
 var binomialLogit = binomial.linked("BinomialLogit", 1, logitLink, func(x Expr, p []Expr) Expr {
-	return logChoose(p[0], x).Add(x.Mul(p[1].LogSigmoid())).Sub(p[0].Sub(x).Mul(p[1].Softplus()))
+	failures := p[0].Sub(x)
+	plain := logChoose(p[0], x).Add(x.Mul(p[1].LogSigmoid())).Sub(failures.Mul(p[1].Softplus()))
+	return ifHuge(x.Min(failures), func() Expr { return hugeBinomial(x, failures, p[1].LogSigmoid(), p[1].Neg().LogSigmoid()) }, plain)
 }, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[0].Sub(x), x.Shift(1), p[1].Neg()) })
 
 // BetaBinomial has mass C(n, x) · B(x + alpha, n − x + beta) / B(alpha, beta), for

@@ -22,7 +22,9 @@ var betaFamily = &Family{
 		if !constant.IsConst() && rank(constant) > 0 { // a regression, where only Lgamma has a vector kernel
 			constant = p[0].Lgamma().Add(p[1].Lgamma()).Sub(p[0].Add(p[1]).Lgamma())
 		}
-		return p[0].Shift(-1).MulOrZero(x.Log()).Add(p[1].Shift(-1).MulOrZero(x.Neg().Log1p())).Sub(constant)
+		a, b := p[0].Shift(-1), p[1].Shift(-1)
+		careful := func() Expr { return hugeBinomial(a, b, x.Log(), x.Neg().Log1p()).Add(a.Add(p[1]).Log()) }
+		return ifHuge(a.Min(b), careful, logTrials(a, b, x).Sub(constant))
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return betaTails(p[0], p[1], x, oneMinus(x)) },
 	Moments:  func(p []Expr) (Expr, Expr) { return shareMoments(p[0], p[1]) },

@@ -29,7 +29,8 @@ var gamma = &Family{
 	Params:  []Param{{"alpha", Positive}, {"beta", logged}},
 	Support: nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr {
-		return logGammaConstant(p).Add(p[0].Shift(-1).MulOrZero(x.Log())).Sub(p[1].Mul(x))
+		plain := logGammaConstant(p).Add(p[0].Shift(-1).MulOrZero(x.Log())).Sub(p[1].Mul(x))
+		return ifHuge(p[0], func() Expr { return hugeGamma(p[1].Mul(x), p[0]).Add(p[1].Log()) }, plain)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		return autodiff.LogGammaP(p[0], p[1].Mul(x)), autodiff.LogGammaQ(p[0], p[1].Mul(x))
@@ -51,7 +52,9 @@ var inverseGamma = &Family{
 	Params:  gamma.Params,
 	Support: nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr {
-		return vanishingAtZero(x, logGammaConstant(p).Sub(p[0].Shift(1).Mul(x.Log())).Sub(p[1].Div(x)))
+		plain := logGammaConstant(p).Sub(p[0].Shift(1).Mul(x.Log())).Sub(p[1].Div(x))
+		careful := func() Expr { return hugeGamma(p[1].Div(x), p[0]).Add(p[1].Log()).Sub(x.Log().Scale(2)) }
+		return vanishingAtZero(x, ifHuge(p[0], careful, plain))
 	},
 	LogTails: func(x Expr, p []Expr) (below, above Expr) {
 		above, below = gamma.LogTails(one.Div(x), p)

@@ -10,10 +10,12 @@ import (
 func Poisson[M Arg](mu M) Distribution { return poisson.New(lift(mu)) }
 
 var poisson = &Family{
-	Name:       "Poisson",
-	Params:     []Param{{"mu", NonNegative}},
-	Support:    counts,
-	LogDensity: func(x Expr, p []Expr) Expr { return x.MulOrZero(p[0].Log()).Sub(p[0]).Sub(logFactorial(x)) },
+	Name:    "Poisson",
+	Params:  []Param{{"mu", NonNegative}},
+	Support: counts,
+	LogDensity: func(x Expr, p []Expr) Expr {
+		return ifHuge(x, func() Expr { return hugePoisson(x, p[0], p[0].Log()) }, x.MulOrZero(p[0].Log()).Sub(p[0]).Sub(logFactorial(x)))
+	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		return autodiff.LogGammaQ(x.Shift(1), p[0]), autodiff.LogGammaP(x.Shift(1), p[0])
 	},
@@ -27,7 +29,7 @@ func logFactorial(x Expr) Expr { return x.Shift(1).Lgamma() }
 func PoissonLog[M Arg](logMu M) Distribution { return poissonLog.New(lift(logMu)) }
 
 var poissonLog = poisson.linked("PoissonLog", 0, logLink, func(x Expr, p []Expr) Expr {
-	return x.Mul(p[0]).Sub(p[0].Exp()).Sub(logFactorial(x))
+	return ifHuge(x, func() Expr { return hugePoisson(x, p[0].Exp(), p[0]) }, x.Mul(p[0]).Sub(p[0].Exp()).Sub(logFactorial(x)))
 }, func(x Expr, p []Expr) (below, above Expr) {
 	below, above = poisson.LogTails(x, []Expr{p[0].Exp()})
 	next := x.Shift(1)
@@ -46,7 +48,8 @@ var negativeBinomial = &Family{
 	Params:  []Param{{"mu", NonNegative}, {"alpha", Positive | selfGuarding}},
 	Support: counts,
 	LogDensity: func(x Expr, p []Expr) Expr {
-		return overdispersed(x, p[1], p[0].Div(p[1]).Log1p()).Add(x.MulOrZero(p[0].Log()))
+		plain := overdispersed(x, p[1], p[0].Div(p[1]).Log1p()).Add(x.MulOrZero(p[0].Log()))
+		return ifHuge(x, func() Expr { return hugeNegativeBinomial(x, p[1], p[0].Div(p[1]).Log()) }, plain)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		total := p[0].Add(p[1])
@@ -68,5 +71,6 @@ func NegativeBinomialLog[M, A Arg](logMu M, alpha A) Distribution {
 }
 
 var negativeBinomialLog = negativeBinomial.linked("NegativeBinomialLog", 0, logLink, func(x Expr, p []Expr) Expr {
-	return overdispersed(x, p[1], p[0].Sub(p[1].Log()).Softplus()).Add(x.Mul(p[0]))
+	logOdds := p[0].Sub(p[1].Log())
+	return ifHuge(x, func() Expr { return hugeNegativeBinomial(x, p[1], logOdds) }, overdispersed(x, p[1], logOdds.Softplus()).Add(x.Mul(p[0])))
 }, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[1], x.Shift(1), p[1].Log().Sub(p[0])) })
