@@ -14,7 +14,7 @@ import (
 func Censored[L, U Arg](d Distribution, lower L, upper U) Distribution {
 	params := []Param{{"lower", limit | dataOnly}, {"upper", limit | dataOnly}}
 	return censoring("Censored", params, []Expr{lift(lower), lift(upper)}, d, func(f *Family, c part) {
-		f.Support = func(p []Expr) Support { return withPointMasses(c.support(c.args(p)).narrowed(p[0], p[1])) }
+		f.Support = func(p []Expr) Support { return withPointMasses(c.fixedSupport(p).narrowed(p[0], p[1])) }
 		f.LogDensity = func(x Expr, p []Expr) Expr { return c.censored(x, p, x.LessEq(p[0]), x.GreaterEq(p[1])) }
 		f.LogTails = func(x Expr, p []Expr) (Expr, Expr) { return c.tails(x, c.args(p)) }
 		unlimited := f.newDrawer
@@ -44,13 +44,7 @@ func LeftCensored[C Arg](d Distribution, censored C) Distribution {
 
 func indicated(name string, d Distribution, censored Expr, logDensity func(c part, x Expr, p []Expr) Expr) Distribution {
 	return censoring(name, []Param{{"censored", indicator | dataOnly}}, []Expr{censored}, d, func(f *Family, c part) {
-		f.Support = func(p []Expr) Support {
-			s := c.support(c.args(p))
-			if !s.isConst() { // a censored observation may lie beyond a bound that moves
-				s.Lower, s.Upper = none, none
-			}
-			return withPointMasses(s)
-		}
+		f.Support = func(p []Expr) Support { return withPointMasses(c.fixedSupport(p)) }
 		f.LogDensity = func(x Expr, p []Expr) Expr { return logDensity(c, x, p) }
 		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) { return c.moments(x, c.args(p)) }
 	})
@@ -68,6 +62,10 @@ func censoring(name string, params []Param, args []Expr, d Distribution, define 
 		return cmp.Or(c.needTails(), oneKind([]Distribution{d}))
 	})
 }
+
+// fixedSupport leaves out the bounds that move, since a censored observation may
+// lie beyond them.
+func (c part) fixedSupport(p []Expr) Support { return c.support(c.args(p)).withFixedBounds() }
 
 func withPointMasses(s Support) Support {
 	s.PointMasses = !s.Discrete

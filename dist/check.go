@@ -14,13 +14,7 @@ func (d Distribution) Check(x, weights Expr) error {
 	if err := d.Fits(x.Shape()); err != nil {
 		return err
 	}
-	s := d.Support()
-	if !s.Lower.IsConst() {
-		s.Lower = none
-	}
-	if !s.Upper.IsConst() {
-		s.Upper = none
-	}
+	s := d.Support().withFixedBounds()
 	if at, _ := autodiff.Where(weights, s.bounded(x), one).Expand(x).Find(isZero); at >= 0 {
 		return fmt.Errorf("%s, which %s cannot produce", describe(x, at), d.Name())
 	}

@@ -61,6 +61,17 @@ func (s Support) isConst() bool {
 	return (s.Lower == none || s.Lower.IsConst()) && (s.Upper == none || s.Upper.IsConst())
 }
 
+// withFixedBounds leaves out the bounds that depend on parameters.
+func (s Support) withFixedBounds() Support {
+	if !s.Lower.IsConst() {
+		s.Lower = none
+	}
+	if !s.Upper.IsConst() {
+		s.Upper = none
+	}
+	return s
+}
+
 func (s Support) validate(eventRank int) error {
 	if s.Structure > CorrelationFactor || s.Structure > Circle && eventRank == 0 {
 		return errors.New("the support's Structure is unknown, or needs a Rank above 0")
