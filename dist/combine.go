@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -95,6 +96,21 @@ func oneKind(components []Distribution) error {
 		}
 	}
 	return nil
+}
+
+// blend prepares a family whose density adds up those of its components.
+func (f *Family) blend(components []Distribution) (err error) {
+	for k, c := range f.parts {
+		if components[k].Support() != (Support{}) { // outside it, the formula that would be NaN is not used
+			copy(f.Params[c.from:], guarded(f.Params[c.from:][:len(c.Params)]))
+		}
+		c.walk(components[k].args, func(inner *Family, _ []Expr) {
+			if inner.unnormalised {
+				err = fmt.Errorf("%s has no normaliser, which would change the share of its component; for bounds, use Truncated", inner.Name)
+			}
+		})
+	}
+	return cmp.Or(oneKind(components), err)
 }
 
 // unitedSupport returns the values that any of the parts can take.

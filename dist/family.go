@@ -44,12 +44,13 @@ type Family struct {
 	// in x, given the elements of each argument for that observation.
 	DrawInto func(r *rand.Rand, x []float64, p [][]float64)
 
-	parts       []part                                                 // the distributions that it combines
-	event       func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank
-	momentsLike func(x Expr, p []Expr) (mean, sd Expr)                 // Moments that depend on the value's shape
-	newDrawer   func(p []Expr, event autodiff.Shape) (drawer, error)   // draws that need preparing
-	following   func(past Expr, p []Expr) Distribution                 // of the rest of a series
-	labels      func(x Expr, p []Expr) (probabilities Expr, err error) // of what is summed out
+	unnormalised bool                                                   // it restricts a density without dividing by what is left
+	parts        []part                                                 // the distributions that it combines
+	event        func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank
+	momentsLike  func(x Expr, p []Expr) (mean, sd Expr)                 // Moments that depend on the value's shape
+	newDrawer    func(p []Expr, event autodiff.Shape) (drawer, error)   // draws that need preparing
+	following    func(past Expr, p []Expr) Distribution                 // of the rest of a series
+	labels       func(x Expr, p []Expr) (probabilities Expr, err error) // of what is summed out
 }
 
 // Param is an argument of a family, and the values that it may have. Constants

@@ -26,7 +26,7 @@ func HiddenMarkov[I Arg](initial I, transition Expr, emissions ...Distribution) 
 		if f.Rank > 2 {
 			return errors.New("an emission must be a number or a vector")
 		}
-		return oneKind(emissions)
+		return f.blend(emissions)
 	})
 }
 

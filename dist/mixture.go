@@ -22,7 +22,7 @@ func Mixture[W Arg](weights W, components ...Distribution) Distribution {
 		if !slices.ContainsFunc(f.parts, func(c part) bool { return c.LogTails == nil }) {
 			f.LogTails = m.logTails
 		}
-		return oneKind(components)
+		return f.blend(components)
 	})
 }
 
@@ -110,7 +110,7 @@ func ZeroInflated[P Arg](psi P, d Distribution) Distribution {
 		if d.Rank() > 0 {
 			return errors.New("needs a distribution of single numbers")
 		}
-		return oneKind([]Distribution{d})
+		return f.blend([]Distribution{d})
 	})
 }
 

@@ -16,7 +16,7 @@ func Ordered(d Distribution) Distribution {
 	return combine("Ordered", nil, nil, []Distribution{d}, func(f *Family) error {
 		c := f.parts[0]
 		f.absorb([]Distribution{d})
-		f.Rank, f.event = 1, f.sequenceEvent
+		f.Rank, f.event, f.unnormalised = 1, f.sequenceEvent, true
 		f.Support = func(p []Expr) Support {
 			s := c.support(p)
 			s.Structure = Increasing

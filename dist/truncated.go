@@ -33,9 +33,11 @@ func Truncated[L, U Arg](d Distribution, lower L, upper U) Distribution {
 //
 // If the bounds and d's arguments are all constants, it gives the same posterior
 // as [Truncated]. If not, the missing normaliser is part of the model, and it
-// cannot be drawn from.
+// cannot be drawn from. It cannot be a component of a [Mixture], [ZeroInflated]
+// or [HiddenMarkov], where even a constant normaliser matters.
 func Bounded[L, U Arg](d Distribution, lower L, upper U) Distribution {
 	return restrict("Bounded", d, lift(lower), lift(upper), func(f *Family, c part) error {
+		f.unnormalised = true
 		f.Rank, f.LogDensity = c.Rank, func(x Expr, p []Expr) Expr { return c.LogDensity(x, c.args(p)) }
 		f.event = func(p []Expr) (autodiff.Shape, error) {
 			event, err := f.sharedEvent(p)
