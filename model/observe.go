@@ -117,6 +117,9 @@ func (m *Model) impute(site *Site, counted Expr) error {
 		return fmt.Errorf("%s is missing, but single values of %s cannot be imputed; drop the row, and predict it afterwards",
 			data.Shape().Place(rows[0]), site.Dist.Name())
 	}
+	if err := site.countMissingOnce(counted); err != nil {
+		return err
+	}
 	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, rows: autodiff.Const(rows)}
 	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}
 	missing.Value = autodiff.Input(missing.Name, len(rows))
@@ -126,12 +129,30 @@ func (m *Model) impute(site *Site, counted Expr) error {
 	return m.claim(missing.Name)
 }
 
+// countMissingOnce gives missing responses the weight 1. Any other power of a
+// density has an integral that depends on the parameters, and would bias them.
+func (s *Site) countMissingOnce(weights Expr) error {
+	one := autodiff.Const(1)
+	skewed := autodiff.Where(s.Value.Eq(s.Value), zero, autodiff.Where(weights.Eq(one), zero, weights))
+	at, weight := skewed.Find(func(v float64) bool { return v != 0 })
+	switch {
+	case at < 0:
+	case s.Dist.Rank() > 0:
+		return fmt.Errorf("%s is missing from an observation of weight %v, but part of a value of %s can be imputed only at weight 1",
+			s.Value.Shape().Place(at), weight, s.Dist.Name())
+	default:
+		s.Weights = autodiff.Where(skewed, one, weights)
+	}
+	return nil
+}
+
 // support returns the set in which an unknown lies.
 func (s Site) support() dist.Support {
 	support := s.Dist.Support()
 	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
 		if s.Kind == Missing && len(bound.Shape()) > 0 {
-			*bound = bound.Reshape(-1).Gather(s.rows)
+			size := autodiff.Const(bound.Shape().Size()) // a vector holds in each row of a matrix
+			*bound = bound.Reshape(-1).Gather(s.rows.Sub(s.rows.Shift(0.5).Div(size).Floor().Mul(size)))
 		}
 	}
 	return support

@@ -72,6 +72,7 @@ func Weights[T autodiff.Operand](weights T) Option {
 
 // ImputeMissing makes each NaN in a continuous observation an unknown. For an
 // observation y they form the parameter y_missing, labelled by their rows.
+// Under [Weights] a missing response counts once, unless its weight is 0.
 func ImputeMissing() Option {
 	return optionFunc(func(_ *Model, s *settings) error {
 		s.impute = true
