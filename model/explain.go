@@ -26,6 +26,24 @@ func (p *Posterior) Explain(position []float64) error {
 	return p.explainGradient(p.terms, position)
 }
 
+// blameStranger adds to a compiler's error the first site, if any, that still
+// varies once the model's own unknowns are fixed.
+func (a *assembly) blameStranger(err error) error {
+	known, terms := a.uncentred(), slices.Clone(a.terms)
+	for _, u := range a.unknowns {
+		known[u.free] = zero.Expand(u.free)
+	}
+	for i, value := range a.derived {
+		terms = append(terms, term{Site{Kind: DerivedValue, Name: a.derivedVariables[i].Name}, value})
+	}
+	for _, t := range terms {
+		if points := known.Apply(t.points); points.Err() == nil && !points.IsConst() {
+			return fmt.Errorf("%s uses a parameter that this model did not declare, such as one of another model: %w", t.label(), err)
+		}
+	}
+	return err
+}
+
 func (t term) explainValue(known autodiff.Substitution) error {
 	points := known.Apply(t.points)
 	at, value := points.Find(notFinite)

@@ -114,4 +114,10 @@ func TestModelsThatCannotBeCompiled(t *testing.T) {
 	m.Param("mine", dist.Normal(model.New().Param("theirs", dist.Flat()), 1))
 	_, err = m.Compile()
 	assert.ErrorContains(t, err, `"theirs"`)
+	assert.ErrorContains(t, err, `parameter "mine" uses a parameter that this model did not declare`)
+	m = model.New()
+	mine := m.Param("mine", dist.Normal(0, m.Param("spread", dist.HalfNormal(1))))
+	m.Derived("sum", mine.Add(model.New().Param("theirs", dist.Flat())))
+	_, err = m.CompileRecentred()
+	assert.ErrorContains(t, err, `derived value "sum" uses a parameter that this model did not declare`)
 }

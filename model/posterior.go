@@ -103,10 +103,10 @@ func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	rest := autodiff.Concat(a.rest...).Sum()
 	var err error
 	if a.density, err = autodiff.Compile(rest.Add(autodiff.Concat(a.likelihood...).Sum()), a.inputs()...); err != nil {
-		return nil, err
+		return nil, a.blameStranger(err)
 	}
 	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, []Expr{rest}), a.inputs()...); err != nil {
-		return nil, err
+		return nil, a.blameStranger(err)
 	}
 	return a.Posterior, a.compileSurvey()
 }
