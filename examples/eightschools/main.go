@@ -31,9 +31,8 @@ func eightSchools() *model.Model {
 	mu := m.Param("mu", dist.Normal(0, 5))    // the mean effect
 	tau := m.Param("tau", dist.HalfCauchy(5)) // how much the schools differ
 
-	// effect ~ Normal(mu, tau), in the non-centred form that suits weak data.
-	z := m.Param("z", dist.Normal(0, 1), school)
-	effect := m.Derived("effect", mu.Add(tau.Mul(z)), school)
+	// There is no need for a non-centred form: warm-up chooses how far to centre each effect.
+	effect := m.Param("effect", dist.Normal(mu, tau), school)
 
 	m.Observe("estimate", dist.Normal(effect, m.Data("standard_error", standardErrors)), estimates, school)
 	return m
