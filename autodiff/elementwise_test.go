@@ -204,3 +204,10 @@ func TestUnusedElementsDoNotSpoilTheGradient(t *testing.T) {
 		assert.InDeltaSlice(t, []float64{0.25, 0, 0, 1.0 / 6, 0, 0}, gradient, 1e-15, name)
 	}
 }
+
+func TestLogBetaGradientWithOneHugeArgument(t *testing.T) {
+	a, b := ad.Input("a"), ad.Input("b")
+	_, gradient := gradientAt(compile(t, ad.LogBeta(a, b), a, b), 3, 1e14)
+	const digamma3 = 1.5 - 0.5772156649015329
+	assert.InEpsilonSlice(t, []float64{digamma3 - math.Log(1e14), -3e-14}, gradient, 1e-12)
+}

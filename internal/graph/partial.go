@@ -76,8 +76,9 @@ func (g *Graph) partial(fn *Function, args []*Node, y *Node, i int) *Node {
 		return g.Scale(-1, g.partial(Erf, args, nil, 0))
 	case LogNormalCDF:
 		return g.Apply(hazardGiven, x, y)
-	case LogBeta: // ψ(x) − ψ(x+other), through a ratio that does not cancel for huge x
-		return g.Scale(-1, g.Add(g.Apply(LogGammaRatio.partials[0], x, other), g.Div(other, x)))
+	case LogBeta: // ψ(x) − ψ(x+other), which cancels if x is the larger; the ratio does if it is the smaller
+		return g.Apply(Select, g.Apply(Less, x, other), g.Sub(g.Apply(Digamma, x), g.Apply(Digamma, g.Add(x, other))),
+			g.Scale(-1, g.Add(g.Apply(LogGammaRatio.partials[0], x, other), g.Div(other, x))))
 	}
 	if fn.partials == nil { // comparisons, Floor and frozen
 		return g.Scalar(0)
