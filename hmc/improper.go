@@ -30,20 +30,29 @@ const (
 func (s *System) checkProper(h *History) error {
 	here := s.points[0].position[:s.dim]
 	suspects := suspects(h, here)
+	// On the walk in, an overshot scale can flatten everything else, so only a
+	// density that goes on rising counts.
+	arriving, fall := h.len() < 2*shortestWindow, math.Log(probeFactor)
+	if arriving {
+		fall = -fall
+	}
 	for _, i := range suspects {
 		for _, sign := range []float64{1, -1} {
-			if s.holdsUp(func(x []float64, factor float64) { x[i] = sign * factor * (1 + math.Abs(here[i])) }) {
+			if s.holdsUp(fall, func(x []float64, factor float64) { x[i] = sign * factor * (1 + math.Abs(here[i])) }) {
 				return &ImproperError{Coordinate: i}
 			}
 		}
 	}
 	// Separated data leave a cone open, which no single axis need lie in.
-	if len(suspects) > 0 && math.Abs(here[suspects[0]]) > 1 && s.holdsUp(func(x []float64, factor float64) {
+	if len(suspects) > 0 && math.Abs(here[suspects[0]]) > 1 && s.holdsUp(fall, func(x []float64, factor float64) {
 		for i := range here {
 			x[i] *= factor
 		}
 	}) {
 		return &ImproperError{Coordinate: suspects[0]}
+	}
+	if arriving {
+		return nil
 	}
 	return s.checkRidge(h)
 }
@@ -65,9 +74,9 @@ func suspects(h *History, here []float64) []int {
 	return found[:min(len(found), maxSuspects)]
 }
 
-// holdsUp reports whether the density falls no faster than 1/distance over two
-// long moves outwards, so that the mass out there is unbounded.
-func (s *System) holdsUp(move func(position []float64, factor float64)) bool {
+// holdsUp reports whether the density falls by less than fall on each of two long
+// moves outwards. If that is no faster than 1/distance, the mass out there is unbounded.
+func (s *System) holdsUp(fall float64, move func(position []float64, factor float64)) bool {
 	here, trial := s.points[0], s.points[1]
 	level := here.logDensity
 	for _, factor := range []float64{probeFactor, probeFactor * probeFactor} {
@@ -75,7 +84,7 @@ func (s *System) holdsUp(move func(position []float64, factor float64)) bool {
 		move(trial.position, factor)
 		s.evaluate(trial)
 		// The test is strict, so that a fall that is lost in rounding proves nothing.
-		if !finite(level) || !(trial.logDensity > level-math.Log(probeFactor)) {
+		if !finite(level) || !(trial.logDensity > level-fall) {
 			return false
 		}
 		level = trial.logDensity

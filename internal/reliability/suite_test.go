@@ -3,7 +3,6 @@ package reliability_test
 import (
 	"errors"
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,9 +13,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
-
-// slowCases take about a second a fit or more, and get a tenth of the seeds.
-var slowCases = []string{"logistic_large", "volatility"}
 
 func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 	if *seedsFlag <= 0 {
@@ -34,9 +30,6 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 			require.NoError(t, err)
 			var own mctest.Family
 			m, count := c.Build(data), *seedsFlag
-			if slices.Contains(slowCases, c.Name) {
-				count = (count + 9) / 10
-			}
 			divergences, draws, leastESS, rHat := 0, 0, 1e9, 0.0
 			for seed := range uint64(count) {
 				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
