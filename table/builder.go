@@ -136,7 +136,7 @@ func (b *builder) finish(from origin, marks decimalMarks) *Column {
 		one, other := b.currencies[0], b.currencies[1]
 		c.doubt = c.errorAt(other.row, fmt.Errorf("%q is in another currency than %q on %s", other.text, one.text, c.Where(one.row)))
 	}
-	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" }) || shareUnit(c.words)
+	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" }) || areQuantities(c.words)
 	unifyTruth(c)
 	return c
 }

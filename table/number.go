@@ -116,15 +116,18 @@ func parseNumber(text string) (value float64, written form, currency string) {
 	return value, written, currency
 }
 
-// shareUnit reports whether the words are all numbers with one and the same unit.
-func shareUnit(words []string) bool {
+// areQuantities reports whether the words are all numbers with units: one and the
+// same, or each after a space, as in 5 kg and 300 g. 1st and 2nd are labels.
+func areQuantities(words []string) bool {
 	var unit string
+	same, spaced := true, true
 	for i, word := range words {
 		parts := quantity.FindStringSubmatch(word)
-		if parts == nil || i > 0 && parts[1]+parts[2] != unit {
+		if parts == nil {
 			return false
 		}
+		same, spaced = same && (i == 0 || parts[1]+parts[2] == unit), spaced && strings.HasSuffix(word, " "+parts[2])
 		unit = parts[1] + parts[2]
 	}
-	return true
+	return same || spaced
 }

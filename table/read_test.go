@@ -176,6 +176,7 @@ func TestColumnsOfCategories(t *testing.T) {
 		"1st|2nd":             {[]string{"1st", "2nd"}, false},
 		"10|2|2.0|3+":         {[]string{"2", "10", "3+"}, true},
 		"007|7|9007199254740993|9007199254740992": {[]string{"007", "7", "9007199254740992", "9007199254740993"}, true},
+		"5 kg|300 g":   {[]string{"300 g", "5 kg"}, true},
 		"12 kg|7.5 kg": {[]string{"12 kg", "7.5 kg"}, true},
 		"12%|7%":       {[]string{"12%", "7%"}, true},
 	} {
