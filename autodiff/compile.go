@@ -2,6 +2,9 @@ package autodiff
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/internal/fold"
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
@@ -14,6 +17,9 @@ type Program struct {
 	dim      int
 	gradient bool
 	tunables map[*node]int // where each starts among the tape's inputs
+	// careful compiles the slower program that rare points need, if there are any.
+	// The tape's result then ends with its doubt.
+	careful func() (*Program, error)
 }
 
 // Compile prepares the value and gradient of a scalar. The elements of the
@@ -24,7 +30,10 @@ func Compile(output Expr, inputs ...Expr) (*Program, error) {
 
 // CompileValues prepares the values of expressions of any shape, without a gradient.
 func CompileValues(outputs []Expr, inputs ...Expr) (*Program, error) {
-	c := newCompiler(inputs, false)
+	return newCompiler(inputs, false).values(slices.Clone(outputs))
+}
+
+func (c *compiler) values(outputs []Expr) (*Program, error) {
 	parts := make([]*graph.Node, len(outputs))
 	for i, output := range outputs {
 		parts[i] = c.Transpose(c.lower(output), output.shape().rows())
@@ -32,7 +41,7 @@ func CompileValues(outputs []Expr, inputs ...Expr) (*Program, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return c.program(fold.Data(c.Graph, c.Concat(parts...)), false)
+	return c.program(fold.Data(c.Graph, c.Concat(parts...)), false, func(c *compiler) (*Program, error) { return c.values(outputs) })
 }
 
 // Dim returns the number of elements in all inputs.
@@ -48,7 +57,9 @@ func (p *Program) String() string { return p.tape.String() }
 // compiler lowers expressions to a graph, which stores matrices by columns.
 type compiler struct {
 	*graph.Graph
+	inputs   []Expr
 	point    *graph.Node
+	doubt    *graph.Node // not 0 where a plain formula was given a huge size
 	lowered  map[*node]*graph.Node
 	tunables map[*node]int
 	slots    int // elements of inputs and tunables
@@ -59,7 +70,7 @@ type compiler struct {
 
 func newCompiler(inputs []Expr, literal bool) *compiler {
 	c := &compiler{Graph: graph.New(), lowered: map[*node]*graph.Node{}, tunables: map[*node]int{}}
-	c.Literal = literal
+	c.Literal, c.inputs, c.doubt = literal, slices.Clone(inputs), c.Scalar(0)
 	for _, input := range inputs {
 		c.slots += input.shape().Size()
 	}
@@ -118,8 +129,11 @@ func (c *compiler) lowerAnew(n *node) *graph.Node {
 	case n.kind == inputLeaf:
 		return c.fail(fmt.Errorf("the expression depends on %q, which is not among the inputs", n.name))
 	case n.kind == tunableLeaf:
-		start := (c.slots + 7) &^ 7 // on a cache line
-		c.tunables[n], c.slots = start, start+len(n.data)
+		start, placed := c.tunables[n]
+		if !placed {
+			start = (c.slots + 7) &^ 7 // on a cache line
+			c.tunables[n], c.slots = start, start+len(n.data)
+		}
 		return c.Input(start, len(n.data))
 	case n.same.node != nil:
 		return c.lower(n.same)
@@ -145,13 +159,24 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 		return nil, fmt.Errorf("%s has no gradient, so a log density cannot depend on it", c.noGradient)
 	}
 	value = fold.Data(c.Graph, value)
-	return c.program(c.Concat(c.Gradient(value, c.point), value), true)
+	return c.program(c.Concat(c.Gradient(value, c.point), value), true, func(c *compiler) (*Program, error) { return c.withGradient(output) })
 }
 
-func (c *compiler) program(root *graph.Node, gradient bool) (*Program, error) {
-	compiled, err := tape.Compile(c.Graph, c.Expand(root), c.slots)
-	if err != nil {
+// program lays out root. again makes the same program with another compiler.
+func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler) (*Program, error)) (*Program, error) {
+	p := &Program{dim: c.point.Len, gradient: gradient, tunables: c.tunables}
+	if !c.Careful && !c.doubt.Equals(0) {
+		root = c.Concat(root, fold.Data(c.Graph, c.doubt))
+		inputs, literal, slots := c.inputs, c.Literal, c.slots // so that the graph can be freed
+		p.careful = sync.OnceValues(func() (*Program, error) {
+			c := newCompiler(inputs, literal)
+			c.Careful, c.tunables, c.slots = true, maps.Clone(p.tunables), slots
+			return again(c)
+		})
+	}
+	var err error
+	if p.tape, err = tape.Compile(c.Graph, c.Expand(root), c.slots); err != nil {
 		return nil, err
 	}
-	return &Program{compiled, c.point.Len, gradient, c.tunables}, nil
+	return p, nil
 }

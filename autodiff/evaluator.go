@@ -11,11 +11,12 @@ import (
 type Evaluator struct {
 	program *Program
 	tape    *tape.Evaluator
+	careful *tape.Evaluator // made when first needed
 }
 
-// NewEvaluator returns an evaluator with all the memory it will need.
+// NewEvaluator returns an evaluator with all the memory that ordinary points need.
 func (p *Program) NewEvaluator() *Evaluator {
-	e := &Evaluator{p, p.tape.NewEvaluator()}
+	e := &Evaluator{program: p, tape: p.tape.NewEvaluator()}
 	for n, start := range p.tunables {
 		copy(e.tape.Inputs[start:], n.data)
 	}
@@ -29,9 +30,17 @@ func (e *Evaluator) Gradient(point, gradient []float64) float64 {
 	if !e.program.gradient || len(point) != e.program.dim || len(gradient) != len(point) {
 		return math.NaN()
 	}
+	result := e.run(point)
+	return result[copy(gradient, result)]
+}
+
+func (e *Evaluator) run(point []float64) []float64 {
 	copy(e.tape.Inputs, point)
 	e.tape.Run()
-	return e.tape.Result[copy(gradient, e.tape.Result)]
+	if e.program.careful != nil {
+		return e.refine()
+	}
+	return e.tape.Result
 }
 
 // Values returns the elements of the outputs at a point, end to end, or nil if
@@ -41,12 +50,10 @@ func (e *Evaluator) Values(point []float64) []float64 {
 	if len(point) != e.program.dim {
 		return nil
 	}
-	copy(e.tape.Inputs, point)
-	e.tape.Run()
 	if e.program.gradient {
-		return e.tape.Result[len(point):]
+		return e.run(point)[len(point):]
 	}
-	return e.tape.Result
+	return e.run(point)
 }
 
 // Tune sets a [Tunable] for this evaluator alone. One that the program does not

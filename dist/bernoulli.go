@@ -83,7 +83,9 @@ func upToN(p []Expr) Support { return Support{Lower: zero, Upper: p[0], Discrete
 func binomialLogMass(x Expr, p []Expr) Expr {
 	failures := p[0].Sub(x)
 	plain := logChoose(p[0], x).Add(logTrials(x, failures, p[1]))
-	return ifHuge(x.Min(failures), func() Expr { return hugeBinomial(x, failures, p[1].Log(), p[1].Neg().Log1p()) }, plain)
+	return ifHuge(x.Min(failures), plain, func(x Expr, p []Expr) Expr {
+		return hugeBinomial(x, p[0].Sub(x), p[1].Log(), p[1].Neg().Log1p())
+	}, x, p)
 }
 
 func binomialMoments(p []Expr) (mean, sd Expr) {
@@ -103,7 +105,9 @@ func BinomialLogit[N, L Arg](n N, logit L) Distribution {
 var binomialLogit = binomial.linked("BinomialLogit", 1, logitLink, func(x Expr, p []Expr) Expr {
 	failures := p[0].Sub(x)
 	plain := logChoose(p[0], x).Add(x.Mul(p[1].LogSigmoid())).Sub(failures.Mul(p[1].Softplus()))
-	return ifHuge(x.Min(failures), func() Expr { return hugeBinomial(x, failures, p[1].LogSigmoid(), p[1].Neg().LogSigmoid()) }, plain)
+	return ifHuge(x.Min(failures), plain, func(x Expr, p []Expr) Expr {
+		return hugeBinomial(x, p[0].Sub(x), p[1].LogSigmoid(), p[1].Neg().LogSigmoid())
+	}, x, p)
 }, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[0].Sub(x), x.Shift(1), p[1].Neg()) })
 
 // BetaBinomial has mass C(n, x) · B(x + alpha, n − x + beta) / B(alpha, beta), for
@@ -133,7 +137,8 @@ func betaBinomialLogMass(x Expr, p []Expr) Expr {
 	n, a, b := p[0], p[1], p[2]
 	failures := n.Sub(x)
 	limit := logChoose(n, x).Sub(x.Mul(b.Div(a).Log1p())).Sub(failures.Mul(a.Div(b).Log1p()))
-	return limit.Add(autodiff.LogGammaRatio(a, x)).Add(autodiff.LogGammaRatio(b, failures)).Sub(autodiff.LogGammaRatio(a.Add(b), n))
+	plain := limit.Add(autodiff.LogGammaRatio(a, x)).Add(autodiff.LogGammaRatio(b, failures)).Sub(autodiff.LogGammaRatio(a.Add(b), n))
+	return ifHuge(n, plain, hugeBetaBinomial, x, p)
 }
 
 // Geometric has mass p · (1 − p)^(x−1), for x ≥ 1: the number of trials up to and

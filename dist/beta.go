@@ -18,13 +18,12 @@ var betaFamily = &Family{
 	Params:  []Param{{"alpha", Positive}, {"beta", Positive}},
 	Support: func([]Expr) Support { return Support{Lower: zero, Upper: one} },
 	LogDensity: func(x Expr, p []Expr) Expr {
-		constant := autodiff.LogBeta(p[0], p[1])
+		constant, size := autodiff.LogBeta(p[0], p[1]), p[0].Min(p[1])
 		if !constant.IsConst() && rank(constant) > 0 { // a regression, where only Lgamma has a vector kernel
-			constant = p[0].Lgamma().Add(p[1].Lgamma()).Sub(p[0].Add(p[1]).Lgamma())
+			size = p[0].Add(p[1])
+			constant = p[0].Lgamma().Add(p[1].Lgamma()).Sub(size.Lgamma())
 		}
-		a, b := p[0].Shift(-1), p[1].Shift(-1)
-		careful := func() Expr { return hugeBinomial(a, b, x.Log(), x.Neg().Log1p()).Add(a.Add(p[1]).Log()) }
-		return ifHuge(a.Min(b), careful, logTrials(a, b, x).Sub(constant))
+		return ifHuge(size, logTrials(p[0].Shift(-1), p[1].Shift(-1), x).Sub(constant), hugeBeta, x, p)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return betaTails(p[0], p[1], x, oneMinus(x)) },
 	Moments:  func(p []Expr) (Expr, Expr) { return shareMoments(p[0], p[1]) },
@@ -51,7 +50,8 @@ var dirichlet = &Family{
 			a = a.Broadcast(width(x))
 		}
 		kernel := inEachRow(a.Shift(-1), x).MulOrZero(x.Log()).RowSums()
-		return kernel.Add(a.RowSums().Lgamma()).Sub(a.Lgamma().RowSums())
+		total := a.RowSums()
+		return ifHuge(total, kernel.Add(total.Lgamma()).Sub(a.Lgamma().RowSums()), hugeDirichlet, x, []Expr{a})
 	},
 	momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
 		a := inEachRow(p[0], x).Expand(x)

@@ -110,8 +110,10 @@ func (c chances) counts(name string) *Family {
 		Support: func(p []Expr) Support { return Support{Lower: zero, Discrete: true, total: p[0]} },
 		LogDensity: func(x Expr, p []Expr) Expr {
 			centre := x.Mul(inEachRow(counting(width(x)), x)).RowSums().Div(p[0].Max(one))
-			// A product of binomial coefficients, which stays accurate for huge n.
-			return x.MulOrZero(inEachRow(c.logs(p[1], centre), x)).Add(logChoose(runningSums(x), x)).RowSums()
+			logs := c.logs(p[1], centre)
+			plain := x.MulOrZero(inEachRow(logs, x)).Add(logChoose(runningSums(x), x)).RowSums()
+			size := x.Min(alongRows(p[0], x).Sub(x)).RowSums() // logChoose is accurate with one huge count
+			return ifHuge(size, plain, func(x Expr, p []Expr) Expr { return hugeMultinomial(x, p[0], p[1]) }, x, []Expr{p[0], logs})
 		},
 		momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
 			return binomialMoments([]Expr{alongRows(p[0], x), inEachRow(c.logs(p[1], zero).Exp(), x)})

@@ -30,7 +30,7 @@ var gamma = &Family{
 	Support: nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr {
 		plain := logGammaConstant(p).Add(p[0].Shift(-1).MulOrZero(x.Log())).Sub(p[1].Mul(x))
-		return ifHuge(p[0], func() Expr { return hugeGamma(p[1].Mul(x), p[0]).Add(p[1].Log()) }, plain)
+		return ifHuge(p[0], plain, func(x Expr, p []Expr) Expr { return hugeGamma(x, x.Log(), p[0], p[1]) }, x, p)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		return autodiff.LogGammaP(p[0], p[1].Mul(x)), autodiff.LogGammaQ(p[0], p[1].Mul(x))
@@ -53,8 +53,10 @@ var inverseGamma = &Family{
 	Support: nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr {
 		plain := logGammaConstant(p).Sub(p[0].Shift(1).Mul(x.Log())).Sub(p[1].Div(x))
-		careful := func() Expr { return hugeGamma(p[1].Div(x), p[0]).Add(p[1].Log()).Sub(x.Log().Scale(2)) }
-		return vanishingAtZero(x, ifHuge(p[0], careful, plain))
+		careful := func(x Expr, p []Expr) Expr {
+			return hugeGamma(one.Div(x), x.Log().Neg(), p[0], p[1]).Sub(x.Log().Scale(2))
+		}
+		return vanishingAtZero(x, ifHuge(p[0], plain, careful, x, p))
 	},
 	LogTails: func(x Expr, p []Expr) (below, above Expr) {
 		above, below = gamma.LogTails(one.Div(x), p)

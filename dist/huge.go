@@ -2,30 +2,35 @@ package dist
 
 import "github.com/kurumi-mcmc/kurumi/autodiff"
 
-// A sum of log-gammas of size k is off by about 1e-16·k·log k. Where a count or
-// shape is a huge constant, the densities are written as distances from their
-// peaks instead (Loader 2000). Other rows keep the plain, faster formulas.
-var huge = lift(1e7)
+// Where a count or shape is huge, log-gammas cancel, so the densities are written
+// as distances from their peaks instead (Loader 2000).
 
-// ifHuge takes the careful formula in the rows where a constant size is huge.
-func ifHuge(size Expr, careful func() Expr, plain Expr) Expr {
-	if !size.IsConst() || unlessAll(size.Greater(huge), 0) == none {
-		return plain
-	}
-	return choose(size.Greater(huge), careful(), plain)
+// ifHuge takes the careful formula in the rows where size is huge.
+func ifHuge(size, plain Expr, careful func(x Expr, p []Expr) Expr, x Expr, p []Expr) Expr {
+	return autodiff.IfHuge(size, plain, func(args ...Expr) Expr { return careful(args[0], args[1:]) }, append([]Expr{x}, p...)...)
 }
 
-// hugePoisson is log(meanᵏ·exp(−mean)/k!) by Stirling's series. It takes the log
-// of the mean too, for a mean that underflows.
-func hugePoisson(k, mean, logMean Expr) Expr {
-	gap := mean.Sub(k)
+// belowPeak is k·log(m/k) − (m − k). It takes m twice: gap = m − k is accurate
+// near the peak, and log m far from it.
+func belowPeak(k, gap, logM Expr) Expr {
 	share := gap.Div(k)
-	drop := autodiff.Where(share.Abs().Less(lift(0.5)), k.Mul(share.Log1p()), k.Mul(logMean.Sub(k.Log()))).Sub(gap)
-	return drop.Add(poissonPeak(k))
+	return autodiff.Where(share.Abs().Less(lift(0.5)), k.Mul(share.Log1p().Sub(share)), k.MulOrZero(logM.Sub(k.Log())).Sub(gap))
 }
 
+// poissonPeak is log(kᵏ·exp(−k)/k!).
 func poissonPeak(k Expr) Expr {
-	return k.Log().Scale(-0.5).Shift(-logSqrt2Pi).Sub(one.Div(k.Scale(12)))
+	inverse := one.Div(k)
+	stirling := k.Log().Scale(-0.5).Shift(-logSqrt2Pi).Add(inverse.Mul(inverse.Square().Scale(1.0 / 360).Shift(-1.0 / 12)))
+	return autodiff.Where(k.Greater(lift(100)), stirling, k.MulOrZero(k.Log()).Sub(k).Sub(logFactorial(k)))
+}
+
+// gammaPeak is log(aᵃ·exp(−a)/Γ(a)).
+func gammaPeak(a Expr) Expr { return poissonPeak(a).Add(a.Log()) }
+
+// hugePoisson is log(meanᵏ·exp(−mean)/k!). It takes the log of the mean too, for
+// a mean that underflows.
+func hugePoisson(k, mean, logMean Expr) Expr {
+	return belowPeak(k, mean.Sub(k), logMean).Add(poissonPeak(k))
 }
 
 // hugeBinomial is the log mass of two Poisson counts given their total, from the
@@ -36,13 +41,59 @@ func hugeBinomial(successes, failures, logP, logQ Expr) Expr {
 	return count(successes, logP).Add(count(failures, logQ)).Sub(poissonPeak(n))
 }
 
-// hugeGamma is the log density of Gamma(shape, 1) at x.
-func hugeGamma(x, shape Expr) Expr { return hugePoisson(shape.Shift(-1), x, x.Log()) }
+// hugeMultinomial is the same for any number of counts.
+func hugeMultinomial(x, n, logs Expr) Expr {
+	total, chances := alongRows(n, x), logs.Exp()
+	each := hugePoisson(x, total.Mul(inEachRow(chances, x)), total.Log().Add(inEachRow(logs, x)))
+	return each.RowSums().Sub(poissonPeak(n)).Add(n.Mul(surplus(chances)))
+}
+
+// surplus is how far each row's sum is above 1, unless rounding explains that.
+func surplus(shares Expr) Expr {
+	over := shares.RowSums().Shift(-1)
+	return autodiff.Where(over.Abs().Greater(lift(1e-12)), over, zero)
+}
+
+// hugeGamma is the log density of Gamma(shape, rate), for a shape of any size.
+func hugeGamma(x, logX, shape, rate Expr) Expr {
+	k, z, logZ := shape.Shift(-1), rate.Mul(x), rate.Log().Add(logX)
+	small := k.MulOrZero(logZ).Sub(z).Sub(shape.Lgamma())
+	return autodiff.Where(k.Greater(one), hugePoisson(k, z, logZ), small).Add(rate.Log())
+}
+
+// hugeDirichlet is the log density of Gamma(aₖ, Σa) variables, given that they sum to 1.
+func hugeDirichlet(x Expr, p []Expr) Expr {
+	total := p[0].RowSums()
+	each := hugeGamma(x, x.Log(), inEachRow(p[0], x), alongRows(total, x))
+	return each.RowSums().Sub(gammaPeak(total)).Add(total.Mul(surplus(x)))
+}
+
+// hugeBeta is hugeDirichlet for two shares.
+func hugeBeta(x Expr, p []Expr) Expr {
+	total := p[0].Add(p[1])
+	return hugeGamma(x, x.Log(), p[0], total).Add(hugeGamma(oneMinus(x), x.Neg().Log1p(), p[1], total)).Sub(gammaPeak(total))
+}
+
+// hugeBetaBinomial is likelihood times prior over posterior, at the posterior's
+// mean. There all four counts and shapes are one gap from their expected values.
+func hugeBetaBinomial(x Expr, p []Expr) Expr {
+	n, a, b := p[0], p[1], p[2]
+	failures, weight := n.Sub(x), a.Add(b)
+	total := n.Add(weight)
+	gap := x.Mul(b.Div(total)).Sub(failures.Mul(a.Div(total)))
+	side := func(count, shape, gap Expr) Expr {
+		both := count.Add(shape)
+		logChance := both.Log().Sub(total.Log())
+		drop := belowPeak(count, gap.Neg(), n.Log().Add(logChance)).Add(belowPeak(shape, gap, weight.Log().Add(logChance)))
+		return drop.Add(poissonPeak(count)).Add(gammaPeak(shape)).Sub(gammaPeak(both))
+	}
+	return side(x, a, gap).Add(side(failures, b, gap.Neg())).Sub(poissonPeak(n)).Sub(gammaPeak(weight)).Add(gammaPeak(total))
+}
 
 // hugeNegativeBinomial is the log mass of a huge count, given log(mu/alpha).
 func hugeNegativeBinomial(x, alpha, logOdds Expr) Expr {
 	logQ, logP := logOdds.Neg().LogSigmoid(), logOdds.LogSigmoid()
 	logCoefficient := autodiff.LogGammaRatio(x, alpha).Add(alpha.Shift(-1).Mul(x.Log())).Sub(alpha.Lgamma())
 	spread := alpha.Mul(logQ).Add(x.Mul(logP)).Add(logCoefficient)
-	return autodiff.Where(alpha.Greater(huge), hugeBinomial(x, alpha, logP, logQ).Sub(x.Div(alpha).Log1p()), spread)
+	return autodiff.Where(alpha.Greater(lift(1e7)), hugeBinomial(x, alpha, logP, logQ).Sub(x.Div(alpha).Log1p()), spread)
 }

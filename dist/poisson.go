@@ -14,7 +14,8 @@ var poisson = &Family{
 	Params:  []Param{{"mu", NonNegative}},
 	Support: counts,
 	LogDensity: func(x Expr, p []Expr) Expr {
-		return ifHuge(x, func() Expr { return hugePoisson(x, p[0], p[0].Log()) }, x.MulOrZero(p[0].Log()).Sub(p[0]).Sub(logFactorial(x)))
+		plain := x.MulOrZero(p[0].Log()).Sub(p[0]).Sub(logFactorial(x))
+		return ifHuge(x, plain, func(x Expr, p []Expr) Expr { return hugePoisson(x, p[0], p[0].Log()) }, x, p)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		return autodiff.LogGammaQ(x.Shift(1), p[0]), autodiff.LogGammaP(x.Shift(1), p[0])
@@ -29,7 +30,8 @@ func logFactorial(x Expr) Expr { return x.Shift(1).Lgamma() }
 func PoissonLog[M Arg](logMu M) Distribution { return poissonLog.New(lift(logMu)) }
 
 var poissonLog = poisson.linked("PoissonLog", 0, logLink, func(x Expr, p []Expr) Expr {
-	return ifHuge(x, func() Expr { return hugePoisson(x, p[0].Exp(), p[0]) }, x.Mul(p[0]).Sub(p[0].Exp()).Sub(logFactorial(x)))
+	plain := x.Mul(p[0]).Sub(p[0].Exp()).Sub(logFactorial(x))
+	return ifHuge(x, plain, func(x Expr, p []Expr) Expr { return hugePoisson(x, p[0].Exp(), p[0]) }, x, p)
 }, func(x Expr, p []Expr) (below, above Expr) {
 	below, above = poisson.LogTails(x, []Expr{p[0].Exp()})
 	next := x.Shift(1)
@@ -49,7 +51,7 @@ var negativeBinomial = &Family{
 	Support: counts,
 	LogDensity: func(x Expr, p []Expr) Expr {
 		plain := overdispersed(x, p[1], p[0].Div(p[1]).Log1p()).Add(x.MulOrZero(p[0].Log()))
-		return ifHuge(x, func() Expr { return hugeNegativeBinomial(x, p[1], p[0].Div(p[1]).Log()) }, plain)
+		return ifHuge(x, plain, func(x Expr, p []Expr) Expr { return hugeNegativeBinomial(x, p[1], p[0].Div(p[1]).Log()) }, x, p)
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		total := p[0].Add(p[1])
@@ -72,5 +74,6 @@ func NegativeBinomialLog[M, A Arg](logMu M, alpha A) Distribution {
 
 var negativeBinomialLog = negativeBinomial.linked("NegativeBinomialLog", 0, logLink, func(x Expr, p []Expr) Expr {
 	logOdds := p[0].Sub(p[1].Log())
-	return ifHuge(x, func() Expr { return hugeNegativeBinomial(x, p[1], logOdds) }, overdispersed(x, p[1], logOdds.Softplus()).Add(x.Mul(p[0])))
+	plain := overdispersed(x, p[1], logOdds.Softplus()).Add(x.Mul(p[0]))
+	return ifHuge(x, plain, func(x Expr, p []Expr) Expr { return hugeNegativeBinomial(x, p[0], p[1]) }, x, []Expr{p[1], logOdds})
 }, func(x Expr, p []Expr) (Expr, Expr) { return logitBetaTails(p[1], x.Shift(1), p[1].Log().Sub(p[0])) })

@@ -48,6 +48,8 @@ type Graph struct {
 	// Literal turns off every rewrite that changes the arithmetic, which gives
 	// tests something to compare the rewritten graph with.
 	Literal bool
+	// Careful asks for the slower forms that rare inputs need.
+	Careful bool
 
 	nodes   []*Node
 	byHash  map[uint64]*Node
