@@ -36,7 +36,7 @@ func vectorise(g *graph.Graph, root *graph.Node) *graph.Node {
 	inner := make([]bool, g.Size()) // a partial sum that only a larger sum reads
 	for _, n := range live {
 		for _, arg := range n.Args {
-			inner[arg.ID] = isScalarSum(n) && users[arg.ID] == 1
+			inner[arg.ID] = isScalarSum(n) && users[arg.ID] == 1 && !isResidual(arg)
 		}
 	}
 	rewritten := make([]*graph.Node, g.Size())
@@ -61,6 +61,9 @@ func isScalarSum(n *graph.Node) bool {
 	factor, _ := n.Scaled()
 	return n.Len == 1 && (n.Is(graph.Add) || factor != nil)
 }
+
+// isResidual reports whether n is a huge constant plus what may cancel it.
+func isResidual(n *graph.Node) bool { return n.Cancels(1) && n.Args[0].Fixed() }
 
 // resum splits a sum into its terms again, now that its argument is a vector expression.
 func (v *vectoriser) resum(n *graph.Node) *graph.Node {

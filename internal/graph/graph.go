@@ -30,7 +30,8 @@ const (
 type Node struct {
 	ID      int // larger than that of any argument
 	Kind    Kind
-	degree  uint8 // how many numbers of ordinary size it is the product of, roughly
+	degree  uint8   // how many numbers of ordinary size it is the product of, roughly
+	addend  float32 // the size of the largest constant among its terms
 	Len     int
 	Args    []*Node
 	Offset  int
@@ -122,7 +123,7 @@ func (g *Graph) intern(n Node) *Node {
 	made := new(Node)
 	*made = n
 	made.ID, made.bounds, made.sameHash = len(g.nodes), boundsOf(made), g.byHash[hash]
-	made.degree = degreeOf(made)
+	made.degree, made.addend = degreeOf(made), addendOf(made)
 	g.byHash[hash] = made
 	g.nodes = append(g.nodes, made)
 	return made

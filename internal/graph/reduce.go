@@ -1,5 +1,7 @@
 package graph
 
+import "math"
+
 // scaledVector splits a vector into a scalar factor, nil if it has none, and
 // the rest. Linear operations move that factor to their result.
 func (g *Graph) scaledVector(x *Node) (factor, rest *Node) {
@@ -89,6 +91,9 @@ func (g *Graph) splitTotal(weights, x *Node) *Node {
 		return g.Mul(factor, g.total(weights, rest))
 	}
 	switch {
+	case x.shifted() && x.Args[1].Kind == Const && x.Args[1].addend > 0 && x.Args[1].addend < math.MaxFloat32:
+		return g.centredTotal(weights, x.Args[1], x.Args[0])
+	case x.Cancels(x.Len): // row by row
 	case x.Is(Add):
 		return g.addTerms(g.total(weights, x.Args[0]), g.total(weights, x.Args[1]))
 	case x.Is(Mul) && x.Args[0].Fixed() && x.Args[0].bounds.finite:
