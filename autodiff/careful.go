@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // A sum of log-gammas of size k is off by about 1e-16·k·log k.
@@ -67,9 +68,12 @@ func (p *Program) needsCare(result []float64) bool {
 	if !p.gradient {
 		return doubt != 0
 	}
+	value := result[p.dim]
+	if p.leaky && vec.Finite(value) && math.IsNaN(vec.Sum(result[:p.dim])) {
+		return true
+	}
 	// Far from a density's peak, where samplers often stray, the value is as
 	// huge as the terms, and little has cancelled.
-	value := result[p.dim]
 	return doubt != 0 && !(doubt < 1e3*math.Abs(value)) && (doubt > 0 || !math.IsNaN(value))
 }
 

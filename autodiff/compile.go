@@ -16,6 +16,7 @@ type Program struct {
 	tape     *tape.Program
 	dim      int
 	gradient bool
+	leaky    bool          // a NaN in the gradient may come from a value that was thrown away
 	tunables map[*node]int // where each starts among the tape's inputs
 	// careful compiles the slower program that rare points need, if there are any.
 	// The tape's result then ends with its doubt.
@@ -65,6 +66,7 @@ type compiler struct {
 	slots    int // elements of inputs and tunables
 	err      error
 
+	leaky      bool   // see graph.Gradient
 	noGradient string // an operation that was used and has no gradient
 }
 
@@ -159,13 +161,15 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 		return nil, fmt.Errorf("%s has no gradient, so a log density cannot depend on it", c.noGradient)
 	}
 	value = fold.Data(c.Graph, value)
-	return c.program(c.Concat(c.Gradient(value, c.point), value), true, func(c *compiler) (*Program, error) { return c.withGradient(output) })
+	var gradient *graph.Node
+	gradient, c.leaky = c.Gradient(value, c.point)
+	return c.program(c.Concat(gradient, value), true, func(c *compiler) (*Program, error) { return c.withGradient(output) })
 }
 
 // program lays out root. again makes the same program with another compiler.
 func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler) (*Program, error)) (*Program, error) {
-	p := &Program{dim: c.point.Len, gradient: gradient, tunables: c.tunables}
-	if !c.Careful && !c.doubt.Equals(0) {
+	p := &Program{dim: c.point.Len, gradient: gradient, leaky: c.leaky, tunables: c.tunables}
+	if !c.Careful && (c.leaky || !c.doubt.Equals(0)) {
 		root = c.Concat(root, fold.Data(c.Graph, c.doubt))
 		inputs, literal, slots := c.inputs, c.Literal, c.slots // so that the graph can be freed
 		p.careful = sync.OnceValues(func() (*Program, error) {

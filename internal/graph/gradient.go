@@ -27,12 +27,14 @@ type sweep struct {
 	active   []bool // by ID: depends on a variable
 	certain  []bool // by ID: reaches the output without being chosen
 	adjoints []adjoint
+	leaky    bool
 }
 
-// Gradient returns the derivative of a scalar with respect to a vector x.
-func (g *Graph) Gradient(output, x *Node) *Node {
+// Gradient returns the derivative of a scalar with respect to a vector x. If it is
+// leaky, a NaN that was thrown away can reach it, as it cannot in a careful graph.
+func (g *Graph) Gradient(output, x *Node) (gradient *Node, leaky bool) {
 	live := g.Live(output, x)
-	s := sweep{g, make([]bool, len(g.nodes)), make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes))}
+	s := sweep{g, make([]bool, len(g.nodes)), make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes)), false}
 	for _, n := range live {
 		s.active[n.ID] = n == x || slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.active[arg.ID] })
 	}
@@ -45,12 +47,12 @@ func (g *Graph) Gradient(output, x *Node) *Node {
 			}
 		}
 		if total, masked := s.finish(n); total != nil && n == x {
-			return total
+			return total, s.leaky
 		} else if total != nil {
 			s.pull(n, total, masked)
 		}
 	}
-	return g.Zeros(x.Len)
+	return g.Zeros(x.Len), false
 }
 
 // add contributes to the adjoint of n. A scalar that was repeated gets the sum.
@@ -127,6 +129,14 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 	if a == b && (n.Is(Mul) || n.Kind == Dot) {
 		s.add(a, s.Scale(2, s.chain(total, a, masked)), masked)
 		return
+	}
+	if careful := maskedPullback(n); masked && careful != nil {
+		if s.leaky = !s.Careful; s.Careful {
+			for i, contribution := range careful(s.Graph, n, total) {
+				s.add(n.Args[i], contribution, true)
+			}
+			return
+		}
 	}
 	switch n.Kind {
 	case Elementwise:

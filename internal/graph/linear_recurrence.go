@@ -19,15 +19,11 @@ func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, inter
 			return func() { linearRecurrence(out, backward, args[0][0], args[1], args[2]) }
 		},
 		Pullback: func(g *Graph, x, adjoint *Node) []*Node {
-			initial, slope := x.Args[0], x.Args[1]
-			later := slope
-			if slope.Len > 1 {
-				later = g.Concat(g.Slice(slope, 1, steps-1), g.Scalar(0))
-			}
+			later, previous := g.neighbours(x)
 			total := g.LinearRecurrence(steps, true, g.Scalar(0), later, adjoint)
-			previous := g.Concat(initial, g.Slice(x, 0, steps-1))
-			return []*Node{g.Mul(g.Slice(slope, 0, 1), g.Slice(total, 0, 1)), g.Mul(total, previous), total}
+			return []*Node{g.Mul(g.Slice(x.Args[1], 0, 1), g.Slice(total, 0, 1)), g.Mul(total, previous), total}
 		},
+		masked: maskedRecurrence,
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			x := args[0][0]
 			return tabulate(steps, func(t int) *Node {
@@ -36,6 +32,14 @@ func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, inter
 			})
 		},
 	}, steps, initial, unbroadcast(slope), g.Broadcast(intercept, steps))
+}
+
+// neighbours returns, for each step of a recurrence, the next slope and the previous value.
+func (g *Graph) neighbours(x *Node) (later, previous *Node) {
+	if later = x.Args[1]; later.Len > 1 {
+		later = g.Concat(g.Slice(later, 1, x.Len-1), g.Scalar(0))
+	}
+	return later, g.Concat(x.Args[0], g.Slice(x, 0, x.Len-1))
 }
 
 // linearRecurrence goes four steps at a time. The four are first composed

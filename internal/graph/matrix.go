@@ -56,6 +56,9 @@ func (g *Graph) MatMul(a, b *Node, rows, inner, cols int) *Node {
 				g.crossProduct(n.Args[0], adjoint, inner, cols),
 			}
 		},
+		masked: func(g *Graph, n, adjoint *Node) []*Node {
+			return g.maskedFactors(n.Args[0], n.Args[1], adjoint, rows, inner, cols)
+		},
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			return tabulate(rows*cols, func(i int) *Node {
 				return g.sumOf(inner, func(k int) *Node { return g.Mul(args[0][k*rows+i%rows], args[1][i/rows*inner+k]) })
@@ -96,6 +99,7 @@ func (g *Graph) Cholesky(a *Node, size int) *Node {
 			return func() { cholesky(out, args[0], row) }
 		},
 		Pullback: func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.Call(reverse, n.Len, n, adjoint)} },
+		masked:   func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.maskedCholesky(n, adjoint, size)} },
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			l := tabulate(size*size, func(int) *Node { return g.Scalar(0) })
 			for j := range size {
@@ -162,6 +166,7 @@ func (g *Graph) Solve(l, b *Node, size int, transposed bool) *Node {
 			return func() { t.solve(out, args[0], args[1], row) }
 		},
 		Pullback: t.pullback,
+		masked:   t.maskedPullback,
 		unroll:   t.unroll,
 	}, b.Len, l, b)
 }
@@ -204,8 +209,11 @@ func (t triangular) pullback(g *Graph, x, adjoint *Node) []*Node {
 	if t.transposed {
 		left, right = x, forB
 	}
-	negatedLower := g.Const(tabulate(t.size*t.size, func(i int) float64 { return -indicator(i%t.size >= i/t.size) }))
-	return []*Node{g.Mul(negatedLower, g.crossProduct(left, right, t.size, t.size)), forB}
+	return []*Node{g.Mul(t.negatedLower(g), g.crossProduct(left, right, t.size, t.size)), forB}
+}
+
+func (t triangular) negatedLower(g *Graph) *Node {
+	return g.Const(tabulate(t.size*t.size, func(i int) float64 { return -indicator(i%t.size >= i/t.size) }))
 }
 
 func (t triangular) unroll(g *Graph, args [][]*Node) []*Node {

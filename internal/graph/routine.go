@@ -13,13 +13,17 @@ type Routine struct {
 	Bind func(out []float64, args [][]float64) (run func())
 	// Pullback returns the adjoint of each argument of n, nil for zero. Routines
 	// that occur only in derivatives have none.
-	Pullback func(g *Graph, n, adjoint *Node) []*Node
+	Pullback pullback
 
+	// masked takes the place of Pullback where zeros must win over NaN.
+	masked pullback
 	// discards says that the result may not depend on some elements, NaN or not.
 	discards bool
 	// unroll writes the routine element by element, for the step of a scan.
 	unroll func(g *Graph, args [][]*Node) []*Node
 }
+
+type pullback = func(g *Graph, n, adjoint *Node) []*Node
 
 func (r *Routine) same(other *Routine) bool {
 	return r == other || r != nil && other != nil && r.Key != nil && r.Name == other.Name && r.Key == other.Key

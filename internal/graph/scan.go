@@ -53,7 +53,7 @@ func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *N
 	}
 	return g.Call(&Routine{
 		Name: "scan", Cost: 1.5 * float64(steps*(len(r.core)+len(r.frontier)+len(holes))),
-		Bind: r.bind, Pullback: r.pullback, unroll: r.unroll,
+		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, unroll: r.unroll,
 	}, steps*len(holes), slices.Concat(initial, r.frontier)...)
 }
 
@@ -175,15 +175,23 @@ func (r *recurrence) instantiate(g *Graph, replacements []*Node) map[*Node]*Node
 	return values
 }
 
-// pullback differentiates a forward scan. With all states known, the step's
+func (r *recurrence) pullback(g *Graph, n, adjoint *Node) []*Node {
+	return r.pull(g, n, adjoint, slices.ContainsFunc(r.core, func(n *Node) bool { return discards(n.Fn) }))
+}
+
+func (r *recurrence) maskedPullback(g *Graph, n, adjoint *Node) []*Node {
+	return r.pull(g, n, adjoint, true)
+}
+
+// pull differentiates a forward scan. With all states known, the step's
 // partial derivatives are vector work; only a linear recurrence runs backwards:
 // carried[t] = J[t]'·(adjoint[t] + carried[t+1]).
-func (r *recurrence) pullback(g *Graph, n, adjoint *Node) []*Node {
+func (r *recurrence) pull(g *Graph, n, adjoint *Node, masked bool) []*Node {
 	states, steps := len(r.holes), r.steps
 	previous := tabulate(states, func(i int) *Node { return g.Concat(n.Args[i], g.Slice(n, i*steps, steps-1)) })
 	values := r.instantiate(g, slices.Concat(previous, n.Args[states:]))
 	pull := func(later []*Node) map[*Node]*Node {
-		return r.pullStep(g, values, tabulate(states, func(i int) *Node {
+		return r.pullStep(g, values, masked, tabulate(states, func(i int) *Node {
 			return g.Add(g.Slice(adjoint, i*steps, steps), later[i])
 		}))
 	}
@@ -200,7 +208,7 @@ func (r *recurrence) pullback(g *Graph, n, adjoint *Node) []*Node {
 }
 
 // pullStep sweeps one step in reverse, for all steps at once.
-func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, ofNext []*Node) map[*Node]*Node {
+func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, masked bool, ofNext []*Node) map[*Node]*Node {
 	adjoints := map[*Node]*Node{}
 	for n := range values {
 		adjoints[n] = g.Zeros(r.steps)
@@ -208,7 +216,6 @@ func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, ofNext []*Node) 
 	for i, n := range r.next {
 		adjoints[n] = g.Add(adjoints[n], ofNext[i])
 	}
-	masked := slices.ContainsFunc(r.core, func(n *Node) bool { return discards(n.Fn) })
 	for _, n := range slices.Backward(r.core) {
 		args := mapped(n.Args, func(arg *Node) *Node { return values[arg] })
 		for i, arg := range n.Args {

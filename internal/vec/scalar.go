@@ -99,3 +99,6 @@ func choose(cond bool, yes, no float64) float64 {
 	}
 	return math.Float64frombits(result)
 }
+
+// Finite reports whether x is neither NaN nor infinite.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
