@@ -40,7 +40,7 @@ func check(from source) (verdict, err error) {
 		return fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
 			ErrTooFewDraws, describeLengths(from.Lengths()), fewestDrawsToJudge), nil
 	}
-	index, motion := newColumnIndex(from), newMotion(&s)
+	index, motion := newColumnIndex(from.Variables()), newMotion(&s)
 	var nonFinite, stuck, unmixed suspects
 	var apart modes
 	means := make([]float64, len(s.starts))

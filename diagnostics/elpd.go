@@ -124,7 +124,7 @@ func checkPointwise(ctx context.Context, points Pointwise) (index columnIndex, e
 	if ctx == nil || points == nil {
 		return index, errors.New("diagnostics: the context or the log likelihood is nil")
 	}
-	index = newColumnIndex(points)
+	index = newColumnIndex(points.Variables())
 	switch {
 	case index.width() == 0:
 		err = errors.New("diagnostics: the log likelihood has no points")

@@ -1,47 +1,46 @@
 package diagnostics
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
 
-// MarshalJSON writes null for each figure that has no finite value, with the
-// reason under "undefined".
-func (r Row) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Name      string   `json:"name"`
-		Role      string   `json:"role"`
-		Mean      *float64 `json:"mean"`
-		SD        *float64 `json:"sd"`
-		HDILow    *float64 `json:"hdi_low"`
-		HDIHigh   *float64 `json:"hdi_high"`
-		MCSEMean  *float64 `json:"mcse_mean"`
-		MCSESD    *float64 `json:"mcse_sd"`
-		BulkESS   *float64 `json:"ess_bulk"`
-		TailESS   *float64 `json:"ess_tail"`
-		RHat      *float64 `json:"r_hat"`
-		Undefined string   `json:"undefined,omitempty"`
-	}{
-		r.Name, r.Role.String(), orNull(r.Mean), orNull(r.SD), orNull(r.HDILow), orNull(r.HDIHigh),
-		orNull(r.MCSEMean), orNull(r.MCSESD), orNull(r.BulkESS), orNull(r.TailESS), orNull(r.RHat),
-		reason(r.Undefined),
-	})
-}
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
 
-// MarshalJSON writes null for an E-BFMI that has no value, with the reason under
-// "undefined".
-func (c ChainSummary) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Draws        int      `json:"draws"`
-		Divergences  int      `json:"divergences"`
-		MaxDepthHits int      `json:"max_depth_hits"`
-		BFMI         *float64 `json:"e_bfmi"`
-		Undefined    string   `json:"undefined,omitempty"`
-	}{c.Draws, c.Divergences, c.MaxDepthHits, orNull(c.BFMI), reason(c.Undefined)})
-}
+// figure is a number that is null in JSON if it is not finite, and is then read as NaN.
+type figure float64
 
-func orNull(v float64) *float64 {
-	if !isFinite(v) {
-		return nil
+func (f *figure) MarshalJSON() ([]byte, error) {
+	if !isFinite(float64(*f)) {
+		return []byte("null"), nil
 	}
-	return &v
+	return json.Marshal(float64(*f))
+}
+
+func (f *figure) UnmarshalJSON(text []byte) (err error) {
+	value := math.NaN()
+	if string(text) != "null" {
+		value, err = strconv.ParseFloat(string(text), 64)
+	}
+	*f = figure(value)
+	return err
+}
+
+// role is a [trace.Role] by its name.
+type role trace.Role
+
+func (r role) MarshalText() ([]byte, error) { return []byte(trace.Role(r).String()), nil }
+
+func (r *role) UnmarshalText(text []byte) error {
+	for _, known := range []trace.Role{trace.Parameter, trace.Derived, trace.Simulated} {
+		if *r = role(known); known.String() == string(text) {
+			return nil
+		}
+	}
+	return fmt.Errorf("diagnostics: there is no role %q", text)
 }
 
 func reason(err error) string {
@@ -49,4 +48,140 @@ func reason(err error) string {
 		return ""
 	}
 	return err.Error()
+}
+
+func undefinedFor(reason string) error {
+	if reason == "" {
+		return nil
+	}
+	return undefinedError(reason)
+}
+
+type rowJSON struct {
+	Name      string `json:"name"`
+	Role      role   `json:"role"`
+	Mean      figure `json:"mean"`
+	SD        figure `json:"sd"`
+	HDILow    figure `json:"hdi_low"`
+	HDIHigh   figure `json:"hdi_high"`
+	MCSEMean  figure `json:"mcse_mean"`
+	MCSESD    figure `json:"mcse_sd"`
+	BulkESS   figure `json:"ess_bulk"`
+	TailESS   figure `json:"ess_tail"`
+	RHat      figure `json:"r_hat"`
+	Undefined string `json:"undefined,omitempty"`
+}
+
+// MarshalJSON writes null for each figure that has no finite value, with the
+// reason under "undefined".
+func (r Row) MarshalJSON() ([]byte, error) {
+	return json.Marshal(&rowJSON{
+		r.Name, role(r.Role), figure(r.Mean), figure(r.SD), figure(r.HDILow), figure(r.HDIHigh),
+		figure(r.MCSEMean), figure(r.MCSESD), figure(r.BulkESS), figure(r.TailESS), figure(r.RHat), reason(r.Undefined),
+	})
+}
+
+// UnmarshalJSON reads what [Row.MarshalJSON] wrote.
+func (r *Row) UnmarshalJSON(text []byte) error {
+	var j rowJSON
+	err := json.Unmarshal(text, &j)
+	*r = Row{
+		j.Name, trace.Role(j.Role), float64(j.Mean), float64(j.SD), float64(j.HDILow), float64(j.HDIHigh),
+		float64(j.MCSEMean), float64(j.MCSESD), float64(j.BulkESS), float64(j.TailESS), float64(j.RHat), undefinedFor(j.Undefined),
+	}
+	return err
+}
+
+type chainJSON struct {
+	Draws        int    `json:"draws"`
+	Divergences  int    `json:"divergences"`
+	MaxDepthHits int    `json:"max_depth_hits"`
+	BFMI         figure `json:"e_bfmi"`
+	Undefined    string `json:"undefined,omitempty"`
+}
+
+// MarshalJSON writes null for an E-BFMI that has no value, with the reason under
+// "undefined".
+func (c ChainSummary) MarshalJSON() ([]byte, error) {
+	return json.Marshal(&chainJSON{c.Draws, c.Divergences, c.MaxDepthHits, figure(c.BFMI), reason(c.Undefined)})
+}
+
+// UnmarshalJSON reads what [ChainSummary.MarshalJSON] wrote.
+func (c *ChainSummary) UnmarshalJSON(text []byte) error {
+	var j chainJSON
+	err := json.Unmarshal(text, &j)
+	*c = ChainSummary{j.Draws, j.Divergences, j.MaxDepthHits, float64(j.BFMI), undefinedFor(j.Undefined)}
+	return err
+}
+
+type sensitivityJSON struct {
+	Name        string `json:"name"`
+	Prior       figure `json:"prior"`
+	OwnPrior    figure `json:"own_prior"`
+	Likelihood  figure `json:"likelihood"`
+	Contraction figure `json:"contraction"`
+}
+
+// MarshalJSON writes null for each figure that has no finite value.
+func (s Sensitivity) MarshalJSON() ([]byte, error) {
+	return json.Marshal(&sensitivityJSON{s.Name, figure(s.Prior), figure(s.OwnPrior), figure(s.Likelihood), figure(s.Contraction)})
+}
+
+// UnmarshalJSON reads what [Sensitivity.MarshalJSON] wrote.
+func (s *Sensitivity) UnmarshalJSON(text []byte) error {
+	var j sensitivityJSON
+	err := json.Unmarshal(text, &j)
+	*s = Sensitivity{j.Name, float64(j.Prior), float64(j.Likelihood), float64(j.OwnPrior), float64(j.Contraction)}
+	return err
+}
+
+type summaryJSON struct {
+	summaryFields
+	Variables []variableJSON `json:"variables"`
+}
+
+type summaryFields Summary
+
+type variableJSON struct {
+	Name string    `json:"name"`
+	Role role      `json:"role"`
+	Dims []dimJSON `json:"dims,omitempty"`
+}
+
+type dimJSON struct {
+	Name   string   `json:"name,omitempty"`
+	Size   int      `json:"size"`
+	Labels []string `json:"labels,omitempty"`
+}
+
+// MarshalJSON writes the fields, and under "variables" the shapes and labels that
+// the rows' names are made from.
+func (s Summary) MarshalJSON() ([]byte, error) {
+	j := summaryJSON{summaryFields(s), make([]variableJSON, len(s.index.variables))}
+	for i, v := range s.index.variables {
+		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role)}
+		for _, d := range v.Dims {
+			j.Variables[i].Dims = append(j.Variables[i].Dims, dimJSON(d))
+		}
+	}
+	return json.Marshal(j)
+}
+
+// UnmarshalJSON reads what [Summary.MarshalJSON] wrote.
+func (s *Summary) UnmarshalJSON(text []byte) error {
+	var j summaryJSON
+	if err := json.Unmarshal(text, &j); err != nil {
+		return err
+	}
+	variables := slices.Grow([]trace.Variable(nil), len(j.Variables))
+	for _, v := range j.Variables {
+		variable := trace.Variable{Name: v.Name, Role: trace.Role(v.Role)}
+		for _, d := range v.Dims {
+			variable.Dims = append(variable.Dims, trace.Dim(d))
+		}
+		variables = append(variables, variable)
+	}
+	*s = Summary(j.summaryFields)
+	s.index = newColumnIndex(variables)
+	return nil
 }

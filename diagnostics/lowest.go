@@ -24,7 +24,7 @@ func LowestESS(draws trace.Source, workers int) (name string, ess float64, err e
 	if err != nil {
 		return "", 0, err
 	}
-	index, p := newColumnIndex(from), newPlan(from.Lengths())
+	index, p := newColumnIndex(from.Variables()), newPlan(from.Lengths())
 	sizes := make([]float64, index.width())
 	err = from.scan(workers, func() visitor {
 		a := newAnalyser(p)

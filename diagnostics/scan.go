@@ -77,8 +77,8 @@ type columnIndex struct {
 	ends      []int // one past each variable's last column
 }
 
-func newColumnIndex(tr interface{ Variables() []trace.Variable }) columnIndex {
-	index := columnIndex{variables: tr.Variables()}
+func newColumnIndex(variables []trace.Variable) columnIndex {
+	index := columnIndex{variables: variables}
 	end := 0
 	for _, v := range index.variables {
 		end += v.Size()

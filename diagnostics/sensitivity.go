@@ -1,7 +1,6 @@
 package diagnostics
 
 import (
-	"encoding/json"
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -23,17 +22,6 @@ type Sensitivity struct {
 	// Contraction is 1 - posterior variance / prior variance. It is NaN unless
 	// the element has a top-level prior with a finite sd.
 	Contraction float64
-}
-
-// MarshalJSON writes null for each figure that has no finite value.
-func (s Sensitivity) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		Name        string   `json:"name"`
-		Prior       *float64 `json:"prior"`
-		OwnPrior    *float64 `json:"own_prior"`
-		Likelihood  *float64 `json:"likelihood"`
-		Contraction *float64 `json:"contraction"`
-	}{s.Name, orNull(s.Prior), orNull(s.OwnPrior), orNull(s.Likelihood), orNull(s.Contraction)})
 }
 
 // component is a part of the log posterior at each draw, less its mean.

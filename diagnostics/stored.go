@@ -52,7 +52,7 @@ func checkStored(s Stored, bytesPerDraw float64) error {
 	if s == nil || s == Stored((*store.Store)(nil)) {
 		return errors.New("diagnostics: the store is nil")
 	}
-	width := newColumnIndex(s).width()
+	width := newColumnIndex(s.Variables()).width()
 	if err := memory.Check(bytesPerDraw * (float64(s.Len()) + float64(width))); err != nil { // A row takes about as much.
 		return fmt.Errorf("diagnostics: cannot judge %d draws of %d elements: %w", s.Len(), width, err)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Summary describes a trace. It prints as a table followed by its findings, and
-// marshals to JSON with null for undefined figures.
+// goes to JSON and back, with null for undefined figures.
 type Summary struct {
 	Rows     []Row          `json:"parameters"` // every element, in the trace's order
 	Findings []Finding      `json:"findings"`   // gravest first; a healthy run has none, or only notes
@@ -35,7 +35,7 @@ func summarize(from source) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: newColumnIndex(from)}
+	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: newColumnIndex(from.Variables())}
 	s.Rows = make([]Row, s.index.width())
 	p := newPlan(from.Lengths())
 	motion := newMotion(&p.split)

@@ -51,6 +51,21 @@ func TestNilTrace(t *testing.T) {
 	assert.Zero(t, Divergences(nil))
 }
 
+func TestASummaryComesBackFromJSON(t *testing.T) {
+	labelled := trace.Variable{Name: "level", Role: trace.Derived, Dims: []trace.Dim{{Name: "store", Size: 2, Labels: []string{"Kyoto", "Nara"}}}}
+	constant := func(_, _ int, values []float64, _ *trace.Stats) { values[0] = 2 }
+	s := Summarize(run{variables: []trace.Variable{{Name: "c"}, labelled}, spoil: constant}.trace())
+	s.Sensitivities = []Sensitivity{{Name: "c", Prior: 1, Likelihood: 2, OwnPrior: 3, Contraction: 4}}
+	var back Summary
+	require.NoError(t, json.Unmarshal(must(json.Marshal(s)), &back))
+	assert.Equal(t, s.String(), back.String())
+	assert.Equal(t, s.Chains, back.Chains)
+	assert.Equal(t, s.Sensitivities, back.Sensitivities)
+	assert.Equal(t, s.Rows[2], must(back.Row("level[Nara]")))
+	assert.ErrorIs(t, back.Rows[0].Undefined, ErrConstant)
+	assert.True(t, math.IsNaN(back.Rows[0].RHat))
+}
+
 func TestJSONHasNullForUndefinedFigures(t *testing.T) {
 	s := Summarize(must(trace.FromChains(map[string][][]float64{"c": {{2, 2, 2, 2}}})))
 	s.Findings = s.Findings[:1]
@@ -66,7 +81,8 @@ func TestJSONHasNullForUndefinedFigures(t *testing.T) {
 			"draws": 4, "divergences": 0, "max_depth_hits": 0, "e_bfmi": null,
 			"undefined": "the draws have no sampler statistics"
 		}],
-		"incomplete": false
+		"incomplete": false,
+		"variables": [{"name": "c", "role": "parameter"}]
 	}`, string(must(json.Marshal(s))))
 
 	healthy := Summarize(run{variables: []trace.Variable{{Name: "mu"}}}.trace())
