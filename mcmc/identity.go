@@ -1,6 +1,7 @@
 package mcmc
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -11,19 +12,47 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // identityAttribute is where a store keeps the identity of its run.
 const identityAttribute = "kurumi_run"
 
-// identity is what a run's draws depend on.
+// An Identity is what a run's draws depend on: its model, data and options. It
+// goes to JSON and back.
+type Identity struct{ identity }
+
+// Identify returns the identity of the run that [Sample] would make.
+func Identify(m *model.Model, options Options) (Identity, error) {
+	r, err := newRun(context.Background(), m, options)
+	if err != nil {
+		return Identity{}, prefixed(err)
+	}
+	id, err := r.identify(m)
+	return Identity{id}, prefixed(err)
+}
+
+// IdentityOf returns the identity of a stored run.
+func IdentityOf(s *store.Store) (Identity, error) {
+	id, err := identityOf(s)
+	return Identity{id}, prefixed(err)
+}
+
+// Continues returns nil if [Resume] would go on with the earlier run as this one.
+// Otherwise its error matches [ErrMismatch] and says what differs.
+func (id Identity) Continues(earlier Identity) error {
+	return prefixed(id.continues(earlier.identity))
+}
+
 type identity struct {
 	Options recordedOptions
 	Model   []model.Digest
 	// Probe has the log density, and a weighted sum of each variable, at one fixed point.
 	// It catches the changes that digests cannot see. It is text, since JSON has no NaN.
 	Probe []string
+
+	variables []trace.Variable // to name them; not stored
 }
 
 // recordedOptions parts the options that a resumed run must share from those that
@@ -55,6 +84,7 @@ func copyFields(to, from any, part reflect.Type) {
 func (r *run) identify(m *model.Model) (id identity, err error) {
 	defer panics.Catch(&err)
 	o := &r.options
+	id.variables = r.layout.Variables
 	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
 	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))
 	if id.Model, err = m.Fingerprint(); err != nil {
@@ -118,9 +148,13 @@ func (r *run) checkSame(m *model.Model, s *store.Store) error {
 	if err != nil {
 		return err
 	}
-	found := append(modelDifferences(then.Model, now.Model), optionDifferences(then.Options.Fixed, now.Options.Fixed)...)
+	return now.continues(then)
+}
+
+func (id identity) continues(then identity) error {
+	found := append(modelDifferences(then.Model, id.Model), optionDifferences(then.Options.Fixed, id.Options.Fixed)...)
 	if len(found) == 0 {
-		found = r.probeDifferences(then.Probe, now.Probe)
+		found = id.probeDifferences(then.Probe)
 	}
 	const shown = 6
 	if len(found) > shown {
@@ -168,7 +202,8 @@ func optionDifferences(then, now any) (found []string) {
 }
 
 // probeDifferences allows for the rounding of other kernels.
-func (r *run) probeDifferences(then, now []string) (found []string) {
+func (id identity) probeDifferences(then []string) (found []string) {
+	now := id.Probe
 	for i := range min(len(then), len(now)) {
 		before, _ := strconv.ParseFloat(then[i], 64) // What is no number differs from any.
 		after, _ := strconv.ParseFloat(now[i], 64)
@@ -176,8 +211,10 @@ func (r *run) probeDifferences(then, now []string) (found []string) {
 			continue
 		}
 		what := "the log density"
-		if i > 0 {
-			what = strconv.Quote(r.layout.Variables[i-1].Name)
+		if i > len(id.variables) {
+			what = "a variable"
+		} else if i > 0 {
+			what = strconv.Quote(id.variables[i-1].Name)
 		}
 		found = append(found, fmt.Sprintf("a formula or a Go function has changed: at a test point %s is %s, but was %s", what, now[i], then[i]))
 	}

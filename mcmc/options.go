@@ -95,7 +95,7 @@ type Options struct {
 
 	// Progress is called after every iteration of every chain, never
 	// concurrently. The chains wait for it, so it should be quick.
-	Progress func(Progress)
+	Progress func(Progress) `json:"-"`
 }
 
 // Progress says how far one chain has come.
@@ -110,7 +110,13 @@ type Progress struct {
 	Restarts int
 }
 
-// resolve checks the options and fills in their defaults.
+// Resolved returns the options with their defaults filled in, or the error that
+// sampling with them would give.
+func (o Options) Resolved() (Options, error) {
+	o, err := o.resolve()
+	return o, prefixed(err)
+}
+
 func (o Options) resolve() (Options, error) {
 	for _, count := range []struct {
 		name  string
