@@ -40,7 +40,7 @@ func BenchmarkProcess(b *testing.B) {
 		b.ReportMetric(float64(peak)/1e6, "peak-MB")
 		b.ReportMetric(busy.Seconds()/float64(b.N), "CPU-s/op")
 	}
-	b.Run("eight points", func(b *testing.B) { measure(b, "fit", sample, "y ~ x") })
+	b.Run("eight points", func(b *testing.B) { measure(b, "fit", "../../examples/data/diabetes.csv", "y ~ x") })
 	for _, digits := range []int{6, 17} {
 		b.Run(fmt.Sprintf("million rows of %d digits", digits), func(b *testing.B) {
 			measure(b, "fit", simulate(b, func(w io.Writer, r *rand.Rand) { tenPredictors(w, r, digits) }), "y ~ .")

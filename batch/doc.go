@@ -1,0 +1,10 @@
+// Package batch fits one model to many data sets, on every core.
+//
+// [Run] keeps each fit's summary and draws in a folder as the fit ends, and a
+// rerun skips what is finished. A fit's seed comes from the batch's seed and its
+// data set's key, so its draws do not depend on the other data sets, their order,
+// or the machines that do the work.
+//
+// A [Job] is the same batch in steps, for other processes to carry out. The
+// cluster module runs those on Temporal. See docs/batch.md.
+package batch

@@ -1,0 +1,196 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"syscall"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// A fit is one data set of a job.
+type fit struct {
+	job     *Job
+	packed  packedData
+	key     string
+	options mcmc.Options
+	// These are set by build.
+	built
+	identity mcmc.Identity
+}
+
+// numbered loads one of the fits that the plan left.
+func (j *Job) numbered(number int) (*fit, error) {
+	if number < 0 {
+		return nil, errors.New("fits are counted from 0")
+	}
+	offset, err := j.readPlan(planHeader+number, 1)
+	if err != nil {
+		return nil, err
+	}
+	return j.load(offset[0])
+}
+
+func (j *Job) load(offset int64) (*fit, error) {
+	if j.model.isZero() {
+		return nil, errNoModel
+	}
+	packed, err := readSpool(j.file(spoolFile), offset)
+	f := &fit{job: j, packed: packed, key: packed.Key, options: j.options.Sampler}
+	f.options.Seed, f.options.Workers = seedOf(f.options.Seed, f.key), 1
+	return f, err
+}
+
+var errNoModel = errors.New("there is no model; make one with batch.Rebind, batch.Func or batch.Formula")
+
+// build makes the fit's model. Its error is the data set's.
+func (f *fit) build() error {
+	if f.packed.Mistake != "" {
+		return errors.New(f.packed.Mistake)
+	}
+	data, err := f.packed.unpack()
+	if f.packed = (packedData{}); err != nil {
+		return err
+	}
+	if f.built, err = f.job.model.on(f.key, data); err != nil {
+		return err
+	}
+	f.identity, err = mcmc.Identify(f.model, f.options)
+	return err
+}
+
+// stored returns the count of the fit's result, or nothing if it has none yet.
+func (f *fit) stored() (Progress, error) {
+	r, err := f.job.folder.outcome(fileName(f.key))
+	if errors.Is(err, errNoRecord) {
+		return Progress{}, nil
+	}
+	return r.count(), err
+}
+
+func (f *fit) failure(err error) record {
+	r := record{Version: recordVersion, Key: f.key, Seed: f.options.Seed}
+	r.setError(err)
+	return r
+}
+
+// success is the record of a run that has all its draws, however good they are.
+func (f *fit) success(summary diagnostics.Summary, verdict error) record {
+	r := f.failure(verdict)
+	r.Summary, r.DrawsKept, r.Identity, r.Length = &summary, !f.job.options.SummariesOnly, &f.identity, lengthOf(f.options)
+	if f.about != nil {
+		r.Design, r.RowsUsed = f.about.Design, f.about.RowsUsed
+		summary.Findings = append(summary.Findings, f.about.Findings...)
+	}
+	return r
+}
+
+func isWhole(err error) bool {
+	return err == nil || errors.Is(err, mcmc.ErrUnreliable) || errors.Is(err, mcmc.ErrLowESS)
+}
+
+// isSystems reports whether an error of a stored run is no fault of its data set.
+func isSystems(err error) bool {
+	if _, panicked := errors.AsType[*mcmc.PanicError](err); panicked {
+		return false
+	}
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	return fromSystem || errors.Is(err, fs.ErrNotExist) ||
+		errors.Is(err, store.ErrTakenOver) || errors.Is(err, store.ErrCorrupt) || errors.Is(err, mcmc.ErrMismatch)
+}
+
+// mostInMemory is the bytes of draws past which a fit counts as long.
+const mostInMemory = 64 << 20
+
+// inMemory samples with no store.
+func (f *fit) inMemory(ctx context.Context, options mcmc.Options) (record, error) {
+	options.MemoryLimit = 2 * mostInMemory
+	tr, err := mcmc.Sample(ctx, f.model, options)
+	switch {
+	case errors.Is(err, mcmc.ErrTooLarge):
+		return record{}, errLong
+	case isWhole(err):
+		// Near its limit a run that grows would stop at another length than in a store.
+		draw := trace.Layout{Variables: tr.Variables(), Priors: tr.Priors(), HasStats: true}
+		if options.TargetESS > 0 && draw.DrawBytes()*int64(tr.Len()) > mostInMemory {
+			return record{}, errLong
+		}
+		return f.success(diagnostics.Summarize(tr), err), nil
+	case ctx.Err() != nil:
+		return record{}, context.Cause(ctx)
+	}
+	return f.failure(err), nil
+}
+
+// onDisk takes the run in the fit's store to its end.
+func (f *fit) onDisk(ctx context.Context, options mcmc.Options) (record, error) {
+	if err := f.prepare(); isSystems(err) {
+		return record{}, err
+	} else if err != nil {
+		return f.failure(err), nil
+	}
+	s, verdict := mcmc.Resume(ctx, f.model, f.storePath(), options)
+	switch {
+	case isSystems(verdict):
+		return record{}, verdict
+	case isWhole(verdict):
+		summary, err := diagnostics.SummarizeStore(s)
+		return f.success(summary, verdict), err
+	case ctx.Err() != nil:
+		return record{}, context.Cause(ctx)
+	}
+	return f.failure(verdict), nil
+}
+
+func (f *fit) storePath() string {
+	if f.job.options.SummariesOnly {
+		return f.job.folder.records().file(f.key, storeEnding)
+	}
+	return f.job.folder.file(f.key, storeEnding)
+}
+
+// prepare makes the fit's store, unless it has one. It appears whole, and replaces nothing.
+func (f *fit) prepare() (err error) {
+	if exists(f.storePath()) {
+		return nil
+	}
+	stage, err := f.job.newStage()
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, stage.Close()) }()
+	path, options := stage.Scratch(), f.options
+	options.Store.OmitData = options.Store.OmitData || f.job.options.SummariesOnly
+	if f.about != nil {
+		if options.Store.Attributes, err = f.about.Attributes(); err != nil {
+			return err
+		}
+		maps.Copy(options.Store.Attributes, f.options.Store.Attributes)
+	}
+	if err := mcmc.Prepare(f.model, path, options); err != nil {
+		return err
+	}
+	if f.about != nil && !options.Store.OmitData {
+		s, err := store.Open(path)
+		if err == nil {
+			err = f.about.SaveRows(s, f.rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// Making a store makes the folders above it, even those of a job that has gone.
+	if err := f.job.checkCurrent(); err != nil {
+		return err
+	}
+	if err := stage.Move(path, f.storePath(), false); err != nil && !exists(f.storePath()) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package batch
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/regression"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/table"
+)
+
+// A Model says how a data set becomes a model to fit.
+type Model struct {
+	build   func(Data) (*model.Model, error)
+	formula *formulaModel
+}
+
+// formulaModel is plain text, so that it can go with a job to any process.
+type formulaModel struct {
+	Text    string
+	Options formula.Options
+}
+
+// Rebind gives each data set's Values to m, as [model.Model.With] does. What a
+// data set does not name keeps the values that it has in m.
+func Rebind(m *model.Model) Model {
+	return Func(func(data Data) (*model.Model, error) {
+		if len(data.Values) == 0 {
+			return nil, errors.New("the data set has no Values; to fit a Table, use batch.Formula or batch.Func")
+		}
+		var bindings []model.Binding
+		for _, name := range slices.Sorted(maps.Keys(data.Values)) {
+			bindings = append(bindings, model.Set(name, data.Values[name]))
+		}
+		return m.With(bindings...), nil
+	})
+}
+
+// Func builds each data set's model with a function. It is called from several
+// goroutines at once, and must give the same model whenever it gets the same data.
+func Func(build func(Data) (*model.Model, error)) Model { return Model{build: build} }
+
+// Formula fits a formula to each data set's Table. Each fit takes its levels and
+// default priors from its own rows, and its store serves the kurumi command.
+func Formula(text string, options formula.Options) Model {
+	return Model{formula: &formulaModel{text, options}}
+}
+
+// built is a model on one data set. about and rows are set for a formula.
+type built struct {
+	model *model.Model
+	about *regression.About
+	rows  *table.Table
+}
+
+func (m Model) isZero() bool { return m.build == nil && m.formula == nil }
+
+func (m Model) on(key string, data Data) (b built, err error) {
+	defer panics.Catch(&err)
+	if m.formula == nil {
+		if b.model, err = m.build(data); err != nil {
+			return b, err
+		}
+		return b, b.model.Err()
+	}
+	if data.Table == nil {
+		return b, errors.New("the data set has no Table for the formula")
+	}
+	r, err := formula.Build(data.Table, m.formula.Text, m.formula.Options)
+	if err != nil {
+		return b, err
+	}
+	return built{r.Model, regression.Describe(r, key), r.Table}, nil
+}

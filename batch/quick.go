@@ -1,0 +1,110 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Pass is what one call of [Job.Fit] did.
+type Pass struct {
+	// Next is the first fit that it did not get to.
+	Next int
+	// Stored counts the results of those before, except for the Long ones.
+	Stored Progress
+	// Long fits are left for [Job.Advance] and [Job.Finish].
+	Long []int
+}
+
+// mostLong bounds a pass, so that it is small enough to send anywhere.
+const mostLong = 100
+
+const ballastPerCore = 16 << 20
+
+// Fit takes the fits numbered from first to before end, in order, with one core's
+// worth of work at a time. It takes at least one, and begins no more after the time limit.
+func (j *Job) Fit(ctx context.Context, first, end int, limit time.Duration) (Pass, error) {
+	began := time.Now()
+	pass, err := j.fitQuick(ctx, first, end, 1, nil, func(p Pass) bool { return time.Since(began) < limit && len(p.Long) < mostLong })
+	return pass, j.explain(err)
+}
+
+// fitQuick takes fits on several cores, for as long as goOn says.
+func (j *Job) fitQuick(ctx context.Context, first, end, cores int, report func(Progress), goOn func(Pass) bool) (pass Pass, err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	results, err := j.newPublisher(report, stop)
+	if err != nil {
+		return pass, err
+	}
+	// A small fit leaves more garbage than the heap has live data, so the collector would run
+	// after nearly each one. This spaces that out, without touching the program's settings.
+	defer runtime.KeepAlive(make([]byte, max(0, min(cores, end-first))*ballastPerCore))
+
+	var mu sync.Mutex
+	pass.Next = first
+	take := func() (number int, ok bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		if number = pass.Next; number >= end || ctx.Err() != nil || number > first && !goOn(pass) {
+			return 0, false
+		}
+		pass.Next++
+		return number, true
+	}
+	workers := min(cores, end-first)
+	failure := inParallel(workers, workers, func(int) error {
+		for number, ok := take(); ok; number, ok = take() {
+			if err := j.try(ctx, number, cores/workers, results); errors.Is(err, errLong) {
+				mu.Lock()
+				pass.Long = append(pass.Long, number)
+				mu.Unlock()
+			} else if err != nil {
+				stop(err)
+			}
+		}
+		return nil
+	})
+	slices.Sort(pass.Long)
+	pass.Stored, err = results.close()
+	return pass, cmp.Or(err, failure, context.Cause(ctx))
+}
+
+// try takes a fit to its end, unless it proves long. Then it has a store to go on in.
+func (j *Job) try(ctx context.Context, number, cores int, results *publisher) error {
+	f, err := j.numbered(number)
+	if err != nil {
+		return err
+	}
+	if count, err := f.stored(); err != nil || count.Done > 0 { // by an earlier attempt
+		results.note(count)
+		return err
+	}
+	if err := f.build(); err != nil {
+		results.add(f.failure(err))
+		return nil
+	}
+	sample := f.onDisk
+	if j.options.SummariesOnly {
+		if sample = f.inMemory; exists(f.storePath()) {
+			return errLong
+		}
+	}
+	ctx, options, release := f.unlessLong(ctx)
+	options.Workers = cores
+	r, err := sample(ctx, options)
+	if release(); errors.Is(err, errLong) {
+		if err = f.prepare(); err == nil || isSystems(err) {
+			return cmp.Or(err, errLong)
+		}
+		r, err = f.failure(err), nil
+	}
+	if err == nil {
+		results.add(r)
+	}
+	return err
+}

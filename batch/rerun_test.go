@@ -1,0 +1,211 @@
+package batch_test
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+func TestARerunSkipsWhatIsFinished(t *testing.T) {
+	dir := t.TempDir()
+	first, _ := succeed(t, 2, dir, batch.Options{})
+	intercept(t, func(_, path string) error {
+		assert.NotRegexp(t, `[01]\.(json|zarr)`, path)
+		return nil
+	})
+	second, progress := succeed(t, 3, dir, batch.Options{})
+	assert.Equal(t, batch.Progress{Total: 3, Done: 3, Skipped: 2}, progress)
+	batchtest.RequireSame(t, first, second[:2])
+}
+
+func TestACancelledBatchGoesOn(t *testing.T) {
+	const fits = 600 // more than can be waiting for the disk
+	options := batch.Options{SummariesOnly: true, Sampler: mcmc.Options{Workers: 1}}
+	dir := t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	stopping := options
+	stopping.Progress = func(p batch.Progress) {
+		if p.Done > 0 {
+			cancel()
+		}
+	}
+	partial, err := batch.Run(ctx, line, batchtest.Sets(fits), dir, stopping)
+	require.ErrorIs(t, err, context.Canceled)
+	require.ErrorIs(t, partial[fits-1].Err, batch.ErrUnfinished)
+
+	const compared = 30
+	got, progress := succeed(t, compared, dir, options)
+	assert.Positive(t, progress.Skipped)
+	want, _ := succeed(t, compared, t.TempDir(), options)
+	batchtest.RequireSame(t, want, got)
+}
+
+func TestChangesAreRefusedUntilAskedFor(t *testing.T) {
+	dir := t.TempDir()
+	first, _ := succeed(t, 3, dir, batch.Options{})
+	before := snapshot(t, dir)
+	changed := maps.Collect(batchtest.Sets(3))
+	changed["1"] = batchtest.Points(8, 50)
+	penalised := batchtest.Line()
+	penalised.AddLogPrior("penalty", autodiff.Const(-1))
+
+	_, err := batch.Run(t.Context(), line, maps.All(changed), dir, batch.Options{})
+	require.ErrorIs(t, err, mcmc.ErrMismatch)
+	assert.ErrorContains(t, err, "for 1 of the data sets")
+	assert.ErrorContains(t, err, `1: the data "x" has changed`)
+	_, err = batch.Run(t.Context(), batch.Rebind(penalised), batchtest.Sets(3), dir, summaries)
+	assert.ErrorContains(t, err, `"penalty" is new`)
+	_, err = batch.Run(t.Context(), line, batchtest.Sets(3), dir, batch.Options{Sampler: mcmc.Options{Seed: 1}})
+	assert.ErrorContains(t, err, "0, 1, 2: the batch's seed has changed")
+	assert.Equal(t, before, snapshot(t, dir))
+
+	var progress batch.Progress
+	got, err := batch.Run(t.Context(), line, maps.All(changed), dir, batch.Options{Overwrite: true, Progress: func(p batch.Progress) { progress = p }})
+	require.NoError(t, err)
+	assert.Equal(t, 2, progress.Skipped)
+	want, err := batch.Run(t.Context(), line, maps.All(changed), t.TempDir(), batch.Options{})
+	require.NoError(t, err)
+	batchtest.RequireSame(t, want, got)
+	assert.NotEqual(t, first[1].Summary.Rows, got[1].Summary.Rows)
+}
+
+func TestABadDataSetCostsNoEarlierResult(t *testing.T) {
+	dir := t.TempDir()
+	succeed(t, 1, dir, batch.Options{})
+	before := snapshot(t, dir)
+	bad := map[string]batch.Data{"0": {Values: map[string]any{"z": []int{1}}}}
+	results, err := batch.Run(t.Context(), line, maps.All(bad), dir, batch.Options{Overwrite: true})
+	require.ErrorIs(t, err, batch.ErrFailed)
+	assert.Empty(t, results[0].Summary.Rows)
+	_, progress := succeed(t, 1, dir, batch.Options{})
+	assert.Equal(t, 1, progress.Skipped)
+	assert.Equal(t, before, snapshot(t, dir))
+}
+
+func TestARerunAddsWhatIsLacking(t *testing.T) {
+	dir, longer := t.TempDir(), batch.Options{Sampler: mcmc.Options{Draws: 1500}}
+	want, _ := succeed(t, 2, t.TempDir(), longer)
+	succeed(t, 2, dir, summaries)
+	succeed(t, 2, dir, batch.Options{})
+	got, _ := succeed(t, 2, dir, longer)
+	batchtest.RequireSame(t, want, got)
+
+	require.NoError(t, os.RemoveAll(got[0].Store))
+	got, progress := succeed(t, 2, dir, longer)
+	assert.Equal(t, 1, progress.Skipped)
+	batchtest.RequireSame(t, want, got)
+}
+
+func TestADamagedResultIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	want, _ := succeed(t, 2, dir, summaries)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.json"), []byte(`[1]`), 0o666))
+	require.NoError(t, os.Truncate(filepath.Join(dir, "1.json"), 100))
+	_, err := batch.Read(dir)
+	assert.ErrorIs(t, err, store.ErrCorrupt)
+	_, err = batch.Run(t.Context(), line, batchtest.Sets(2), dir, summaries)
+	assert.ErrorContains(t, err, "1.json")
+
+	succeed(t, 2, dir, batch.Options{SummariesOnly: true, Overwrite: true})
+	got, err := batch.Read(dir)
+	require.NoError(t, err)
+	batchtest.RequireSame(t, want, got)
+}
+
+func TestAFullDiskStopsTheBatchAndFailsNoFit(t *testing.T) {
+	want, _ := succeed(t, 2, t.TempDir(), batch.Options{})
+	for _, name := range []string{"1.json", "1.zarr"} {
+		dir := t.TempDir()
+		undo := intercept(t, func(_, path string) error {
+			if strings.Contains(path, name) {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		results, err := batch.Run(t.Context(), line, batchtest.Sets(2), dir, batch.Options{})
+		require.ErrorIs(t, err, syscall.ENOSPC)
+		assert.ErrorIs(t, results[1].Err, batch.ErrUnfinished)
+		undo()
+		got, _ := succeed(t, 2, dir, batch.Options{})
+		batchtest.RequireSame(t, want, got)
+	}
+}
+
+func TestAnOlderRunThatWakesChangesNothing(t *testing.T) {
+	for _, pauseAt := range []string{"0.json", "0.zarr", ".zmetadata"} {
+		dir := t.TempDir()
+		paused, wake := make(chan struct{}), make(chan struct{})
+		var once sync.Once
+		undo := intercept(t, func(step, path string) error {
+			if step != "sync" && filepath.Base(path) == pauseAt {
+				once.Do(func() { close(paused); <-wake })
+			}
+			return nil
+		})
+		older := make(chan error)
+		go func() {
+			_, err := batch.Run(t.Context(), line, maps.All(map[string]batch.Data{"0": batchtest.Points(9, 50)}), dir, batch.Options{LongFit: time.Hour})
+			older <- err
+		}()
+		<-paused
+		undo()
+		succeed(t, 1, dir, batch.Options{Overwrite: true})
+		before := snapshot(t, dir)
+		close(wake)
+		assert.ErrorIs(t, <-older, store.ErrTakenOver, pauseAt)
+		assert.Equal(t, before, snapshot(t, dir), pauseAt)
+	}
+}
+
+func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
+	options := batch.Options{Sampler: mcmc.Options{Draws: 20_000, Chains: 2}, LongFit: time.Microsecond, SummariesOnly: true}
+	submitted, err := batch.Submit(t.Context(), batch.Model{}, batchtest.Sets(1), t.TempDir(), options)
+	require.NoError(t, err)
+	j, err := batch.Open(submitted.Path(), line)
+	require.NoError(t, err)
+	for range 2 {
+		planned, err := j.Plan(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, batch.Progress{Total: 1}, planned)
+		pass, err := j.Fit(t.Context(), 0, 1, time.Hour)
+		require.NoError(t, err)
+		require.Equal(t, batch.Pass{Next: 1, Long: []int{0}}, pass)
+	}
+	advance := func(chain int) batch.Turn {
+		turn, err := j.Advance(t.Context(), 0, chain)
+		require.NoError(t, err)
+		return turn
+	}
+	advance(0)
+	assert.Equal(t, []batch.Turn{batch.ChainDone, batch.ChainDone, batch.ChainDone}, []batch.Turn{advance(1), advance(0), advance(1)})
+	for range 2 {
+		count, err := j.Finish(t.Context(), 0)
+		require.NoError(t, err)
+		assert.Equal(t, batch.Progress{Done: 1}, count)
+	}
+	assert.Equal(t, batch.FitOver, advance(0))
+	pass, err := j.Fit(t.Context(), 0, 1, 0)
+	require.NoError(t, err)
+	assert.Equal(t, batch.Pass{Next: 1, Stored: batch.Progress{Done: 1}}, pass)
+
+	got, err := submitted.Results()
+	require.NoError(t, errors.Join(err, submitted.Close()))
+	want, _ := succeed(t, 1, t.TempDir(), batch.Options{Sampler: options.Sampler, SummariesOnly: true})
+	batchtest.RequireSame(t, want, got)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kurumi-mcmc/kurumi/report"
+)
+
+func newReport() *cobra.Command {
+	var out destination
+	var options report.Options
+	cmd := &cobra.Command{
+		Use:   "report FIT...",
+		Short: "Write the findings, estimates and plots of a fit as one HTML file",
+		Long: `Write the findings, estimates and plots of a fit as one HTML file, which loads nothing.
+FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain.`,
+		Example: `  kurumi report fit.zarr
+  kurumi report output_*.csv --title 'Eight schools' --out schools.html`,
+		Args: arguments(1, math.MaxInt, drawsArguments),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			f, err := openDraws(paths)
+			if err != nil {
+				return err
+			}
+			if out.path == "" {
+				out.path = withoutExtension(paths[0]) + ".html"
+			}
+			if options.Title == "" {
+				options.Title = filepath.Base(withoutExtension(paths[0]))
+			}
+			options.Description = describe(f.about)
+			if err := out.write(cmd, func(w io.Writer) error { return report.Write(w, f.draws(), options) }); err != nil {
+				return err
+			}
+			if out.path != "-" {
+				cmd.PrintErrln("Wrote", out.path)
+			}
+			return f.check()
+		},
+	}
+	out.addTo(cmd, "`file` to write (default: FIT with .html as its extension)")
+	cmd.Flags().StringVar(&options.Title, "title", "", "`text` that heads the page")
+	return cmd
+}
+
+func withoutExtension(path string) string {
+	path = filepath.Clean(path)
+	return strings.TrimSuffix(path, filepath.Ext(path))
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/regression"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+const drawsArguments = "a stored fit, or one CmdStan CSV file for each chain"
+
+// fit is a set of draws: in a store, or else in memory.
+type fit struct {
+	store  *store.Store
+	memory *trace.Trace
+	about  *regression.About
+	// regression is nil until it is needed.
+	regression *formula.Regression
+}
+
+// openDraws opens a store, a Zarr folder from ArviZ, or CmdStan's files.
+func openDraws(paths []string) (f fit, err error) {
+	info, err := os.Stat(paths[0])
+	switch {
+	case err != nil:
+		return f, err
+	case !info.IsDir():
+		f.memory, err = stancsv.ReadFiles(paths...)
+		return f, err
+	case batch.IsFolder(paths[0]):
+		return f, fmt.Errorf("%s has a fit for each group; name one of the .zarr folders in it, or use summary or export --to summary", paths[0])
+	case len(paths) > 1:
+		return f, fmt.Errorf("give one stored fit at a time, not %q", paths)
+	}
+	if f.store, err = store.Open(paths[0]); err != nil {
+		f.memory, err = store.Load(paths[0])
+		return f, err
+	}
+	if f.about, err = regression.Of(f.store); err != nil {
+		return f, fmt.Errorf("%s: %w", paths[0], err)
+	}
+	return f, nil
+}
+
+// openRegression opens a store that the command made.
+func openRegression(path string) (fit, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return fit{}, fmt.Errorf("%s is a file; a stored fit is the folder that kurumi fit --out makes", path)
+	}
+	f, err := openDraws([]string{path})
+	if err == nil && f.about == nil {
+		err = fmt.Errorf("%s has no formula, so kurumi fit did not make it; summary, report and export can still read it", path)
+	}
+	return f, err
+}
+
+func (f fit) draws() trace.Source {
+	if f.store != nil {
+		return f.store
+	}
+	return f.memory
+}
+
+func (f fit) summarize() (diagnostics.Summary, error) {
+	if f.store != nil {
+		return diagnostics.SummarizeStore(f.store)
+	}
+	return diagnostics.Summarize(f.memory), nil
+}
+
+// check returns an error that matches [mcmc.ErrUnreliable] if the draws are unfit for use.
+func (f fit) check() (err error) {
+	var verdict error
+	if f.store != nil {
+		verdict, err = diagnostics.CheckStore(f.store)
+	} else {
+		verdict = diagnostics.Check(f.memory)
+	}
+	if verdict != nil {
+		verdict = fmt.Errorf("%w: %w", mcmc.ErrUnreliable, verdict)
+	}
+	return errors.Join(err, verdict)
+}

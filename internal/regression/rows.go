@@ -1,0 +1,103 @@
+package regression
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/table"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// tableGroup is the group of a store that holds the fitted rows, one to a draw, so
+// that the model can be built again. Columns that the formula does not use stay out.
+const tableGroup = "table"
+
+// savedColumn describes a column of the table group. Its values are numbers, or
+// else count into Levels.
+type savedColumn struct {
+	Name   string   `json:"name"`
+	Levels []string `json:"levels,omitempty"`
+}
+
+func describeColumn(c *table.Column) savedColumn {
+	saved := savedColumn{Name: c.Name()}
+	if _, err := c.Numbers(); err != nil || c.HasWords() {
+		saved.Levels, _ = c.Categories()
+	}
+	return saved
+}
+
+// SaveRows adds the fitted rows to a store.
+func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
+	columns := a.Columns
+	layout := trace.Layout{Chains: 1, Draws: rows.Len()}
+	values := make([][]float64, len(columns))
+	for j, saved := range columns {
+		layout.Variables = append(layout.Variables, trace.Variable{Name: fmt.Sprint("column_", j), Role: trace.Derived})
+		column, err := rows.Column(saved.Name)
+		if err != nil {
+			return err
+		}
+		if values[j], _ = column.Numbers(); saved.Levels != nil {
+			_, codes := column.Categories()
+			values[j] = model.Floats(codes)
+		}
+	}
+	group, err := s.AddGroup(tableGroup, layout)
+	if err != nil {
+		return err
+	}
+	w, err := group.Writer(0)
+	if err != nil {
+		return err
+	}
+	cells := make([]float64, len(columns))
+	for row := 0; row < rows.Len() && err == nil; row++ {
+		for j := range cells {
+			cells[j] = values[j][row]
+		}
+		err = w.Append(cells, nil, trace.Stats{})
+	}
+	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len()}), w.Close())
+}
+
+// Rebuild returns the model of a stored fit, on its own rows.
+func (a *About) Rebuild(s *store.Store) (*formula.Regression, error) {
+	group, err := s.OpenGroup(tableGroup)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && group.Len() != a.RowsUsed {
+		return nil, fmt.Errorf("%s lacks the rows that it was fitted to; fit it again", s.Path())
+	} else if err != nil {
+		return nil, err
+	}
+	var columns []*table.Column
+	for j, saved := range a.Columns {
+		values, err := group.Values(fmt.Sprint("column_", j))
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, saved.restore(values))
+	}
+	rows, err := table.New(columns...)
+	if err != nil {
+		return nil, err
+	}
+	return a.Design.Rebuild(rows, false)
+}
+
+func (saved savedColumn) restore(values []float64) *table.Column {
+	if saved.Levels == nil {
+		return table.Numbers(saved.Name, values)
+	}
+	cells := make([]string, len(values))
+	for row, value := range values {
+		if code := int(value); code >= 0 && code < len(saved.Levels) {
+			cells[row] = saved.Levels[code]
+		}
+	}
+	return table.Parse(saved.Name, cells)
+}
