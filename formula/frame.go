@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -81,7 +82,12 @@ func (f frame) numbers(n *node) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		return column.Numbers()
+		values, err := column.Numbers()
+		if errors.Is(err, table.ErrNotNumber) {
+			levels, _ := column.Categories()
+			err = cmp.Or(checkNotDates(n, levels), err)
+		}
+		return values, err
 	}
 	x, err := f.numbers(n.args[0])
 	if err != nil || n.is("(") || n.calls("I") {

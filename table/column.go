@@ -64,12 +64,19 @@ func (c *Column) Missing(row int) bool {
 // CheckComplete returns an error that matches [ErrMissing] and names the first
 // row with no value, if there is one.
 func (c *Column) CheckComplete() error {
-	for row, value := range c.values {
-		if math.IsNaN(value) && c.Missing(row) {
-			return c.errorAt(row, ErrMissing)
-		}
+	if row := c.firstMissing(); row >= 0 {
+		return c.errorAt(row, ErrMissing)
 	}
 	return nil
+}
+
+func (c *Column) firstMissing() int {
+	for row, value := range c.values {
+		if math.IsNaN(value) && c.Missing(row) {
+			return row
+		}
+	}
+	return -1
 }
 
 // Numbers returns the column as finite numbers, with NaN where a value is

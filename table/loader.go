@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -86,55 +85,9 @@ func (l *loader) finish() (*Table, error) {
 	for _, b := range l.builders {
 		t.columns = append(t.columns, b.finish(t.origin, marks))
 	}
-	if err := t.checkTotals(); err != nil {
+	if err := t.checkSummaries(); err != nil {
 		return nil, err
 	}
 	t.columns = slices.DeleteFunc(t.columns, func(c *Column) bool { return c.name == "" })
 	return t, nil
-}
-
-// totalLabels are what spreadsheets call a row of sums or means.
-var totalLabels = []string{"total", "totals", "grand total", "sum", "average", "summe", "gesamt", "totale", "totaal", "итого", "合計", "总计"}
-
-// checkTotals refuses a last row of sums, which would pass for one more case.
-func (t *Table) checkTotals() error {
-	last := t.Len() - 1
-	for _, c := range t.columns {
-		if c.Missing(last) {
-			continue
-		}
-		if last > 1 && slices.Contains(totalLabels, foldLabel(c.Text(last))) && slices.Index(c.wordOf, c.word(last)) == last {
-			return fmt.Errorf("%s looks like a row of totals (%q); remove it, or relabel it if it is data", t.Where(last), c.Text(last))
-		}
-		break
-	}
-	if t.endsInSums() {
-		return fmt.Errorf("%s holds the sums of the rows above it; remove it, or move it up if it is data", t.Where(last))
-	}
-	return nil
-}
-
-// endsInSums finds totals with no label. Chance may give one such cell, so it takes
-// two, each of three or more terms, and no other number in the row.
-func (t *Table) endsInSums() bool {
-	last, sums := t.Len()-1, 0
-	for _, c := range t.columns {
-		total := c.values[last]
-		if math.IsNaN(total) {
-			continue
-		}
-		sum, terms := 0.0, 0
-		for _, value := range c.values[:last] {
-			if value != 0 && !math.IsNaN(value) {
-				sum, terms = sum+value, terms+1
-			}
-		}
-		if math.Abs(sum-total) > 1e-9*math.Abs(total) {
-			return false
-		}
-		if terms >= 3 && total != 0 {
-			sums++
-		}
-	}
-	return sums >= 2
 }
