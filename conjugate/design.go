@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // maxColumns keeps the triangular factor under a gigabyte.
@@ -72,7 +74,7 @@ func (d design) axisOf(values []float64) (axis, error) {
 	}
 	a.unit = floats.Norm(deviations, 2) / math.Sqrt(float64(len(values)))
 	switch {
-	case notFinite(a.unit):
+	case !vec.Finite(a.unit):
 		return a, errors.New("its values are too large")
 	case a.unit <= 0x1p-52*math.Abs(a.centre):
 		return a, errors.New("it is constant")
@@ -129,11 +131,11 @@ func checkData(x mat.Matrix, y []float64) (int, error) {
 		return 0, fmt.Errorf("conjugate: x has %d rows but y has %d", rows, len(y))
 	}
 	for i := range y {
-		if notFinite(y[i]) {
+		if !vec.Finite(y[i]) {
 			return 0, fmt.Errorf("conjugate: y is %v in row %d", y[i], i)
 		}
 		for j := range columns {
-			if notFinite(x.At(i, j)) {
+			if !vec.Finite(x.At(i, j)) {
 				return 0, fmt.Errorf("conjugate: x is %v in row %d, column %d", x.At(i, j), i, j)
 			}
 		}
@@ -146,7 +148,7 @@ func checkVector(name string, values []float64, want int) error {
 	if len(values) != want {
 		return fmt.Errorf("conjugate: %s has %d values; the fit needs %d", name, len(values), want)
 	}
-	if j := slices.IndexFunc(values, notFinite); j >= 0 {
+	if j := slices.IndexFunc(values, vec.NotFinite); j >= 0 {
 		return fmt.Errorf("conjugate: %s[%d] is %v", name, j, values[j])
 	}
 	return nil

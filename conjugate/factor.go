@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 var errOverflow = errors.New("conjugate: the fit overflows; rescale the data")
@@ -53,7 +55,7 @@ func (f factor) solution() ([]float64, error) {
 		w[i] = f.row(i)[f.size]
 	}
 	f.solve(w)
-	if slices.ContainsFunc(w, notFinite) || slices.ContainsFunc(f.data, notFinite) {
+	if slices.ContainsFunc(w, vec.NotFinite) || slices.ContainsFunc(f.data, vec.NotFinite) {
 		return nil, errOverflow
 	}
 	return w, nil
@@ -85,5 +87,3 @@ func columnNorms(m *mat.Dense) []float64 {
 }
 
 func vector(v []float64) blas64.Vector { return blas64.Vector{N: len(v), Inc: 1, Data: v} }
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Options describe the Bayesian regression.
@@ -79,7 +81,7 @@ func (o Options) weight(name string, precision float64) (float64, error) {
 		return 1, nil
 	case precision == 0:
 		return 0, fmt.Errorf("conjugate: %s must be given unless Standardize is set", name)
-	case precision < 0 || notFinite(precision):
+	case precision < 0 || !vec.Finite(precision):
 		return 0, fmt.Errorf("conjugate: %s is %v; it must be positive and finite", name, precision)
 	}
 	return math.Sqrt(precision), nil

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // A Prediction is what the posterior says about y at one row of predictors.
@@ -41,7 +43,7 @@ func (p *Posterior) Predict(x []float64) (Prediction, error) {
 	y := p.design.response
 	mean := y.centre + y.unit*floats.Dot(row, p.mean)
 	sd := y.unit * p.factor.spread(row)
-	if notFinite(mean) || notFinite(sd) {
+	if !vec.Finite(mean) || !vec.Finite(sd) {
 		return Prediction{}, errOverflow
 	}
 	return Prediction{

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Check returns an error that names the first observation in the constant x
@@ -46,7 +47,7 @@ func (d Distribution) probe(x, counted Expr) error {
 	}
 	batch := rank(x) - d.family.Rank
 	points := autodiff.Where(all(counted, batch).Mul(suspect), d.family.masked(x, p), zero).Broadcast(x.Shape()[:batch]...)
-	at, _ := points.Find(func(v float64) bool { return !isFinite(v) })
+	at, _ := points.Find(vec.NotFinite)
 	switch {
 	case at < 0:
 		return nil

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 func TestComponentsMustBeNormalised(t *testing.T) {
@@ -27,6 +29,6 @@ func TestComponentsAreGuardedOutsideTheirSupport(t *testing.T) {
 		HiddenMarkov(even, square(one, zero, zero, one), broken, Normal(0, 1)),
 	} {
 		value, _ := v.gradient(t, d.LogDensity(lift([]float64{-1, -2})).Sum())
-		assert.False(t, isFinite(value), d.Name())
+		assert.False(t, vec.Finite(value), d.Name())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 func eval(t *testing.T, x Expr) []float64 {
@@ -42,7 +43,7 @@ func (v *variables) gradient(t *testing.T, y Expr) (float64, []float64) {
 // assertClose allows a relative error of 1e-9, plus floor.
 func assertClose(t *testing.T, want, got, floor float64, what string) {
 	t.Helper()
-	if want != got && !(math.Abs(got-want) <= 1e-9*math.Abs(want)+floor && isFinite(want)) {
+	if want != got && !(math.Abs(got-want) <= 1e-9*math.Abs(want)+floor && vec.Finite(want)) {
 		assert.Failf(t, "not close", "%s: want %v, got %v", what, want, got)
 	}
 }
@@ -200,7 +201,7 @@ func TestArgumentsOutsideTheirDomainsAreNeverFinite(t *testing.T) {
 				p[i] = v.add(values, d.args[i].Shape()...)
 				for _, point := range c.Points {
 					got, _ := v.gradient(t, d.family.New(p...).LogDensity(lift(point.X).Reshape(c.shape()...)))
-					assert.False(t, isFinite(got), "%s = %v gives %v at %v", param.Name, values, got, point.X)
+					assert.False(t, vec.Finite(got), "%s = %v gives %v at %v", param.Name, values, got, point.X)
 				}
 			}
 		}

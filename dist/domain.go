@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Domain is a set of allowed arguments.
@@ -54,8 +55,7 @@ const tolerance = 1e-6
 func (d Domain) set() Domain { return d % vector }
 func (d Domain) rank() int   { return int(d / vector % 8) }
 
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-func isZero(v float64) bool   { return v == 0 }
+func isZero(v float64) bool { return v == 0 }
 
 // A numberSet is what a domain asks of each number, and of them together.
 type numberSet struct {
@@ -65,18 +65,18 @@ type numberSet struct {
 }
 
 var numberSets = [vector]numberSet{
-	Real:        {"finite", isFinite, ""},
-	Positive:    {"positive and finite", func(v float64) bool { return v > 0 && isFinite(v) }, ""},
-	NonNegative: {"finite and not negative", func(v float64) bool { return v >= 0 && isFinite(v) }, ""},
+	Real:        {"finite", vec.Finite, ""},
+	Positive:    {"positive and finite", func(v float64) bool { return v > 0 && vec.Finite(v) }, ""},
+	NonNegative: {"finite and not negative", func(v float64) bool { return v >= 0 && vec.Finite(v) }, ""},
 	Probability: {"from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1 }, ""},
-	Count:       {"a whole number, at least 0", func(v float64) bool { return v >= 0 && isFinite(v) && v == math.Floor(v) }, ""},
+	Count:       {"a whole number, at least 0", func(v float64) bool { return v >= 0 && vec.Finite(v) && v == math.Floor(v) }, ""},
 	indicator:   {"0 or 1", func(v float64) bool { return v == 0 || v == 1 }, ""},
 	limit:       {"a number or an infinity", func(v float64) bool { return !math.IsNaN(v) }, ""},
 	logWeight:   {"finite or -Inf", func(v float64) bool { return v <= math.MaxFloat64 }, ""},
 	simplex:     {"from 0 to 1", func(v float64) bool { return v >= 0 && v <= 1+tolerance }, "sum to 1"},
-	increasing:  {"finite", isFinite, "be in increasing order"},
-	covariance:  {"finite", isFinite, "be symmetric"},
-	lowerFactor: {"finite", isFinite, "be lower triangular with a positive diagonal"},
+	increasing:  {"finite", vec.Finite, "be in increasing order"},
+	covariance:  {"finite", vec.Finite, "be symmetric"},
+	lowerFactor: {"finite", vec.Finite, "be lower triangular with a positive diagonal"},
 }
 
 // admits is 1 where an argument is in the domain, for each element, row or

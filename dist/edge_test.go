@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Each density is taken with constant arguments, and with all that may vary varying.
@@ -122,7 +123,7 @@ func TestCrossedBoundsAreNeverFinite(t *testing.T) {
 		Mixture([]float64{0.5, 0.5}, Uniform(0, upper), Normal(0, 1)),
 	} {
 		got, _ := v.gradient(t, d.LogDensityWithin(lift(-0.5)))
-		assert.False(t, isFinite(got), d.Name())
+		assert.False(t, vec.Finite(got), d.Name())
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // measure is a distribution as weighted points, with a slice for each element.
@@ -82,7 +83,7 @@ func quadrature(t *testing.T, d Distribution, shape autodiff.Shape) (m measure) 
 				point[j], volume = math.Sinh(u), volume*step*math.Cosh(u)
 			}
 		}
-		if values := e.Values(point); isFinite(values[0]) {
+		if values := e.Values(point); vec.Finite(values[0]) {
 			m.add(values[1:], volume*math.Exp(values[0]))
 		}
 	})
@@ -140,7 +141,7 @@ func TestMassMomentsAndDrawsMatchQuadrature(t *testing.T) {
 		mean, sd := d.Moments(zero.Broadcast(shape...))
 		means, sds := eval(t, mean), eval(t, sd)
 		for i, values := range exact.elements {
-			if wantMean, wantSD := stat.PopMeanStdDev(values, exact.weights); isFinite(sds[i]) {
+			if wantMean, wantSD := stat.PopMeanStdDev(values, exact.weights); vec.Finite(sds[i]) {
 				assert.InDelta(t, wantMean, means[i], accuracy*(1+wantSD))
 				assert.InDelta(t, wantSD, sds[i], accuracy*(1+wantSD))
 			}

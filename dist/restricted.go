@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 const (
@@ -56,7 +57,7 @@ func inside(x, lower, upper []float64) bool {
 func newFlatDrawer(f *Family, p []Expr) (drawer, error) {
 	c := f.parts[0]
 	lower, upper := f.support(p).ends()
-	if at, _ := upper.Sub(lower).Find(func(v float64) bool { return !isFinite(v) }); at >= 0 {
+	if at, _ := upper.Sub(lower).Find(vec.NotFinite); at >= 0 {
 		return nil, errImproper(c.Name + " without two finite bounds")
 	}
 	floor := math.Inf(-1)

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Each transform is checked against the numerical determinant in the coordinates
@@ -57,7 +58,7 @@ func TestTransformsInvertAndHaveTheirJacobians(t *testing.T) {
 				value, logJacobian := s.Constrain(free, shape)
 				require.NoError(t, value.Err())
 				require.True(t, shape.Equal(value.Shape()))
-				assert.True(t, isFinite(at(c.d.LogDensity(value).Sum(), point)[0]), "the value is outside the support")
+				assert.True(t, vec.Finite(at(c.d.LogDensity(value).Sum(), point)[0]), "the value is outside the support")
 				again, _ := s.Constrain(s.Unconstrain(value), shape)
 				assert.InDeltaSlice(t, at(value, point), at(again, point), 1e-12)
 				if c.coordinates == nil || len(point) == 0 {
@@ -84,7 +85,7 @@ func TestCorrelationFactorsAreAlwaysValid(t *testing.T) {
 	e, gradient := program.NewEvaluator(), make([]float64, 190)
 	rapid.Check(t, func(t *rapid.T) {
 		element := rapid.OneOf(rapid.Float64Range(-3, 3), rapid.SampledFrom([]float64{-3, 3}))
-		assert.True(t, isFinite(e.Gradient(rapid.SliceOfN(element, 190, 190).Draw(t, "free"), gradient)))
-		assert.True(t, isFinite(mat.Sum(mat.NewVecDense(190, gradient))))
+		assert.True(t, vec.Finite(e.Gradient(rapid.SliceOfN(element, 190, 190).Draw(t, "free"), gradient)))
+		assert.True(t, vec.Finite(mat.Sum(mat.NewVecDense(190, gradient))))
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // logGammaVariate returns the log of a Gamma(shape, 1) draw, which stays finite
@@ -55,7 +57,7 @@ func binomialVariate(r *rand.Rand, n, p float64) float64 {
 // poissonVariate brings a huge mean down by drawing the time of a late arrival.
 func poissonVariate(r *rand.Rand, mean float64) float64 {
 	arrivals := 0.0
-	for mean > 1e6 && isFinite(mean) {
+	for mean > 1e6 && vec.Finite(mean) {
 		skipped := math.Floor(0.875 * mean)
 		time := gammaVariate(r, skipped)
 		if time >= mean {
@@ -63,7 +65,7 @@ func poissonVariate(r *rand.Rand, mean float64) float64 {
 		}
 		arrivals, mean = arrivals+skipped, mean-time
 	}
-	if mean == 0 || !isFinite(mean) {
+	if mean == 0 || !vec.Finite(mean) {
 		return mean
 	}
 	return arrivals + distuv.Poisson{Lambda: mean, Src: r}.Rand()

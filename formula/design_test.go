@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -65,7 +66,7 @@ func logDensity(t testing.TB, r *Regression) float64 {
 		position[i] = float64(i%7-3) / 10
 	}
 	density := p.NewEvaluator().LogDensityGradient(position, make([]float64, p.Dim()))
-	require.False(t, notFinite(density))
+	require.False(t, !vec.Finite(density))
 	return density
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 type expr = autodiff.Expr
@@ -57,7 +58,7 @@ var sigma = extra{"sigma", func(r responseScale) string { return "HalfStudentT(3
 func concentration(name string, unitVariance func(mean float64) float64) extra {
 	return extra{name, func(r responseScale) string {
 		guess := math.Log(unitVariance(r.mean) / r.variance)
-		if notFinite(guess) {
+		if !vec.Finite(guess) {
 			guess = 0
 		}
 		return "LogNormal(" + roundedLike(guess, 3) + ", 3)"

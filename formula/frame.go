@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -99,7 +99,7 @@ func (f frame) numbers(n *node) ([]float64, error) {
 	}
 	values := make([]float64, len(x))
 	for row := range values {
-		if values[row] = apply(row); notFinite(values[row]) {
+		if values[row] = apply(row); !vec.Finite(values[row]) {
 			return nil, fmt.Errorf("%s: %v is %v, because %v is %v; it must be a finite number",
 				f.Where(row), n, values[row], n.args[0], x[row])
 		}
@@ -138,14 +138,12 @@ func (f frame) scaling(n *node, x []float64) (scaling, error) {
 	} else if isConstant(x) {
 		return s, n.errorf("%v is %v in every row, so it cannot be scaled", n.args[0], x[0])
 	}
-	if notFinite(s.SD) {
+	if !vec.Finite(s.SD) {
 		return s, n.errorf("%v is too large to be scaled", n.args[0])
 	}
 	f.memory.Scales[n.String()] = s
 	return s, nil
 }
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 func isConstant(x []float64) bool {
 	return !slices.ContainsFunc(x, func(v float64) bool { return v != x[0] })

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -67,7 +68,7 @@ func (f frame) matrix(p predictor, reserved []string) ([]column, error) {
 		}
 		for j := range width {
 			c := f.product(label, operands, j)
-			if len(t) > 1 && slices.ContainsFunc(c.values, notFinite) {
+			if len(t) > 1 && slices.ContainsFunc(c.values, vec.NotFinite) {
 				return nil, fmt.Errorf("the products in %s overflow; rescale its columns", c.name)
 			}
 			columns = append(columns, c)

@@ -2,9 +2,9 @@ package gp
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // refuse returns an expression that holds a mistake.
@@ -19,7 +19,7 @@ func points(x Expr) Expr {
 		if shape.Size() == 0 {
 			return x, fmt.Errorf("the points are %v, which is empty", shape)
 		}
-		if at, v := x.Find(notFinite); at >= 0 {
+		if at, v := x.Find(vec.NotFinite); at >= 0 {
 			return x, fmt.Errorf("the points must be finite, but %s is %v", shape.Place(at), v)
 		}
 		if len(shape) < 2 {
@@ -68,7 +68,7 @@ func (a argument) check(owner string, x Expr) Expr {
 		if len(shape) > rank {
 			return x, fmt.Errorf("%s must be %s, not %v", a.name, shapes, shape)
 		}
-		if at, v := x.Find(func(v float64) bool { return notFinite(v) || v < 0 || v == 0 && !a.mayBeZero }); at >= 0 {
+		if at, v := x.Find(func(v float64) bool { return !vec.Finite(v) || v < 0 || v == 0 && !a.mayBeZero }); at >= 0 {
 			return x, fmt.Errorf("%s must be finite and %s, but %s is %v", a.name, values, shape.Place(at), v)
 		}
 		return x, nil
@@ -85,5 +85,3 @@ func perPoint(name string, value, x Expr) Expr {
 		return args[0].Broadcast(n), nil
 	}, value, points(x))
 }
-
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }

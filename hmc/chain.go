@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // ErrInterrupted is returned once a chain's Interrupt flag is set.
@@ -60,7 +61,7 @@ func (c *Config) check(dim int) error {
 		return fmt.Errorf("hmc: Warmup is %d and MaxDepth is %d; neither may be negative", c.Warmup, c.MaxDepth)
 	case !(c.TargetAccept >= 0 && c.TargetAccept < 1):
 		return fmt.Errorf("hmc: TargetAccept is %v; it must lie between 0 and 1", c.TargetAccept)
-	case !(c.Cost >= 0 && finite(c.Cost)):
+	case !(c.Cost >= 0 && vec.Finite(c.Cost)):
 		return fmt.Errorf("hmc: Cost is %v; it must be finite and not negative", c.Cost)
 	}
 	return nil

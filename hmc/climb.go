@@ -152,7 +152,7 @@ func (c *climber) search() (length float64, cut bool) {
 		limit = min(limit, max(1, math.Abs(x))/math.Abs(c.raw[i]))
 	}
 	slope := vec.Dot(c.way, here.force)
-	if !(slope > 0 && finite(slope) && limit > 0) {
+	if !(slope > 0 && vec.Finite(slope) && limit > 0) {
 		return 0, false
 	}
 
@@ -184,7 +184,7 @@ func (c *climber) remember(length float64, rescale bool) {
 	s := c.system
 	vec.Sub(c.sum, s.points[0].force, s.points[1].force)
 	curvature := length * vec.Dot(c.way, c.sum)
-	if !(curvature > 0 && finite(curvature)) {
+	if !(curvature > 0 && vec.Finite(curvature)) {
 		return
 	}
 	if c.pairs == climbMemory {

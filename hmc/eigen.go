@@ -24,11 +24,11 @@ func (d *decomposer) decompose(vectors *matrix, values []float64, m *matrix) boo
 	for j := range n {
 		largest = max(largest, math.Abs(m.column(j)[j]))
 	}
-	if !(largest > 0 && finite(largest)) {
+	if !(largest > 0 && vec.Finite(largest)) {
 		return false
 	}
 	vec.Scale(m.data, 1/largest, m.data) // Squares of its elements must not overflow.
-	if !finite(vec.Dot(m.data, m.data)) {
+	if !vec.Finite(vec.Dot(m.data, m.data)) {
 		return false
 	}
 	d.scratch.reset(n, 3)

@@ -122,7 +122,7 @@ func centre(m *matrix, runs, mean, squares []float64) {
 func diagonalScale(drawVariance, gradientVariance, old float64, moved bool) float64 {
 	scale := math.Sqrt(math.Sqrt(drawVariance) / math.Sqrt(gradientVariance))
 	switch {
-	case !moved || !finite(drawVariance+gradientVariance):
+	case !moved || !vec.Finite(drawVariance+gradientVariance):
 		scale = old
 	case drawVariance == 0: // Its steps were lost to rounding.
 		scale = 100 * old
@@ -138,7 +138,7 @@ func (f *fitter) correlate(result *fit, rank int) {
 	x, g := f.draws.data, f.gradients.data
 	agreement, total := -vec.Dot(x, g), (vec.Dot(x, x)+vec.Dot(g, g))/2
 	result.misfit = 1
-	if !(total > 0 && finite(total)) {
+	if !(total > 0 && vec.Finite(total)) {
 		return
 	}
 	result.misfit = 1 - agreement/total

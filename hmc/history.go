@@ -64,7 +64,7 @@ func (h *History) drifted() bool {
 
 	ratio := sumSquares(h.Gradients[:half*dim], dim)
 	vec.Div(ratio, ratio, sumSquares(h.Gradients[len(h.Gradients)-half*dim:], dim))
-	ratio = slices.DeleteFunc(ratio, func(r float64) bool { return !(r > 0 && finite(r)) })
+	ratio = slices.DeleteFunc(ratio, func(r float64) bool { return !(r > 0 && vec.Finite(r)) })
 	// The second term allows for noise.
 	return vec.SumLog(ratio)/float64(dim) > 0.5+2/math.Sqrt(float64(half*dim))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // An ImproperError says that the density has infinite mass.
@@ -84,7 +86,7 @@ func (s *System) holdsUp(fall float64, move func(position []float64, factor floa
 		move(trial.position, factor)
 		s.evaluate(trial)
 		// The test is strict, so that a fall that is lost in rounding proves nothing.
-		if !finite(level) || !(trial.logDensity > level-fall) {
+		if !vec.Finite(level) || !(trial.logDensity > level-fall) {
 			return false
 		}
 		level = trial.logDensity

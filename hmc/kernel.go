@@ -1,5 +1,7 @@
 package hmc
 
+import "github.com/kurumi-mcmc/kurumi/internal/vec"
+
 // A Kernel moves a system from one draw to the next, leaving its density
 // invariant. It need not fill in the Info's LogDensity, StepSize or Steps.
 type Kernel interface {
@@ -31,4 +33,4 @@ type Info struct {
 const Divergence = 1000
 
 // Diverged reports whether a point's log weight ends its trajectory.
-func Diverged(logWeight float64) bool { return !(logWeight >= -Divergence) || !finite(logWeight) }
+func Diverged(logWeight float64) bool { return !(logWeight >= -Divergence) || !vec.Finite(logWeight) }

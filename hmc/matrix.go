@@ -81,8 +81,20 @@ func (m *matrix) outer(a, row *matrix) {
 	m.mul(a, row)
 }
 
-// orthonormalize makes the columns orthonormal by Gram-Schmidt, done twice to
-// be accurate, and drops those that add no direction.
+// removeFrom takes m's orthonormal columns out of v, which is padded, by
+// Gram-Schmidt, done twice to be accurate. along is scratch.
+func (m *matrix) removeFrom(v, along []float64) {
+	for range 2 {
+		m.project(along, v)
+		vec.Scale(along[:m.cols], -1, along[:m.cols])
+		m.mulVecAdd(v, along)
+	}
+}
+
+// appendColumn adds a copy of v, which is padded.
+func (m *matrix) appendColumn(v []float64) { m.data, m.cols = append(m.data, v...), m.cols+1 }
+
+// orthonormalize makes the columns orthonormal, and drops those that add no direction.
 func (m *matrix) orthonormalize(along []float64) {
 	count := m.cols
 	m.cols = 0
@@ -90,11 +102,7 @@ func (m *matrix) orthonormalize(along []float64) {
 		v := m.column(m.cols)
 		copy(v, m.column(j))
 		before := vec.Dot(v, v)
-		for range 2 {
-			m.project(along, v)
-			vec.Scale(along[:m.cols], -1, along[:m.cols])
-			m.mulVecAdd(v, along)
-		}
+		m.removeFrom(v, along)
 		if after := vec.Dot(v, v); after > 1e-26*before {
 			vec.Scale(v, 1/math.Sqrt(after), v)
 			m.cols++

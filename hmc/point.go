@@ -47,12 +47,10 @@ func (p *point) set(from *point) {
 }
 
 // usable reports whether the density and its gradient are finite at p.
-func (p *point) usable() bool { return finite(p.logDensity) && allFinite(p.gradient) }
-
-func finite(x float64) bool { return x-x == 0 }
+func (p *point) usable() bool { return vec.Finite(p.logDensity) && allFinite(p.gradient) }
 
 func allFinite(xs []float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return !finite(x) })
+	return !slices.ContainsFunc(xs, vec.NotFinite)
 }
 
 func (p *point) energy() float64 { return p.kinetic - p.logDensity }

@@ -28,18 +28,24 @@ func (s *System) checkRidge(h *History) error {
 	for i, squares := range units {
 		units[i] = 1 / cmp.Or(math.Sqrt(squares/float64(h.len())), math.Inf(1))
 	}
-	way := make([]float64, s.dim)
+	way := vec.Aligned(vec.Padded(s.dim))
 	for i, unit := range units {
 		if unit > 0 {
 			way[i] = (here.position[i] - h.Positions[i]) / unit
 		}
 	}
-	distance := normalise(way)
-	if !(distance > ridgeSign*math.Sqrt(float64(s.dim)) && finite(distance)) {
+	distance := normalise(way[:s.dim])
+	if !(distance > ridgeSign*math.Sqrt(float64(s.dim)) && vec.Finite(distance)) {
 		return nil
 	}
 
-	var across [][]float64
+	var across matrix
+	across.reset(s.dim, 0)
+	slope, along := vec.Aligned(len(way)), make([]float64, ridgeProbes)
+	remainder := func(v []float64) float64 {
+		across.removeFrom(v, along)
+		return normalise(v[:s.dim])
+	}
 	for range ridgeProbes {
 		vec.ScaledMul(trial.position[:s.dim], distance, way, units)
 		vec.Add(trial.position, trial.position, here.position)
@@ -52,13 +58,12 @@ func (s *System) checkRidge(h *History) error {
 		case !trial.usable():
 			distance /= 5
 		default:
-			slope := make([]float64, s.dim)
-			vec.Sub(slope, trial.gradient, here.gradient)
-			vec.Mul(slope, slope, units)
-			normalise(slope)
-			if removeFrom(slope, across) < 1e-4 { // what is left is mostly rounding, so begin again
-				across = nil
-			} else if across = append(across, slope); !(removeFrom(way, across) > 0.5) {
+			vec.Sub(slope[:s.dim], trial.gradient, here.gradient)
+			vec.Mul(slope[:s.dim], slope, units)
+			normalise(slope[:s.dim])
+			if remainder(slope) < 1e-4 { // what is left is mostly rounding, so begin again
+				across.reset(s.dim, 0)
+			} else if across.appendColumn(slope); !(remainder(way) > 0.5) {
 				return nil
 			}
 		}
@@ -71,16 +76,6 @@ func normalise(v []float64) float64 {
 	length := math.Sqrt(vec.Dot(v, v))
 	vec.Scale(v, 1/length, v)
 	return length
-}
-
-// removeFrom takes orthonormal directions out of v, twice to be accurate, and normalises it.
-func removeFrom(v []float64, directions [][]float64) (remaining float64) {
-	for range 2 {
-		for _, direction := range directions {
-			vec.Axpy(v, -vec.Dot(v, direction), direction, v)
-		}
-	}
-	return normalise(v)
 }
 
 func ridgeError(way []float64) error {

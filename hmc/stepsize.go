@@ -1,6 +1,10 @@
 package hmc
 
-import "math"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
 
 const (
 	// maxStep keeps a trajectory from striding over a whole turn of the
@@ -64,7 +68,7 @@ func (a *StepAdaptation) observe(s *System, rotate, arrived bool) {
 		}
 		a.Misses += (miss - a.Misses) / missMemory
 	}
-	if leapfrog, rotation := s.errors(rotate); finite(leapfrog) {
+	if leapfrog, rotation := s.errors(rotate); vec.Finite(leapfrog) {
 		a.LeapfrogError += (min(1, leapfrog*leapfrog) - a.LeapfrogError) / errorMemory
 		a.RotationError += (min(1, rotation*rotation) - a.RotationError) / errorMemory
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Data declares a vector of finite numbers, and copies it.
@@ -46,10 +47,8 @@ func (m *Model) data(kind string, declared Input, check func(*Model, Expr) error
 	}})
 }
 
-func notFinite(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }
-
 func needFinite(x Expr) error {
-	if at, v := x.Find(notFinite); at >= 0 {
+	if at, v := x.Find(vec.NotFinite); at >= 0 {
 		return fmt.Errorf("%s is %v, but data must be finite", x.Shape().Place(at), v)
 	}
 	return x.Err()

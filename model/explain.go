@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Explain names the first term of the log density whose value or gradient is
@@ -46,7 +47,7 @@ func (a *assembly) blameStranger(err error) error {
 
 func (t term) explainValue(known autodiff.Substitution) error {
 	points := known.Apply(t.points)
-	at, value := points.Find(notFinite)
+	at, value := points.Find(vec.NotFinite)
 	if at < 0 && points.Err() == nil {
 		return nil
 	}
@@ -77,7 +78,7 @@ func (p *Posterior) explainGradient(terms []term, position []float64) error {
 	}
 	gradient := make([]float64, len(position))
 	program.NewEvaluator().Gradient(position, gradient)
-	at := slices.IndexFunc(gradient, notFinite)
+	at := slices.IndexFunc(gradient, vec.NotFinite)
 	switch half := len(terms) / 2; {
 	case at < 0:
 		return nil

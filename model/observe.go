@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -78,7 +79,7 @@ func (m *Model) admit(site *Site, impute bool) error {
 		}
 		counted = counted.Mul(data.Eq(data))
 	}
-	if at, v := autodiff.Where(counted, data, autodiff.Const(0)).Find(notFinite); at >= 0 {
+	if at, v := autodiff.Where(counted, data, autodiff.Const(0)).Find(vec.NotFinite); at >= 0 {
 		hint := ""
 		if math.IsNaN(v) && !site.Dist.Support().Discrete {
 			hint = "; if it is missing, drop the row or pass model.ImputeMissing()"

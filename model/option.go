@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -63,7 +64,7 @@ func Weights[T autodiff.Operand](weights T) Option {
 		} else if !s.weights.IsConst() {
 			return errors.New("weights must be data, not something that depends on a parameter")
 		}
-		if at, v := s.weights.Find(func(v float64) bool { return v < 0 || notFinite(v) }); at >= 0 {
+		if at, v := s.weights.Find(func(v float64) bool { return v < 0 || !vec.Finite(v) }); at >= 0 {
 			return fmt.Errorf("weights must be finite and not negative, but %s is %v", s.weights.Shape().Place(at), v)
 		}
 		return nil

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -163,7 +164,7 @@ func (a *assembly) addUnknown(site Site) error {
 	_, spread := site.Dist.Moments(autodiff.Const(0).Broadcast(shape...))
 	sds, err := spread.Eval()
 	for i, sd := range sds {
-		if notFinite(sd) {
+		if !vec.Finite(sd) {
 			sds[i] = math.NaN()
 		}
 	}

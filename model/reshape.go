@@ -72,7 +72,7 @@ func (e *Evaluator) Settings() []float64 { return slices.Clone(e.settings) }
 
 // Restore gives the evaluator the settings of another one for the same posterior.
 func (e *Evaluator) Restore(settings []float64) error {
-	if len(settings) != len(e.settings) || slices.ContainsFunc(settings, notFinite) {
+	if len(settings) != len(e.settings) || slices.ContainsFunc(settings, vec.NotFinite) {
 		return fmt.Errorf("the centring needs %d finite settings, and has %d", len(e.settings), len(settings))
 	}
 	copy(e.settings, settings)
@@ -139,7 +139,7 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 			coordinates = coordinates[copy(moved[draw*dim+c.start:][:c.size], coordinates):]
 		}
 	}
-	if slices.ContainsFunc(moved, notFinite) || e.Restore(settings) != nil {
+	if slices.ContainsFunc(moved, vec.NotFinite) || e.Restore(settings) != nil {
 		return false
 	}
 	copy(positions, moved)
@@ -165,7 +165,7 @@ func chooseCentring(old []float64, draws int, survey func(draw int) [surveyParts
 		q := math.Sqrt(pull.squares[i] / value.squares[i])
 		atZero, scale := pull.mean[i]+q*mean, math.Exp(logScale.mean[i])
 		stretch := math.Sqrt(1 + q*scale*scale)
-		if notFinite(atZero) || notFinite(stretch) {
+		if !vec.Finite(atZero) || !vec.Finite(stretch) {
 			continue
 		}
 		settings[i], settings[count+i], settings[2*count+i] = math.Sqrt(q), atZero, q*scale/stretch

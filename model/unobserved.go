@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -69,7 +70,7 @@ func (m *Model) unobserved(site Site, dims []trace.Dim, rebound, declared Expr) 
 		return Expr{}, err
 	}
 	site.Dims = m.resize(site)
-	_, typical := rebound.Find(func(v float64) bool { return !notFinite(v) })
+	_, typical := rebound.Find(vec.Finite)
 	site.Value, site.Weights = autodiff.Const(typical).Broadcast(shapeOf(site.Dims)...), autodiff.Const(1)
 	m.sites = append(m.sites, site)
 	return site.Value.Expand(site.Value), cmp.Or(site.Value.Err(), site.Dist.Fits(site.Value.Shape()))

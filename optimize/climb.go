@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 const (
@@ -78,7 +80,7 @@ func (s *search) clip(step []float64) {
 // rounding hides the gain (Hager and Zhang's approximate Wolfe conditions).
 func (s *search) lineSearch(direction []float64) (step float64, curved bool) {
 	slope := floats.Dot(s.at.gradient, direction)
-	if !(slope > 0) || !finite(slope) {
+	if !(slope > 0) || !vec.Finite(slope) {
 		return 0, false
 	}
 	limit := math.Inf(1)

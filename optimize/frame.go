@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 const (
@@ -164,7 +166,7 @@ func (s *search) hessian(step float64) *mat.SymDense {
 		if steps[i] = s.bend(product, direction, step); steps[i] == 0 {
 			return nil
 		}
-		if s.frame.slope(row, product); !finite(floats.Sum(row)) {
+		if s.frame.slope(row, product); !vec.Finite(floats.Sum(row)) {
 			return nil
 		}
 	}

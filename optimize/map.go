@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -33,7 +34,7 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 		return nil, err
 	}
 	err = f.run(f.start)
-	if errors.Is(err, ErrNoMode) || !finite(f.at.log) {
+	if errors.Is(err, ErrNoMode) || !vec.Finite(f.at.log) {
 		return nil, err
 	}
 	result = &Result{

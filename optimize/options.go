@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -33,7 +34,7 @@ func (o Options) check(ctx context.Context, m *model.Model) error {
 		return errors.New("optimize: the context is nil")
 	case m == nil:
 		return errors.New("optimize: the model is nil")
-	case o.Tolerance < 0 || !finite(o.Tolerance):
+	case o.Tolerance < 0 || !vec.Finite(o.Tolerance):
 		return fmt.Errorf("optimize: Tolerance is %v; it must be finite and not negative", o.Tolerance)
 	case o.MaxIterations < 0:
 		return fmt.Errorf("optimize: MaxIterations is %d; it must not be negative", o.MaxIterations)

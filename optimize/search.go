@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // closeEnough is the distance from the mode, in standard deviations, that still counts as
@@ -118,11 +120,11 @@ func (s *search) evaluate(p *point) bool {
 	if s.err == nil {
 		s.err = s.ctx.Err()
 	}
-	if s.err != nil || !finite(floats.Sum(p.position)) {
+	if s.err != nil || !vec.Finite(floats.Sum(p.position)) {
 		return false
 	}
 	log := s.logDensity(p.position, p.gradient)
-	if !finite(log) || !finite(floats.Sum(p.gradient)) {
+	if !vec.Finite(log) || !vec.Finite(floats.Sum(p.gradient)) {
 		return false
 	}
 	p.log = log
@@ -144,8 +146,6 @@ func (s *search) distance() (distance float64, coordinate int) {
 	coordinate = largest(slope)
 	return math.Abs(slope[coordinate]), coordinate
 }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // largest returns the index of the element of greatest magnitude.
 func largest(x []float64) int {

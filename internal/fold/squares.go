@@ -110,7 +110,7 @@ func factorise(terms []term, grouped int, cells grouping, rows int) [][]float64 
 		take(blocks[grouped], shared, i, grouped+i)
 	}
 	for _, block := range blocks {
-		if sum := vec.Sum(block); math.IsNaN(sum) || math.IsInf(sum, 0) {
+		if !vec.Finite(vec.Sum(block)) {
 			return nil
 		}
 	}

@@ -102,3 +102,6 @@ func choose(cond bool, yes, no float64) float64 {
 
 // Finite reports whether x is neither NaN nor infinite.
 func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// NotFinite is the opposite of Finite, for searching a slice.
+func NotFinite(x float64) bool { return !Finite(x) }
