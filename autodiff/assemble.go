@@ -82,7 +82,12 @@ func (x Expr) Broadcast(size ...int) Expr {
 
 // Expand repeats a scalar to the shape of like.
 func (x Expr) Expand(like Expr) Expr {
-	return Compose("Expand", func(args ...Expr) (Expr, error) { return args[0].Broadcast(args[1].shape()...), nil }, x, like)
+	return Compose("Expand", func(args ...Expr) (Expr, error) {
+		if args[0].shape().Equal(args[1].shape()) {
+			return args[0], nil
+		}
+		return args[0].Broadcast(args[1].shape()...), nil
+	}, x, like)
 }
 
 // ExpandRows returns a matrix in which every row is the vector x. It has as

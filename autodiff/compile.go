@@ -71,7 +71,7 @@ type compiler struct {
 }
 
 func newCompiler(inputs []Expr, literal bool) *compiler {
-	c := &compiler{Graph: graph.New(), lowered: map[*node]*graph.Node{}, tunables: map[*node]int{}}
+	c := &compiler{Graph: graph.New(), lowered: make(map[*node]*graph.Node, 8*len(inputs)), tunables: map[*node]int{}}
 	c.Literal, c.inputs, c.doubt = literal, slices.Clone(inputs), c.Scalar(0)
 	for _, input := range inputs {
 		c.slots += input.shape().Size()
@@ -109,6 +109,9 @@ func (c *compiler) fail(err error) *graph.Node {
 func (c *compiler) lower(x Expr) *graph.Node {
 	if x.Err() != nil || c.err != nil {
 		return c.fail(x.Err())
+	}
+	if n := x.node; n.same.node != nil && n.varies { // it is remembered there
+		return c.lower(n.same)
 	}
 	if known := x.node.known.Load(); known != nil && len(*known) == 1 {
 		return c.Broadcast(c.Const(*known), x.shape().Size())

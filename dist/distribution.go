@@ -124,7 +124,13 @@ func (d Distribution) LogDensityWithin(x Expr) Expr {
 }
 
 func (d Distribution) finish(logDensity, x Expr, p []Expr) Expr {
-	return logDensity.Add(d.guard(p)).Broadcast(x.Shape()[:rank(x)-d.family.Rank]...)
+	if guard := d.guard(p); guard != zero {
+		logDensity = logDensity.Add(guard)
+	}
+	if shape := x.Shape()[:rank(x)-d.family.Rank]; !logDensity.Shape().Equal(shape) {
+		return logDensity.Broadcast(shape...)
+	}
+	return logDensity
 }
 
 // LogCDF returns log P(X ≤ x) for each element of x.
@@ -148,14 +154,20 @@ func (d Distribution) tail(x Expr, side func(below, above Expr) Expr) Expr {
 // Moments returns the mean and standard deviation of each element of a value
 // that has the shape of like. They are NaN where they are undefined or not known.
 func (d Distribution) Moments(like Expr) (mean, sd Expr) {
-	mean = d.at(like, func(x Expr, p []Expr) Expr {
-		mean, _ := d.family.moments(x, p)
-		return mean
-	})
-	return mean, d.at(like, func(x Expr, p []Expr) Expr {
-		_, sd := d.family.moments(x, p)
-		return sd
-	})
+	// The first pair is kept, so that it is built once. Other arguments get their own.
+	var first [2]Expr
+	moment := func(i int) Expr {
+		return d.at(like, func(x Expr, p []Expr) Expr {
+			pair := first
+			if same := x == like && slices.Equal(p, d.args); !same || pair[0] == none {
+				if pair[0], pair[1] = d.family.moments(x, p); same {
+					first = pair
+				}
+			}
+			return pair[i]
+		})
+	}
+	return moment(0), moment(1)
 }
 
 // LabelProbabilities returns, given the observations x, the probability of each

@@ -81,6 +81,16 @@ func BenchmarkCompile100000Parameters(b *testing.B) {
 			compile(b, m)
 		}
 	})
+	b.Run("scalars with fixed priors", func(b *testing.B) {
+		for b.Loop() {
+			m, levels := model.New(), make([]model.Expr, count)
+			for i := range levels {
+				levels[i] = m.Param(fmt.Sprint("level", i), dist.Normal(0, 1))
+			}
+			m.Observe("y", dist.Normal(autodiff.Stack(levels...), 1), ys)
+			compile(b, m)
+		}
+	})
 	b.Run("10000 scalars", func(b *testing.B) {
 		for b.Loop() {
 			m := model.New()

@@ -92,6 +92,7 @@ type assembly struct {
 
 func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	a := assembly{Posterior: &Posterior{}, constrained: autodiff.Substitution{}, mode: how}
+	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
 		if err := a.add(site); err != nil {
 			return nil, fmt.Errorf("%s: %w", site.label(), err)

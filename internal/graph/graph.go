@@ -112,7 +112,8 @@ func (g *Graph) intern(n Node) *Node {
 		n = Node{Kind: Const}
 	}
 	if len(n.Args) > 0 && n.Kind != Broadcast && !slices.ContainsFunc(n.Args, varies) {
-		return g.constant(&n)
+		escaping := n // so that n itself stays off the heap
+		return g.constant(&escaping)
 	}
 	hash := n.hash()
 	for other := g.byHash[hash]; other != nil; other = other.sameHash {
