@@ -3,8 +3,11 @@
 package mcmc_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -16,6 +19,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // logisticByGroup has an intercept for each group, and a slope.
@@ -43,9 +48,9 @@ func BenchmarkStoring(b *testing.B) {
 		m     *model.Model
 		draws int
 	}{
-		{"many rows", logisticByGroup(100_000, 20), 1000},
-		{"many parameters", logisticByGroup(20_000, 2000), 1000},
-		{"many cheap draws", eightSchools(), 250_000},
+		{"many rows", logisticByGroup(250_000, 20), 1000},
+		{"many parameters", logisticByGroup(30_000, 3000), 1000},
+		{"many cheap draws", eightSchools(), 400_000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var inMemory, onDisk time.Duration
@@ -67,6 +72,42 @@ func BenchmarkStoring(b *testing.B) {
 	}
 }
 
+// BenchmarkSmallStore is one of many small fits: the fixed cost of a store.
+func BenchmarkSmallStore(b *testing.B) {
+	m, options, folder := line(dist.Flat(), 1), mcmc.Options{}, b.TempDir()
+	m.Param("rate", dist.Normal(0, 1))
+	layout := trace.Layout{Variables: []trace.Variable{{Name: "score"}}, Chains: 1, Draws: 1}
+	var fits int
+	began := processorTime(b)
+	for b.Loop() {
+		fits++
+		path := filepath.Join(folder, strconv.Itoa(fits))
+		require.NoError(b, mcmc.Prepare(m, path, options))
+		s, err := store.Open(path)
+		require.NoError(b, err)
+		g, err := s.AddGroup("extra", layout)
+		require.NoError(b, err)
+		w, err := g.Writer(0)
+		require.NoError(b, err)
+		require.NoError(b, errors.Join(w.Append([]float64{1}, nil, trace.Stats{}), w.Commit(store.Checkpoint{Wanted: 1}), w.Close()))
+		s, err = mcmc.Resume(b.Context(), m, path, options)
+		require.NoError(b, err)
+		_, err = diagnostics.SummarizeStore(s)
+		require.NoError(b, err)
+	}
+	b.ReportMetric(1000*(processorTime(b)-began).Seconds()/float64(fits), "cpu-ms/op")
+}
+
+func usage(b *testing.B) (u syscall.Rusage) {
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &u))
+	return u
+}
+
+func processorTime(b *testing.B) time.Duration {
+	u := usage(b)
+	return time.Duration(u.Utime.Nano() + u.Stime.Nano())
+}
+
 // BenchmarkFourGigabytes writes and summarises 4 GB of draws. Its peak is the
 // whole process's, so run each case alone.
 func BenchmarkFourGigabytes(b *testing.B) {
@@ -86,9 +127,7 @@ func BenchmarkFourGigabytes(b *testing.B) {
 				require.NoError(b, err)
 				require.Len(b, summary.Rows, size.width+4)
 			}
-			var usage syscall.Rusage
-			require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-			b.ReportMetric(float64(usage.Maxrss)*1024/1e6, "MB-peak")
+			b.ReportMetric(float64(usage(b).Maxrss)*1024/1e6, "MB-peak")
 		})
 	}
 }
