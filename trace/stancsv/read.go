@@ -76,6 +76,7 @@ func (im *importer) readChain(l *lines, chain int) error {
 	if err != nil {
 		return err
 	}
+	im.incomplete = im.incomplete || !l.ended
 	t, recorder := im.table, im.recorder.Chain(chain)
 	numbers, values := make([]float64, len(t.columns)), make([]float64, t.width)
 	work, draws, skip := trace.Work{WarmupIterations: s.warmup}, 0, s.warmupRows
@@ -90,7 +91,8 @@ func (im *importer) readChain(l *lines, chain int) error {
 			continue
 		}
 		// Stan ends every line, so this one was cut short, perhaps inside a number.
-		if !l.ended && s.known {
+		if !l.ended {
+			im.incomplete = im.incomplete || !s.known
 			break
 		}
 		if err := l.numbers(numbers, t.columns); err != nil {

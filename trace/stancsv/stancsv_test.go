@@ -78,6 +78,15 @@ func TestFileCutShortGivesOnlyWholeDraws(t *testing.T) {
 	}
 }
 
+func TestFileWithoutCommentsCutInsideANumber(t *testing.T) {
+	for text, want := range map[string][]float64{"lp__,x\n1,2.5\n1,3.1": {2.5}, "lp__,x\n1,2.5\n1,3.1e": {2.5}, "lp__,x": {}} {
+		tr := must(parse(text))
+		assert.True(t, tr.Incomplete(), text)
+		assert.ElementsMatch(t, want, must(tr.Values("x")), text)
+	}
+	assert.False(t, must(parse("lp__,x\n1,2.5\n1,3.1\n")).Incomplete())
+}
+
 func TestResavedFilesReadTheSame(t *testing.T) {
 	text := fixture("thinned")
 	for name, resaved := range map[string]string{
