@@ -83,48 +83,80 @@ func (s *Stage) explain(err error) error {
 // Publish creates or replaces each file atomically. When it returns nil, all of
 // them are on disk.
 func (s *Stage) Publish(files ...File) error {
-	staged, folders := make([]string, len(files)), map[string]bool{}
+	pending, err := s.Prepare(files...)
+	if err != nil {
+		return err
+	}
+	return s.Install(pending...)
+}
+
+// Prepare is the first half of [Stage.Publish]: it writes and syncs files within
+// the stage. Files that must appear one after another can share this wait.
+func (s *Stage) Prepare(files ...File) ([]Pending, error) {
+	pending := make([]Pending, len(files))
 	for i, f := range files {
-		staged[i], folders[filepath.Dir(f.Path)] = s.Scratch(), true
+		pending[i] = Pending{s.Scratch(), f.Path}
 	}
-	err := together(len(files), func(i int) error {
-		return naming(files[i].Path, write(staged[i], files[i].Content))
-	})
-	for i := 0; i < len(files) && err == nil; i++ {
-		err = naming(files[i].Path, rename(staged[i], files[i].Path))
+	if err := writeAll(pending, files, nil); err != nil {
+		return nil, s.explain(err)
 	}
-	if err == nil {
-		err = syncFolders(folders)
+	return pending, nil
+}
+
+// Install is the second half of [Stage.Publish]: it renames prepared files into
+// place, and syncs their folders.
+func (s *Stage) Install(pending ...Pending) error {
+	folders := map[string]bool{}
+	for _, p := range pending {
+		if err := rename(p.from, p.to); err != nil {
+			return s.explain(naming(p.to, err))
+		}
+		folders[filepath.Dir(p.to)] = true
 	}
-	return s.explain(err)
+	return s.explain(syncFolders(folders))
 }
 
 // PublishTree makes a new folder that appears whole or not at all. The files'
 // paths are relative to it. With replace set, it takes the place of what is there.
 func (s *Stage) PublishTree(path string, files []File, replace bool) error {
-	root := s.Scratch()
-	folders := map[string]bool{}
-	for _, f := range files {
-		folder := filepath.Dir(filepath.Join(root, f.Path))
-		if !folders[folder] {
-			if err := os.MkdirAll(folder, 0o777); err != nil {
-				return naming(path, err)
-			}
+	root, err := s.PrepareTree(path, files)
+	if err != nil {
+		return err
+	}
+	return s.Move(root, path, replace)
+}
+
+// PrepareTree is the first half of [Stage.PublishTree]. It returns the folder,
+// synced within the stage, for [Stage.Move]. Errors name files by path.
+func (s *Stage) PrepareTree(path string, files []File) (root string, err error) {
+	root = s.Scratch()
+	pending, folders := make([]Pending, len(files)), map[string]bool{}
+	for i, f := range files {
+		if !filepath.IsLocal(f.Path) {
+			return "", fmt.Errorf("cannot write %s: it is not within %s", f.Path, path)
 		}
-		for ; folder != s.folder; folder = filepath.Dir(folder) {
-			folders[folder] = true
+		pending[i] = Pending{filepath.Join(root, f.Path), filepath.Join(path, f.Path)}
+		if err := s.makeFolder(filepath.Dir(pending[i].from), folders); err != nil {
+			return "", s.explain(naming(path, err))
 		}
 	}
-	err := together(len(files), func(i int) error {
-		return naming(filepath.Join(path, files[i].Path), write(filepath.Join(root, files[i].Path), files[i].Content))
-	})
-	if err == nil {
-		err = syncFolders(folders)
+	return root, s.explain(writeAll(pending, files, slices.Collect(maps.Keys(folders))))
+}
+
+// makeFolder stops short of the stage itself, which os.MkdirAll would bring back
+// after it was revoked.
+func (s *Stage) makeFolder(folder string, made map[string]bool) error {
+	if folder == s.folder || made[folder] {
+		return nil
 	}
-	if err == nil {
-		err = s.Move(root, path, replace)
+	if err := s.makeFolder(filepath.Dir(folder), made); err != nil {
+		return err
 	}
-	return err
+	made[folder] = true
+	if err := os.Mkdir(folder, 0o777); !errors.Is(err, fs.ErrExist) { // It may exist in another case.
+		return err
+	}
+	return nil
 }
 
 // Move renames a folder of the stage's into place. With replace set, it takes the
@@ -133,14 +165,14 @@ func (s *Stage) Move(from, to string, replace bool) error {
 	old := s.Scratch()
 	if replace = replace && !gone(to); replace {
 		if err := rename(to, old); err != nil {
-			return naming(to, err)
+			return s.explain(naming(to, err))
 		}
 	}
 	if err := rename(from, to); err != nil {
 		if replace {
 			_ = os.Rename(old, to) // The first error is the one to report.
 		}
-		return naming(to, err)
+		return s.explain(naming(to, err))
 	}
 	return syncFolder(filepath.Dir(to))
 }
