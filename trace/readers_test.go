@@ -92,6 +92,24 @@ func energy(s trace.Stats) float64    { return s.Energy }
 func steps(s trace.Stats) float64     { return float64(s.Steps) }
 func divergent(s trace.Stats) float64 { return map[bool]float64{true: 1}[s.Divergent] }
 
+func TestReaderAppendsAndCopies(t *testing.T) {
+	layout := trace.Layout{Chains: 2, Variables: tracetest.Variables()[:2]}
+	tr, path, copied := tracetest.Fill(t, layout, 70, 70), filepath.Join(t.TempDir(), "fit.zarr"), filepath.Join(t.TempDir(), "copy.zarr")
+	require.NoError(t, store.Save(path, tr, store.Options{}))
+	peer(t, "copy", path, copied)
+	assert.Equal(t, elements(tr, "level"), elements(ok(store.Load(copied)), "level"))
+
+	peer(t, "append", path)
+	require.NoError(t, ok(store.Open(path)).SaveGroup(store.Prior, tr))
+	found := peer(t, "zarr", path)
+	found.requireValues(t, "predictions/y", []float64{1, 2})
+	found.requireValues(t, "prior/level", elements(tr, "level"))
+
+	require.NoError(t, os.RemoveAll(filepath.Join(path, ".kurumi")))
+	_, err := store.Load(path)
+	assert.ErrorIs(t, err, store.ErrCorrupt)
+}
+
 func TestReaderArviZ(t *testing.T) {
 	layout := tracetest.Layout(2, 70)
 	layout.Variables = append(layout.Variables,

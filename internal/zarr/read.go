@@ -20,10 +20,12 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 )
 
+// MaxMetadataBytes bounds a file of metadata that is read.
+const MaxMetadataBytes = 16 << 20
+
 const (
-	maxMetadataBytes = 16 << 20
-	maxChunks        = 1 << 20
-	maxRank          = 32
+	maxChunks = 1 << 20
+	maxRank   = 32
 	// bytesPerElement covers a number, or a string's header, and its copy in a chunk.
 	bytesPerElement = 24
 )
@@ -60,7 +62,7 @@ func Open(folder string) (*Reader, error) {
 }
 
 func readJSON(path string, into any) error {
-	text, err := durable.Read(path, maxMetadataBytes)
+	text, err := durable.Read(path, MaxMetadataBytes)
 	if err != nil {
 		return err
 	}

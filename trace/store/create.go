@@ -69,7 +69,7 @@ func create(path string, layout trace.Layout, options Options, source trace.Sour
 	defer func() { err = errors.Join(err, prefixed(stage.Close())) }()
 
 	// It is built aside, so that a failure leaves an old store as it was.
-	r := &root{path: stage.Scratch(), header: header{Attributes: maps.Clone(options.Attributes), FoldCase: stage.FoldsCase()}}
+	r := &root{path: path, header: header{Attributes: maps.Clone(options.Attributes), FoldCase: stage.FoldsCase()}}
 	g, err := r.build(stage, layout, options)
 	if err != nil {
 		return nil, fmt.Errorf("store: cannot create %s: %w", path, err)
@@ -106,6 +106,7 @@ func makeWay(path string, overwrite bool) (replace bool, err error) {
 	return false, fmt.Errorf("%s is not a Kurumi store, so it is never replaced: %w", path, fs.ErrExist)
 }
 
+// build makes the store within the stage, and points the root there.
 func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options) (*Group, error) {
 	if err := needUTF8(slices.AppendSeq(slices.Collect(maps.Keys(r.Attributes)), maps.Values(r.Attributes))...); err != nil {
 		return nil, err
@@ -122,10 +123,13 @@ func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options)
 	own := r.metadata()
 	files := slices.Concat(g.files(), observed, constant, own.files())
 	maps.Copy(own, g.metadata(0))
-	files = append(files,
-		durable.File{Path: zarr.ConsolidatedFile, Content: own.consolidated()},
-		durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(headerFile, r.header)})
-	return g, stage.PublishTree(r.path, files, false)
+	files = append(files, durable.File{Path: zarr.ConsolidatedFile, Content: own.consolidated()}, r.headerFile())
+	r.path, err = stage.PrepareTree(r.path, files)
+	return g, err
+}
+
+func (r *root) headerFile() durable.File {
+	return durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(headerFile, r.header)}
 }
 
 func (r *root) newGroup(name string, layout trace.Layout, blockDraws int) (*Group, error) {
@@ -147,7 +151,8 @@ func (g *Group) files() []durable.File {
 		files = append(files, durable.File{Path: records + manifestFile(c), Content: seal(manifestFile(c), m)})
 	}
 	for _, d := range g.schema.datasets {
-		files = append(append(files, d.labelFiles()...), countingFile(d.name+"/chain", 0, len(g.chains)))
+		files = append(append(files, d.labelFiles()...),
+			countingFile(d.name+"/chain", 0, len(g.chains)), countingFile(d.name+"/draw", 0, g.schema.countingChunk()))
 	}
 	return files
 }
@@ -178,9 +183,9 @@ func (g *Group) fill(source trace.Source) error {
 		}
 		err = source.EachDraw(c, func(d trace.Draw) error { return w.Append(d.Values, d.LogPriors, d.Stats) })
 		if err == nil {
-			err = w.Commit(Checkpoint{Wanted: wanted, Work: work})
+			err = w.Commit(Checkpoint{Wanted: wanted, Work: work, Final: true})
 		}
-		if err := cmp.Or(err, w.Close()); err != nil {
+		if err := cmp.Or(err, w.close(c == len(g.chains)-1)); err != nil {
 			return err
 		}
 	}

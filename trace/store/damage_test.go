@@ -130,9 +130,9 @@ func fuzzFiles(f *testing.F, folder string, include func(file string) bool, read
 	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
 		name := names[int(which)%len(names)]
 		file := filepath.Join(path, name)
-		require.NoError(t, os.WriteFile(file, content, 0o600))
+		overwrite(t, file, content)
 		read(t, path, file, content)
-		require.NoError(t, os.WriteFile(file, files[name], 0o600))
+		overwrite(t, file, files[name])
 	})
 }
 

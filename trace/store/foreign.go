@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -19,9 +21,16 @@ type foreign struct {
 	arrays []*zarr.Reader
 }
 
+// openForeign refuses arrays that Kurumi wrote, whose own files may count other
+// draws than were committed. A program that copies a store copies its attributes
+// too, so Kurumi's files are known by their exact text.
 func openForeign(path string) (*foreign, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
+	}
+	lost := damaged(filepath.Join(path, recordsFolder), "is missing or empty, and without it Kurumi's draws cannot be checked")
+	if exists(filepath.Join(path, Posterior)) && !(&root{path: path}).isForeign(Posterior) {
+		return nil, lost
 	}
 	entries, _ := os.ReadDir(filepath.Join(path, Posterior)) // With none, it is no trace.
 	f := &foreign{}
@@ -36,6 +45,9 @@ func openForeign(path string) (*foreign, error) {
 			return nil, err
 		}
 		if len(r.Shape) >= 2 && r.Dimensions[0] == "chain" && r.Dimensions[1] == "draw" {
+			if holds(filepath.Join(path, Posterior, entry.Name(), zarr.ArrayFile), marshal(r.Array)) {
+				return nil, lost
+			}
 			f.names, f.arrays = append(f.names, entry.Name()), append(f.arrays, r)
 		}
 	}
@@ -153,4 +165,10 @@ func foreignStats(path string, layout trace.Layout) ([][]float64, error) {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// holds reports whether a file can be read, and has just this content.
+func holds(path string, content []byte) bool {
+	found, err := durable.Read(path, int64(len(content)))
+	return err == nil && bytes.Equal(found, content)
 }

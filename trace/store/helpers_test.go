@@ -3,6 +3,7 @@ package store_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io/fs"
@@ -100,7 +101,14 @@ func recordIn(content []byte) []byte {
 func forge(t testing.TB, path string, record []byte) {
 	sum := crc32.Checksum(record, crc32.MakeTable(crc32.Castagnoli))
 	line := fmt.Appendf(nil, `{"version":1,"file":%q,"crc32c":%d,"record":%s}`+"\n", filepath.Base(path), sum, record)
-	require.NoError(t, os.WriteFile(path, line, 0o600))
+	overwrite(t, path, line)
+}
+
+// overwrite does not empty the file first, which makes some file systems wait for the disk.
+func overwrite(t testing.TB, path string, content []byte) {
+	f := must(os.OpenFile(path, os.O_WRONLY, 0))
+	_, err := f.Write(content)
+	require.NoError(t, errors.Join(err, f.Truncate(int64(len(content))), f.Close()))
 }
 
 // zarrShape returns an array's shape as Zarr readers find it.

@@ -1,10 +1,8 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
-	"os"
 	"path"
 	"slices"
 
@@ -60,7 +58,15 @@ func (m metadata) files() []durable.File {
 }
 
 func (m metadata) consolidated() []byte {
-	return marshal(map[string]any{"zarr_consolidated_format": 1, "metadata": m})
+	// Each part is copied as it is, since another program's may not be strict JSON.
+	text := []byte(`{"metadata":{`)
+	for i, f := range m.files() {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(append(text, marshal(f.Path)...), ':'), f.Content...)
+	}
+	return append(text, `},"zarr_consolidated_format":1}`...)
 }
 
 // metadata describes the store itself and its data.
@@ -117,84 +123,6 @@ func (d *dataset) labelFiles() []durable.File {
 	for _, a := range d.axes {
 		if len(a.Labels) > 0 {
 			files = append(files, durable.File{Path: d.name + "/" + a.key + "/" + zarr.ChunkName(1), Content: zarr.EncodeText(a.Labels)})
-		}
-	}
-	return files
-}
-
-// publish shows Zarr readers the draws that all chains have committed. They
-// prefer the consolidated file, which changes every shape at once; the arrays'
-// own files are brought up to date only if thorough is set. own, if not nil,
-// is the group that is being written.
-//
-// Another writer may publish an older view just after this one. So each looks
-// again after writing, and the last to write finds what is true.
-func (r *root) publish(stage *durable.Stage, own *Group, thorough bool) error {
-	const attempts = 8 // If the chains are still ahead by then, they will publish again.
-	for range attempts {
-		numbers, views, err := r.outdated(own, thorough)
-		if err != nil || len(numbers)+len(views) == 0 {
-			return err
-		}
-		if err := stage.Publish(numbers...); err != nil {
-			return err
-		}
-		if err := stage.Publish(views...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// outdated returns the chunks of draw numbers that are missing, and the metadata
-// that is not as it should be.
-func (r *root) outdated(own *Group, thorough bool) (numbers, views []durable.File, err error) {
-	names, err := r.groups()
-	if err != nil {
-		return nil, nil, err
-	}
-	all := r.metadata()
-	for _, name := range names {
-		g, err := r.reopen(name, own)
-		if err != nil && own != nil && name == own.name {
-			return nil, nil, err
-		} else if err != nil {
-			continue // A damaged group is not shown, and is no reason to stop writing another.
-		}
-		draws := slices.Min(g.Lengths())
-		m := g.metadata(draws)
-		maps.Copy(all, m)
-		numbers = append(numbers, g.missingNumbers(draws)...)
-		if thorough && name == own.name {
-			views = m.files()
-		}
-	}
-	views = append(views, durable.File{Path: zarr.ConsolidatedFile, Content: all.consolidated()})
-	for i := range views {
-		views[i].Path = r.file(views[i].Path)
-	}
-	return numbers, slices.DeleteFunc(views, func(f durable.File) bool {
-		content, err := durable.Read(f.Path, int64(len(f.Content)))
-		return err == nil && bytes.Equal(content, f.Content)
-	}), nil
-}
-
-func (r *root) reopen(name string, own *Group) (*Group, error) {
-	if own != nil && own.name == name {
-		return r.readChains(name, own.schema)
-	}
-	return r.openGroup(name)
-}
-
-func (g *Group) missingNumbers(draws int) []durable.File {
-	var files []durable.File
-	length := g.schema.countingChunk()
-	for _, d := range g.schema.datasets {
-		folder := g.root.file(d.name + "/draw")
-		for chunk := 0; chunk*length < draws; chunk++ {
-			if _, err := os.Stat(folder + "/" + zarr.ChunkName(1, chunk)); err != nil {
-				files = append(files, countingFile(folder, chunk, length))
-			}
 		}
 	}
 	return files

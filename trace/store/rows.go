@@ -53,7 +53,8 @@ func (g *Group) eachRow(chain int, arrays []*array, visit func(row []float64) er
 	if m.Draws == 0 {
 		return nil
 	}
-	content, row := make([]byte, s.blockBytes), make([]float64, totalSize(arrays))
+	content, row := s.newBlock(), make([]float64, totalSize(arrays))
+	defer s.freeBlocks(content)
 	for block := range s.blocks(m.Draws) {
 		if err := g.readBlock(content, arrays, m, chain, block); err != nil {
 			return prefixed(err)

@@ -34,6 +34,8 @@ type schema struct {
 
 	blockBytes, blockBands int
 	bandSeries             int
+
+	free sync.Pool // blocks that are no longer in use
 }
 
 type array struct {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -92,9 +91,7 @@ func isStore(path string) bool {
 // isForeign reports whether the store has a file or folder of this name that
 // Kurumi did not write, such as a group that ArviZ added.
 func (r *root) isForeign(name string) bool {
-	want := marshal(datasetAttributes())
-	found, _ := durable.Read(r.file(name+"/"+zarr.AttributesFile), int64(len(want))) // What cannot be read is not ours.
-	return exists(r.file(name)) && !bytes.Equal(found, want)
+	return exists(r.file(name)) && !holds(r.file(name+"/"+zarr.AttributesFile), marshal(datasetAttributes()))
 }
 
 // Path returns the store's folder.
@@ -164,44 +161,66 @@ func (s *Store) OpenGroup(name string) (*Group, error) {
 // AddGroup adds an empty group, such as [LogLikelihood], for [Group.Writer] to
 // fill. If the store has one of that name, the error matches [fs.ErrExist].
 func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
-	err := s.change(name, func(stage *durable.Stage) error {
-		if _, err := os.Stat(s.root.record(name)); err == nil {
-			return fmt.Errorf("%s has a group %q; remove it first: %w", s.root.path, name, fs.ErrExist)
-		}
-		g, err := s.root.newGroup(name, layout, 0)
-		if err != nil {
-			return err
-		}
-		for _, d := range g.schema.datasets {
-			if s.root.isForeign(d.name) {
-				return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", s.root.file(d.name), fs.ErrExist)
-			}
-		}
-		// The records come last: until then the group does not exist.
-		files := g.files()
-		for _, d := range g.schema.datasets {
-			if err := stage.PublishTree(s.root.file(d.name), within(d.name, files), true); err != nil {
-				return err
-			}
-		}
-		return stage.PublishTree(s.root.record(name), within(recordsFolder+"/"+name, files), false)
-	})
-	if err != nil {
+	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layout, nil) }); err != nil {
 		return nil, err
 	}
 	return s.OpenGroup(name)
 }
 
-// SaveGroup adds a group with all the draws of a source.
+// SaveGroup adds a group with all the draws of a source. The group appears whole
+// or not at all.
 func (s *Store) SaveGroup(name string, source trace.Source) error {
 	if source == nil {
 		return errNoSource
 	}
-	g, err := s.AddGroup(name, layoutOf(source))
+	return s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layoutOf(source), source) })
+}
+
+// addGroup builds a group in a store of its own within the stage, with any draws
+// of a source, and then moves it in.
+func (r *root) addGroup(stage *durable.Stage, name string, layout trace.Layout, source trace.Source) error {
+	if exists(r.record(name)) {
+		return fmt.Errorf("%s has a group %q; remove it first: %w", r.path, name, fs.ErrExist)
+	}
+	aside := &root{header: header{FoldCase: r.FoldCase}}
+	g, err := aside.newGroup(name, layout, 0)
+	if err == nil {
+		err = r.checkFree(g)
+	}
 	if err != nil {
 		return err
 	}
-	return g.fill(source)
+	files := g.files()
+	if source != nil {
+		files = append(files, aside.headerFile())
+	}
+	if aside.path, err = stage.PrepareTree(r.path, files); err != nil {
+		return err
+	}
+	if source != nil {
+		if err := g.fill(source); err != nil {
+			return fmt.Errorf("cannot save the group %q: %w", name, err)
+		}
+		if err := r.checkFree(g); err != nil { // Filling may have taken long.
+			return err
+		}
+	}
+	for _, d := range g.schema.datasets {
+		if err := stage.Move(aside.file(d.name), r.file(d.name), true); err != nil {
+			return err
+		}
+	}
+	// The records come last: until then the group does not exist.
+	return stage.Move(aside.record(name), r.record(name), false)
+}
+
+func (r *root) checkFree(g *Group) error {
+	for _, d := range g.schema.datasets {
+		if r.isForeign(d.name) {
+			return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", r.file(d.name), fs.ErrExist)
+		}
+	}
+	return nil
 }
 
 // RemoveGroup deletes a group other than the posterior, if the store has it.
@@ -245,15 +264,4 @@ func (s *Store) change(group string, do func(*durable.Stage) error) error {
 		err = s.root.publish(stage, nil, false)
 	}
 	return prefixed(errors.Join(err, stage.Close()))
-}
-
-// within returns the files under a folder, with paths relative to it.
-func within(folder string, files []durable.File) []durable.File {
-	var found []durable.File
-	for _, f := range files {
-		if rest, ok := strings.CutPrefix(f.Path, folder+"/"); ok {
-			found = append(found, durable.File{Path: rest, Content: f.Content})
-		}
-	}
-	return found
 }

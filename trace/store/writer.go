@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -23,6 +22,9 @@ type Checkpoint struct {
 	Note []byte
 	// State is all that the chain needs to go on. It is read only when asked for.
 	State []byte
+	// Final says that the writer is about to close. Zarr readers then see the commit
+	// only once the group's last writer has, which saves two waits for the disk.
+	Final bool
 }
 
 func (m *manifest) checkpoint(state []byte) Checkpoint {
@@ -60,7 +62,9 @@ type Writer struct {
 	// These belong to the background until done is closed.
 	done      chan struct{}
 	spare     []byte
+	committed int // draws
 	checksums []byte
+	pending   []durable.Pending // chunks that wait for the next commit
 	err       error
 }
 
@@ -108,12 +112,12 @@ func (w *Writer) resume() error {
 		return err
 	}
 	w.resumed = m.checkpoint(state)
-	w.draws, w.handed, w.checksums = m.Draws, m.Draws, m.Checksums
+	w.draws, w.handed, w.committed, w.checksums = m.Draws, m.Draws, m.Draws, m.Checksums
 	s := w.group.schema
 	if m.Draws%s.BlockDraws == 0 {
 		return nil
 	}
-	w.block = make([]byte, s.blockBytes)
+	w.block = s.newBlock()
 	return w.group.readBlock(w.block, s.arrays, &m, w.chain, m.Draws/s.BlockDraws)
 }
 
@@ -138,33 +142,10 @@ func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 		return w.err
 	}
 	if w.block == nil {
-		w.block = make([]byte, s.blockBytes)
+		w.block = s.newBlock()
 	}
-	i, step := w.draws%s.BlockDraws, 8*s.BlockDraws
-	at := 8 * i
-	put := func(v float64) {
-		binary.LittleEndian.PutUint64(w.block[at:], math.Float64bits(v))
-		at += step
-	}
-	for _, a := range s.values {
-		if len(a.Dims) < 2 {
-			for _, v := range values[:a.size] {
-				put(v)
-			}
-		} else {
-			for _, element := range a.order() {
-				put(values[element])
-			}
-		}
-		values = values[a.size:]
-	}
-	for _, v := range logPriors {
-		put(v)
-	}
-	row := statRowOf(&stats)
-	for k, a := range s.stats {
-		a.kind.Put(w.block[a.offset+i*a.kind.Size():], row[k])
-	}
+	i := w.draws % s.BlockDraws
+	s.putDraw(w.block, i, values, logPriors, &stats)
 	if w.draws++; i+1 == s.BlockDraws {
 		return w.start(nil)
 	}
@@ -202,15 +183,22 @@ func (w *Writer) Wait() error {
 
 // Close waits for the last commit and gives up the chain. Draws that were not
 // committed are dropped.
-func (w *Writer) Close() error {
+func (w *Writer) Close() error { return w.close(true) }
+
+// Release is [Writer.Close] for a writer that is not the last of its group to
+// close. It leaves Zarr's metadata to that one, which saves rewriting it.
+func (w *Writer) Release() error { return w.close(false) }
+
+func (w *Writer) close(last bool) error {
 	if w == nil || w.stage == nil {
 		return errClosed
 	}
-	if w.Wait() == nil {
+	if w.Wait() == nil && last {
 		w.err = prefixed(w.group.root.publish(w.stage, w.group, true))
 	}
 	err := cmp.Or(w.err, prefixed(w.stage.Close()))
-	w.stage, w.block, w.spare = nil, nil, nil
+	w.group.schema.freeBlocks(w.block, w.spare)
+	w.stage, w.block, w.spare, w.pending = nil, nil, nil, nil
 	return err
 }
 
@@ -219,35 +207,70 @@ func (w *Writer) start(c *Checkpoint) error {
 	if err := w.Wait(); err != nil {
 		return err
 	}
-	draws, fresh := w.draws, w.draws > w.handed
-	if fresh && draws%w.group.schema.BlockDraws == 0 {
+	s, draws, fresh := w.group.schema, w.draws, w.draws > w.handed
+	if fresh && draws%s.BlockDraws == 0 {
 		w.block, w.spare = w.spare, w.block
-		clear(w.block)
 	} else if fresh {
-		w.spare = append(w.spare[:0], w.block...)
+		if w.spare == nil {
+			w.spare = s.newBlock()
+		}
+		s.copyDraws(w.spare, w.block, draws%s.BlockDraws)
 	}
 	done := make(chan struct{})
 	w.done, w.handed = done, draws
 	go func() {
 		defer close(done)
-		var err error
-		if fresh {
-			err = w.writeBlock(draws)
-		}
-		if err == nil && c != nil {
-			err = w.writeManifest(draws, c)
-		}
-		w.err = prefixed(err)
+		w.err = prefixed(w.write(draws, fresh, c))
 	}()
 	return nil
 }
 
-// writeBlock publishes the spare block, which holds the last of so many draws.
-func (w *Writer) writeBlock(draws int) error {
+// write syncs the chunks and any manifest together. Only a commit installs them,
+// the manifest last.
+func (w *Writer) write(draws int, fresh bool, c *Checkpoint) error {
+	var files []durable.File
+	if fresh {
+		files = w.blockFiles(draws)
+	}
+	if c != nil {
+		files = append(files, w.manifestFile(draws, c))
+	}
+	pending, err := w.stage.Prepare(files...)
+	if w.pending = append(w.pending, pending...); err != nil || c == nil {
+		return err
+	}
+	chunks := len(w.pending) - 1
+	if err := w.stage.Install(w.pending[:chunks]...); err != nil {
+		return err
+	}
+	if err := w.stage.Install(w.pending[chunks]); err != nil {
+		return err
+	}
+	before := w.committed
+	w.pending, w.committed = nil, draws
+	if c.Final {
+		return nil
+	}
+	return w.show(before)
+}
+
+// show publishes a commit, if it has added to the draws that all chains have.
+func (w *Writer) show(before int) error {
+	g := w.group
+	for c := range g.chains {
+		// Later chains are the likeliest to be behind.
+		if m, err := g.readManifest(len(g.chains)-1-c, nil); err != nil || m.Draws <= before {
+			return err
+		}
+	}
+	return g.root.publish(w.stage, g, false)
+}
+
+// blockFiles returns the chunks of the spare block, which holds the last of so many draws.
+func (w *Writer) blockFiles(draws int) (files []durable.File) {
 	s := w.group.schema
 	block := s.blocks(draws) - 1
 	w.checksums = w.checksums[:4*block*s.blockBands]
-	var files []durable.File
 	for _, a := range s.arrays {
 		if chunk := s.chunk(a, w.spare); len(chunk) > 0 {
 			s.eachBand(a, chunk, s.drawsIn(block, draws), func(sum uint32) {
@@ -256,19 +279,14 @@ func (w *Writer) writeBlock(draws int) error {
 			files = append(files, durable.File{Path: w.group.root.file(a.chunkName(w.chain, block)), Content: chunk})
 		}
 	}
-	return w.stage.Publish(files...)
+	return files
 }
 
-func (w *Writer) writeManifest(draws int, c *Checkpoint) error {
-	g := w.group
+func (w *Writer) manifestFile(draws int, c *Checkpoint) durable.File {
 	m := manifest{
 		Draws: draws, Wanted: c.Wanted, Work: workRecord(c.Work),
 		Checksums: w.checksums, Note: c.Note, StateChecksum: checksum(c.State),
 	}
 	name := manifestFile(w.chain)
-	err := w.stage.Publish(durable.File{Path: g.root.record(g.name, name), Content: slices.Concat(seal(name, m), c.State)})
-	if err != nil {
-		return err
-	}
-	return g.root.publish(w.stage, g, false)
+	return durable.File{Path: w.group.root.record(w.group.name, name), Content: slices.Concat(seal(name, m), c.State)}
 }

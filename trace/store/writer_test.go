@@ -17,6 +17,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
+	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -174,9 +175,63 @@ func TestManifestFollowsSyncedChunks(t *testing.T) {
 		return nil
 	})
 	require.NoError(t, commit(w, layout, 0, 3))
-	slices.Sort(log[4:6])
+	slices.Sort(log[5:7])
 	assert.Equal(t, []string{
-		"sync staged", "sync staged", "rename 0.0", "rename 0.0.0", "sync level", "sync sigma",
-		"sync staged", "rename chain-0", "sync posterior",
+		"sync staged", "sync staged", "sync staged", "rename 0.0", "rename 0.0.0", "sync level", "sync sigma",
+		"rename chain-0", "sync posterior",
 	}, log[:9])
+}
+
+func TestLastWriterToCloseShowsFinalCommits(t *testing.T) {
+	path, layout := newPath(t), small(2)
+	s := must(store.Create(path, layout, store.Options{}))
+	writers := []*store.Writer{must(s.Writer(0)), must(s.Writer(1))}
+	for c, w := range writers {
+		require.NoError(t, errors.Join(extend(w, layout, c, 600), w.Commit(store.Checkpoint{Final: true}), w.Wait()))
+	}
+	require.NoError(t, writers[0].Release())
+	requireDraws(t, path, layout, 600, 600)
+	require.NoError(t, writers[1].Close())
+	assert.Equal(t, []int{2, 600}, zarrShape(t, path, "posterior/sigma"))
+	assert.Equal(t, 599.0, must(must(zarr.Open(filepath.Join(path, "posterior", "draw"))).Numbers())[599])
+}
+
+// A block's memory is used again, for other draws and other chains.
+func TestChunkHoldsNothingButItsDraws(t *testing.T) {
+	path, layout := newPath(t), small(1)
+	require.NoError(t, commit(must(must(store.Create(path, layout, store.Options{})).Writer(0)), layout, 0, 3*64+1))
+	assert.Equal(t, make([]byte, 8*63), filesIn(t, path)["posterior/sigma/0.3"][8:])
+}
+
+func TestGroupIsSavedWholeOrNotAtAll(t *testing.T) {
+	tr := tracetest.Fill(t, small(2), 70, 70)
+	s := must(store.Open(saved(t, tr)))
+	for failAt := int64(1); ; failAt += 3 {
+		var steps atomic.Int64
+		intercept(t, func(string, string) error {
+			if steps.Add(1) >= failAt {
+				return syscall.ENOSPC
+			}
+			return nil
+		})
+		err := s.SaveGroup(store.Prior, tr)
+		durable.Intercept.Store(nil)
+		if g, errOpen := s.OpenGroup(store.Prior); errOpen == nil {
+			tracetest.RequireSame(t, tr, g)
+			require.Greater(t, failAt, int64(50))
+			return
+		}
+		require.ErrorIs(t, err, syscall.ENOSPC)
+		require.Equal(t, []string{store.Posterior}, must(s.Groups()))
+		require.Nil(t, zarrShape(t, s.Path(), "prior/sigma"))
+	}
+}
+
+func TestGroupWhoseSourceFailsLeavesNothing(t *testing.T) {
+	tr := tracetest.Fill(t, small(2), 70, 70)
+	path, source := saved(t, tr), must(store.Open(saved(t, tr)))
+	require.NoError(t, os.Remove(filepath.Join(source.Path(), "posterior", "sigma", "1.0")))
+	before := filesIn(t, path)
+	require.ErrorIs(t, must(store.Open(path)).SaveGroup(store.Prior, source), store.ErrCorrupt)
+	assert.Equal(t, before, filesIn(t, path))
 }

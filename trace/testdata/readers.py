@@ -76,6 +76,25 @@ def write_foreign(path: str, codec: str) -> dict[str, Any]:
     return {}
 
 
+def append_group(path: str) -> dict[str, Any]:
+    """Adds predictions to a store, in place."""
+    group = xr.Dataset({"y": ("row", [1.0, 2.0])}, attrs={"loss": float("nan")})
+    with warnings.catch_warnings(action="ignore"):
+        group.to_zarr(path, group="predictions", mode="a", zarr_format=2)
+    return {}
+
+
+def copy_store(path: str, copy: str) -> dict[str, Any]:
+    """Opens a store and writes it anew, with its attributes and chunks."""
+    data = az.from_zarr(path)
+    # xarray would keep the labels' filter but change their type, and could not read that.
+    for labels in data["posterior"].coords.values():
+        labels.encoding.pop("filters", None)
+    with warnings.catch_warnings(action="ignore"):
+        data.to_zarr(copy, zarr_format=2)
+    return {}
+
+
 def run_stan(model: str, folder: str) -> dict[str, Any]:
     """Samples into folder/plain, and with saved warm-up into folder/warmup."""
     import cmdstanpy
@@ -99,6 +118,8 @@ COMMANDS: dict[str, Callable[..., dict[str, Any]]] = {
     "zarr": read_zarr,
     "csv": read_csv,
     "foreign": write_foreign,
+    "append": append_group,
+    "copy": copy_store,
     "stan": run_stan,
 }
 

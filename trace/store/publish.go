@@ -1,0 +1,118 @@
+package store
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+)
+
+// publish shows Zarr readers the draws that all chains have committed. They
+// prefer the consolidated file, which changes every shape at once; the arrays'
+// own files are brought up to date only if thorough is set. own, if not nil,
+// is the group that is being written.
+//
+// Another writer may publish an older view just after this one. So each looks
+// again after writing, and the last to write finds what is true.
+func (r *root) publish(stage *durable.Stage, own *Group, thorough bool) error {
+	const attempts = 8 // If the chains are still ahead by then, they will publish again.
+	for range attempts {
+		numbers, views, err := r.outdated(own, thorough)
+		if err != nil || len(numbers)+len(views) == 0 {
+			return err
+		}
+		if err := stage.Publish(numbers...); err != nil {
+			return err
+		}
+		if err := stage.Publish(views...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// outdated returns the chunks of draw numbers that are missing, and the metadata
+// that is not as it should be.
+func (r *root) outdated(own *Group, thorough bool) (numbers, views []durable.File, err error) {
+	names, err := r.groups()
+	if err != nil {
+		return nil, nil, err
+	}
+	all := r.metadata()
+	for _, name := range names {
+		g, err := r.reopen(name, own)
+		if err != nil && own != nil && name == own.name {
+			return nil, nil, err
+		} else if err != nil {
+			continue // A damaged group is not shown, and is no reason to stop writing another.
+		}
+		draws := slices.Min(g.Lengths())
+		m := g.metadata(draws)
+		maps.Copy(all, m)
+		numbers = append(numbers, g.missingNumbers(draws)...)
+		if thorough && name == own.name {
+			views = slices.DeleteFunc(m.files(), func(f durable.File) bool { return path.Base(f.Path) != zarr.ArrayFile })
+		}
+	}
+	r.addForeign(all, "")
+	views = append(views, durable.File{Path: zarr.ConsolidatedFile, Content: all.consolidated()})
+	for i := range views {
+		views[i].Path = r.file(views[i].Path)
+	}
+	return numbers, slices.DeleteFunc(views, func(f durable.File) bool { return holds(f.Path, f.Content) }), nil
+}
+
+func (r *root) reopen(name string, own *Group) (*Group, error) {
+	if own != nil && own.name == name {
+		return r.readChains(name, own.schema)
+	}
+	return r.openGroup(name)
+}
+
+func (g *Group) missingNumbers(draws int) []durable.File {
+	var files []durable.File
+	length := g.schema.countingChunk()
+	for _, d := range g.schema.datasets {
+		folder := g.root.file(d.name + "/draw")
+		for chunk := 0; chunk*length < draws; chunk++ {
+			if !exists(folder + "/" + zarr.ChunkName(1, chunk)) {
+				files = append(files, countingFile(folder, chunk, length))
+			}
+		}
+	}
+	return files
+}
+
+// pythonNumbers hides the numbers that Python's JSON has, and the standard lacks.
+var pythonNumbers = strings.NewReplacer("NaN", "0", "Infinity", "0")
+
+// addForeign adds the groups and arrays that other programs have put in a group,
+// whose prefix is empty or ends in a slash. What cannot be read is not shown.
+func (r *root) addForeign(m metadata, prefix string) {
+	entries, _ := os.ReadDir(r.file(prefix))
+	for _, entry := range entries {
+		folder := prefix + entry.Name()
+		if !entry.IsDir() || folder == recordsFolder || m[folder+"/"+zarr.GroupFile] != nil || prefix == "" && !r.isForeign(folder) {
+			continue
+		}
+		add := func(file string) bool {
+			content, err := durable.Read(r.file(folder+"/"+file), zarr.MaxMetadataBytes)
+			if err != nil || !json.Valid([]byte(pythonNumbers.Replace(string(content)))) {
+				return false
+			}
+			m[folder+"/"+file] = content
+			return true
+		}
+		if add(zarr.GroupFile) {
+			add(zarr.AttributesFile)
+			r.addForeign(m, folder+"/")
+		} else if add(zarr.ArrayFile) {
+			add(zarr.AttributesFile)
+		}
+	}
+}
