@@ -84,7 +84,7 @@ func check(from source) (verdict, err error) {
 	if len(apart.elements) > 0 {
 		problems = append(problems, apart.String())
 	}
-	if n := len(divergent); float64(n) > grossDivergentShare*float64(s.total) {
+	if n := len(divergent); tooManyDivergent(n, s.total) {
 		problems = append(problems, describeShare(n, s.total)+" diverged")
 	}
 	if len(problems) == 0 {
@@ -94,6 +94,8 @@ func check(from source) (verdict, err error) {
 }
 
 func tooFewToJudge(s *split) bool { return 2*s.length < fewestDrawsToJudge }
+
+func tooManyDivergent(n, draws int) bool { return float64(n) > grossDivergentShare*float64(draws) }
 
 // plainRHat returns the split R-hat of finite draws, without ranks. It leaves
 // the mean of each half-chain in means, and the draws less those, in one unit.
