@@ -23,6 +23,8 @@ type chain struct {
 	}
 	status
 	err error
+	// pace is about how many steps an iteration took as warm-up ended.
+	pace float64
 
 	// These exist from the chain's first turn to its last.
 	evaluator *model.Evaluator
@@ -66,7 +68,9 @@ func (c *chain) canAdvance(draws int) bool {
 func (c *chain) advance(draws int) (err error) {
 	defer panics.Catch(&err)
 	for err == nil && c.run.ctx.Err() == nil && c.canAdvance(draws) {
-		err = c.iterate(draws)
+		if err = c.iterate(draws); c.stored != nil && c.awaitsRuling() {
+			break // The last chain to arrive must let the others know.
+		}
 	}
 	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
 		return improperError(improper, c.run.posterior.CoordinateName)
@@ -172,6 +176,7 @@ func (c *chain) step() error {
 	}
 	if warming {
 		c.Work.WarmupIterations++
+		c.pace += (float64(info.Steps) - c.pace) / 8
 		c.observeWarmup(info.LogDensity)
 		return nil
 	}
@@ -179,7 +184,9 @@ func (c *chain) step() error {
 	if err := c.sink.Append(values, logPriors, stats(&info, rest)); err != nil {
 		return c.stored.failed(c, err)
 	}
-	c.Draws++
+	if c.Draws++; c.stored != nil {
+		c.stored.tally.Add(values, info.Divergent)
+	}
 	if info.Divergent {
 		c.Divergences++
 	}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -47,6 +49,7 @@ type disk struct {
 	*store.Store
 	abort   func() // stops the run
 	closing sync.WaitGroup
+	writers atomic.Int64 // that may still commit
 }
 
 func (d *disk) readCheckpoint(chain int) (checkpoint, error) {
@@ -113,10 +116,21 @@ func (d *disk) close(chains []*chain) {
 	}
 }
 
+// closeWriter leaves the files that all chains share to the last.
+func (d *disk) closeWriter(w *store.Writer) error {
+	_ = w.Wait() // Closing gives the error again.
+	if d.writers.Add(-1) > 0 {
+		return w.Release()
+	}
+	return w.Close()
+}
+
 // storedChain is a chain's link to the store. A nil one does nothing.
 type storedChain struct {
 	writer *store.Writer
 	timer  *time.Timer // makes the next checkpoint due
+	// tally is nil unless this call is to make all the chain's draws, and knows how many.
+	tally *diagnostics.Tally
 
 	// state is the sampler's while the chain has no live one.
 	state *hmc.State
@@ -136,6 +150,10 @@ func (c *chain) mark() mark { return mark{c.Draws, c.Work.WarmupIterations, c.ru
 func (c *chain) takeOver(w *store.Writer) error {
 	c.sink, c.stored = w, &storedChain{writer: w, since: time.Now()}
 	c.stored.timer = time.AfterFunc(c.run.options.Store.CheckpointEvery, func() { c.due.Store(true) })
+	c.run.disk.writers.Add(1)
+	if r := c.run; w.Len() == 0 && r.options.TargetESS == 0 {
+		c.stored.tally = diagnostics.NewTally(r.goal)
+	}
 	last, err := decodeCheckpoint(w.Resumed())
 	if err == nil && last.Status.Draws != w.Len() {
 		err = fmt.Errorf("%w: chain %d has %d draws, but its checkpoint follows %d", store.ErrCorrupt, c.index, w.Len(), last.Status.Draws)
@@ -175,7 +193,7 @@ func (s *storedChain) checkpoint(c *chain) error {
 		return s.failed(c, err)
 	}
 	s.saved, s.since = c.mark(), time.Now()
-	return s.failed(c, s.writer.Commit(store.Checkpoint{Wanted: c.run.wanted, Work: c.Work, Note: text, State: state}))
+	return s.failed(c, s.writer.Commit(store.Checkpoint{Wanted: c.run.wanted, Work: c.Work, Note: text, State: state, Final: s.closed}))
 }
 
 // checkpointIfIdle never makes the chain wait for the disk: while that is busy,
@@ -206,11 +224,11 @@ func (s *storedChain) endTurn(c *chain, sound, over bool) {
 	if s.closed {
 		return
 	}
-	if sound && (over || time.Since(s.since) > c.run.options.Store.CheckpointEvery/4) {
+	if s.closed = over; sound && (over || time.Since(s.since) > c.run.options.Store.CheckpointEvery/4) {
 		c.err = cmp.Or(c.err, s.checkpoint(c))
 	}
-	if s.closed = over; over {
+	if over {
 		s.timer.Stop()
-		c.run.disk.closing.Go(func() { s.closeErr = s.failed(c, s.writer.Close()) })
+		c.run.disk.closing.Go(func() { s.closeErr = s.failed(c, c.run.disk.closeWriter(s.writer)) })
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
@@ -129,72 +128,6 @@ func (r *run) conclude(verdict error, summarize func() (diagnostics.Summary, err
 	}
 	return errors.Join(append(problems, r.shortfall)...)
 }
-
-// reach takes every chain that can get there to so many draws, and reports
-// whether all did. It needs a second round for chains that waited on the jury, or
-// that it sent back.
-func (r *run) reach(draws int) bool {
-	for {
-		ready := slices.DeleteFunc(slices.Clone(r.chains), func(c *chain) bool { return !c.canAdvance(draws) })
-		if len(ready) == 0 || r.ctx.Err() != nil {
-			break
-		}
-		r.round(ready, draws)
-		if r.disk != nil {
-			r.disk.hearOthers(r)
-		}
-	}
-	return !slices.ContainsFunc(r.chains, func(c *chain) bool { return c.err != nil || c.Draws < draws || c.awaitsRuling() })
-}
-
-// round gives each chain a turn, and returns once all turns have ended.
-func (r *run) round(chains []*chain, draws int) {
-	var next, unfinished atomic.Int64
-	unfinished.Store(int64(len(chains)))
-	finished := make(chan struct{})
-	finish := func() {
-		if unfinished.Add(-1) == 0 {
-			close(finished)
-		}
-	}
-
-	var workers sync.WaitGroup
-	var work func()
-	work = func() {
-		turn := int(next.Add(1)) - 1
-		defer func() {
-			if turn < len(chains) { // Only runtime.Goexit gets here.
-				chains[turn].endTurn(errExited)
-				workers.Go(work)
-				finish()
-			}
-		}()
-		for ; turn < len(chains); turn = int(next.Add(1)) - 1 {
-			chains[turn].endTurn(chains[turn].advance(draws))
-			finish()
-		}
-	}
-	for range min(r.options.Workers, len(chains)) {
-		workers.Go(work)
-	}
-
-	select {
-	case <-finished:
-	case <-r.ctx.Done():
-		if r.disk != nil {
-			select {
-			case <-finished:
-			case <-time.After(grace):
-			}
-		}
-		r.interrupt.Store(true)
-	}
-	workers.Wait()
-}
-
-// grace lets the chains of a stopped run finish their iterations, since only
-// between two can they be checkpointed.
-const grace = 250 * time.Millisecond
 
 // report calls the progress callback. One that has failed is not called again,
 // so that the other chains can finish.

@@ -48,14 +48,14 @@ func BenchmarkStoring(b *testing.B) {
 		m     *model.Model
 		draws int
 	}{
-		{"many rows", logisticByGroup(250_000, 20), 1000},
-		{"many parameters", logisticByGroup(30_000, 3000), 1000},
+		{"many rows", logisticByGroup(280_000, 20), 1000},
+		{"many parameters", logisticByGroup(23_000, 2300), 1000},
 		{"many cheap draws", eightSchools(), 400_000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var inMemory, onDisk time.Duration
-			for b.Loop() {
-				options, path, began := mcmc.Options{Draws: c.draws}, storePath(b), time.Now()
+			for seed := uint64(0); b.Loop(); seed++ { // One seed may suit one order of the chains.
+				options, path, began := mcmc.Options{Draws: c.draws, Seed: seed}, storePath(b), time.Now()
 				_, err := mcmc.Sample(b.Context(), c.m, options)
 				require.NoError(b, err)
 				between := time.Now()
@@ -75,7 +75,6 @@ func BenchmarkStoring(b *testing.B) {
 // BenchmarkSmallStore is one of many small fits: the fixed cost of a store.
 func BenchmarkSmallStore(b *testing.B) {
 	m, options, folder := line(dist.Flat(), 1), mcmc.Options{}, b.TempDir()
-	m.Param("rate", dist.Normal(0, 1))
 	layout := trace.Layout{Variables: []trace.Variable{{Name: "score"}}, Chains: 1, Draws: 1}
 	var fits int
 	began := processorTime(b)
@@ -89,7 +88,7 @@ func BenchmarkSmallStore(b *testing.B) {
 		require.NoError(b, err)
 		w, err := g.Writer(0)
 		require.NoError(b, err)
-		require.NoError(b, errors.Join(w.Append([]float64{1}, nil, trace.Stats{}), w.Commit(store.Checkpoint{Wanted: 1}), w.Close()))
+		require.NoError(b, errors.Join(w.Append([]float64{1}, nil, trace.Stats{}), w.Commit(store.Checkpoint{Wanted: 1, Final: true}), w.Close()))
 		s, err = mcmc.Resume(b.Context(), m, path, options)
 		require.NoError(b, err)
 		_, err = diagnostics.SummarizeStore(s)

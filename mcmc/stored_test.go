@@ -303,3 +303,21 @@ func TestFailedWriteStopsTheRunAndResumes(t *testing.T) {
 		assert.Len(t, left, 3, "a layout and two manifests")
 	}
 }
+
+// In a bubble only the gradients take time, so this counts how long workers are idle.
+func TestWaitingForTheJuryIdlesNoWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var gradients atomic.Int64
+		m := model.FromFunc("x", 1, func(x, gradient []float64) float64 {
+			gradients.Add(1)
+			time.Sleep(time.Microsecond)
+			gradient[0] = -x[0]
+			return -x[0] * x[0] / 2
+		})
+		began := time.Now()
+		_, err := mcmc.SampleTo(t.Context(), m, storePath(t), mcmc.Options{Chains: 4, Workers: 2, Warmup: 100, Draws: 2000})
+		require.NoError(t, err)
+		// If the last chain to warm up went on alone, it would be three quarters.
+		assert.Less(t, float64(time.Since(began).Microseconds())/float64(gradients.Load()), 0.625)
+	})
+}
