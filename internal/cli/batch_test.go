@@ -57,7 +57,7 @@ func TestByFitsEachGroupAsItsOwnTableWouldBe(t *testing.T) {
 
 	stored := filepath.Join(dir, "京都.zarr")
 	assert.Regexp(t, `\n2,100,(199|200)\.`, piped(t, "x\n100\n", "predict", stored, "-").stdout)
-	assert.Contains(t, succeed(t, "resume", stored, "--draws", "1100"), "1100")
+	assert.Contains(t, succeed(t, "resume", stored, "--draws", "1100"), "4 chains of 1,100 draws")
 	assert.Contains(t, kurumi(t, "report", dir).stderr, "name one of the .zarr folders")
 }
 
