@@ -78,19 +78,14 @@ func (d *disk) flush(chains []*chain) (*store.Group, error) {
 	return d.OpenGroup(store.Posterior)
 }
 
-// hearOthers swaps news of warm-up with the chains that other processes run.
-func (d *disk) hearOthers(r *run) {
-	if r.jury.ready.Load() || len(r.chains) == r.options.Chains || r.chains[0].err != nil {
+// hearNotes tells the jury of the warm-ups that have ended. A chain that runs alone hears of
+// none until its own has, or it would run on while the others wait for their turn.
+func (r *run) hearNotes(g *store.Group) {
+	notes := notesOf(g)
+	if r.alone() && notes[r.chains[0].index].Arrival == nil {
 		return
 	}
-	latest, err := d.flush(r.chains)
-	if r.chains[0].err = err; err == nil {
-		r.hearNotes(latest)
-	}
-}
-
-func (r *run) hearNotes(g *store.Group) {
-	for index, n := range notesOf(g) {
+	for index, n := range notes {
 		if n.Arrival != nil {
 			r.jury.hear(index, *n.Arrival, nil)
 		}

@@ -8,12 +8,10 @@ import (
 )
 
 // reach takes every chain that can get there to so many draws, and reports
-// whether all did. It needs another round after news from other processes.
+// whether all did.
 func (r *run) reach(draws int) bool {
-	for r.ctx.Err() == nil && r.round(draws) {
-		if r.disk != nil {
-			r.disk.hearOthers(r)
-		}
+	if r.ctx.Err() == nil {
+		r.round(draws)
 	}
 	return !slices.ContainsFunc(r.chains, func(c *chain) bool { return c.err != nil || c.Draws < draws || c.awaitsRuling() })
 }
@@ -30,8 +28,8 @@ type round struct {
 	over    chan struct{}
 }
 
-// round returns once all turns have ended, and reports whether there were any.
-func (r *run) round(draws int) bool {
+// round returns once all turns have ended.
+func (r *run) round(draws int) {
 	o := &round{run: r, draws: draws, over: make(chan struct{})}
 	for _, c := range r.chains {
 		if c.canAdvance(draws) {
@@ -41,7 +39,7 @@ func (r *run) round(draws int) bool {
 		}
 	}
 	if len(o.queue) == 0 {
-		return false
+		return
 	}
 	o.mu.Lock()
 	o.hire()
@@ -59,7 +57,6 @@ func (r *run) round(draws int) bool {
 		r.interrupt.Store(true)
 		<-o.over
 	}
-	return true
 }
 
 // grace lets the chains of a stopped run finish their iterations, since only

@@ -75,6 +75,9 @@ func (r *run) addChain(index int) *chain {
 	return c
 }
 
+// alone reports whether other processes have the rest of the chains.
+func (r *run) alone() bool { return len(r.chains) < r.options.Chains }
+
 // sample runs the chains until a stopping rule, a failure or the context ends it.
 func (r *run) sample() error {
 	caller := r.ctx

@@ -51,9 +51,13 @@ func (s *schedule) raiseGoal(draws int) {
 // followSchedule goes from goal to goal. Each follows from the draws up to the
 // one before, so the clock and the cores play no part.
 func (r *run) followSchedule() error {
+	began := r.chains[0].Draws
 	for r.reachInTime() {
 		if r.options.TargetESS == 0 {
 			r.finished = true
+			return nil
+		}
+		if r.alone() && r.chains[0].Draws != began { // The last to get here must not run on while the others wait for their turn.
 			return nil
 		}
 		next, err := r.nextGoal()

@@ -68,9 +68,9 @@ func Prepare(m *model.Model, path string, options Options) error {
 // Advance is like [Resume] for one chain, so that the chains of a run can be in
 // different processes that share its folder. The draws are the same.
 //
-// It never waits for another chain. Where it needs them all, at the end of warm-up
-// or to judge a target ESS, it returns false. So advance every chain that is not
-// done, and repeat until all are; then Resume checks the draws.
+// It never waits for another chain. On getting to where it needs them all, at the end
+// of warm-up or to judge a target ESS, it returns false, even if it is the last. So advance
+// every chain that is not done, and repeat until all are; then Resume checks the draws.
 func Advance(ctx context.Context, m *model.Model, path string, chain int, options Options) (done bool, err error) {
 	r, s, err := reopen(ctx, m, path, options)
 	if err == nil {

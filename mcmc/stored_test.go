@@ -132,6 +132,11 @@ func TestChainsAdvanceApart(t *testing.T) {
 					}
 				}
 				wg.Wait()
+				if round == 0 && options.Chains > 1 {
+					s, err := store.Open(path)
+					require.NoError(t, err)
+					require.Zero(t, s.Len(), "no chain runs on alone after warm-up")
+				}
 			}
 			s, err := store.Open(path)
 			require.NoError(t, err)
