@@ -192,7 +192,7 @@ func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
 		require.NoError(t, err)
 		return turn
 	}
-	advance(0)
+	assert.Equal(t, []batch.Turn{batch.ChainWaits, batch.ChainWaits, batch.ChainWaits}, []batch.Turn{advance(0), advance(0), advance(1)})
 	assert.Equal(t, []batch.Turn{batch.ChainDone, batch.ChainDone, batch.ChainDone}, []batch.Turn{advance(1), advance(0), advance(1)})
 	for range 2 {
 		count, err := j.Finish(t.Context(), 0)
