@@ -74,7 +74,7 @@ func (flags fitFlags) fitEach(cmd *cobra.Command, data *table.Table, text string
 	}
 	results, err := run(ctx, text, flags.model, sets, dir, options)
 	erase()
-	if err != nil && ctx.Err() != nil && !errors.Is(err, ErrSystem) {
+	if errors.Is(err, context.Canceled) && !errors.Is(err, ErrSystem) {
 		kept := len(slices.DeleteFunc(results, func(r batch.Result) bool { return errors.Is(r.Err, batch.ErrUnfinished) }))
 		return fmt.Errorf("%w; %d fits are kept\nTo see them:  kurumi summary %s\nTo go on:     %s", errInterrupted, kept, shellWord(dir), again)
 	}

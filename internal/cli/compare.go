@@ -24,7 +24,7 @@ stacking weights. They must be fits of the same responses, on the same scale.`,
 		Example: `  kurumi fit data.csv 'y ~ x' --out line.zarr
   kurumi fit data.csv 'y ~ 1' --out flat.zarr
   kurumi compare line.zarr flat.zarr`,
-		Args: arguments(2, math.MaxInt, "two or more stored fits"),
+		Args: Arguments(2, math.MaxInt, "two or more stored fits"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			fits, err := openComparable(paths)
 			if err != nil {

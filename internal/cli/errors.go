@@ -81,8 +81,8 @@ func usageError(cmd *cobra.Command, problem string) error {
 	return fmt.Errorf("%s\nUsage: %s\nFor examples, run %s --help", problem, cmd.UseLine(), cmd.CommandPath())
 }
 
-// arguments accepts from least to most arguments, which wanted describes.
-func arguments(least, most int, wanted string) cobra.PositionalArgs {
+// Arguments accepts from least to most arguments, which wanted describes.
+func Arguments(least, most int, wanted string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
 			return usageError(cmd, fmt.Sprintf("%s takes %s, but was given %q", cmd.Name(), wanted, args))

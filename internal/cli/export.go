@@ -38,7 +38,7 @@ Formats:
   kurumi export fit.zarr --to summary --out estimates.csv
   kurumi export fit.zarr --to stan --out chain
   kurumi export output_*.csv --to zarr --out stan.zarr`,
-		Args: arguments(1, math.MaxInt, drawsArguments),
+		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 1 && batch.IsFolder(paths[0]) && cmd.Flag("to").Value.String() == "summary" {
 				return exportBatch(cmd, paths[0], out)

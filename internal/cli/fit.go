@@ -48,7 +48,7 @@ stored fit for each, and the same command again skips those that are finished.`,
   kurumi fit sales.csv 'sold ~ log(price) * season + (1 | store)' --family negbinomial --out fit.zarr
   kurumi fit sales.csv 'sold ~ price' --by store --out fits
   gunzip -c data.csv.gz | kurumi fit - 'y ~ x' --json`,
-		Args: arguments(2, 2, "a table and a formula in quotes, as in data.csv 'y ~ x'"),
+		Args: Arguments(2, 2, "a table and a formula in quotes, as in data.csv 'y ~ x'"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
 	f := cmd.Flags()
@@ -67,6 +67,9 @@ stored fit for each, and the same command again skips those that are finished.`,
 	f.IntVar(&flags.sampler.MaxDepth, "max-depth", 0, "limit trajectories to 2^`depth` steps (default 10)")
 	addRunFlags(cmd, &flags.sampler)
 	flags.table.addTo(cmd)
+	if remote != nil {
+		cobra.CheckErr(errors.Join(f.MarkHidden("workers"), f.MarkHidden("time-budget")))
+	}
 	return cmd
 }
 

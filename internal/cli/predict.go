@@ -38,7 +38,7 @@ For an ordinal response they are the probabilities of its categories instead.`,
 		Example: `  kurumi predict fit.zarr new.csv
   kurumi predict fit.zarr new.csv --interval 0.8 --out predictions.csv
   printf 'x\n0.05\n' | kurumi predict fit.zarr - --json`,
-		Args: arguments(2, 2, "a stored fit and a table"),
+		Args: Arguments(2, 2, "a stored fit and a table"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}
 	f := cmd.Flags()

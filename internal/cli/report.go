@@ -21,7 +21,7 @@ func newReport() *cobra.Command {
 FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain.`,
 		Example: `  kurumi report fit.zarr
   kurumi report output_*.csv --title 'Eight schools' --out schools.html`,
-		Args: arguments(1, math.MaxInt, drawsArguments),
+		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			f, err := openDraws(paths)
 			if err != nil {

@@ -20,7 +20,7 @@ The draws are those of a run that was never stopped.`,
 		Example: `  kurumi resume fit.zarr
   kurumi resume fit.zarr --draws 5000
   kurumi resume fit.zarr --target-ess 2000 --time-budget 10m`,
-		Args: arguments(1, 1, "a stored fit"),
+		Args: Arguments(1, 1, "a stored fit"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f, err := openRegression(args[0])
 			if err != nil {

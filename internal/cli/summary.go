@@ -19,7 +19,7 @@ FIT is a store, the folder of a fit with --by, a Zarr folder from ArviZ, or one 
 file for each chain.`,
 		Example: `  kurumi summary fit.zarr
   kurumi summary output_*.csv --json`,
-		Args: arguments(1, math.MaxInt, drawsArguments),
+		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 1 && batch.IsFolder(paths[0]) {
 				results, err := batch.Read(paths[0])

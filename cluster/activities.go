@@ -1,0 +1,101 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// A task is all that an activity is told.
+type task struct {
+	Job   string
+	Fit   int           `json:",omitempty"` // or the first of a group
+	End   int           `json:",omitempty"` // of a group
+	Limit time.Duration `json:",omitempty"` // of a group
+	Chain int           `json:",omitempty"`
+}
+
+// final has the errors that no retry can mend, by their type in Temporal.
+var final = map[string]error{"Mismatch": mcmc.ErrMismatch, "TakenOver": store.ErrTakenOver}
+
+func withoutRetry(err error) error {
+	for kind, cause := range final {
+		if errors.Is(err, cause) {
+			return temporal.NewNonRetryableApplicationError(err.Error(), kind, nil)
+		}
+	}
+	return err
+}
+
+// step makes an activity of one step of a job. A retry needs nothing from the heartbeats,
+// since the folder has the results and checkpoints.
+func step[T any](m batch.Model, do func(context.Context, *batch.Job, task) (T, error)) func(context.Context, task) (T, error) {
+	return func(ctx context.Context, t task) (result T, err error) {
+		working, stop := context.WithCancelCause(ctx)
+		var beating sync.WaitGroup
+		defer beating.Wait()
+		defer stop(nil)
+		beating.Go(func() { beat(working, stop) })
+
+		j, err := batch.Open(t.Job, m)
+		if err != nil {
+			return result, withoutRetry(err)
+		}
+		if result, err = do(working, j, t); err != nil && ctx.Err() != nil {
+			err = ctx.Err()
+		}
+		return result, err
+	}
+}
+
+func beat(ctx context.Context, stop func(error)) {
+	ticker := time.NewTicker(max(time.Millisecond, min(time.Second, activity.GetInfo(ctx).HeartbeatTimeout/4)))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			activity.RecordHeartbeat(ctx)
+		case <-activity.GetWorkerStopChannel(ctx):
+			stop(errors.New("the worker is stopping"))
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func plan(ctx context.Context, j *batch.Job, _ task) (batch.Progress, error) {
+	progress, err := j.Plan(ctx)
+	if errors.Is(err, mcmc.ErrMismatch) {
+		err = withoutRetry(err)
+	}
+	return progress, err
+}
+
+// timedPass lets the workflow size the next groups.
+type timedPass struct {
+	batch.Pass
+	Took time.Duration
+}
+
+func fitGroup(ctx context.Context, j *batch.Job, t task) (timedPass, error) {
+	began := time.Now()
+	pass, err := j.Fit(ctx, t.Fit, t.End, t.Limit)
+	return timedPass{pass, time.Since(began)}, err
+}
+
+func advanceChain(ctx context.Context, j *batch.Job, t task) (batch.Turn, error) {
+	return j.Advance(ctx, t.Fit, t.Chain)
+}
+
+func finishFit(ctx context.Context, j *batch.Job, t task) (batch.Progress, error) {
+	return j.Finish(ctx, t.Fit)
+}

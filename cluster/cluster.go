@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/contrib/envconfig"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/log"
+
+	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/formula"
+)
+
+// A Cluster is the workers of one Temporal namespace.
+type Cluster struct {
+	// Client may be one that the program has already. If that has a DataConverter, give it here too.
+	Client        client.Client
+	DataConverter converter.DataConverter
+	// HeartbeatTimeout is how long a silent worker keeps its work, in the batches that
+	// are started from here. Zero means 30 s.
+	HeartbeatTimeout time.Duration
+}
+
+// Dial connects as Temporal's own tools do: by TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE,
+// TEMPORAL_API_KEY, TEMPORAL_TLS and their like, then by the profile in temporal.toml,
+// and otherwise to localhost:7233. Logs go to [slog.Default].
+func Dial(ctx context.Context) (*Cluster, error) {
+	options, err := envconfig.LoadDefaultClientOptions()
+	if err != nil {
+		return nil, fmt.Errorf("cluster: Temporal's settings: %w", err)
+	}
+	options.Logger = log.NewStructuredLogger(slog.Default())
+	c, err := client.DialContext(ctx, options)
+	if err != nil {
+		return nil, fmt.Errorf("cluster: cannot reach Temporal at %s; start it, or set TEMPORAL_ADDRESS: %w",
+			cmp.Or(options.HostPort, client.DefaultHostPort), err)
+	}
+	return &Cluster{Client: c}, nil
+}
+
+// Close closes the client. Batches go on without it.
+func (c *Cluster) Close() { c.Client.Close() }
+
+// A Model says what the workers are to fit.
+type Model struct {
+	queue   string
+	formula batch.Model
+}
+
+const formulaQueue = "kurumi"
+
+// Named is the model that workers serve under a name. Each name has a task queue of its own.
+func Named(name string) Model {
+	if name == "" {
+		return Model{}
+	}
+	return Model{queue: formulaQueue + "-" + name}
+}
+
+// Formula is [batch.Formula], on the workers that serve formulas.
+func Formula(text string, options formula.Options) Model {
+	return Model{formulaQueue, batch.Formula(text, options)}
+}
+
+var errNoName = errors.New("cluster: the model has no name")
+
+func prefixed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cluster: %w", err)
+}

@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/kurumi-mcmc/kurumi/batch"
+)
+
+// Temporal allows a workflow 2,000 pending activities, as many children, and 51,200 events.
+const mostPending = 500
+
+// settings are what every workflow of a batch is told.
+type settings struct {
+	Job       string
+	Chains    int
+	Heartbeat time.Duration
+	// MostEvents is the history after which a workflow starts nothing more, and continues as new.
+	MostEvents int
+}
+
+const defaultMostEvents = 30_000
+
+func (s settings) forActivities(ctx workflow.Context) workflow.Context {
+	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 365 * 24 * time.Hour, // A chain takes as long as it takes.
+		HeartbeatTimeout:    s.Heartbeat,
+		WaitForCancellation: true,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: 20 * time.Second, MaximumAttempts: 30},
+	})
+}
+
+func (s settings) historyIsFull(ctx workflow.Context) bool {
+	return workflow.GetInfo(ctx).GetCurrentHistoryLength() > s.MostEvents
+}
+
+// batchState is a batch's argument, and all that it takes with it when it continues as new.
+type batchState struct {
+	settings
+	Progress batch.Progress // zero until it is planned
+	Groups   groups
+	Long     []int
+}
+
+// runBatch gives small fits to activities in groups, and each long one to a child. After
+// a failure it lets the work under way end, and starts no more.
+func runBatch(ctx workflow.Context, b batchState) (batch.Progress, error) {
+	ctx = b.forActivities(ctx)
+	failure := workflow.SetQueryHandler(ctx, progressQuery, func() (batch.Progress, error) { return b.Progress, nil })
+	if failure == nil && b.Progress.Total == 0 {
+		failure = workflow.ExecuteActivity(ctx, planActivity, task{Job: b.Job}).Get(ctx, &b.Progress)
+		b.Groups.add(span{0, b.Progress.Total - b.Progress.Done})
+	}
+
+	selector, pending, started := workflow.NewSelector(ctx), 0, 0
+	for {
+		open := failure == nil && ctx.Err() == nil && pending < mostPending && (started == 0 || !b.historyIsFull(ctx))
+		var future workflow.Future
+		var collect func() error
+		switch {
+		case open && len(b.Long) > 0:
+			future, collect = b.startLongFit(ctx)
+		case open && len(b.Groups.Left) > 0 && pending < b.Groups.room():
+			future, collect = b.startGroup(ctx)
+		case pending > 0:
+			selector.Select(ctx)
+			pending--
+			continue
+		case failure != nil || b.Progress.Done == b.Progress.Total:
+			return b.Progress, failure
+		default:
+			return b.Progress, cmp.Or(ctx.Err(), workflow.NewContinueAsNewError(ctx, batchWorkflow, b))
+		}
+		selector.AddFuture(future, func(workflow.Future) { failure = cmp.Or(failure, collect()) })
+		pending, started = pending+1, started+1
+	}
+}
+
+func (b *batchState) startGroup(ctx workflow.Context) (_ workflow.Future, collect func() error) {
+	s, limit := b.Groups.next()
+	future := workflow.ExecuteActivity(ctx, groupActivity, task{Job: b.Job, Fit: s.First, End: s.End, Limit: limit})
+	return future, func() error {
+		var pass timedPass
+		if err := future.Get(ctx, &pass); err != nil {
+			return err
+		}
+		b.Groups.end(s, pass)
+		b.Progress, b.Long = b.Progress.Plus(pass.Stored), append(b.Long, pass.Long...)
+		return nil
+	}
+}
+
+func (b *batchState) startLongFit(ctx workflow.Context) (_ workflow.Future, collect func() error) {
+	fit := b.Long[0]
+	b.Long = b.Long[1:]
+	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID:          fmt.Sprintf("kurumi fit %d of %s", fit, workflow.GetInfo(ctx).FirstRunID),
+		WaitForCancellation: true,
+		ParentClosePolicy:   enums.PARENT_CLOSE_POLICY_TERMINATE,
+	}), longFitWorkflow, b.settings, fit)
+	return future, func() error {
+		var count batch.Progress
+		err := future.Get(ctx, &count)
+		b.Progress = b.Progress.Plus(count)
+		return err
+	}
+}
+
+// runLongFit gives each chain an activity. Chains meet at the end of warm-up and whenever a
+// target ESS is judged, and each meeting takes another round.
+func runLongFit(ctx workflow.Context, s settings, fit int) (count batch.Progress, err error) {
+	ctx = s.forActivities(ctx)
+	turns := make([]batch.Turn, s.Chains)
+	for {
+		futures := make([]workflow.Future, s.Chains)
+		for chain, turn := range turns {
+			if turn == batch.ChainWaits {
+				futures[chain] = workflow.ExecuteActivity(ctx, chainActivity, task{Job: s.Job, Fit: fit, Chain: chain})
+			}
+		}
+		for chain, future := range futures {
+			if future != nil {
+				err = cmp.Or(err, future.Get(ctx, &turns[chain]))
+			}
+		}
+		switch {
+		case err != nil:
+			return count, err
+		case slices.Contains(turns, batch.FitOver) || !slices.Contains(turns, batch.ChainWaits):
+			err = workflow.ExecuteActivity(ctx, finishActivity, task{Job: s.Job, Fit: fit}).Get(ctx, &count)
+			return count, err
+		case s.historyIsFull(ctx):
+			return count, workflow.NewContinueAsNewError(ctx, longFitWorkflow, s, fit)
+		}
+	}
+}
