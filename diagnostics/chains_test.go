@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 )
 
 func TestJunkIsUndefinedWithItsReason(t *testing.T) {
@@ -137,7 +139,7 @@ func TestBulkESSDependsOnlyOnRanks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		chains := drawChains(t)
 		stretched := mapped(chains, func(_ int, x float64) float64 { return math.Exp(30 * x) })
-		require.Equal(t, must(BulkESS(chains)), must(BulkESS(stretched)))
+		require.Equal(t, must.Get(BulkESS(chains)), must.Get(BulkESS(stretched)))
 	})
 }
 

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -35,16 +37,16 @@ func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 		for j, chains := range c.Beta {
 			draws[string(rune('a'+j))] = chains
 		}
-		loo := must(LOO(t.Context(), must(trace.FromChains(draws)), columns(c.Points)))
+		loo := must.Get(LOO(t.Context(), must.Get(trace.FromChains(draws)), columns(c.Points)))
 		assert.InDeltaSlice(t, c.LOO[:], []float64{loo.Estimate, loo.SE, loo.Parameters}, 1e-9)
 		assert.InDeltaSlice(t, c.Pointwise, loo.Points, 1e-9)
 		assert.InDeltaSlice(t, c.K, loo.ParetoK, 1e-9)
-		waic := must(WAIC(t.Context(), columns(c.Points)))
+		waic := must.Get(WAIC(t.Context(), columns(c.Points)))
 		assert.InDeltaSlice(t, c.WAIC[:], []float64{waic.Estimate, waic.SE, waic.Parameters}, 1e-9)
 		assert.Contains(t, waic.String(), "The variance of the log likelihood is above 0.4")
 		scores[c.Name] = loo
 	}
-	comparison := must(Compare(scores))
+	comparison := must.Get(Compare(scores))
 	for _, c := range models {
 		m := comparison.Models[int(c.Compared[0])]
 		assert.Equal(t, c.Name, m.Name)
@@ -53,14 +55,14 @@ func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 	}
 	assert.Equal(t, HighParetoK, comparison.Findings[0].Kind)
 	assert.Equal(t, "y[0]", comparison.Findings[0].Variables[0])
-	assert.Contains(t, string(must(json.Marshal(comparison))), `"elpd_diff":0,`)
+	assert.Contains(t, string(must.Get(json.Marshal(comparison))), `"elpd_diff":0,`)
 	assert.Contains(t, comparison.Findings[len(comparison.Findings)-1].Message, "is b. The data cannot tell it from level")
 	assert.Regexp(t, `\nlevel +-28.23 +3.76 +2.44 +0.07 +0.59 +0.29\n`, comparison.String())
 	assert.Regexp(t, `\nvery bad +1\n`, scores["a"].String())
 }
 
 func TestAClearDifferenceIsCalledOne(t *testing.T) {
-	c := must(Compare(map[string]ELPD{"poor": {Estimate: -22, Points: []float64{-10, -12}}, "good": {Estimate: -2, Points: []float64{-1, -1}}}))
+	c := must.Get(Compare(map[string]ELPD{"poor": {Estimate: -22, Points: []float64{-10, -12}}, "good": {Estimate: -2, Points: []float64{-1, -1}}}))
 	assert.Contains(t, c.Findings[0].Message, "is good. It is clearly better than poor (20.0 behind, se 1.4)")
 	assert.Equal(t, 1.0, c.Models[0].Weight)
 }
@@ -114,11 +116,11 @@ func TestExtremePointsGiveFiniteScores(t *testing.T) {
 	scaled := func(by float64) []float64 {
 		return mapped([][]float64{z}, func(_ int, x float64) float64 { return -by * x * x })[0]
 	}
-	e := must(LOO(t.Context(), nil, columns{slices.Repeat([]float64{-3}, 400), scaled(1e6), scaled(1e-3)}))
-	assert.True(t, allFinite(e.Points))
+	e := must.Get(LOO(t.Context(), nil, columns{slices.Repeat([]float64{-3}, 400), scaled(1e6), scaled(1e-3)}))
+	assert.True(t, vec.AllFinite(e.Points))
 	assert.Equal(t, -3.0, e.Points[0])
 	assert.Equal(t, []string{"y[1]"}, e.Findings[0].Variables)
-	assert.NotEmpty(t, must(json.Marshal(e)))
+	assert.NotEmpty(t, must.Get(json.Marshal(e)))
 }
 
 func TestBadScoresAreRefused(t *testing.T) {
@@ -127,7 +129,7 @@ func TestBadScoresAreRefused(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	failure := func(_ any, err error) error { return err }
-	loo, waic, short := must(LOO(t.Context(), nil, good)), must(WAIC(t.Context(), good)), must(LOO(t.Context(), nil, good[:1]))
+	loo, waic, short := must.Get(LOO(t.Context(), nil, good)), must.Get(WAIC(t.Context(), good)), must.Get(LOO(t.Context(), nil, good[:1]))
 	for want, err := range map[string]error{
 		"of y[1]: some draws are NaN": failure(LOO(t.Context(), nil, bad)),
 		"too few draws":               failure(WAIC(t.Context(), columns{{1, 2}})),

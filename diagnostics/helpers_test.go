@@ -4,16 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func newRand(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
 
@@ -58,7 +52,7 @@ func (r run) trace() *trace.Trace {
 	if r.lengths == nil {
 		r.lengths = []int{1000, 1000, 1000, 1000}
 	}
-	rec := must(trace.NewRecorder(trace.Layout{
+	rec := must.Get(trace.NewRecorder(trace.Layout{
 		Variables: r.variables, Chains: len(r.lengths), Draws: r.lengths[len(r.lengths)-1], HasStats: true,
 	}))
 	rng := newRand(r.seed)
@@ -75,7 +69,7 @@ func (r run) trace() *trace.Trace {
 			if r.spoil != nil {
 				r.spoil(c, i, values, &stats)
 			}
-			must(0, rec.Chain(c).Append(values, nil, stats))
+			must.Get(0, rec.Chain(c).Append(values, nil, stats))
 		}
 	}
 	return rec.Trace()

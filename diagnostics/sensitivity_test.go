@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -31,7 +32,7 @@ type arvizChecks struct {
 }
 
 func readArviZChecks(t *testing.T) (checks arvizChecks) {
-	require.NoError(t, json.Unmarshal(must(os.ReadFile("testdata/arviz_checks.json")), &checks))
+	require.NoError(t, json.Unmarshal(must.Get(os.ReadFile("testdata/arviz_checks.json")), &checks))
 	require.NotEmpty(t, checks.Sensitivities)
 	return checks
 }
@@ -39,7 +40,7 @@ func readArviZChecks(t *testing.T) (checks arvizChecks) {
 // ArviZ takes a difference over powers of 1 ± 0.0001, where Kurumi takes the limit.
 func TestSensitivitiesAgreeWithArviZ(t *testing.T) {
 	for _, c := range readArviZChecks(t).Sensitivities {
-		rec := must(trace.NewRecorder(trace.Layout{
+		rec := must.Get(trace.NewRecorder(trace.Layout{
 			Variables: []trace.Variable{{Name: "x"}}, Priors: []trace.Prior{{Name: "x", SD: []float64{2}}},
 			Chains: len(c.Chains), Draws: len(c.Chains[0]), HasStats: true,
 		}))
@@ -57,7 +58,7 @@ func TestSensitivitiesAgreeWithArviZ(t *testing.T) {
 
 // weaklyInformed has standard normal posteriors under Normal(0, 5) priors.
 func weaklyInformed(size int) *trace.Trace {
-	rec := must(trace.NewRecorder(trace.Layout{
+	rec := must.Get(trace.NewRecorder(trace.Layout{
 		Variables: []trace.Variable{vector("beta", size)}, Priors: []trace.Prior{{Name: "beta", SD: slices.Repeat([]float64{5}, size)}},
 		Chains: 4, Draws: 1000, HasStats: true,
 	}))
@@ -69,7 +70,7 @@ func weaklyInformed(size int) *trace.Trace {
 			squares += values[j] * values[j]
 		}
 		logPrior := -squares/50 - float64(size)*math.Log(5*math.Sqrt(2*math.Pi))
-		must(0, rec.Chain(i/1000).Append(values, []float64{logPrior}, trace.Stats{LogLikelihood: -0.48 * squares, Energy: rng.NormFloat64()}))
+		must.Get(0, rec.Chain(i/1000).Append(values, []float64{logPrior}, trace.Stats{LogLikelihood: -0.48 * squares, Energy: rng.NormFloat64()}))
 	}
 	return rec.Trace()
 }

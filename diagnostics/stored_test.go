@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -29,23 +30,23 @@ func TestStoreIsJudgedAsMemoryIs(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "fit.zarr")
 		require.NoError(t, store.Save(path, tr, store.Options{}))
-		s := must(store.Open(path))
-		assert.Equal(t, string(must(json.Marshal(Summarize(tr)))), string(must(json.Marshal(must(SummarizeStore(s))))), name)
-		assert.Equal(t, Check(tr), must(CheckStore(s)), name)
+		s := must.Get(store.Open(path))
+		assert.Equal(t, string(must.Get(json.Marshal(Summarize(tr)))), string(must.Get(json.Marshal(must.Get(SummarizeStore(s))))), name)
+		assert.Equal(t, Check(tr), must.Get(CheckStore(s)), name)
 	}
 	_, err := SummarizeStore((*store.Store)(nil))
 	assert.Error(t, err)
 }
 
 func TestCSV(t *testing.T) {
-	s := Summarize(must(trace.FromChains(map[string][][]float64{
+	s := Summarize(must.Get(trace.FromChains(map[string][][]float64{
 		"=HYPERLINK(\"x\")": {{1, 1, 1, 1}}, "slope, \"net\"": autoregressive(newRand(1), 0, 4),
 	})))
 	var text strings.Builder
 	require.NoError(t, s.WriteCSV(&text))
-	rows := must(csv.NewReader(strings.NewReader(text.String())).ReadAll())
+	rows := must.Get(csv.NewReader(strings.NewReader(text.String())).ReadAll())
 	assert.Equal(t, "name,role,mean,sd,hdi_low,hdi_high,mcse_mean,mcse_sd,ess_bulk,ess_tail,r_hat,undefined", strings.Join(rows[0], ","))
 	assert.Equal(t, []string{`'=HYPERLINK("x")`, "parameter", "1", "0", "1", "1", "", "", "", "", "", "all draws are equal"}, rows[1])
 	assert.Equal(t, `slope, "net"`, rows[2][0])
-	assert.Equal(t, s.Rows[1].Mean, must(strconv.ParseFloat(rows[2][2], 64)))
+	assert.Equal(t, s.Rows[1].Mean, must.Get(strconv.ParseFloat(rows[2][2], 64)))
 }

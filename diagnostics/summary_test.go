@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -23,7 +24,7 @@ func TestRowsAreTheSameOnAnyNumberOfCores(t *testing.T) {
 	runtime.GOMAXPROCS(3)
 	assert.Equal(t, alone, Summarize(tr))
 	for i, row := range alone.Rows {
-		want := Describe(must(tr.Chains(v.ElementName(i))))
+		want := Describe(must.Get(tr.Chains(v.ElementName(i))))
 		want.Name = v.ElementName(i)
 		assert.Equal(t, want, row)
 	}
@@ -33,9 +34,9 @@ func TestRowByName(t *testing.T) {
 	level := trace.Variable{Name: "level", Dims: []trace.Dim{{Size: 2, Labels: []string{"Kyoto", "Osaka"}}}}
 	s := Summarize(run{variables: []trace.Variable{{Name: "mu"}, level}}.trace())
 	want := s.Rows[2]
-	assert.Equal(t, want, must(s.Row("level[Osaka]")))
+	assert.Equal(t, want, must.Get(s.Row("level[Osaka]")))
 	slices.Reverse(s.Rows)
-	assert.Equal(t, want, must(s.Row("level[1]")))
+	assert.Equal(t, want, must.Get(s.Row("level[1]")))
 
 	_, err := s.Row("levl[Osaka]")
 	assert.ErrorContains(t, err, `did you mean "level"?`)
@@ -57,17 +58,17 @@ func TestASummaryComesBackFromJSON(t *testing.T) {
 	s := Summarize(run{variables: []trace.Variable{{Name: "c"}, labelled}, spoil: constant}.trace())
 	s.Sensitivities = []Sensitivity{{Name: "c", Prior: 1, Likelihood: 2, OwnPrior: 3, Contraction: 4}}
 	var back Summary
-	require.NoError(t, json.Unmarshal(must(json.Marshal(s)), &back))
+	require.NoError(t, json.Unmarshal(must.Get(json.Marshal(s)), &back))
 	assert.Equal(t, s.String(), back.String())
 	assert.Equal(t, s.Chains, back.Chains)
 	assert.Equal(t, s.Sensitivities, back.Sensitivities)
-	assert.Equal(t, s.Rows[2], must(back.Row("level[Nara]")))
+	assert.Equal(t, s.Rows[2], must.Get(back.Row("level[Nara]")))
 	assert.ErrorIs(t, back.Rows[0].Undefined, ErrConstant)
 	assert.True(t, math.IsNaN(back.Rows[0].RHat))
 }
 
 func TestJSONHasNullForUndefinedFigures(t *testing.T) {
-	s := Summarize(must(trace.FromChains(map[string][][]float64{"c": {{2, 2, 2, 2}}})))
+	s := Summarize(must.Get(trace.FromChains(map[string][][]float64{"c": {{2, 2, 2, 2}}})))
 	s.Findings = s.Findings[:1]
 	s.Findings[0].Message = "words"
 	assert.JSONEq(t, `{
@@ -83,11 +84,11 @@ func TestJSONHasNullForUndefinedFigures(t *testing.T) {
 		}],
 		"incomplete": false,
 		"variables": [{"name": "c", "role": "parameter"}]
-	}`, string(must(json.Marshal(s))))
+	}`, string(must.Get(json.Marshal(s))))
 
 	healthy := Summarize(run{variables: []trace.Variable{{Name: "mu"}}}.trace())
-	assert.Contains(t, string(must(json.Marshal(healthy))), `"findings":[]`)
-	assert.NotContains(t, string(must(json.Marshal(healthy))), "null")
+	assert.Contains(t, string(must.Get(json.Marshal(healthy))), `"findings":[]`)
+	assert.NotContains(t, string(must.Get(json.Marshal(healthy))), "null")
 }
 
 func TestDigitsFollowTheScale(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/gp"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -28,27 +29,20 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func sample(m *model.Model) *trace.Trace {
-	return must(mcmc.Sample(context.Background(), m, mcmc.Options{Seed: 1}))
+	return must.Get(mcmc.Sample(context.Background(), m, mcmc.Options{Seed: 1}))
 }
 
-func fitOf(m *model.Model) *predict.Fit { return must(predict.NewFit(m, sample(m))) }
+func fitOf(m *model.Model) *predict.Fit { return must.Get(predict.NewFit(m, sample(m))) }
 
 // roughFit is for tests that need any draws at all.
 func roughFit(m *model.Model) *predict.Fit {
 	tr, _ := mcmc.Sample(context.Background(), m, mcmc.Options{Chains: 1, Draws: 30, Warmup: 30})
-	return must(predict.NewFit(m, tr))
+	return must.Get(predict.NewFit(m, tr))
 }
 
 func traceOf(p *predict.Prediction, err error) *trace.Trace {
-	return must(must(p, err).Trace(context.Background()))
+	return must.Get(must.Get(p, err).Trace(context.Background()))
 }
 
 func names(s trace.Source) (names []string) {
@@ -98,7 +92,7 @@ func TestRegressionMatchesTheClosedForm(t *testing.T) {
 		}
 	}
 	assert.NoError(t, family.Err())
-	assert.Empty(t, must(must(fit.Predict(predict.Options{}, model.Set("x", []float64{}))).Intervals(t.Context(), "y", 0.9)))
+	assert.Empty(t, must.Get(must.Get(fit.Predict(predict.Options{}, model.Set("x", []float64{}))).Intervals(t.Context(), "y", 0.9)))
 }
 
 // assertInterval allows five standard errors of an HDI's end, which are about a
@@ -115,7 +109,7 @@ func TestIntervalsInOneBlockOrMany(t *testing.T) {
 	fit, x := fitOf(line(lineX, lineY)), floats.Span(make([]float64, 50), -20, 20)
 	for _, rows := range []int{50, 7} {
 		predict.SetBlockValues(t, 4000*rows)
-		intervals := must(must(fit.Predict(predict.Options{}, model.Set("x", x))).Intervals(t.Context(), "y", 0.94))
+		intervals := must.Get(must.Get(fit.Predict(predict.Options{}, model.Set("x", x))).Intervals(t.Context(), "y", 0.94))
 		require.Len(t, intervals, len(x))
 		assert.Equal(t, "y[49]", intervals[49].Name)
 		for i, got := range intervals {
@@ -155,7 +149,7 @@ func TestUnseenGroupsComeFromTheHierarchy(t *testing.T) {
 			family.Trace(tr, "y[0]", seen)
 			family.Trace(tr, "y[1]", normal(grand, grandVariance+4+1))
 			family.Trace(tr, "level[new]", normal(grand, grandVariance+4))
-			assert.Equal(t, must(tr.Values("y_mean[1]")), must(tr.Values("y_mean[2]")), "rows of one new group share its level")
+			assert.Equal(t, must.Get(tr.Values("y_mean[1]")), must.Get(tr.Values("y_mean[2]")), "rows of one new group share its level")
 		}
 	}
 	assert.NoError(t, family.Err())
@@ -187,9 +181,9 @@ func TestOnlyWhatTheDataReachIsPredicted(t *testing.T) {
 func TestAnUndefinedMeanIsLeftOut(t *testing.T) {
 	m := model.New()
 	m.Observe("y", dist.Cauchy(m.Param("centre", dist.Normal(0, 1)), 1), lineY)
-	p := must(roughFit(m).Predict(predict.Options{}))
+	p := must.Get(roughFit(m).Predict(predict.Options{}))
 	assert.Equal(t, []string{"y"}, names(p))
-	assert.True(t, math.IsNaN(must(p.Intervals(t.Context(), "y", 0.5))[0].MeanLow))
+	assert.True(t, math.IsNaN(must.Get(p.Intervals(t.Context(), "y", 0.5))[0].MeanLow))
 }
 
 func TestReplicatesFeedLaterSites(t *testing.T) {
@@ -209,22 +203,22 @@ func TestPredictionsAreRepeatableAndStorable(t *testing.T) {
 	m, path := groups(true), filepath.Join(t.TempDir(), "fit.zarr")
 	tr := sample(m)
 	require.NoError(t, store.Save(path, tr, store.Options{}))
-	stored := must(store.Open(path))
-	fit, options := must(predict.NewFit(m, stored)), predict.Options{Seed: 3, Draws: 400}
-	p, want := must(fit.Predict(options)), draws(t, traceOf(must(predict.NewFit(m, tr)).Predict(options)), "y")
+	stored := must.Get(store.Open(path))
+	fit, options := must.Get(predict.NewFit(m, stored)), predict.Options{Seed: 3, Draws: 400}
+	p, want := must.Get(fit.Predict(options)), draws(t, traceOf(must.Get(predict.NewFit(m, tr)).Predict(options)), "y")
 	assert.Len(t, want, 400)
 	var wg sync.WaitGroup
 	for range 3 {
-		wg.Go(func() { assert.Equal(t, want, must(traceOf(p, nil).Draws("y"))) })
+		wg.Go(func() { assert.Equal(t, want, must.Get(traceOf(p, nil).Draws("y"))) })
 	}
 	wg.Wait()
 	assert.NotEqual(t, want, draws(t, traceOf(fit.Predict(predict.Options{Draws: 400})), "y"))
 
 	require.NoError(t, stored.SaveGroup(store.PosteriorPredictive, p))
-	assert.Equal(t, want, draws(t, must(must(stored.OpenGroup(store.PosteriorPredictive)).Load()), "y"))
-	require.NoError(t, stored.SaveGroup(store.LogLikelihood, must(fit.LogLikelihood())))
-	saved := must(must(stored.OpenGroup(store.LogLikelihood)).Load())
-	assert.Equal(t, must(fit.LOO(t.Context())), must(diagnostics.LOO(t.Context(), tr, saved)))
+	assert.Equal(t, want, draws(t, must.Get(must.Get(stored.OpenGroup(store.PosteriorPredictive)).Load()), "y"))
+	require.NoError(t, stored.SaveGroup(store.LogLikelihood, must.Get(fit.LogLikelihood())))
+	saved := must.Get(must.Get(stored.OpenGroup(store.LogLikelihood)).Load())
+	assert.Equal(t, must.Get(fit.LOO(t.Context())), must.Get(diagnostics.LOO(t.Context(), tr, saved)))
 }
 
 func TestDrawsMustBelongToTheModel(t *testing.T) {
@@ -245,8 +239,8 @@ func TestDrawsMustBelongToTheModel(t *testing.T) {
 	_, err := predict.NewFit(groups(true).With(model.Set("group", []string{"c", "b", "a"})), sample(groups(true)))
 	assert.ErrorContains(t, err, "other labels")
 
-	fit := must(predict.NewFitWithoutData(line([]float64{0}, []float64{0}), tr))
-	assertInterval(t, must(must(fit.Predict(predict.Options{}, model.Set("x", []float64{4}))).Intervals(t.Context(), "y", 0.94))[0], 4)
+	fit := must.Get(predict.NewFitWithoutData(line([]float64{0}, []float64{0}), tr))
+	assertInterval(t, must.Get(must.Get(fit.Predict(predict.Options{}, model.Set("x", []float64{4}))).Intervals(t.Context(), "y", 0.94))[0], 4)
 	_, err = fit.LOO(t.Context())
 	assert.ErrorContains(t, err, "needs the fitted data")
 }
@@ -299,7 +293,7 @@ func TestPredictionsThatWouldBeWrongAreRefused(t *testing.T) {
 
 func TestBadCallsOnAFit(t *testing.T) {
 	fit := roughFit(line(lineX, lineY))
-	p := must(fit.Predict(predict.Options{}))
+	p := must.Get(fit.Predict(predict.Options{}))
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	failure := func(_ any, err error) error { return err }
@@ -339,7 +333,7 @@ func regression(rows, columns int) *model.Model {
 func BenchmarkPredictRow(b *testing.B) {
 	m, path := regression(1000, 5), filepath.Join(b.TempDir(), "fit.zarr")
 	require.NoError(b, store.Save(path, sample(m), store.Options{}))
-	open := func() *predict.Fit { return must(predict.NewFit(m, must(store.Open(path)))) }
+	open := func() *predict.Fit { return must.Get(predict.NewFit(m, must.Get(store.Open(path)))) }
 	fit := open()
 	for _, c := range []struct {
 		name string
@@ -348,7 +342,7 @@ func BenchmarkPredictRow(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				row := model.Set("x", mat.NewDense(1, 5, []float64{1, 2, 3, 4, 5}))
-				must(must(c.fit().Predict(predict.Options{}, row)).Intervals(b.Context(), "y", 0.94))
+				must.Get(must.Get(c.fit().Predict(predict.Options{}, row)).Intervals(b.Context(), "y", 0.94))
 			}
 		})
 	}
@@ -358,7 +352,7 @@ func BenchmarkPredictRow(b *testing.B) {
 func BenchmarkLOO(b *testing.B) {
 	fit := fitOf(regression(100_000, 5))
 	for b.Loop() {
-		must(fit.LOO(b.Context()))
+		must.Get(fit.LOO(b.Context()))
 	}
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
 )
@@ -21,7 +22,7 @@ func TestStandInDataAreNeverUsed(t *testing.T) {
 		return m
 	}
 	one := []float64{1}
-	fit := must(predict.NewFitWithoutData(build(one, one, one), sample(build(lineX, lineX, lineY))))
+	fit := must.Get(predict.NewFitWithoutData(build(one, one, one), sample(build(lineX, lineX, lineY))))
 	_, err := fit.Predict(predict.Options{}, model.Set("x", one))
 	assert.ErrorContains(t, err, `"offset", which is only a stand-in`)
 	_, err = fit.Predict(predict.Options{}, model.Set("x", one), model.Set("offset", one))
@@ -71,6 +72,6 @@ func TestOtherLabelsNeedTheirCovariates(t *testing.T) {
 		_, err := build(declared).Predict(predict.Options{}, labels, index)
 		assert.ErrorContains(t, err, "follow its fitted labels")
 	}
-	p := must(build(true).Predict(predict.Options{}, labels, index, model.Set("covariate", []float64{10, 0})))
-	assert.InDelta(t, 11, must(p.Intervals(t.Context(), "y", 0.9))[0].Mean, 0.1)
+	p := must.Get(build(true).Predict(predict.Options{}, labels, index, model.Set("covariate", []float64{10, 0})))
+	assert.InDelta(t, 11, must.Get(p.Intervals(t.Context(), "y", 0.9))[0].Mean, 0.1)
 }

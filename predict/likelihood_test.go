@@ -16,6 +16,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -26,16 +27,16 @@ func readColumns(l *predict.LogLikelihood, first, count int) [][]float64 {
 	for j := range columns {
 		columns[j] = make([]float64, l.Len())
 	}
-	must(0, l.ReadColumns(columns, first))
+	must.Get(0, l.ReadColumns(columns, first))
 	return columns
 }
 
 func TestLOOMatchesExactLeaveOneOut(t *testing.T) {
 	fit := fitOf(line(lineX, lineY))
-	loo := must(fit.LOO(t.Context()))
+	loo := must.Get(fit.LOO(t.Context()))
 	assert.Empty(t, loo.Findings)
 	var family mctest.Family
-	for i, column := range readColumns(must(fit.LogLikelihood()), 0, len(lineY)) {
+	for i, column := range readColumns(must.Get(fit.LogLikelihood()), 0, len(lineY)) {
 		without := func(x []float64) []float64 { return slices.Delete(slices.Clone(x), i, i+1) }
 		mean, variance := exactLine(without(lineX), without(lineY), lineX[i])
 		exact := distuv.Normal{Mu: mean, Sigma: math.Sqrt(variance + 1)}.LogProb(lineY[i])
@@ -43,7 +44,7 @@ func TestLOOMatchesExactLeaveOneOut(t *testing.T) {
 		for s := range column {
 			column[s] = math.Exp(exact - column[s])
 		}
-		family.Estimate("elpd", loo.Points[i], must(diagnostics.MCSEMean(slices.Collect(slices.Chunk(column, 1000)))), exact, 0)
+		family.Estimate("elpd", loo.Points[i], must.Get(diagnostics.MCSEMean(slices.Collect(slices.Chunk(column, 1000)))), exact, 0)
 	}
 	assert.NoError(t, family.Err())
 }
@@ -52,9 +53,9 @@ func TestPointsAreWeightedAndMissingOnesLeftOut(t *testing.T) {
 	x, y, weights := []float64{0, 1, 2, 3, 4}, []float64{1, math.NaN(), 2, 99, 5}, []float64{1, 1, 2, 0, 0.5}
 	m := line(x, y, model.Weights(weights), model.ImputeMissing())
 	tr := sample(m)
-	fit := must(predict.NewFit(m, tr))
-	a, b := must(tr.Values("a")), must(tr.Values("b"))
-	l := must(fit.LogLikelihood())
+	fit := must.Get(predict.NewFit(m, tr))
+	a, b := must.Get(tr.Values("a")), must.Get(tr.Values("b"))
+	l := must.Get(fit.LogLikelihood())
 	require.Equal(t, []string{"0", "2", "4"}, l.Variables()[0].Dims[0].Labels)
 	for j, row := range []int{0, 2, 4} {
 		for s, got := range readColumns(l, j, 1)[0] {
@@ -67,9 +68,9 @@ func TestPointsAreWeightedAndMissingOnesLeftOut(t *testing.T) {
 func TestHeldOutRowsAreScored(t *testing.T) {
 	m := groups(true)
 	tr := sample(m)
-	fit := must(predict.NewFit(m, tr))
-	scores := readColumns(must(fit.LogLikelihood(model.Set("group_of", []int{1}), model.Set("y", []int{4}))), 0, 1)[0]
-	for s, level := range must(tr.Values("level[b]")) {
+	fit := must.Get(predict.NewFit(m, tr))
+	scores := readColumns(must.Get(fit.LogLikelihood(model.Set("group_of", []int{1}), model.Set("y", []int{4}))), 0, 1)[0]
+	for s, level := range must.Get(tr.Values("level[b]")) {
 		require.InDelta(t, distuv.UnitNormal.LogProb(4-level), scores[s], 1e-10)
 	}
 	_, err := fit.LogLikelihood(model.Set("group", []string{"c", "b", "a"}))
@@ -90,7 +91,7 @@ func TestAnyBlockIsThatPartOfTheWhole(t *testing.T) {
 	m.ObserveMatrix("pairs", dist.MvNormal(level, autodiff.Const([]float64{1, 2}).Diag()), pairs)
 	m.Observe("series", dist.AR(0, b, 1, dist.Normal(0, 1)), lineY)
 	m.AddLogLikelihood("term", b.Sub(x).Square().Neg())
-	l := must(roughFit(m).LogLikelihood())
+	l := must.Get(roughFit(m).LogLikelihood())
 	var whole [][]float64
 	require.NoError(t, l.EachDraw(0, func(d trace.Draw) error {
 		whole = append(whole, slices.Clone(d.Values))
@@ -115,7 +116,7 @@ func TestModelsThatLeaveOutOtherRowsAreNotCompared(t *testing.T) {
 	without := func(row int) diagnostics.ELPD {
 		weights := slices.Repeat([]float64{1}, len(lineY))
 		weights[row] = 0
-		return must(roughFit(line(lineX, lineY, model.Weights(weights))).LOO(t.Context()))
+		return must.Get(roughFit(line(lineX, lineY, model.Weights(weights))).LOO(t.Context()))
 	}
 	_, err := diagnostics.Compare(map[string]diagnostics.ELPD{"a": without(0), "b": without(9)})
 	assert.ErrorContains(t, err, "the same rows")

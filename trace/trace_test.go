@@ -10,16 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // valueAt tells every stored number from every other.
 func valueAt(chain, draw, column int) float64 { return float64(chain*1e10 + draw*1e6 + column) }
@@ -58,7 +52,7 @@ func TestEveryReaderSeesTheSameDrawsThroughAnyView(t *testing.T) {
 		size := rapid.IntRange(1, 20).Draw(t, "size")
 		lengths := rapid.SliceOfN(rapid.IntRange(0, 90), 1, 3).Draw(t, "lengths")
 		wanted := rapid.IntRange(0, 90).Draw(t, "wanted") // also sets the block size
-		tr := record(t, must(trace.NewRecorder(vectorLayout(size, len(lengths), wanted))), lengths...)
+		tr := record(t, must.Get(trace.NewRecorder(vectorLayout(size, len(lengths), wanted))), lengths...)
 
 		kept := make([][]int, len(lengths))
 		for c, n := range lengths {
@@ -68,7 +62,7 @@ func TestEveryReaderSeesTheSameDrawsThroughAnyView(t *testing.T) {
 		}
 		for range rapid.IntRange(0, 2).Draw(t, "views") {
 			burn, thin := rapid.IntRange(0, 40).Draw(t, "burn"), rapid.IntRange(1, 40).Draw(t, "thin")
-			tr = must(must(tr.Burn(burn)).Thin(thin))
+			tr = must.Get(must.Get(tr.Burn(burn)).Thin(thin))
 			for c := range kept {
 				var thinned []int
 				for i := burn; i < len(kept[c]); i += thin {
@@ -79,13 +73,13 @@ func TestEveryReaderSeesTheSameDrawsThroughAnyView(t *testing.T) {
 		}
 		require.Equal(t, slices.Min(lengths) < wanted, tr.Incomplete())
 
-		values, chains, draws := must(tr.Values("beta[0]")), must(tr.Chains("sigma")), must(tr.Draws("beta"))
-		logPrior, row := must(tr.LogPrior("sigma")), make([]float64, tr.Width())
+		values, chains, draws := must.Get(tr.Values("beta[0]")), must.Get(tr.Chains("sigma")), must.Get(tr.Draws("beta"))
+		logPrior, row := must.Get(tr.LogPrior("sigma")), make([]float64, tr.Width())
 		columns := [][]float64{make([]float64, tr.Len()), make([]float64, tr.Len())}
 		require.NoError(t, tr.ReadColumns(columns, size-1))
 		pooled := 0
 		for c := range kept {
-			stats := must(tr.Stats(c))
+			stats := must.Get(tr.Stats(c))
 			require.Len(t, chains[c], len(kept[c]))
 			for i, original := range kept[c] {
 				require.NoError(t, tr.ReadDraw(row, c, i))
@@ -104,34 +98,34 @@ func TestEveryReaderSeesTheSameDrawsThroughAnyView(t *testing.T) {
 }
 
 func TestCancelledRunHoldsExactlyItsDraws(t *testing.T) {
-	rec := must(trace.NewRecorder(vectorLayout(2, 3, 1000)))
+	rec := must.Get(trace.NewRecorder(vectorLayout(2, 3, 1000)))
 	work := trace.Work{WarmupIterations: 400, WarmupGradients: 5000, SamplingGradients: 280}
 	rec.Chain(1).SetWork(work)
 	tr := record(t, rec, 0, 40, 130)
 	assert.Equal(t, []int{0, 40, 130}, tr.Lengths())
-	assert.Len(t, must(tr.Values("sigma")), 170)
+	assert.Len(t, must.Get(tr.Values("sigma")), 170)
 	assert.Equal(t, []int{7, 47, 147}, tr.Divergent())
 	assert.Equal(t, []trace.Work{{}, work, {}}, tr.Work())
 	assert.Equal(t, "trace of 3 values a draw, with chains of [0 40 130] draws (incomplete)", tr.String())
 }
 
 func TestRecordingOnLeavesEarlierTracesAlone(t *testing.T) {
-	rec := must(trace.NewRecorder(vectorLayout(1, 1, 20)))
+	rec := must.Get(trace.NewRecorder(vectorLayout(1, 1, 20)))
 	early := record(t, rec, 10)
-	want := must(early.Values("sigma"))
+	want := must.Get(early.Values("sigma"))
 	late := record(t, rec, 100)
-	assert.Equal(t, want, must(early.Values("sigma")))
-	assert.Equal(t, want, must(late.Values("sigma"))[:10])
+	assert.Equal(t, want, must.Get(early.Values("sigma")))
+	assert.Equal(t, want, must.Get(late.Values("sigma"))[:10])
 	assert.False(t, late.Incomplete())
 }
 
 func TestDrawsWiderThanABlock(t *testing.T) {
-	tr := record(t, must(trace.NewRecorder(vectorLayout(140_000, 1, 3))), 3)
-	assert.Equal(t, []float64{valueAt(0, 0, 140_000), valueAt(0, 2, 140_000)}, must(must(tr.Thin(2)).Values("beta[139999]")))
+	tr := record(t, must.Get(trace.NewRecorder(vectorLayout(140_000, 1, 3))), 3)
+	assert.Equal(t, []float64{valueAt(0, 0, 140_000), valueAt(0, 2, 140_000)}, must.Get(must.Get(tr.Thin(2)).Values("beta[139999]")))
 }
 
 func TestAppendDoesNotAllocateEvenWhenEndlessDrawsAreWanted(t *testing.T) {
-	chain := must(trace.NewRecorder(vectorLayout(2, 1, math.MaxInt))).Chain(0)
+	chain := must.Get(trace.NewRecorder(vectorLayout(2, 1, math.MaxInt))).Chain(0)
 	values, logPriors := make([]float64, 3), make([]float64, 1)
 	var err error
 	assert.Zero(t, testing.AllocsPerRun(1, func() {
@@ -145,31 +139,31 @@ func TestAppendDoesNotAllocateEvenWhenEndlessDrawsAreWanted(t *testing.T) {
 func TestCallersCannotCorruptATrace(t *testing.T) {
 	layout := vectorLayout(2, 2, 3)
 	layout.Variables[1].Dims[0].Labels = []string{"a", "b"}
-	tr := record(t, must(trace.NewRecorder(layout)), 3, 3)
-	want := must(tr.Values("beta[b]"))
+	tr := record(t, must.Get(trace.NewRecorder(layout)), 3, 3)
+	want := must.Get(tr.Values("beta[b]"))
 
 	layout.Variables[1].Dims[0].Labels[1] = "changed"
 	tr.Variables()[1].Dims[0].Labels[1] = "changed"
 	layout.Priors[0].SD[0] = 0
 	tr.Priors()[0].SD[0] = 0
-	clear(must(tr.Values("beta[b]")))
-	clear(must(tr.Draws("beta"))[1])
-	clear(must(tr.Stats(0)))
-	chains := must(tr.Chains("beta[b]"))
+	clear(must.Get(tr.Values("beta[b]")))
+	clear(must.Get(tr.Draws("beta"))[1])
+	clear(must.Get(tr.Stats(0)))
+	chains := must.Get(tr.Chains("beta[b]"))
 	clear(append(chains[0], 0))
 
-	assert.Equal(t, want, must(tr.Values("beta[b]")))
+	assert.Equal(t, want, must.Get(tr.Values("beta[b]")))
 	assert.Equal(t, want[3:], chains[1])
 	assert.Equal(t, []float64{2}, tr.Priors()[0].SD)
-	assert.Equal(t, 2, must(tr.Stats(0))[2].Steps)
+	assert.Equal(t, 2, must.Get(tr.Stats(0))[2].Steps)
 }
 
 func TestFromChains(t *testing.T) {
 	b := [][]float64{{4, 5}, {6}}
-	tr := must(trace.FromChains(map[string][][]float64{"b[0]": b, "a": {{1, 2}, {3}}}))
+	tr := must.Get(trace.FromChains(map[string][][]float64{"b[0]": b, "a": {{1, 2}, {3}}}))
 	b[0][0] = 0
 	assert.Equal(t, []trace.Variable{{Name: "a"}, {Name: "b[0]"}}, tr.Variables())
-	assert.Equal(t, [][]float64{{4, 5}, {6}}, must(tr.Chains("b[0]")))
+	assert.Equal(t, [][]float64{{4, 5}, {6}}, must.Get(tr.Chains("b[0]")))
 	assert.False(t, tr.Incomplete())
 	assert.False(t, tr.HasStats())
 	assert.ErrorIs(t, errorOf(tr.Stats(0)), trace.ErrNoStats)
@@ -178,7 +172,7 @@ func TestFromChains(t *testing.T) {
 func errorOf[T any](_ T, err error) error { return err }
 
 func TestBadInputGivesErrors(t *testing.T) {
-	rec := must(trace.NewRecorder(vectorLayout(2, 1, 5)))
+	rec := must.Get(trace.NewRecorder(vectorLayout(2, 1, 5)))
 	tr := record(t, rec, 5)
 	withDims := func(dims ...trace.Dim) error {
 		return errorOf(trace.NewRecorder(trace.Layout{Chains: 1, Variables: []trace.Variable{{Name: "v", Dims: dims}}}))
@@ -210,8 +204,8 @@ func TestBadInputGivesErrors(t *testing.T) {
 	} {
 		assert.ErrorContains(t, err, want)
 	}
-	assert.Equal(t, 1, must(must(tr.Thin(math.MaxInt)).Thin(math.MaxInt)).Len())
-	assert.Zero(t, must(tr.Burn(math.MaxInt)).Len())
+	assert.Equal(t, 1, must.Get(must.Get(tr.Thin(math.MaxInt)).Thin(math.MaxInt)).Len())
+	assert.Zero(t, must.Get(tr.Burn(math.MaxInt)).Len())
 }
 
 func TestNilAndZeroTracesAreEmpty(t *testing.T) {
@@ -229,7 +223,7 @@ func TestNilAndZeroTracesAreEmpty(t *testing.T) {
 func BenchmarkAppend(b *testing.B) {
 	values, logPriors := make([]float64, 10), make([]float64, 1)
 	for b.Loop() {
-		chain := must(trace.NewRecorder(vectorLayout(9, 1, 1000))).Chain(0)
+		chain := must.Get(trace.NewRecorder(vectorLayout(9, 1, 1000))).Chain(0)
 		for range 1000 {
 			if err := chain.Append(values, logPriors, trace.Stats{}); err != nil {
 				b.Fatal(err)

@@ -14,35 +14,29 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // fixture returns a file that CmdStan 2.39 wrote for testdata/shapes.stan.
-func fixture(name string) string { return string(must(os.ReadFile("testdata/" + name + ".csv"))) }
+func fixture(name string) string { return string(must.Get(os.ReadFile("testdata/" + name + ".csv"))) }
 
 func parse(text string) (*trace.Trace, error) { return stancsv.Read(strings.NewReader(text)) }
 
 func TestCmdStanOutput(t *testing.T) {
-	tr := must(stancsv.ReadFiles("testdata/plain_1.csv", "testdata/plain_2.csv"))
+	tr := must.Get(stancsv.ReadFiles("testdata/plain_1.csv", "testdata/plain_2.csv"))
 	assert.Equal(t, []int{20, 20}, tr.Lengths())
 	assert.False(t, tr.Incomplete())
-	assert.Equal(t, []float64{11.024097, 12.023134, 13.101304, 20.9737, 21.977525, 23.078078}, must(tr.Draws("m"))[0])
-	assert.Equal(t, []float64{111, 112, 121, 122, 211, 212, 221, 222}, must(tr.Draws("cube"))[39])
-	assert.Equal(t, 2.0, must(tr.Values("z.imag"))[0])
-	assert.Equal(t, 7.0, must(tr.Values("pair:2.2"))[0])
-	odd := must(tr.Draws("odd"))[0]
+	assert.Equal(t, []float64{11.024097, 12.023134, 13.101304, 20.9737, 21.977525, 23.078078}, must.Get(tr.Draws("m"))[0])
+	assert.Equal(t, []float64{111, 112, 121, 122, 211, 212, 221, 222}, must.Get(tr.Draws("cube"))[39])
+	assert.Equal(t, 2.0, must.Get(tr.Values("z.imag"))[0])
+	assert.Equal(t, 7.0, must.Get(tr.Values("pair:2.2"))[0])
+	odd := must.Get(tr.Draws("odd"))[0]
 	assert.True(t, math.IsNaN(odd[0]) && math.IsInf(odd[1], 1) && math.IsInf(odd[2], -1))
 
-	stats := must(tr.Stats(0))[1]
+	stats := must.Get(tr.Stats(0))[1]
 	assert.True(t, math.IsNaN(stats.LogLikelihood))
 	stats.LogLikelihood = 0
 	assert.Equal(t, trace.Stats{
@@ -51,16 +45,16 @@ func TestCmdStanOutput(t *testing.T) {
 }
 
 func TestWarmupIsLeftOut(t *testing.T) {
-	plain := must(parse(fixture("plain_1")))
+	plain := must.Get(parse(fixture("plain_1")))
 	want := tracetest.Bits(t, plain, 0)
-	assert.Equal(t, want, tracetest.Bits(t, must(parse(fixture("warmup"))), 0))
-	assert.Equal(t, tracetest.Bits(t, must(plain.Thin(7)), 0), tracetest.Bits(t, must(parse(fixture("thinned"))), 0))
+	assert.Equal(t, want, tracetest.Bits(t, must.Get(parse(fixture("warmup"))), 0))
+	assert.Equal(t, tracetest.Bits(t, must.Get(plain.Thin(7)), 0), tracetest.Bits(t, must.Get(parse(fixture("thinned"))), 0))
 
 	noSettings := fixture("warmup")[strings.Index(fixture("warmup"), "lp__"):]
-	assert.Equal(t, want, tracetest.Bits(t, must(parse(noSettings)), 0))
+	assert.Equal(t, want, tracetest.Bits(t, must.Get(parse(noSettings)), 0))
 
 	for name, hasStats := range map[string]bool{"unadapted": true, "fixed": false} {
-		tr := must(parse(fixture(name)))
+		tr := must.Get(parse(fixture(name)))
 		assert.Equal(t, []int{4}, tr.Lengths(), name)
 		assert.Equal(t, hasStats, tr.HasStats(), name)
 	}
@@ -68,7 +62,7 @@ func TestWarmupIsLeftOut(t *testing.T) {
 
 func TestFileCutShortGivesOnlyWholeDraws(t *testing.T) {
 	text := fixture("thinned")
-	want := tracetest.Bits(t, must(parse(text)), 0)
+	want := tracetest.Bits(t, must.Get(parse(text)), 0)
 	for end := strings.Index(text, "pair:2.2\n") + 9; end < len(text); end++ {
 		tr, err := parse(text[:end])
 		require.NoError(t, err, end)
@@ -80,11 +74,11 @@ func TestFileCutShortGivesOnlyWholeDraws(t *testing.T) {
 
 func TestFileWithoutCommentsCutInsideANumber(t *testing.T) {
 	for text, want := range map[string][]float64{"lp__,x\n1,2.5\n1,3.1": {2.5}, "lp__,x\n1,2.5\n1,3.1e": {2.5}, "lp__,x": {}} {
-		tr := must(parse(text))
+		tr := must.Get(parse(text))
 		assert.True(t, tr.Incomplete(), text)
-		assert.ElementsMatch(t, want, must(tr.Values("x")), text)
+		assert.ElementsMatch(t, want, must.Get(tr.Values("x")), text)
 	}
-	assert.False(t, must(parse("lp__,x\n1,2.5\n1,3.1\n")).Incomplete())
+	assert.False(t, must.Get(parse("lp__,x\n1,2.5\n1,3.1\n")).Incomplete())
 }
 
 func TestResavedFilesReadTheSame(t *testing.T) {
@@ -96,7 +90,7 @@ func TestResavedFilesReadTheSame(t *testing.T) {
 		"quoted":          regexp.MustCompile(`[^,\n]+`).ReplaceAllString(text, `"$0"`),
 		"R's indices":     regexp.MustCompile(`m\.(\d)\.(\d)`).ReplaceAllString(text, `"m[$1,$2]"`),
 	} {
-		t.Run(name, func(t *testing.T) { tracetest.RequireSame(t, must(parse(text)), must(parse(resaved))) })
+		t.Run(name, func(t *testing.T) { tracetest.RequireSame(t, must.Get(parse(text)), must.Get(parse(resaved))) })
 	}
 }
 
@@ -134,19 +128,19 @@ func TestRoundTrip(t *testing.T) {
 	}
 	layout.Variables = append(layout.Variables, trace.Variable{Name: "none", Dims: []trace.Dim{{Size: 0}}})
 	tr, prefix := tracetest.Fill(t, layout, 9, 9), filepath.Join(t.TempDir(), "fit")
-	paths := must(stancsv.WriteFiles(prefix, tr))
+	paths := must.Get(stancsv.WriteFiles(prefix, tr))
 
-	back := must(stancsv.ReadFiles(paths...))
+	back := must.Get(stancsv.ReadFiles(paths...))
 	require.Equal(t, tr.Variables(), back.Variables())
 	for _, v := range tr.Variables() {
-		assert.Equal(t, must(tr.Draws(v.Name)), must(back.Draws(v.Name)))
+		assert.Equal(t, must.Get(tr.Draws(v.Name)), must.Get(back.Draws(v.Name)))
 	}
-	want, got := must(tr.Stats(1)), must(back.Stats(1))
+	want, got := must.Get(tr.Stats(1)), must.Get(back.Stats(1))
 	for i := range got {
 		got[i].LogLikelihood = want[i].LogLikelihood
 	}
 	assert.Equal(t, want, got)
-	text := string(must(os.ReadFile(paths[0])))
+	text := string(must.Get(os.ReadFile(paths[0])))
 	assert.Contains(t, text, ",切片,a_b_2,a_b.1,a_b_3.1,cmd.1,lp.1,v1.1,x_y.1,v.1\n")
 	assert.NotRegexp(t, `(?m)(^|[,;\t])\s*[=+@]`, text)
 
@@ -174,7 +168,7 @@ func FuzzRead(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, tr.Variables(), back.Variables())
 		for _, v := range tr.Variables() {
-			want, got := slices.Concat(must(tr.Draws(v.Name))...), slices.Concat(must(back.Draws(v.Name))...)
+			want, got := slices.Concat(must.Get(tr.Draws(v.Name))...), slices.Concat(must.Get(back.Draws(v.Name))...)
 			require.Zero(t, slices.Compare(want, got))
 		}
 	})
