@@ -55,7 +55,7 @@ func (f factor) solution() ([]float64, error) {
 		w[i] = f.row(i)[f.size]
 	}
 	f.solve(w)
-	if slices.ContainsFunc(w, vec.NotFinite) || slices.ContainsFunc(f.data, vec.NotFinite) {
+	if !vec.AllFinite(w) || !vec.AllFinite(f.data) {
 		return nil, errOverflow
 	}
 	return w, nil

@@ -73,7 +73,7 @@ func BFMI(energy []float64) (float64, error) {
 	if err := checkDraws(energy); err != nil {
 		return math.NaN(), err
 	}
-	if isConstant(energy) {
+	if vec.AllEqual(energy) {
 		return math.NaN(), ErrConstant
 	}
 	centred, steps := make([]float64, len(energy)), make([]float64, len(energy)-1)
@@ -84,7 +84,7 @@ func BFMI(energy []float64) (float64, error) {
 
 func checkDraws(draws []float64) error {
 	switch {
-	case !allFinite(draws):
+	case !vec.AllFinite(draws):
 		return ErrNonFinite
 	case len(draws) < minChainDraws:
 		return ErrTooFewDraws

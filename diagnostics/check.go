@@ -49,7 +49,7 @@ func check(from source) (verdict, err error) {
 		motion.observe(role, draws)
 		switch {
 		case role == trace.Simulated:
-		case !allFinite(draws):
+		case !vec.AllFinite(draws):
 			nonFinite.add(index.name(column))
 		case role == trace.Parameter:
 			if reason := s.whyUndefined(draws); errors.Is(reason, ErrFrozen) {

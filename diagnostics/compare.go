@@ -63,7 +63,7 @@ func Compare(models map[string]ELPD) (Comparison, error) {
 
 func (m Compared) comparableWith(best Compared) error {
 	switch {
-	case len(m.Points) == 0 || !allFinite(m.Points):
+	case len(m.Points) == 0 || !vec.AllFinite(m.Points):
 		return fmt.Errorf("%q has no finite pointwise estimates; use the result of LOO or WAIC", m.Name)
 	case m.Method != best.Method:
 		return fmt.Errorf("%q was scored by %s, but %q by %s", m.Name, m.Method, best.Name, best.Method)

@@ -144,7 +144,7 @@ func relativeEfficiency(tr *trace.Trace) float64 {
 	_ = inMemory{tr}.scan(runtime.GOMAXPROCS(0), func() visitor {
 		a := newAnalyser(p)
 		return func(column int, draws []float64) {
-			if allFinite(draws) && a.whyUndefined(draws) == nil {
+			if vec.AllFinite(draws) && a.whyUndefined(draws) == nil {
 				deviations(draws, draws, largestMagnitude(draws))
 				sizes[column], counted[column] = a.ess(draws), 1
 			}
@@ -183,7 +183,7 @@ func visitBlock(points Pointwise, index columnIndex, block [][]float64, first in
 		return err
 	}
 	for j, draws := range block {
-		if !allFinite(draws) {
+		if !vec.AllFinite(draws) {
 			return fmt.Errorf("diagnostics: the log likelihood of %s: %w", printable(index.name(first+j)), ErrNonFinite)
 		}
 		visit(first+j, draws)

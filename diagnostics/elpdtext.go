@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
 )
 
 // The kinds of finding about predictive accuracy.
@@ -83,20 +85,7 @@ func (e ELPD) String() string {
 	return b.String()
 }
 
-// writeGrid starts each row on a new line, with its first cell to the left of
-// its column and the others to the right.
+// writeGrid starts each row on a new line, with only its first cell set to the left.
 func writeGrid(b *strings.Builder, rows [][]string) {
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for j, cell := range row {
-			widths[j] = max(widths[j], displayWidth(cell))
-		}
-	}
-	for _, row := range rows {
-		line := row[0] + spaces(widths[0]-displayWidth(row[0]))
-		for j, cell := range row[1:] {
-			line += spaces(2+widths[j+1]-displayWidth(cell)) + cell
-		}
-		b.WriteString("\n" + strings.TrimRight(line, " "))
-	}
+	b.WriteString("\n" + strings.Join(grid.Lines(rows, 1), "\n"))
 }

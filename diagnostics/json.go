@@ -3,31 +3,13 @@ package diagnostics
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
+	"github.com/kurumi-mcmc/kurumi/internal/nullable"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// figure is a number that is null in JSON if it is not finite, and is then read as NaN.
-type figure float64
-
-func (f *figure) MarshalJSON() ([]byte, error) {
-	if !isFinite(float64(*f)) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(*f))
-}
-
-func (f *figure) UnmarshalJSON(text []byte) (err error) {
-	value := math.NaN()
-	if string(text) != "null" {
-		value, err = strconv.ParseFloat(string(text), 64)
-	}
-	*f = figure(value)
-	return err
-}
+type figure = nullable.Float
 
 // role is a [trace.Role] by its name.
 type role trace.Role

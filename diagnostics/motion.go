@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -25,7 +26,7 @@ func (m *motion) observe(role trace.Role, draws []float64) {
 	}
 	m.hasParameters.Store(true)
 	for k := range m.moved {
-		if !m.moved[k].Load() && !isConstant(m.split.chain(draws, k)) {
+		if !m.moved[k].Load() && !vec.AllEqual(m.split.chain(draws, k)) {
 			m.moved[k].Store(true)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // The kinds of finding about priors.
@@ -138,7 +140,7 @@ func (a *priorAudit) conflict(verdicts []verdict, rows []Row) Finding {
 	if worst.pullsUp {
 		direction = "lower"
 	}
-	if sd := worst.prior.SD[worst.column-worst.prior.first]; isFinite(sd) {
+	if sd := worst.prior.SD[worst.column-worst.prior.first]; vec.Finite(sd) {
 		scale = ", whose sd is " + formatResolved(sd, sd, 2) + ","
 	}
 	effects := ""

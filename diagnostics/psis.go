@@ -68,7 +68,7 @@ func (s *smoother) lowest(values []float64, count int) []entry {
 func (s *smoother) leaveOut(logLikelihood []float64) (elpd, k float64) {
 	low := s.lowest(logLikelihood, s.tail+1)
 	least := low[0].value
-	if least == low[len(low)-1].value && isConstant(logLikelihood) {
+	if least == low[len(low)-1].value && vec.AllEqual(logLikelihood) {
 		return least, 0 // equal weights are exact
 	}
 	vec.Affine(s.weights, -1, logLikelihood, least)
@@ -97,7 +97,7 @@ func (s *smoother) smooth(tail []entry, floor float64) (weights []float64, k flo
 		s.excess[len(tail)-1-i] = s.weights[e.place] - floor
 	}
 	k, scale := s.pareto.fit(s.excess)
-	if !isFinite(k) || !(scale > 0) {
+	if !vec.Finite(k) || !(scale > 0) {
 		return nil, math.Inf(1)
 	}
 	s.pareto.quantiles(s.excess, k, scale)
@@ -113,7 +113,7 @@ func logMeanExp(scratch, x []float64) float64 {
 	for origin := x[0]; ; origin = slices.Max(x) {
 		vec.Affine(scratch, 1, x, -origin)
 		vec.Exp(scratch, scratch)
-		if sum := vec.Sum(scratch); isFinite(sum) {
+		if sum := vec.Sum(scratch); vec.Finite(sum) {
 			return origin + math.Log(sum/float64(len(x)))
 		}
 	}

@@ -78,7 +78,7 @@ func (a *analyser) describe(draws []float64) Row {
 		Mean: nan, SD: nan, HDILow: nan, HDIHigh: nan,
 		MCSEMean: nan, MCSESD: nan, BulkESS: nan, TailESS: nan, RHat: nan,
 	}
-	if !allFinite(draws) {
+	if !vec.AllFinite(draws) {
 		row.Undefined = ErrNonFinite
 		return row
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // entry is a draw and its place among the pooled draws.
@@ -53,7 +55,7 @@ func (s *sorter) refine(entries []entry, passesLeft int) {
 	}
 	digitBits := min(bits.Len(uint(len(entries)))-2, maxDigitBits)
 	cellsPerUnit := float64(int(1)<<(2*digitBits)-1) / (high - low)
-	if passesLeft == 0 || cellsPerUnit == 0 || !isFinite(cellsPerUnit) {
+	if passesLeft == 0 || cellsPerUnit == 0 || !vec.Finite(cellsPerUnit) {
 		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
 		return
 	}

@@ -63,7 +63,7 @@ func (s *split) whyUndefined(pooled []float64) error {
 	}
 	reason := ErrConstant
 	for k, start := range s.starts {
-		if !isConstant(s.half(pooled, k)) {
+		if !vec.AllEqual(s.half(pooled, k)) {
 			return nil
 		}
 		if pooled[start] != pooled[s.starts[0]] {
@@ -104,17 +104,6 @@ func (v spread) unbiasedWithin() float64 { return v.within * v.length / (v.lengt
 func (v spread) pooled() float64 { return v.within + v.between }
 
 func (v spread) rHat() float64 { return math.Sqrt(v.pooled() / v.unbiasedWithin()) }
-
-func isConstant(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return v != x[0] })
-}
-
-func isFinite(v float64) bool { return v-v == 0 }
-
-func allFinite(x []float64) bool {
-	// The sum is the fast test; it fails for finite values only by overflowing.
-	return isFinite(vec.Sum(x)) || !slices.ContainsFunc(x, func(v float64) bool { return !isFinite(v) })
-}
 
 // deviations sets dst to (x - mean)/unit, where unit is a power of two near the
 // largest |x|. So the fourth powers of the result neither overflow nor vanish.

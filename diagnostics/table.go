@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // printedRows is about how many rows String shows.
@@ -38,7 +41,7 @@ func (s Summary) Headline() string {
 			lowest = chain.BFMI
 		}
 	}
-	if isFinite(lowest) {
+	if vec.Finite(lowest) {
 		line += fmt.Sprintf(", %s, lowest E-BFMI %.2f", counted(divergences, "divergence"), lowest)
 	}
 	return line + fmt.Sprintf("; %v%% highest-density intervals", 100*HDIMass)
@@ -121,7 +124,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 	for i, row := range rows {
 		if shown[i] {
 			cells = append(cells, row.Cells())
-			nameWidth = max(nameWidth, displayWidth(printable(row.Name)))
+			nameWidth = max(nameWidth, grid.Width(printable(row.Name)))
 			for j, cell := range cells[len(cells)-1] {
 				columns[j].fit(cell)
 			}
@@ -143,7 +146,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 			continue
 		}
 		name := printable(row.Name)
-		line := name + spaces(nameWidth-displayWidth(name))
+		line := name + spaces(nameWidth-grid.Width(name))
 		for j, cell := range cells[0] {
 			line += "  " + columns[j].pad(cell)
 		}

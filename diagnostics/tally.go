@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -33,7 +34,7 @@ func (t *Tally) Add(values []float64, divergent bool) {
 	if t.seen > t.length-t.length/2 {
 		half = &t.halves[1]
 	} else if t.seen > t.length/2 { // The middle draw is in neither half.
-		t.spoilt = t.spoilt || !allFinite(values)
+		t.spoilt = t.spoilt || !vec.AllFinite(values)
 		return
 	}
 	if *half == nil {
@@ -80,7 +81,7 @@ func PlainlySound(variables []trace.Variable, chains []*Tally) bool {
 			column--
 			for k := range halves {
 				m := chains[k/2].halves[k%2][column]
-				if halves[k] = m; v.Role != trace.Simulated && !isFinite(m.sum) {
+				if halves[k] = m; v.Role != trace.Simulated && !vec.Finite(m.sum) {
 					return false
 				}
 				moved[k/2] = moved[k/2] || v.Role == trace.Parameter && m.squares > 0

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // weak is how many times wider a default prior is than the most that the data
@@ -82,7 +84,7 @@ func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
 func (d *Design) checkNoise(r rows, fitsExactly bool, given []givenPrior) error {
 	label := labelOf(d.formula.response)
 	switch {
-	case d.family.extras != nil && d.family != negbinomial && r.offset == nil && isConstant(r.responses):
+	case d.family.extras != nil && d.family != negbinomial && r.offset == nil && vec.AllEqual(r.responses):
 		return fmt.Errorf("%s is %v in every row, so there is no variation to explain", label, r.responses[0])
 	case !slices.Contains(d.family.reserved(), sigma.name),
 		slices.ContainsFunc(given, func(p givenPrior) bool { return p.name == sigma.name }):
@@ -144,7 +146,7 @@ func (s span) redundancy(r rows, columns []column, j int, parameter string) erro
 	switch {
 	case len(columns) > r.count:
 		cause = fmt.Sprintf("is one of %d coefficients for only %d rows", len(columns), r.count)
-	case columns[j].values != nil && isConstant(columns[j].values):
+	case columns[j].values != nil && vec.AllEqual(columns[j].values):
 		cause = fmt.Sprintf("is %v in every row", columns[j].values[0])
 	}
 	return fmt.Errorf("%s %s, so the data cannot tell its effect; remove a term, or give %s a proper prior", columns[j].name, cause, parameter)

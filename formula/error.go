@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
 )
 
 // Error is a mistake at one place in a formula or a prior.
@@ -33,25 +35,11 @@ func (e *Error) Error() string {
 	if at+margin < len(text) {
 		after += "…"
 	}
-	return fmt.Sprintf("character %d: %v\n    %s%s\n    %s^", e.Position, e.Err, before, after, strings.Repeat(" ", cells(before)))
+	return fmt.Sprintf("character %d: %v\n    %s%s\n    %s^", e.Position, e.Err, before, after, strings.Repeat(" ", grid.Width(before)))
 }
 
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
-
-// cells returns the width of text in a terminal.
-func cells(text string) (width int) {
-	for _, r := range text {
-		switch {
-		case unicode.Is(unicode.Mn, r):
-		case r >= 0x2E80 && r <= 0xD7A3, r >= 0xFF01 && r <= 0xFF60, r >= 0x1F300 && r <= 0x3FFFD: // East Asian scripts and emoji
-			width += 2
-		default:
-			width++
-		}
-	}
-	return width
-}
 
 // place is a character of a formula or prior.
 type place struct {

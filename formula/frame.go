@@ -135,7 +135,7 @@ func (f frame) scaling(n *node, x []float64) (scaling, error) {
 	var s scaling
 	if s.Mean, s.SD = stat.MeanStdDev(x, nil); n.calls("center") {
 		s.SD = 1
-	} else if isConstant(x) {
+	} else if vec.AllEqual(x) {
 		return s, n.errorf("%v is %v in every row, so it cannot be scaled", n.args[0], x[0])
 	}
 	if !vec.Finite(s.SD) {
@@ -143,10 +143,6 @@ func (f frame) scaling(n *node, x []float64) (scaling, error) {
 	}
 	f.memory.Scales[n.String()] = s
 	return s, nil
-}
-
-func isConstant(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return v != x[0] })
 }
 
 func errNotStored(what, of string) error {

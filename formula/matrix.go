@@ -68,7 +68,7 @@ func (f frame) matrix(p predictor, reserved []string) ([]column, error) {
 		}
 		for j := range width {
 			c := f.product(label, operands, j)
-			if len(t) > 1 && slices.ContainsFunc(c.values, vec.NotFinite) {
+			if len(t) > 1 && !vec.AllFinite(c.values) {
 				return nil, fmt.Errorf("the products in %s overflow; rescale its columns", c.name)
 			}
 			columns = append(columns, c)

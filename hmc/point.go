@@ -1,8 +1,6 @@
 package hmc
 
 import (
-	"slices"
-
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -47,10 +45,6 @@ func (p *point) set(from *point) {
 }
 
 // usable reports whether the density and its gradient are finite at p.
-func (p *point) usable() bool { return vec.Finite(p.logDensity) && allFinite(p.gradient) }
-
-func allFinite(xs []float64) bool {
-	return !slices.ContainsFunc(xs, vec.NotFinite)
-}
+func (p *point) usable() bool { return vec.Finite(p.logDensity) && vec.AllFinite(p.gradient) }
 
 func (p *point) energy() float64 { return p.kinetic - p.logDensity }

@@ -62,7 +62,7 @@ func (s *solver) solve(x, g *matrix, rank int) (removed float64, ok bool) {
 		vec.Scale(s.a.column(j), math.Sqrt(math.Sqrt(value)), s.a.column(j))
 	}
 	s.factor.inner(root, &s.a)
-	return removed, allFinite(s.factor.data)
+	return removed, vec.AllFinite(s.factor.data)
 }
 
 // findSubspace sets basis to the leading principal directions of draw plus

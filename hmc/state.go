@@ -3,6 +3,8 @@ package hmc
 import (
 	"errors"
 	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Tuning is what warm-up decides.
@@ -62,7 +64,7 @@ func (s *State) check() error {
 	switch {
 	case dim == 0:
 		return errors.New("hmc: the position has no coordinates")
-	case !allFinite(s.Position):
+	case !vec.AllFinite(s.Position):
 		return errors.New("hmc: the position is not finite")
 	case !tuning.Metric.fits(dim):
 		return errors.New("hmc: the state's metric does not fit its position")

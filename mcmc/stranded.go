@@ -1,7 +1,6 @@
 package mcmc
 
 import (
-	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -94,7 +93,7 @@ func (c *chain) observeWarmup(logDensity float64) {
 	if s.Iterations >= 2*len(s.Levels) {
 		a := arrival{Known: true, Volume: logVolume(c.sampler.State().Tuning.Metric)}
 		a.Level, a.Spread = stat.MeanStdDev(s.Levels[:], nil)
-		if math.Abs(a.logMass()+a.Spread) <= math.MaxFloat64 {
+		if vec.Finite(a.logMass() + a.Spread) {
 			s.Latest = a
 		}
 	}

@@ -72,7 +72,7 @@ func (e *Evaluator) Settings() []float64 { return slices.Clone(e.settings) }
 
 // Restore gives the evaluator the settings of another one for the same posterior.
 func (e *Evaluator) Restore(settings []float64) error {
-	if len(settings) != len(e.settings) || slices.ContainsFunc(settings, vec.NotFinite) {
+	if len(settings) != len(e.settings) || !vec.AllFinite(settings) {
 		return fmt.Errorf("the centring needs %d finite settings, and has %d", len(e.settings), len(settings))
 	}
 	copy(e.settings, settings)
@@ -139,7 +139,7 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 			coordinates = coordinates[copy(moved[draw*dim+c.start:][:c.size], coordinates):]
 		}
 	}
-	if slices.ContainsFunc(moved, vec.NotFinite) || e.Restore(settings) != nil {
+	if !vec.AllFinite(moved) || e.Restore(settings) != nil {
 		return false
 	}
 	copy(positions, moved)

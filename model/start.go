@@ -33,7 +33,7 @@ func (p *Posterior) Start(r *rand.Rand, e *Evaluator, given map[string][]float64
 			position[i] = startRadii[try/triesPerRadius] * (2*r.Float64() - 1)
 		}
 		err := p.Unconstrain(position, given)
-		if err == nil && vec.Finite(e.LogDensityGradient(position, gradient)) && !slices.ContainsFunc(gradient, vec.NotFinite) {
+		if err == nil && vec.Finite(e.LogDensityGradient(position, gradient)) && vec.AllFinite(gradient) {
 			return position, nil
 		}
 		// Only bounds that depend on other parameters can be met on another try.
@@ -114,7 +114,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	// A value off a simplex, say, has coordinates too, but they lead elsewhere.
 	back, _ := u.transform.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
-	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || slices.ContainsFunc(coordinates, vec.NotFinite) {
+	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || !vec.AllFinite(coordinates) {
 		return outsideError{u.Name, !inverse.IsConst()}
 	}
 	copy(position[u.start:], coordinates)

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"strings"
 	"unicode"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
+
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
 )
 
 // destination is where a command writes its product.
@@ -62,16 +62,6 @@ func writeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// figure is a number that is null in JSON where it is undefined.
-type figure float64
-
-func (f figure) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(f)) || math.IsInf(float64(f), 0) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(f))
-}
-
 // printable keeps text from a table from commanding the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
@@ -86,18 +76,7 @@ func oneLine(text string) string { return printable(strings.Join(strings.Fields(
 
 // writeColumns lines up cells: so many columns to the left, and the rest to the right.
 func writeColumns(w io.Writer, lines [][]string, toLeft int) {
-	widths := make([]int, len(lines[0]))
-	for _, cells := range lines {
-		for j, cell := range cells {
-			widths[j] = max(widths[j], runewidth.StringWidth(cell))
-		}
-	}
-	for _, cells := range lines {
-		for j, cell := range cells {
-			if cells[j] = runewidth.FillLeft(cell, widths[j]); j < toLeft {
-				cells[j] = runewidth.FillRight(cell, widths[j])
-			}
-		}
-		fmt.Fprintln(w, strings.Join(cells, "  "))
+	for _, line := range grid.Lines(lines, toLeft) {
+		fmt.Fprintln(w, line)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/nullable"
 	"github.com/kurumi-mcmc/kurumi/internal/regression"
 )
 
@@ -37,6 +38,8 @@ func (r resultFlags) print(cmd *cobra.Command, about *regression.About, summary 
 		return err
 	})
 }
+
+type figure = nullable.Float
 
 type parameterJSON struct {
 	Name    string `json:"name"`

@@ -2,10 +2,11 @@
 package sheet
 
 import (
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // formulaStarts make a spreadsheet compute a cell. Some locales take the
@@ -26,7 +27,7 @@ func Text(s string) string {
 // Number returns the shortest cell that reads back as v, or an empty one if v is
 // not finite.
 func Number(v float64) string {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
+	if !vec.Finite(v) {
 		return ""
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)

@@ -44,7 +44,7 @@ func LogSkewNormalCDFDSkew(z, skew float64) float64 {
 func skewNormal(z, skew float64) (log, dz, dSkew float64) {
 	h, k := math.Abs(z), math.Abs(skew*z)
 	switch {
-	case math.IsNaN(z), math.IsNaN(skew), math.IsInf(skew, 0):
+	case math.IsNaN(z), !vec.Finite(skew):
 		return math.NaN(), math.NaN(), math.NaN()
 	case math.IsInf(z, 1):
 		return 0, 0, 0

@@ -99,9 +99,3 @@ func choose(cond bool, yes, no float64) float64 {
 	}
 	return math.Float64frombits(result)
 }
-
-// Finite reports whether x is neither NaN nor infinite.
-func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-// NotFinite is the opposite of Finite, for searching a slice.
-func NotFinite(x float64) bool { return !Finite(x) }

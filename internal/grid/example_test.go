@@ -1,0 +1,17 @@
+package grid_test
+
+import (
+	"fmt"
+
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
+)
+
+func ExampleLines() {
+	for _, line := range grid.Lines([][]string{{"city", "shops"}, {"名古屋", "12"}, {"Nara", "3"}}, 1) {
+		fmt.Println(line)
+	}
+	// Output:
+	// city    shops
+	// 名古屋     12
+	// Nara        3
+}
