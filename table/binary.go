@@ -35,7 +35,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 	if t == nil {
 		return nil, errors.New("the table is nil")
 	}
-	saved := savedTable{Origin: savedOrigin{t.origin.numbers, t.origin.fromFile}, HeaderLine: t.headerLine}
+	saved := savedTable{Origin: savedOrigin{t.origin.numbers, t.origin.fromFile}, HeaderLine: t.layout.headerLine}
 	for _, c := range t.columns {
 		column := savedColumn{Name: c.name, Values: c.values, Numeric: c.numeric, Ordered: c.ordered}
 		if column.WordOf, column.Words = c.wordsInUse(); c.doubt != nil {
@@ -67,7 +67,7 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 	if err := plain.Unmarshal(data, &saved); err != nil {
 		return fmt.Errorf("reading a table: %w", err)
 	}
-	next := Table{origin: origin{saved.Origin.Numbers, saved.Origin.FromFile}, headerLine: saved.HeaderLine}
+	next := Table{origin: origin{saved.Origin.Numbers, saved.Origin.FromFile}, layout: layout{headerLine: saved.HeaderLine}}
 	for _, s := range saved.Columns {
 		unknown := func(word int32) bool { return word < 0 || int(word) > len(s.Words) }
 		if rows := len(saved.Columns[0].Values); len(s.Values) != rows || s.WordOf != nil && len(s.WordOf) != rows || slices.ContainsFunc(s.WordOf, unknown) {

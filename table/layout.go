@@ -23,6 +23,15 @@ const (
 type layout struct {
 	separator  rune
 	headerLine int
+	spaced     bool // spaces would have made a better separator
+}
+
+// explain adds the likely cause to an error that a wrong guess can give.
+func (l layout) explain(err error) error {
+	if err == nil || !l.spaced {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, ErrSpaces)
 }
 
 // outline describes one row of the sample that is not empty.
@@ -82,7 +91,15 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 		best.separator, header = ';', 0 // one column, with decimal commas
 	}
 	best.headerLine = rows[header].line
+	best.spaced = opts.Separator == 0 && partedBySpaces(longestRun(outlines(lines, skipped, ' ')), rows, body)
 	return best, nil
+}
+
+// partedBySpaces reports whether run, which spaces give, is a longer table than body: numbers
+// under a row of names that is a single cell in rows. A lone column of phrases is not.
+func partedBySpaces(run, rows, body []outline) bool {
+	return len(run) > len(body) && run[0].numbers == 0 && run[len(run)-1].numbers > 0 &&
+		slices.ContainsFunc(rows, func(row outline) bool { return row.line == run[0].line && row.width == 1 })
 }
 
 func outlines(lines []string, skipped int, separator rune) []outline {

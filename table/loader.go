@@ -71,7 +71,7 @@ func (l *loader) finish() (*Table, error) {
 	if len(l.lines) == 0 {
 		return nil, fmt.Errorf("there are no rows below the header on line %d", l.headerLine)
 	}
-	t := &Table{origin: origin{l.lines, true}, headerLine: l.headerLine}
+	t := &Table{origin: origin{l.lines, true}, layout: l.layout}
 	marks := decimalMarks{given: l.opts.Decimal, separator: l.separator}
 	if len(l.builders) == 1 && l.separator == '\t' {
 		marks.separator = ',' // nothing in a lone column speaks against plain CSV

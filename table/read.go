@@ -22,6 +22,9 @@ var (
 	// ErrDecimalMark matches the error for a number that could be read in two
 	// ways. See [Options].Decimal.
 	ErrDecimalMark = errors.New("the decimal mark is unclear")
+	// ErrSpaces also matches an error about a table's shape or names, if spaces seem
+	// to part its cells. They are never taken for the separator unless it is given.
+	ErrSpaces = errors.New("the cells seem to be separated by spaces")
 )
 
 // Options override what [Read] works out from the file.
@@ -76,6 +79,11 @@ func Read(r io.Reader, opts Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	t, err := load(text, shape, opts)
+	return t, shape.explain(err)
+}
+
+func load(text *bufio.Reader, shape layout, opts Options) (*Table, error) {
 	for range shape.headerLine - 1 {
 		if _, err := text.ReadString('\n'); err != nil {
 			return nil, err

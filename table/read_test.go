@@ -142,6 +142,24 @@ func TestOptions(t *testing.T) {
 	}
 }
 
+func TestSpacesAreSuspectedOnlyWhereTheyMakeATable(t *testing.T) {
+	for text, want := range map[string]bool{
+		"x y\n1 2\n3 4\n":                     true,
+		"Sales\n\n  x   y\n  1   2\n 30  4\n": true,
+		"\"x\" \"y\"\n1 2\n3 4\n":             true,
+		"x y\n1,5 2\n2,5 3,1\n":               true,
+		"x y\n1,5 2,5\n2,5 3,1\n":             true,
+		"unit price\n1\n2\n":                  false,
+		"full name\nAda King\nAlan Kay\n":     false,
+		"weight\n12 kg\n13 kg\n":              false,
+		"a, b\n1, 2\n3,5, 4\n":                false,
+	} {
+		_, err := numbers(text, table.Options{})
+		require.Error(t, err, text)
+		assert.Equal(t, want, errors.Is(err, table.ErrSpaces), text)
+	}
+}
+
 func TestMissingValues(t *testing.T) {
 	const text = "x,y\n1,a\n,b\nNA,c\nn/a,d\n-999,e\n"
 	x, err := column(text, "x", table.Options{})

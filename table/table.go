@@ -19,8 +19,7 @@ var ErrNoColumn = errors.New("no column")
 type Table struct {
 	columns []*Column
 	origin  origin
-	// headerLine is where the names were found, if something came before them.
-	headerLine int
+	layout  layout // of the file, if it was read from one
 }
 
 // New makes a table of columns that have one length and different names.
@@ -89,11 +88,15 @@ func (t *Table) Column(name string) (*Column, error) {
 				slices.Index(t.columns, found[0])+1, found[0].name, slices.Index(t.columns, found[1])+1, found[1].name)
 		}
 	}
-	header := ""
-	if t != nil && t.headerLine > 1 {
-		header = fmt.Sprintf(" in the header on line %d", t.headerLine)
+	var file layout
+	if t != nil {
+		file = t.layout
 	}
-	return nil, fmt.Errorf("%w %q%s%s", ErrNoColumn, name, header, spelling.Suggest(name, t.Names()))
+	header := ""
+	if file.headerLine > 1 {
+		header = fmt.Sprintf(" in the header on line %d", file.headerLine)
+	}
+	return nil, file.explain(fmt.Errorf("%w %q%s%s", ErrNoColumn, name, header, spelling.Suggest(name, t.Names())))
 }
 
 // Select returns the given rows, in that order. They keep their line numbers.
@@ -106,7 +109,7 @@ func (t *Table) Select(rows []int) (*Table, error) {
 			return nil, fmt.Errorf("no row %d in a table of %d rows", row, t.Len())
 		}
 	}
-	selected := &Table{origin: t.origin.pick(rows), headerLine: t.headerLine}
+	selected := &Table{origin: t.origin.pick(rows), layout: t.layout}
 	for _, c := range t.columns {
 		part := *c
 		part.values, part.wordOf, part.origin = pick(c.values, rows), pick(c.wordOf, rows), selected.origin

@@ -54,6 +54,7 @@ var remedies = []struct {
 	{table.ErrMissing, "drop-missing", "to leave out such rows, add --drop-missing"},
 	{table.ErrDecimalMark, "decimal", "keep to one mark, and name it with --decimal point or --decimal comma"},
 	{table.ErrEncoding, "encoding", "save the table as CSV in UTF-8, or name its encoding, as in --encoding windows-1252"},
+	{table.ErrSpaces, "separator", "to read it so, add --separator space"},
 	{table.ErrNotNumber, "missing", "if it marks a missing value, name it with --missing"},
 	{mcmc.ErrUnreliable, "target-accept", "against divergences try --target-accept 0.95, and otherwise more --draws"},
 	{fs.ErrExist, "overwrite", "to replace it, add --overwrite"},
@@ -63,8 +64,11 @@ var remedies = []struct {
 // packageName starts the errors of Go packages, and means nothing to the command's users.
 var packageName = regexp.MustCompile(`^(mcmc|store|stancsv|predict|diagnostics|report|batch|cluster): `)
 
+// inFlags rewords the advice that package mcmc gives to Go programs. MaxDraws has no flag, but follows Draws.
+var inFlags = strings.NewReplacer("raise MaxDraws", "raise --draws", "set Store.MixKernels", "resume with --mix-kernels")
+
 func complain(cmd *cobra.Command, err error) {
-	message := strings.TrimSpace(packageName.ReplaceAllString(err.Error(), ""))
+	message := inFlags.Replace(strings.TrimSpace(packageName.ReplaceAllString(err.Error(), "")))
 	separator := "; "
 	if strings.Contains(message, "\n") {
 		separator = "\nHint: "

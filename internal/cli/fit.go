@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
@@ -81,12 +82,36 @@ func addRunFlags(cmd *cobra.Command, o *mcmc.Options) {
 	f.IntVar(&o.Workers, "workers", 0, "`number` of cores to use; never changes the draws (default: all)")
 }
 
+// checkSampler names the flag whose value package mcmc would refuse.
+func checkSampler(cmd *cobra.Command, o mcmc.Options) error {
+	for _, c := range []struct {
+		flag  string
+		alone mcmc.Options
+	}{
+		{"warmup", mcmc.Options{Warmup: o.Warmup}},
+		{"target-accept", mcmc.Options{TargetAccept: o.TargetAccept}},
+		{"max-depth", mcmc.Options{MaxDepth: o.MaxDepth}},
+		{"target-ess", mcmc.Options{TargetESS: o.TargetESS}},
+		{"time-budget", mcmc.Options{TimeBudget: o.TimeBudget}},
+		{"workers", mcmc.Options{Workers: o.Workers}},
+	} {
+		if _, err := c.alone.Resolved(); err != nil {
+			_, rule, _ := strings.Cut(err.Error(), "; ")
+			return fmt.Errorf("--%s is %s; %s", c.flag, cmd.Flag(c.flag).Value, rule)
+		}
+	}
+	return nil
+}
+
 func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 	if flags.out.path == "-" {
 		return errors.New("a fit is stored in a folder, not on standard output; --json prints its summary")
 	}
 	if err := flags.batch.check(flags.out); err != nil {
 		return usageError(cmd, err.Error())
+	}
+	if err := checkSampler(cmd, flags.sampler); err != nil {
+		return err
 	}
 	data, err := flags.table.read(cmd, path)
 	if errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "~") && !strings.Contains(text, "~") {

@@ -101,6 +101,14 @@ func TestBadInputIsNamedWithItsRemedy(t *testing.T) {
 		{"", "fit " + sample + " y~x --decimal coma", `did you mean "comma"?`},
 		{"", "fit " + sample + " y~x --encoding klingon", `unknown encoding "klingon"`},
 		{"", "fit " + sample + " y~x --chains -1", `"--chains" flag: it must be a whole number above zero`},
+		{"", "fit " + sample + " y~x --warmup -1", `kurumi: --warmup is -1; give a positive number`},
+		{"", "fit " + sample + " y~x --target-accept 95", `kurumi: --target-accept is 95; it must lie between 0 and 1`},
+		{"", "fit " + sample + " y~x --max-depth 30", `kurumi: --max-depth is 30; the limit is 20`},
+		{"", "fit " + sample + " y~x --by x --workers -2", `kurumi: --workers is -2; give a positive number`},
+		{"", "resume absent.zarr --target-ess -1", `kurumi: --target-ess is -1; give a positive number`},
+		{"", "resume absent.zarr --time-budget -1m", `kurumi: --time-budget is -1m0s; give a positive number`},
+		{"x y\n1 2\n3 5\n", "fit - y~x", "Hint: to read it so, add --separator space"},
+		{"\"x\" \"y\"\n1 2\n3 5\n", "fit - y~x", "separated by spaces; to read it so, add --separator space"},
 		{"", "fit " + sample + " y ~ x", `a formula in quotes`},
 		{"", "fit y~x " + sample, `the table comes before the formula`},
 		{"", "fit " + sample + " y~x --overwrite --out " + notes, `never replaced`},
@@ -120,6 +128,12 @@ func TestUnreliableFitIsPrintedAndFails(t *testing.T) {
 	assert.Equal(t, exitUnreliable, o.code)
 	assert.Contains(t, decode[result](t, o.stdout).kinds(), diagnostics.TooFewDraws)
 	assert.Contains(t, o.stderr, "kurumi: the draws are unreliable")
+}
+
+func TestMissedTargetESSNamesAFlag(t *testing.T) {
+	o := kurumi(t, "fit", sample, "y ~ x", "--draws", "30", "--target-ess", "1e9")
+	assert.Equal(t, exitUnreliable, o.code)
+	assert.Contains(t, o.stderr, "; raise --draws\n")
 }
 
 type fullDisk struct{}

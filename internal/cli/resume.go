@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,9 @@ The draws are those of a run that was never stopped.`,
   kurumi resume fit.zarr --target-ess 2000 --time-budget 10m`,
 		Args: Arguments(1, 1, "a stored fit"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkSampler(cmd, asked); err != nil {
+				return err
+			}
 			f, err := openRegression(args[0])
 			if err != nil {
 				return err
@@ -35,6 +39,9 @@ The draws are those of a run that was never stopped.`,
 			r, err := f.about.Rebuild(f.store)
 			if err != nil {
 				return err
+			}
+			if made := slices.Max(f.store.Lengths()); asked.Draws > 0 && asked.Draws < made {
+				cmd.PrintErrf("--draws is %d, but a chain already has %d, and no draw is ever dropped.\n", asked.Draws, made)
 			}
 			return sampling{cmd: cmd, regression: r, about: f.about, options: options, result: result}.resume(f.store)
 		},

@@ -103,6 +103,13 @@ func TestInterruptedFitIsKeptAndResumed(t *testing.T) {
 	}
 }
 
+func TestResumingToFewerDrawsSaysThatNoneAreDropped(t *testing.T) {
+	path, printed := storedFit(t, contents(t, sample), "y ~ x")
+	assert.Equal(t, outcome{stdout: printed}, kurumi(t, "resume", path, "--draws", "1000"))
+	assert.Equal(t, outcome{printed, "--draws is 10, but a chain already has 1000, and no draw is ever dropped.\n", 0},
+		kurumi(t, "resume", path, "--draws", "10"))
+}
+
 func TestPredictionMatchesTheClosedForm(t *testing.T) {
 	path, _ := storedFit(t, contents(t, sample), append([]string{"y ~ x"}, flatPriors...)...)
 	o := piped(t, "note;X\na;0\nb;\n", "predict", path, "-", "--json", "--drop-missing")
