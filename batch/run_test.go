@@ -168,7 +168,10 @@ func TestAnyKeyStaysInsideTheFolder(t *testing.T) {
 func TestMistakesInTheCallAreRefused(t *testing.T) {
 	keyed := func(keys ...string) func(func(string, batch.Data) bool) {
 		return func(yield func(string, batch.Data) bool) {
-			for i := 0; i < len(keys) && yield(keys[i], batchtest.Points(i, 5)); i++ {
+			for i, key := range keys {
+				if !yield(key, batchtest.Points(i, 5)) {
+					return
+				}
 			}
 		}
 	}

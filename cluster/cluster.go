@@ -10,7 +10,6 @@ import (
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
@@ -19,9 +18,8 @@ import (
 
 // A Cluster is the workers of one Temporal namespace.
 type Cluster struct {
-	// Client may be one that the program has already. If that has a DataConverter, give it here too.
-	Client        client.Client
-	DataConverter converter.DataConverter
+	// Client may be one that the program has already.
+	Client client.Client
 	// HeartbeatTimeout is how long a silent worker keeps its work, in the batches that
 	// are started from here. Zero means 30 s.
 	HeartbeatTimeout time.Duration

@@ -71,9 +71,10 @@ func (s scene) busyWorker() (busy *exec.Cmd) {
 	s.until("a worker has a chain", func() bool {
 		e, err := s.find(s.t.Context(), s.dir)
 		require.NoError(s.t, err)
-		if children := e.description.GetPendingChildren(); len(children) == 1 {
-			child, _ := s.Client.DescribeWorkflowExecution(s.t.Context(), children[0].GetWorkflowId(), "")
-			for _, a := range child.GetPendingActivities() {
+		if children := e.description.RawResponse.GetPendingChildren(); len(children) == 1 {
+			child, err := s.Client.DescribeWorkflow(s.t.Context(), children[0].GetWorkflowId(), "")
+			require.NoError(s.t, err)
+			for _, a := range child.RawResponse.GetPendingActivities() {
 				i := slices.IndexFunc(s.workers, func(w *exec.Cmd) bool {
 					return strings.HasPrefix(a.GetLastWorkerIdentity(), fmt.Sprint(w.Process.Pid, "@"))
 				})

@@ -21,7 +21,7 @@ func (r *rig) usage(dir string) usage {
 	e, err := r.find(r.t.Context(), dir)
 	require.NoError(r.t, err)
 	u := usage{activities: map[string]int{}}
-	for run := e.description.GetWorkflowExecutionInfo().GetFirstRunId(); run != ""; u.runs++ {
+	for run := e.description.RawResponse.GetWorkflowExecutionInfo().GetFirstRunId(); run != ""; u.runs++ {
 		run = r.tally(&u, e.id, run)
 	}
 	return u

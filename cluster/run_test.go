@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"context"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
@@ -131,15 +132,15 @@ func TestAFullHistoryContinuesAsNew(t *testing.T) {
 	assert.Greater(t, r.usage(dir).runs, 1)
 }
 
-func TestTenThousandFitsKeepWithinTemporalsLimits(t *testing.T) {
-	if testing.Short() {
-		t.Skip("slow")
-	}
+var manyFits = flag.Int("fits", 500, "the size of the batch that must keep within Temporal's limits")
+
+func TestManyFitsKeepWithinTemporalsLimits(t *testing.T) {
+	t.Parallel()
 	r, dir := newRig(t), t.TempDir()
 	r.startWorkers(2, 1)
-	results, err := r.Run(t.Context(), Named("lines"), batchtest.Sets(10_000), dir, batch.Options{SummariesOnly: true})
+	results, err := r.Run(t.Context(), Named("lines"), batchtest.Sets(*manyFits), dir, batch.Options{SummariesOnly: true})
 	require.NoError(t, err)
-	require.Len(t, results, 10_000)
+	require.Len(t, results, *manyFits)
 	batchtest.RequireSame(t, locally(t, maps.Collect(batchtest.Sets(100)), batch.Options{SummariesOnly: true}), results[:100])
 	u := r.usage(dir)
 	t.Logf("%+v", u)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/client"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 )
@@ -67,7 +65,7 @@ func (c *Cluster) Status(ctx context.Context, dir string) (s Status, err error) 
 	if s.Running = e.running(); s.Running {
 		s.Retrying = c.lastFailure(ctx, e.description)
 	}
-	if e.description.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED {
+	if e.description.Status == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED {
 		err = c.Client.GetWorkflow(ctx, e.id, e.run).Get(ctx, &s.Progress)
 	} else if s.Workers > 0 {
 		asking, release := context.WithTimeout(ctx, 5*time.Second)
@@ -82,7 +80,7 @@ func (c *Cluster) Status(ctx context.Context, dir string) (s Status, err error) 
 // An execution is the workflow of a folder's latest batch.
 type execution struct {
 	id, run, job string
-	description  *workflowservice.DescribeWorkflowExecutionResponse
+	description  *client.WorkflowExecutionDescription
 }
 
 const jobMemo = "job"
@@ -93,37 +91,37 @@ func (c *Cluster) find(ctx context.Context, dir string) (e execution, err error)
 		return e, prefixed(err)
 	}
 	e.id = "kurumi " + dir
-	if e.description, err = c.Client.DescribeWorkflowExecution(ctx, e.id, ""); isNotFound(err) {
+	if e.description, err = c.Client.DescribeWorkflow(ctx, e.id, ""); isNotFound(err) {
 		return e, fmt.Errorf("cluster: %w in %s", ErrNoBatch, dir)
 	} else if err != nil {
 		return e, prefixed(err)
 	}
-	info := e.description.GetWorkflowExecutionInfo()
-	e.run = info.GetExecution().GetRunId()
-	return e, prefixed(cmp.Or(c.DataConverter, converter.GetDefaultDataConverter()).FromPayload(info.GetMemo().GetFields()[jobMemo], &e.job))
+	e.run = e.description.WorkflowExecution.RunID
+	return e, prefixed(e.description.GetMemoValue(jobMemo, &e.job))
 }
 
 func (e execution) running() bool {
-	status := e.description.GetWorkflowExecutionInfo().GetStatus()
+	status := e.description.Status
 	return status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING || status == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW
 }
 
 // workers counts pollers for workflow tasks, since a worker whose cores are all busy polls for no activity.
 func (c *Cluster) workers(ctx context.Context, e execution) (int, error) {
-	queue, err := c.Client.DescribeTaskQueue(ctx, e.description.GetWorkflowExecutionInfo().GetTaskQueue(), enums.TASK_QUEUE_TYPE_WORKFLOW)
+	queue, err := c.Client.DescribeTaskQueue(ctx, e.description.TaskQueueName, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	return len(queue.GetPollers()), err
 }
 
 // lastFailure looks at a workflow's activities, and at those of one of its children.
-func (c *Cluster) lastFailure(ctx context.Context, d *workflowservice.DescribeWorkflowExecutionResponse) string {
-	for _, a := range d.GetPendingActivities() {
+func (c *Cluster) lastFailure(ctx context.Context, d *client.WorkflowExecutionDescription) string {
+	for _, a := range d.RawResponse.GetPendingActivities() {
 		if a.GetLastFailure() != nil && a.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED {
 			return a.GetLastFailure().GetMessage()
 		}
 	}
-	if children := d.GetPendingChildren(); len(children) > 0 {
-		child, _ := c.Client.DescribeWorkflowExecution(ctx, children[0].GetWorkflowId(), "") // It may have just ended.
-		return c.lastFailure(ctx, child)
+	if children := d.RawResponse.GetPendingChildren(); len(children) > 0 {
+		if child, err := c.Client.DescribeWorkflow(ctx, children[0].GetWorkflowId(), ""); err == nil {
+			return c.lastFailure(ctx, child)
+		}
 	}
 	return ""
 }

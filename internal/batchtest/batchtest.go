@@ -42,7 +42,10 @@ func Points(number, rows int) batch.Data {
 // Sets returns n data sets of 50 [Points], with the keys 0, 1 and so on.
 func Sets(n int) iter.Seq2[string, batch.Data] {
 	return func(yield func(string, batch.Data) bool) {
-		for i := 0; i < n && yield(fmt.Sprint(i), Points(i, 50)); i++ {
+		for i := range n {
+			if !yield(fmt.Sprint(i), Points(i, 50)) {
+				return
+			}
 		}
 	}
 }
