@@ -50,7 +50,7 @@ func BenchmarkStoring(b *testing.B) {
 	}{
 		{"many rows", logisticByGroup(280_000, 20), 1000},
 		{"many parameters", logisticByGroup(23_000, 2300), 1000},
-		{"many cheap draws", eightSchools(), 400_000},
+		{"many cheap draws", eightSchools(), 320_000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var inMemory, onDisk time.Duration
