@@ -43,6 +43,15 @@ func (a *StepAdaptation) target(least, width float64) float64 {
 	return max(least, min(safestAccept, least+caution))
 }
 
+// expectMisses counts on near misses in a posterior that is far from normal. Its tight
+// regions may be too rare for warm-up to have met, as a small sigma is with few rows.
+func (a *StepAdaptation) expectMisses(misfit, width float64) {
+	const harmless, perMisfit, most = 0.08, 0.5, 0.04
+	if width <= curvedWidth { // A wider one has its caution already.
+		a.Misses = max(a.Misses, min(most, perMisfit*(misfit-harmless)))
+	}
+}
+
 // uneven reports whether the posterior seems to have regions much tighter than its bulk.
 func (a *StepAdaptation) uneven(width float64) bool {
 	return width > 2 || width > curvedWidth && a.Misses > 0.5/missMemory

@@ -97,6 +97,7 @@ func (c *Chain) refit() error {
 	} else if state.Tuning.TurnSteps = c.firstTrial(result.misfit); state.Tuning.TurnSteps > 0 {
 		c.open(Trying, trialLength)
 	} else {
+		state.Step.expectMisses(result.misfit, result.widest)
 		c.open(Stepping, c.steppingLength())
 	}
 	return nil

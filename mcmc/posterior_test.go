@@ -214,3 +214,17 @@ func TestTraceKeepsPriorAndLikelihoodApart(t *testing.T) {
 	assert.Greater(t, tr.Work()[0].WarmupGradients, 120)
 	assert.Equal(t, steps, tr.Work()[0].SamplingGradients)
 }
+
+// With eight rows, sigma's posterior has a neck that a short warm-up seldom meets.
+func TestAFewRowsSeldomDiverge(t *testing.T) {
+	m := model.New()
+	mean := m.Param("intercept", dist.Flat()).Add(m.Param("slope", dist.Flat()).Mul(m.Data("x", []float64{1, 2, 3, 4, 5, 6, 7, 8})))
+	m.Observe("y", dist.Normal(mean, m.Param("sigma", dist.HalfNormal(1))), []float64{3.1, 4.8, 7.2, 8.9, 11.3, 12.8, 15.2, 16.9})
+	draws, divergences := 0, 0
+	for seed := range uint64(60) {
+		tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
+		require.NoError(t, err)
+		draws, divergences = draws+tr.Len(), divergences+diagnostics.Divergences(tr)
+	}
+	assert.Less(t, divergences, draws/10_000)
+}
