@@ -50,6 +50,9 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 // share the words of their whole table.
 func (c *Column) wordsInUse() (wordOf []int32, words []string) {
 	used := slices.Compact(slices.Sorted(slices.Values(append([]int32{0}, c.wordOf...))))
+	if len(used) == 1 {
+		return nil, nil
+	}
 	for _, word := range used[1:] {
 		words = append(words, c.words[word-1])
 	}

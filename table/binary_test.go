@@ -34,6 +34,9 @@ func TestBytesKeepCellsLinesAndDoubts(t *testing.T) {
 	assert.ErrorIs(t, err, table.ErrDecimalMark)
 	_, want := whole.Columns()[2].Numbers()
 	assert.EqualError(t, err, want.Error())
+
+	back, _ = throughBytes(t, whole, 0, 2)
+	assert.False(t, back.Columns()[1].HasWords(), "the word is in a row that was left out")
 }
 
 func TestBytesHoldOnlyTheWordsInUseInTheirOrder(t *testing.T) {
