@@ -67,11 +67,13 @@ func (f *fit) build() error {
 
 // stored returns the count of the fit's result, or nothing if it has none yet.
 func (f *fit) stored() (Progress, error) {
-	r, err := f.job.folder.outcome(fileName(f.key))
+	r, err := f.job.outcome(f.key)
 	if errors.Is(err, errNoRecord) {
 		return Progress{}, nil
+	} else if err != nil {
+		return Progress{}, err
 	}
-	return r.count(), err
+	return r.count(), nil
 }
 
 func (f *fit) failure(err error) record {
@@ -85,7 +87,7 @@ func (f *fit) success(summary diagnostics.Summary, verdict error) record {
 	r := f.failure(verdict)
 	r.Summary, r.DrawsKept, r.Identity, r.Length = &summary, !f.job.options.SummariesOnly, &f.identity, lengthOf(f.options)
 	if f.about != nil {
-		r.Design, r.RowsUsed = f.about.Design, f.about.RowsUsed
+		r.Design, r.RowsUsed, r.RowsSum = f.about.Design, f.about.RowsUsed, f.about.RowsSum
 		summary.Findings = append(summary.Findings, f.about.Findings...)
 	}
 	return r

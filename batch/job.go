@@ -125,7 +125,7 @@ func (j *Job) Results() ([]Result, error) {
 	results, err := collect(len(places), func(i int) (Result, error) {
 		key := places[i].Key
 		if planned {
-			if r, err := j.folder.outcome(fileName(key)); !errors.Is(err, errNoRecord) {
+			if r, err := j.outcome(key); !errors.Is(err, errNoRecord) {
 				return j.folder.result(r), err
 			}
 		}
@@ -144,6 +144,20 @@ func (j *Job) Results() ([]Result, error) {
 		return results, prefixed(fmt.Errorf("%d of %d fits are not finished%.0w", unfinished, len(results), ErrUnfinished))
 	}
 	return results, prefixed(failures(results))
+}
+
+// outcome reads a fit's record, once the job is planned. A summary that the job is
+// still to replace counts as none.
+func (j *Job) outcome(key string) (record, error) {
+	r, err := j.folder.outcome(fileName(key))
+	if err == nil && r.Summary != nil && !j.isAnsweredBy(r) {
+		return record{}, errNoRecord
+	}
+	return r, err
+}
+
+func (j *Job) isAnsweredBy(r record) bool {
+	return r.Length == lengthOf(j.options.Sampler) && (r.DrawsKept || j.options.SummariesOnly)
 }
 
 // Close deletes the job's copy of the data sets. After that, only Results works.

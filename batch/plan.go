@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,22 +11,11 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
-	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // A plan is a file of eight-byte numbers: a [Progress], and then the place in the spool
 // of each fit that is left.
 const planHeader = 4
-
-// verdict is what becomes of the files that earlier runs left for one data set.
-type verdict struct {
-	// done is the outcome, if there is nothing to fit.
-	done    Progress
-	failure *record
-	discard []string
-	// outdated says why finished work would be lost.
-	outdated error
-}
 
 // Plan compares each data set's fit with what the folder has of it, and clears the way.
 // The fits that are left are numbered from 0 to Total - Done.
@@ -64,15 +52,15 @@ func (j *Job) plan(ctx context.Context) (p Progress, err error) {
 	}
 
 	var left []int64
-	var failed []record
+	var records []record
 	for i, v := range verdicts {
 		for _, path := range v.discard {
 			if err := stage.Discard(path); err != nil {
 				return p, err
 			}
 		}
-		if v.failure != nil {
-			failed = append(failed, *v.failure)
+		if v.record != nil {
+			records = append(records, *v.record)
 		}
 		if p = p.Plus(v.done); v.done.Done == 0 {
 			left = append(left, places[i].Offset)
@@ -80,7 +68,7 @@ func (j *Job) plan(ctx context.Context) (p Progress, err error) {
 	}
 	p.Total = len(places)
 	content, err := binary.Append(nil, binary.LittleEndian, slices.Concat([]int64{int64(p.Total), int64(p.Done), int64(p.Skipped), int64(p.Failed)}, left))
-	if err = cmp.Or(err, j.publish(stage, failed...)); err != nil {
+	if err = cmp.Or(err, j.publish(stage, records...)); err != nil {
 		return p, err
 	}
 	return p, stage.Publish(durable.File{Path: j.file(planFile), Content: content})
@@ -115,71 +103,4 @@ func (j *Job) refusal(places []place, verdicts []verdict) error {
 	slices.SortFunc(outdated, func(a, b Result) int { return compareKeys(a.Key, b.Key) })
 	return fmt.Errorf("%s has other fits for %d of the data sets, which are kept unless you ask to overwrite them:%.0w%w",
 		j.folder, len(outdated), mcmc.ErrMismatch, listed(outdated))
-}
-
-func (j *Job) judge(p place) (v verdict, err error) {
-	result, failure := j.folder.file(p.Key, resultEnding), j.folder.file(p.Key, failureEnding)
-	kept, checkpoints := j.folder.file(p.Key, storeEnding), j.folder.records().file(p.Key, storeEnding)
-	absent := func(path string) bool { return !exists(path) }
-	found := slices.DeleteFunc([]string{failure, result, kept, checkpoints}, absent)
-	if len(found) == 0 || slices.Equal(found, []string{failure}) {
-		return verdict{discard: found}, nil
-	}
-	f, err := j.load(p.Offset)
-	if err != nil {
-		return v, err
-	}
-	if err := f.build(); err != nil { // What there is stays, for when the data set is mended.
-		r := f.failure(err)
-		return verdict{done: r.count(), failure: &r}, nil
-	}
-	failedBefore := found[0] == failure
-	if failedBefore {
-		v.discard = []string{failure}
-	}
-
-	// A summary of another length gives way unasked, as when a run is resumed.
-	if slices.Contains(found, result) {
-		r, err := readRecord(result)
-		if errors.Is(err, errNoRecord) || err == nil && r.Identity == nil {
-			v.outdated = fmt.Errorf("%s is not its result", result)
-		} else if errors.Is(err, store.ErrCorrupt) {
-			v.outdated = err
-		} else if err != nil {
-			return v, err
-		} else if r.Seed != f.options.Seed {
-			v.outdated = errors.New("the batch's seed has changed")
-		} else if v.outdated = f.identity.Continues(*r.Identity); v.outdated == nil && r.Length == lengthOf(f.options) &&
-			(j.options.SummariesOnly || r.DrawsKept && slices.Contains(found, kept)) {
-			v.done = r.count().Plus(Progress{Skipped: 1})
-			v.discard = append(v.discard, checkpoints)
-			return v, nil
-		}
-		v.discard = append(v.discard, result)
-	}
-	for _, path := range []string{kept, checkpoints} {
-		if !slices.Contains(found, path) {
-			continue
-		}
-		draws, err := f.continues(path)
-		if isSystems(err) && !errors.Is(err, mcmc.ErrMismatch) && !errors.Is(err, store.ErrCorrupt) {
-			return v, err
-		} else if err != nil {
-			v.discard = append(v.discard, path)
-			if draws != 0 || !failedBefore {
-				v.outdated = cmp.Or(v.outdated, err)
-			}
-		}
-	}
-	return v, nil
-}
-
-// continues returns nil if the fit can go on in a store, and how many draws that has, or -1.
-func (f *fit) continues(path string) (draws int, err error) {
-	s, err := store.Open(path)
-	if err != nil {
-		return -1, err
-	}
-	earlier, err := mcmc.IdentityOf(s)
-	return s.Len(), cmp.Or(err, f.identity.Continues(earlier))
 }

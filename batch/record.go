@@ -36,6 +36,7 @@ type record struct {
 
 	Length   length         `json:"length,omitzero"`
 	Identity *mcmc.Identity `json:"identity,omitempty"`
+	RowsSum  string         `json:"rows_sum,omitempty"`
 }
 
 // length is the options that say when a run stops.
@@ -64,7 +65,9 @@ func (r *record) setError(err error) {
 	}
 }
 
-func reason(err error) string { return strings.TrimPrefix(err.Error(), "mcmc: ") }
+func reason(err error) string {
+	return strings.TrimPrefix(strings.TrimPrefix(err.Error(), "mcmc: "), "store: ")
+}
 
 func (r *record) ending() string {
 	if r.Summary == nil {

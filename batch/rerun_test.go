@@ -17,8 +17,11 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -116,6 +119,7 @@ func TestADamagedResultIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	want, _ := succeed(t, 2, dir, summaries)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "notes.json"), []byte(`[1]`), 0o666))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "._0.json"), []byte("\x00\x05\x16\x07"), 0o666)) // as macOS leaves on a shared disk
 	require.NoError(t, os.Truncate(filepath.Join(dir, "1.json"), 100))
 	_, err := batch.Read(dir)
 	assert.ErrorIs(t, err, store.ErrCorrupt)
@@ -208,4 +212,84 @@ func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
 	require.NoError(t, errors.Join(err, submitted.Close()))
 	want, _ := succeed(t, 1, t.TempDir(), batch.Options{Sampler: options.Sampler, SummariesOnly: true})
 	batchtest.RequireSame(t, want, got)
+}
+
+func TestASummaryStaysUntilItIsReplaced(t *testing.T) {
+	dir, longer := t.TempDir(), batch.Options{SummariesOnly: true, Sampler: mcmc.Options{Draws: 1500}}
+	want, _ := succeed(t, 2, dir, summaries)
+	for _, options := range []batch.Options{longer, {}} {
+		j, err := batch.Submit(t.Context(), line, batchtest.Sets(2), dir, options)
+		require.NoError(t, err)
+		_, err = j.Plan(t.Context())
+		require.NoError(t, err)
+		results, _ := j.Results()
+		assert.ErrorIs(t, results[0].Err, batch.ErrUnfinished, "it is not what this job asks for")
+
+		got, progress := succeed(t, 2, dir, summaries)
+		assert.Equal(t, 2, progress.Skipped)
+		batchtest.RequireSame(t, want, got)
+	}
+	got, _ := succeed(t, 2, dir, longer)
+	assert.Equal(t, 1500, got[0].Summary.Chains[0].Draws)
+}
+
+func TestASummaryOutlivesItsStore(t *testing.T) {
+	dir := t.TempDir()
+	want, _ := succeed(t, 1, dir, batch.Options{})
+	require.NoError(t, os.RemoveAll(want[0].Store))
+	got, progress := succeed(t, 1, dir, summaries)
+	assert.Equal(t, 1, progress.Skipped)
+	assert.Empty(t, got[0].Store)
+	batchtest.RequireSame(t, want, got)
+}
+
+func TestADamagedStoreIsRefusedUntilAskedFor(t *testing.T) {
+	dir, longer := t.TempDir(), batch.Options{Sampler: mcmc.Options{Draws: 1500}}
+	first, _ := succeed(t, 2, dir, batch.Options{})
+	require.NoError(t, os.Truncate(filepath.Join(first[0].Store, "posterior", "sigma", "0.0"), 100))
+	_, err := batch.Run(t.Context(), line, batchtest.Sets(2), dir, longer)
+	require.ErrorIs(t, err, mcmc.ErrMismatch)
+	assert.ErrorIs(t, err, store.ErrCorrupt)
+
+	longer.Overwrite = true
+	got, _ := succeed(t, 2, dir, longer)
+	want, _ := succeed(t, 2, t.TempDir(), longer)
+	batchtest.RequireSame(t, want, got)
+}
+
+func TestCheckpointsOfAnotherVersionAreRefusedUntilAskedFor(t *testing.T) {
+	dir, longer := t.TempDir(), batch.Options{Sampler: mcmc.Options{Draws: 1500}}
+	first, _ := succeed(t, 1, dir, batch.Options{})
+	s, err := store.Open(first[0].Store)
+	require.NoError(t, err)
+	w, err := s.Writer(0)
+	require.NoError(t, err)
+	state, err := plain.Marshal(&struct{ Other int }{})
+	require.NoError(t, errors.Join(err, w.Commit(store.Checkpoint{Wanted: 1000, State: state}), w.Close()))
+	results, err := batch.Run(t.Context(), line, batchtest.Sets(1), dir, longer)
+	assert.ErrorContains(t, err, "0: its checkpoints are from another version")
+	assert.Empty(t, results)
+	longer.Overwrite = true
+	succeed(t, 1, dir, longer)
+}
+
+// Other rows can give the same model, though not the same predictions.
+func TestOtherRowsAreAnotherFit(t *testing.T) {
+	run := func(dir, rows string, options batch.Options) error {
+		data, err := table.Read(strings.NewReader("x,y\n"+rows), table.Options{})
+		require.NoError(t, err)
+		m := batch.Formula("y ~ scale(x)", formula.Options{Family: "bernoulli", DropMissing: true})
+		_, err = batch.Run(t.Context(), m, maps.All(map[string]batch.Data{"a": {Table: data}}), dir, options)
+		return err
+	}
+	const rows = "1,no\n2,yes\n3,no\n4,yes\n"
+	dir := t.TempDir()
+	require.NoError(t, run(dir, rows, batch.Options{}))
+	for _, lacking := range []string{"nothing", "a.json"} {
+		require.NoError(t, os.RemoveAll(filepath.Join(dir, lacking)))
+		for _, other := range []string{"2,no\n4,yes\n6,no\n8,yes\n", "1,lost\n2,won\n3,lost\n4,won\n", rows + "5,\n"} {
+			assert.ErrorContains(t, run(dir, other, batch.Options{}), "a: its rows have changed", other)
+		}
+		assert.NoError(t, run(dir, "\n"+rows, batch.Options{}), "the same rows, on other lines")
+	}
 }

@@ -51,7 +51,8 @@ func Read(dir string) ([]Result, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if ending := filepath.Ext(entry.Name()); ending == resultEnding || ending == failureEnding {
+		hidden := strings.HasPrefix(entry.Name(), ".") // as no result is, but as macOS's notes on one are
+		if ending := filepath.Ext(entry.Name()); !hidden && (ending == resultEnding || ending == failureEnding) {
 			names = append(names, strings.TrimSuffix(entry.Name(), ending))
 		}
 	}

@@ -33,9 +33,13 @@ func Identify(m *model.Model, options Options) (Identity, error) {
 	return Identity{id}, prefixed(err)
 }
 
-// IdentityOf returns the identity of a stored run.
+// IdentityOf returns the identity of a stored run, or an error if its checkpoints
+// are damaged or from another version.
 func IdentityOf(s *store.Store) (Identity, error) {
 	id, err := identityOf(s)
+	for chain := 0; err == nil && chain < s.NumChains(); chain++ {
+		_, err = (&disk{Store: s}).readCheckpoint(chain)
+	}
 	return Identity{id}, prefixed(err)
 }
 

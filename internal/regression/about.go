@@ -1,6 +1,7 @@
 package regression
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"hash/fnv"
@@ -29,6 +30,9 @@ type About struct {
 	Findings []diagnostics.Finding `json:"findings,omitempty"`
 	// KeptLines is a checksum of the lines in use, if any were left out.
 	KeptLines string `json:"kept_lines,omitempty"`
+	// RowsSum is a checksum of the cells in use, and of how many rows were left out. Other rows
+	// can give the same model, as when a predictor under scale() changes its unit.
+	RowsSum string `json:"rows_sum,omitempty"`
 }
 
 // Describe returns what there is to keep of a regression on a table from source.
@@ -45,12 +49,18 @@ func Describe(r *formula.Regression, source string) *About {
 	for _, warning := range r.Warnings {
 		a.Findings = append(a.Findings, diagnostics.Finding{Kind: UncentredSlope, Message: warning})
 	}
+	cells := fnv.New64a()
+	fmt.Fprintln(cells, r.Dropped)
 	for _, column := range r.Columns() {
-		a.Columns = append(a.Columns, describeColumn(column))
+		saved := describeColumn(column)
+		a.Columns = append(a.Columns, saved)
+		fmt.Fprintf(cells, "%q", saved.Levels)
+		_ = binary.Write(cells, binary.LittleEndian, saved.values(column)) // A hash cannot fail.
 		if err := column.CheckLabels(); err != nil {
 			a.Findings = append(a.Findings, diagnostics.Finding{Kind: SimilarLabels, Message: "Check " + err.Error() + "."})
 		}
 	}
+	a.RowsSum = fmt.Sprintf("%x", cells.Sum64())
 	return a
 }
 

@@ -32,6 +32,15 @@ func describeColumn(c *table.Column) savedColumn {
 	return saved
 }
 
+func (saved savedColumn) values(c *table.Column) []float64 {
+	if saved.Levels != nil {
+		_, codes := c.Categories()
+		return model.Floats(codes)
+	}
+	numbers, _ := c.Numbers()
+	return numbers
+}
+
 // SaveRows adds the fitted rows to a store.
 func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
 	columns := a.Columns
@@ -43,10 +52,7 @@ func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
 		if err != nil {
 			return err
 		}
-		if values[j], _ = column.Numbers(); saved.Levels != nil {
-			_, codes := column.Categories()
-			values[j] = model.Floats(codes)
-		}
+		values[j] = saved.values(column)
 	}
 	group, err := s.AddGroup(tableGroup, layout)
 	if err != nil {
