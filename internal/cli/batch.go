@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -59,7 +58,7 @@ func (flags fitFlags) fitEach(cmd *cobra.Command, data *table.Table, text string
 		if dir, err = os.MkdirTemp("", "kurumi-"); err != nil {
 			return err
 		}
-		again = "give the same command with --out " + shellWord(dir)
+		again = "give the same command with --summaries-only --out " + shellWord(dir)
 	}
 
 	run, signals := runHere, stopSignals
@@ -75,8 +74,7 @@ func (flags fitFlags) fitEach(cmd *cobra.Command, data *table.Table, text string
 	results, err := run(ctx, text, flags.model, sets, dir, options)
 	erase()
 	if errors.Is(err, context.Canceled) && !errors.Is(err, ErrSystem) {
-		kept := len(slices.DeleteFunc(results, func(r batch.Result) bool { return errors.Is(r.Err, batch.ErrUnfinished) }))
-		return fmt.Errorf("%w; %d fits are kept\nTo see them:  kurumi summary %s\nTo go on:     %s", errInterrupted, kept, shellWord(dir), again)
+		return fmt.Errorf("%w; the fits that are finished are kept\nTo see them:  kurumi summary %s\nTo go on:     %s", errInterrupted, shellWord(dir), again)
 	}
 	if stop(); flags.out.path == "" {
 		_ = os.RemoveAll(dir) // before printing, since a closed pipe ends the process

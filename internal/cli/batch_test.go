@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -106,4 +108,33 @@ func TestByMindsItsLabels(t *testing.T) {
 	assert.Contains(t, o.stderr, "count as different categories")
 	o = piped(t, "a,b,y\n\"x,y\",z,1\nx,\"y,z\",2\n", "fit", "-", "y ~ 1", "--by", "a", "--by", "b")
 	assert.Contains(t, o.stderr, `line 2 and line 3 have other labels, but the same key "x,y,z"`)
+}
+
+func TestAnInterruptedBatchGoesOnAsItSays(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("TMPDIR", folder)
+	t.Setenv("TMP", folder)
+	names := make([]string, 2000)
+	for i := range names {
+		names[i] = strconv.Itoa(i)
+	}
+	args := []string{"fit", "-", "y ~ x", "--by", "shop"}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var stdout, stderr strings.Builder
+	code := make(chan int, 1)
+	go func() { code <- Run(ctx, Kurumi(), args, strings.NewReader(slopes(names...)), &stdout, &stderr) }()
+	var first []string
+	require.Eventually(t, func() bool {
+		first, _ = filepath.Glob(filepath.Join(folder, "*", "0.json"))
+		return first != nil
+	}, time.Minute, 10*time.Millisecond)
+	cancel()
+	require.Equal(t, exitInterrupted, <-code, stderr.String())
+
+	before, dir := contents(t, first[0]), filepath.Dir(first[0])
+	require.Contains(t, stderr.String(), "the same command with --summaries-only --out "+shellWord(dir))
+	o := piped(t, slopes("0"), append(args, "--summaries-only", "--out", dir)...)
+	require.Zero(t, o.code, o.stderr)
+	assert.Equal(t, before, contents(t, first[0]), "it is not fitted again")
 }
