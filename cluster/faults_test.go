@@ -163,7 +163,7 @@ func TestABatchIsQueriedCancelledAndRunAgain(t *testing.T) {
 	assert.ErrorIs(t, results[2].Err, batch.ErrUnfinished)
 	status, err := s.Status(t.Context(), s.dir)
 	require.NoError(t, err)
-	assert.Equal(t, "ended; 2 of 3 fits done", status.String())
+	assert.Equal(t, "ended; 2 of 3 fits done; the batch was cancelled", status.String())
 
 	kept := s.lengths()
 	require.NoError(t, s.Start(t.Context(), Named("lines"), maps.All(s.sets), s.dir, s.options))

@@ -91,7 +91,7 @@ func (c *Cluster) Wait(ctx context.Context, dir string, progress func(batch.Prog
 	}
 	var last batch.Progress
 	ended := c.watch(ctx, dir, progress, func() error { return c.await(ctx, e, &last) })
-	if _, ofBatch := errors.AsType[*temporal.WorkflowExecutionError](ended); ended != nil && !ofBatch {
+	if ended != nil && !isEnd(ended) {
 		return nil, prefixed(cmp.Or(ctx.Err(), ended))
 	}
 	if ended == nil && progress != nil {
@@ -135,7 +135,7 @@ func (c *Cluster) watch(ctx context.Context, dir string, progress func(batch.Pro
 		case <-ctx.Done():
 		case <-time.After(time.Second):
 			s, err := c.Status(ctx, dir)
-			if err != nil {
+			if err != nil || !s.Running {
 				continue
 			}
 			if s.Total > 0 && progress != nil {
@@ -180,7 +180,7 @@ func (c *Cluster) Cancel(ctx context.Context, dir string) error {
 	if workers, _ := c.workers(ctx, e); workers > 0 && c.Client.CancelWorkflow(ctx, e.id, "") == nil {
 		waiting, release := context.WithTimeout(ctx, cancelTime)
 		defer release()
-		if _, ended := errors.AsType[*temporal.WorkflowExecutionError](c.Client.GetWorkflow(waiting, e.id, e.run).Get(waiting, nil)); ended {
+		if ended := c.Client.GetWorkflow(waiting, e.id, e.run).Get(waiting, nil); ended == nil || isEnd(ended) {
 			return nil
 		}
 	}

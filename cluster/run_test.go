@@ -99,6 +99,9 @@ func TestReruns(t *testing.T) {
 	require.ErrorIs(t, err, mcmc.ErrMismatch)
 	assert.ErrorContains(t, err, `0: the data "x" has changed`)
 	assert.Empty(t, results)
+	status, err = r.Status(t.Context(), dir)
+	require.NoError(t, err)
+	assert.ErrorIs(t, status.Stopped, mcmc.ErrMismatch)
 }
 
 func TestAFolderThatIsOutOfReachIsReportedAndRetried(t *testing.T) {

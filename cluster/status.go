@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 )
@@ -26,6 +28,8 @@ type Status struct {
 	Workers int
 	// Retrying is the last failure of an activity that is to be tried again, if there is one.
 	Retrying string
+	// Stopped says why a batch has ended before all its fits did, as the error of [Cluster.Wait] would.
+	Stopped error
 }
 
 // String returns the status in words.
@@ -45,6 +49,8 @@ func (s Status) String() string {
 
 func (s Status) trouble() string {
 	switch {
+	case s.Stopped != nil:
+		return strings.TrimPrefix(s.Stopped.Error(), "cluster: ")
 	case s.Running && s.Workers == 0:
 		return "waiting for a worker that serves its model"
 	case s.Retrying != "":
@@ -64,10 +70,12 @@ func (c *Cluster) Status(ctx context.Context, dir string) (s Status, err error) 
 	}
 	if s.Running = e.running(); s.Running {
 		s.Retrying = c.lastFailure(ctx, e.description)
+	} else if ended := c.Client.GetWorkflow(ctx, e.id, e.run).Get(ctx, &s.Progress); isEnd(ended) {
+		_, s.Stopped = explain(ended)
+	} else {
+		return s, prefixed(ended)
 	}
-	if e.description.Status == enums.WORKFLOW_EXECUTION_STATUS_COMPLETED {
-		err = c.Client.GetWorkflow(ctx, e.id, e.run).Get(ctx, &s.Progress)
-	} else if s.Workers > 0 {
+	if s.Workers > 0 {
 		asking, release := context.WithTimeout(ctx, 5*time.Second)
 		defer release()
 		if answer, unanswered := c.Client.QueryWorkflow(asking, e.id, "", progressQuery); unanswered == nil {
@@ -124,6 +132,12 @@ func (c *Cluster) lastFailure(ctx context.Context, d *client.WorkflowExecutionDe
 		}
 	}
 	return ""
+}
+
+// isEnd tells a workflow's own error from a failure to hear of it.
+func isEnd(err error) bool {
+	_, ok := errors.AsType[*temporal.WorkflowExecutionError](err)
+	return ok
 }
 
 func isNotFound(err error) bool {
