@@ -160,7 +160,7 @@ func (f *fit) storePath() string {
 // prepare makes the fit's store, unless it has one. It appears whole, and replaces nothing.
 func (f *fit) prepare() (err error) {
 	if exists(f.storePath()) {
-		return nil
+		return f.job.checkCurrent() // or else it may be a newer job's
 	}
 	stage, err := f.job.newStage()
 	if err != nil {
@@ -191,8 +191,8 @@ func (f *fit) prepare() (err error) {
 	if err := f.job.checkCurrent(); err != nil {
 		return err
 	}
-	if err := stage.Move(path, f.storePath(), false); err != nil && !exists(f.storePath()) {
-		return err
+	if err = stage.Move(path, f.storePath(), false); err != nil && exists(f.storePath()) {
+		return f.job.checkCurrent()
 	}
-	return nil
+	return err
 }

@@ -62,7 +62,8 @@ func claim(path string) (folder, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != "lost+found" && e.Name() != ".DS_Store" }) {
+	foreign := func(e fs.DirEntry) bool { return e.Name() != "lost+found" && e.Name() != ".DS_Store" }
+	if slices.ContainsFunc(entries, foreign) && !IsFolder(path) { // Another run may just have claimed it.
 		return "", fmt.Errorf("%s has other files, and is not the folder of a batch; choose a new or empty one", path)
 	}
 	return folder(path), os.MkdirAll(string(folder(path).records()), 0o777)

@@ -71,15 +71,19 @@ func submit(ctx context.Context, m Model, sets iter.Seq2[string, Data], dir stri
 	}
 	// Every process stages its files within the job, so removing that fences them all.
 	stage, err := durable.TakeOver(string(j.folder.records()), "job-")
-	if err != nil {
+	if errors.Is(err, store.ErrTakenOver) {
+		return nil, j.overtaken()
+	} else if err != nil {
 		return nil, err
 	}
+	j.path = filepath.Dir(stage.Scratch())
 	defer func() {
-		if err != nil {
+		if err != nil && !exists(j.path) && IsFolder(string(j.folder)) {
+			err = j.overtaken()
+		} else if err != nil {
 			err = errors.Join(err, stage.Close())
 		}
 	}()
-	j.path = filepath.Dir(stage.Scratch())
 	places, err := writeSpool(ctx, j.file(spoolFile), sets)
 	if err != nil {
 		return nil, err
@@ -195,7 +199,11 @@ func (j *Job) explain(err error) error {
 	case !IsFolder(string(j.folder)):
 		err = fmt.Errorf("there is no batch in %s; every process must have the folder at that path: %w", j.folder, fs.ErrNotExist)
 	case errors.Is(j.checkCurrent(), fs.ErrNotExist):
-		err = fmt.Errorf("a newer run of the batch in %s has begun: %w", j.folder, store.ErrTakenOver)
+		err = j.overtaken()
 	}
 	return prefixed(err)
+}
+
+func (j *Job) overtaken() error {
+	return fmt.Errorf("a newer run of the batch in %s has begun: %w", j.folder, store.ErrTakenOver)
 }

@@ -28,6 +28,9 @@ func (j *Job) Advance(ctx context.Context, number, chain int) (Turn, error) {
 	if count, err := f.stored(); err != nil || count.Done > 0 || f.build() != nil {
 		return FitOver, j.explain(err)
 	}
+	if err := j.checkCurrent(); err != nil { // The model may have taken long to build.
+		return 0, j.explain(err)
+	}
 	switch done, err := mcmc.Advance(ctx, f.model, f.storePath(), chain, f.options); {
 	case isSystems(err), err != nil && ctx.Err() != nil:
 		return 0, j.explain(err)

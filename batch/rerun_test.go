@@ -21,6 +21,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -174,6 +175,36 @@ func TestAnOlderRunThatWakesChangesNothing(t *testing.T) {
 		close(wake)
 		assert.ErrorIs(t, <-older, store.ErrTakenOver, pauseAt)
 		assert.Equal(t, before, snapshot(t, dir), pauseAt)
+	}
+}
+
+func TestAnOlderRunThatWakesExtendsNoStore(t *testing.T) {
+	dir := t.TempDir()
+	var before map[string]string
+	overtaken := batch.Func(func(data batch.Data) (*model.Model, error) {
+		_, err := batch.Run(t.Context(), line, batchtest.Sets(1), dir, batch.Options{})
+		assert.NoError(t, err)
+		before = snapshot(t, dir)
+		return batchtest.Line().With(model.Set("x", data.Values["x"]), model.Set("y", data.Values["y"])), nil
+	})
+	_, err := batch.Run(t.Context(), overtaken, batchtest.Sets(1), dir, batch.Options{Sampler: mcmc.Options{Draws: 1500}})
+	assert.ErrorIs(t, err, store.ErrTakenOver)
+	assert.True(t, maps.Equal(before, snapshot(t, dir)))
+}
+
+func TestRunsThatBeginTogetherAreToldOfEachOther(t *testing.T) {
+	for range 10 {
+		dir := filepath.Join(t.TempDir(), "fits")
+		var runs sync.WaitGroup
+		for range 4 {
+			runs.Go(func() {
+				if _, err := batch.Submit(t.Context(), line, batchtest.Sets(1), dir, summaries); err != nil {
+					assert.ErrorIs(t, err, store.ErrTakenOver)
+					assert.ErrorContains(t, err, "a newer run")
+				}
+			})
+		}
+		runs.Wait()
 	}
 }
 
