@@ -43,7 +43,7 @@ func step[T any](m batch.Model, do func(context.Context, *batch.Job, task) (T, e
 		var beating sync.WaitGroup
 		defer beating.Wait()
 		defer stop(nil)
-		beating.Go(func() { beat(working, stop) })
+		beating.Go(func() { beat(ctx, working.Done(), stop) })
 
 		j, err := batch.Open(t.Job, m)
 		if err != nil {
@@ -56,7 +56,8 @@ func step[T any](m batch.Model, do func(context.Context, *batch.Job, task) (T, e
 	}
 }
 
-func beat(ctx context.Context, stop func(error)) {
+// beat has the activity's own context, since a heartbeat that is cut short is logged as a failure.
+func beat(ctx context.Context, done <-chan struct{}, stop func(error)) {
 	ticker := time.NewTicker(max(time.Millisecond, min(time.Second, activity.GetInfo(ctx).HeartbeatTimeout/4)))
 	defer ticker.Stop()
 	for {
@@ -66,7 +67,7 @@ func beat(ctx context.Context, stop func(error)) {
 		case <-activity.GetWorkerStopChannel(ctx):
 			stop(errors.New("the worker is stopping"))
 			return
-		case <-ctx.Done():
+		case <-done:
 			return
 		}
 	}
