@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -25,6 +26,8 @@ type chain struct {
 	err error
 	// pace is about how many steps an iteration took as warm-up ended.
 	pace float64
+	// tally is nil unless this call is to make all the run's draws, and knows how many.
+	tally *diagnostics.Tally
 
 	// These exist from the chain's first turn to its last.
 	evaluator *model.Evaluator
@@ -134,6 +137,9 @@ func (c *chain) start() (err error) {
 	o, posterior := &c.run.options, c.run.posterior
 	config := o.config()
 	config.Cost, config.Interrupt = c.evaluator.Cost(), c.run.interrupt
+	if c.Draws == 0 && o.TargetESS == 0 && !c.run.alone() {
+		c.tally = diagnostics.NewTally(c.run.goal)
+	}
 	if state := c.stored.takeState(); state != nil {
 		c.sampler, err = hmc.Resume(c.evaluator, *state, config)
 		return err
@@ -184,10 +190,8 @@ func (c *chain) step() error {
 	if err := c.sink.Append(values, logPriors, stats(&info, rest)); err != nil {
 		return c.stored.failed(c, err)
 	}
-	if c.Draws++; c.stored != nil {
-		c.stored.tally.Add(values, info.Divergent)
-	}
-	if info.Divergent {
+	c.tally.Add(values, info.Divergent)
+	if c.Draws++; info.Divergent {
 		c.Divergences++
 	}
 	return nil

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -124,8 +123,6 @@ func (d *disk) closeWriter(w *store.Writer) error {
 type storedChain struct {
 	writer *store.Writer
 	timer  *time.Timer // makes the next checkpoint due
-	// tally is nil unless this call is to make all the chain's draws, and knows how many.
-	tally *diagnostics.Tally
 
 	// state is the sampler's while the chain has no live one.
 	state *hmc.State
@@ -146,9 +143,6 @@ func (c *chain) takeOver(w *store.Writer) error {
 	c.sink, c.stored = w, &storedChain{writer: w, since: time.Now()}
 	c.stored.timer = time.AfterFunc(c.run.options.Store.CheckpointEvery, func() { c.due.Store(true) })
 	c.run.disk.writers.Add(1)
-	if r := c.run; w.Len() == 0 && r.options.TargetESS == 0 {
-		c.stored.tally = diagnostics.NewTally(r.goal)
-	}
 	last, err := decodeCheckpoint(w.Resumed())
 	if err == nil && last.Status.Draws != w.Len() {
 		err = fmt.Errorf("%w: chain %d has %d draws, but its checkpoint follows %d", store.ErrCorrupt, c.index, w.Len(), last.Status.Draws)

@@ -113,6 +113,15 @@ func (r *run) keptDraws() (total int) {
 	return total
 }
 
+// plainlySound reports whether the draws are sure to pass their check, and so need not be read again.
+func (r *run) plainlySound() bool {
+	tallies := make([]*diagnostics.Tally, len(r.chains))
+	for index, c := range r.chains {
+		tallies[index] = c.tally
+	}
+	return diagnostics.PlainlySound(r.layout.Variables, tallies)
+}
+
 // conclude gives the error of a run that ended as planned.
 // A summary is slow, so it is made only to explain an unreliable run's divergences.
 func (r *run) conclude(verdict error, summarize func() (diagnostics.Summary, error)) error {

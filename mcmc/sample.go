@@ -52,7 +52,11 @@ func sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace,
 	if failure != nil {
 		return tr, failure
 	}
-	return tr, r.conclude(diagnostics.Check(tr), func() (diagnostics.Summary, error) { return diagnostics.Summarize(tr), nil })
+	var verdict error
+	if !r.plainlySound() {
+		verdict = diagnostics.Check(tr)
+	}
+	return tr, r.conclude(verdict, func() (diagnostics.Summary, error) { return diagnostics.Summarize(tr), nil })
 }
 
 // fitMemory refuses draws that cannot be held, and keeps a stopping rule from

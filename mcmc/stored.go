@@ -186,12 +186,8 @@ func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
 	if err = errors.Join(failure, err); err != nil {
 		return s, err
 	}
-	tallies := make([]*diagnostics.Tally, len(r.chains))
-	for index, c := range r.chains {
-		tallies[index] = c.stored.tally
-	}
 	var verdict error
-	if !diagnostics.PlainlySound(r.layout.Variables, tallies) {
+	if !r.plainlySound() {
 		if verdict, err = diagnostics.CheckStore(s); err != nil {
 			return s, err
 		}
