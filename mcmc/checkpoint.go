@@ -48,7 +48,8 @@ type disk struct {
 	*store.Store
 	abort   func() // stops the run
 	closing sync.WaitGroup
-	writers atomic.Int64 // that may still commit
+	// last is the latest chain to have made its final commit. Its writer is still open.
+	last atomic.Pointer[storedChain]
 }
 
 func (d *disk) readCheckpoint(chain int) (checkpoint, error) {
@@ -105,18 +106,25 @@ func (d *disk) close(chains []*chain) {
 		c.stored.endTurn(c, true, true)
 	}
 	d.closing.Wait()
+	if last := d.last.Swap(nil); last != nil {
+		last.closeErr = last.writer.Close()
+	}
 	for _, c := range chains {
 		c.err = cmp.Or(c.err, c.stored.closeErr)
 	}
 }
 
-// closeWriter leaves the files that all chains share to the last.
-func (d *disk) closeWriter(w *store.Writer) error {
-	_ = w.Wait() // Closing gives the error again.
-	if d.writers.Add(-1) > 0 {
-		return w.Release()
+// retire waits for a chain's final commit. The last writer that is sound stays open,
+// to write the files that all chains share: one that has failed could not.
+func (d *disk) retire(s *storedChain) {
+	if s.writer.Wait() == nil {
+		if s = d.last.Swap(s); s == nil {
+			return
+		}
 	}
-	return w.Close()
+	if s.closeErr = s.writer.Release(); s.closeErr != nil {
+		d.abort()
+	}
 }
 
 // storedChain is a chain's link to the store. A nil one does nothing.
@@ -142,7 +150,6 @@ func (c *chain) mark() mark { return mark{c.Draws, c.Work.WarmupIterations, c.ru
 func (c *chain) takeOver(w *store.Writer) error {
 	c.sink, c.stored = w, &storedChain{writer: w, since: time.Now()}
 	c.stored.timer = time.AfterFunc(c.run.options.Store.CheckpointEvery, func() { c.due.Store(true) })
-	c.run.disk.writers.Add(1)
 	last, err := decodeCheckpoint(w.Resumed())
 	if err == nil && last.Status.Draws != w.Len() {
 		err = fmt.Errorf("%w: chain %d has %d draws, but its checkpoint follows %d", store.ErrCorrupt, c.index, w.Len(), last.Status.Draws)
@@ -185,8 +192,9 @@ func (s *storedChain) checkpoint(c *chain) error {
 	return s.failed(c, s.writer.Commit(store.Checkpoint{Wanted: c.run.wanted, Work: c.Work, Note: text, State: state, Final: s.closed}))
 }
 
-// checkpointIfIdle never makes the chain wait for the disk: while that is busy,
-// the checkpoint stays due. A state so large that it is slow to copy is saved less often.
+// checkpointIfIdle never makes the chain wait for the disk: while that is busy, the checkpoint
+// stays due, at most until a block is full.
+// A state so large that it is slow to copy is saved less often.
 func (s *storedChain) checkpointIfIdle(c *chain) error {
 	if s.writer.Busy() {
 		return nil
@@ -218,6 +226,6 @@ func (s *storedChain) endTurn(c *chain, sound, over bool) {
 	}
 	if over {
 		s.timer.Stop()
-		c.run.disk.closing.Go(func() { s.closeErr = s.failed(c, c.run.disk.closeWriter(s.writer)) })
+		c.run.disk.closing.Go(func() { c.run.disk.retire(s) })
 	}
 }

@@ -148,7 +148,7 @@ func (r *run) takeOver(s *store.Store, chains []int) (err error) {
 			for _, c := range r.chains {
 				c.stored.endTurn(c, false, true)
 			}
-			r.disk.closing.Wait()
+			r.disk.close(r.chains)
 		}
 	}()
 	for _, index := range chains {

@@ -2,6 +2,7 @@ package mcmc_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"math"
@@ -20,9 +21,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -325,4 +328,103 @@ func TestWaitingForTheJuryIdlesNoWorker(t *testing.T) {
 		// If the last chain to warm up went on alone, it would be three quarters.
 		assert.Less(t, float64(time.Since(began).Microseconds())/float64(gradients.Load()), 0.625)
 	})
+}
+
+// Each of these draws fills a block, so every iteration ends with a write under way.
+func TestRunThatKeepsTheDiskBusyStillCheckpoints(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, path := model.New(), storePath(t)
+		m.Derived("wide", m.Param("x", dist.Normal(0, 1)).Add(m.Data("grid", make([]float64, 530_000))))
+		slow := func(step, _ string) error { //nolint:unparam // Intercept fixes its type.
+			if step == "sync" {
+				time.Sleep(200 * time.Millisecond)
+			}
+			return nil
+		}
+		options := mcmc.Options{Chains: 1, Warmup: 10, Draws: 12, Store: mcmc.StoreOptions{OmitData: true, CheckpointEvery: time.Second}}
+		require.NoError(t, mcmc.Prepare(m, path, options))
+		durable.Intercept.Store(&slow)
+		defer durable.Intercept.Store(nil)
+		options.Progress = func(p mcmc.Progress) {
+			if p.Draws == options.Draws {
+				s, err := store.Open(path)
+				assert.NoError(t, err)
+				assert.Greater(t, s.Len(), options.Draws/2, "the draws that a kill would spare")
+			}
+		}
+		_, err := mcmc.Resume(t.Context(), m, path, options)
+		require.ErrorIs(t, err, diagnostics.ErrTooFewDraws)
+	})
+}
+
+// zarrDraws returns the number of draws that a file of Zarr's metadata gives "slope".
+func zarrDraws(t *testing.T, path, file string) int {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path, file))
+	require.NoError(t, err)
+	var found struct {
+		Shape    []int
+		Metadata map[string]struct{ Shape []int }
+	}
+	require.NoError(t, json.Unmarshal(text, &found))
+	return append(found.Shape, found.Metadata["posterior/slope/.zarray"].Shape...)[1]
+}
+
+func requireShown(t *testing.T, path string, draws int) {
+	t.Helper()
+	require.Equal(t, draws, zarrDraws(t, path, ".zmetadata"))
+	require.Equal(t, draws, zarrDraws(t, path, "posterior/slope/.zarray"))
+}
+
+func TestRunIsShownThoughItsLastChainWasTakenOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, path, options := line(dist.Flat(), 1), storePath(t), mcmc.Options{Chains: 2, Draws: 100, Workers: 1}
+		require.NoError(t, mcmc.Prepare(m, path, options))
+		for chain := range options.Chains {
+			_, err := mcmc.Advance(t.Context(), m, path, chain, options)
+			require.NoError(t, err)
+		}
+		paused := options
+		paused.Progress = func(p mcmc.Progress) {
+			if p.Chain == 0 && p.Draws == 1 {
+				done, err := mcmc.Advance(t.Context(), m, path, 1, options)
+				assert.NoError(t, err)
+				assert.True(t, done)
+			}
+			synctest.Wait() // Chain 0 closes first.
+		}
+		s, err := mcmc.Resume(t.Context(), m, path, paused)
+		require.ErrorIs(t, err, store.ErrTakenOver)
+		require.False(t, s.Incomplete())
+		requireShown(t, path, options.Draws)
+	})
+}
+
+func TestZarrReadersSeeWhatAllChainsHave(t *testing.T) {
+	m, random := line(dist.Flat(), 1), stream.New(1, 0)
+	for _, options := range []mcmc.Options{{Chains: 3, Draws: 150}, {Chains: 3, Draws: 50, TargetESS: 700}} {
+		path := storePath(t)
+		require.NoError(t, mcmc.Prepare(m, path, options))
+		for done := make([]bool, options.Chains); slices.Contains(done, false); {
+			ctx, cancel := context.WithCancel(t.Context())
+			left := random.IntN(300)
+			options.Progress = func(mcmc.Progress) {
+				if left--; left == 0 {
+					cancel()
+				}
+			}
+			var err error
+			if chain := random.IntN(options.Chains + 1); chain < options.Chains {
+				done[chain], err = mcmc.Advance(ctx, m, path, chain, options)
+			} else {
+				_, err = mcmc.Resume(ctx, m, path, options)
+			}
+			if cancel(); err != nil {
+				require.ErrorIs(t, err, context.Canceled)
+			}
+			s, err := store.Open(path)
+			require.NoError(t, err)
+			requireShown(t, path, slices.Min(s.Lengths()))
+		}
+	}
 }

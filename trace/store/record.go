@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -186,7 +187,7 @@ func needUTF8(texts ...string) error {
 func priorRecordOf(p trace.Prior) priorRecord {
 	r := priorRecord{Name: p.Name}
 	for _, sd := range p.SD {
-		if r.SD = append(r.SD, nil); !math.IsNaN(sd) && !math.IsInf(sd, 0) {
+		if r.SD = append(r.SD, nil); vec.Finite(sd) {
 			r.SD[len(r.SD)-1] = &sd
 		}
 	}

@@ -58,6 +58,8 @@ type Writer struct {
 	draws  int
 	block  []byte // the one being filled
 	handed int    // draws handed to the background
+	// committing is set if the latest write has a checkpoint.
+	committing bool
 
 	// These belong to the background until done is closed.
 	done      chan struct{}
@@ -153,7 +155,7 @@ func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 }
 
 // Commit makes the draws so far and the checkpoint permanent, all or nothing.
-// It waits only for the write before it; [Writer.Wait] waits for this one. The
+// It waits only while [Writer.Busy]; [Writer.Wait] waits for this commit. The
 // checkpoint's slices must not change until then.
 func (w *Writer) Commit(c Checkpoint) error {
 	if w == nil || w.stage == nil {
@@ -162,15 +164,20 @@ func (w *Writer) Commit(c Checkpoint) error {
 	return w.start(&c)
 }
 
-// Busy reports whether a write is under way, so that a commit would have to wait.
+// Busy reports whether a commit would have to wait for an earlier write. It never
+// does just after a draw that fills a block, however slow the disk.
 func (w *Writer) Busy() bool {
 	select {
 	case <-w.done:
 		return false
 	default:
-		return w.done != nil
+		return w.done != nil && !w.canQueue()
 	}
 }
+
+// canQueue reports whether a commit can follow the write under way, because that
+// is of a full block which holds the latest draw.
+func (w *Writer) canQueue() bool { return w.done != nil && !w.committing && w.draws == w.handed }
 
 // Wait returns once everything that was committed is on disk, or has failed.
 func (w *Writer) Wait() error {
@@ -204,8 +211,10 @@ func (w *Writer) close(last bool) error {
 
 // start hands the new draws, and any checkpoint, to the background.
 func (w *Writer) start(c *Checkpoint) error {
-	if err := w.Wait(); err != nil {
-		return err
+	if !w.canQueue() {
+		if err := w.Wait(); err != nil {
+			return err
+		}
 	}
 	s, draws, fresh := w.group.schema, w.draws, w.draws > w.handed
 	if fresh && draws%s.BlockDraws == 0 {
@@ -216,11 +225,16 @@ func (w *Writer) start(c *Checkpoint) error {
 		}
 		s.copyDraws(w.spare, w.block, draws%s.BlockDraws)
 	}
-	done := make(chan struct{})
-	w.done, w.handed = done, draws
+	earlier, done := w.done, make(chan struct{})
+	w.done, w.handed, w.committing = done, draws, c != nil
 	go func() {
 		defer close(done)
-		w.err = prefixed(w.write(draws, fresh, c))
+		if earlier != nil {
+			<-earlier
+		}
+		if w.err == nil {
+			w.err = prefixed(w.write(draws, fresh, c))
+		}
 	}()
 	return nil
 }
