@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"testing"
@@ -41,6 +42,15 @@ func logisticByGroup(rows, groups int) *model.Model {
 	return m
 }
 
+// timeAfresh starts as a new process would: with no garbage to collect, and no spare memory to use again.
+func timeAfresh(b *testing.B, sample func() (any, error)) time.Duration {
+	debug.FreeOSMemory()
+	began := time.Now()
+	_, err := sample()
+	require.NoError(b, err)
+	return time.Since(began)
+}
+
 // BenchmarkStoring times runs of a second or more in memory and to disk, by turns.
 func BenchmarkStoring(b *testing.B) {
 	for _, c := range []struct {
@@ -49,19 +59,15 @@ func BenchmarkStoring(b *testing.B) {
 		draws int
 	}{
 		{"many rows", logisticByGroup(280_000, 20), 1000},
-		{"many parameters", logisticByGroup(23_000, 2300), 1000},
-		{"many cheap draws", eightSchools(), 320_000},
+		{"many parameters", logisticByGroup(25_000, 2500), 1000},
+		{"many cheap draws", eightSchools(), 340_000},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var inMemory, onDisk time.Duration
 			for seed := uint64(0); b.Loop(); seed++ { // One seed may suit one order of the chains.
-				options, path, began := mcmc.Options{Draws: c.draws, Seed: seed}, storePath(b), time.Now()
-				_, err := mcmc.Sample(b.Context(), c.m, options)
-				require.NoError(b, err)
-				between := time.Now()
-				_, err = mcmc.SampleTo(b.Context(), c.m, path, options)
-				require.NoError(b, err)
-				inMemory, onDisk = inMemory+between.Sub(began), onDisk+time.Since(between)
+				options, path := mcmc.Options{Draws: c.draws, Seed: seed}, storePath(b)
+				inMemory += timeAfresh(b, func() (any, error) { return mcmc.Sample(b.Context(), c.m, options) })
+				onDisk += timeAfresh(b, func() (any, error) { return mcmc.SampleTo(b.Context(), c.m, path, options) })
 				require.NoError(b, os.RemoveAll(path))
 			}
 			b.ReportMetric(0, "ns/op")

@@ -44,15 +44,14 @@ func (s *schema) putDraw(block []byte, i int, values, logPriors []float64, stats
 	for k, a := range s.priors {
 		putFloat(block, a.offset+8*i, logPriors[k])
 	}
-	row := statRowOf(stats)
-	for k, a := range s.stats {
-		a.kind.Put(block[a.offset+i*a.kind.Size():], row[k])
+	if s.HasStats {
+		s.putStats(block, i, stats)
 	}
 }
 
-func putFloat(block []byte, at int, v float64) {
-	binary.LittleEndian.PutUint64(block[at:at+8], math.Float64bits(v))
-}
+func putFloat(block []byte, at int, v float64) { putBits(block, at, math.Float64bits(v)) }
+
+func putBits(block []byte, at int, bits uint64) { binary.LittleEndian.PutUint64(block[at:at+8], bits) }
 
 // copyDraws copies the first draws of a block, and zeroes the rest.
 func (s *schema) copyDraws(dst, src []byte, draws int) {

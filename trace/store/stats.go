@@ -30,11 +30,18 @@ func statVariables() []variableRecord {
 	return variables
 }
 
-func statRowOf(s *trace.Stats) statRow {
-	return statRow{
-		s.LogDensity, s.LogLikelihood, s.Energy, s.AcceptRate, s.StepSize,
-		float64(s.Steps), float64(s.TreeDepth), number(s.Divergent), number(s.MaxDepthHit),
-	}
+// putStats is written out, since a loop over statKinds adds 2% to a run of cheap draws.
+func (s *schema) putStats(block []byte, i int, stats *trace.Stats) {
+	a := s.stats[:len(statKinds)]
+	putFloat(block, a[0].offset+8*i, stats.LogDensity)
+	putFloat(block, a[1].offset+8*i, stats.LogLikelihood)
+	putFloat(block, a[2].offset+8*i, stats.Energy)
+	putFloat(block, a[3].offset+8*i, stats.AcceptRate)
+	putFloat(block, a[4].offset+8*i, stats.StepSize)
+	putBits(block, a[5].offset+8*i, uint64(stats.Steps))
+	putBits(block, a[6].offset+8*i, uint64(stats.TreeDepth))
+	block[a[7].offset+i] = byteOf(stats.Divergent)
+	block[a[8].offset+i] = byteOf(stats.MaxDepthHit)
 }
 
 func (r *statRow) stats() trace.Stats {
@@ -44,7 +51,7 @@ func (r *statRow) stats() trace.Stats {
 	}
 }
 
-func number(b bool) float64 {
+func byteOf(b bool) byte {
 	if b {
 		return 1
 	}
