@@ -21,14 +21,15 @@ var ErrRevoked = errors.New("another writer has taken over")
 // Stage is a folder in which one writer prepares files. It is for one goroutine
 // at a time.
 type Stage struct {
-	folder string
-	files  int
+	folder  string
+	files   int
+	written time.Time // when it last had nothing to write
 }
 
 // NewStage makes a stage in a folder, with a name that starts with prefix and
 // is never used again.
 func NewStage(parent, prefix string) (*Stage, error) {
-	s := &Stage{folder: filepath.Join(parent, prefix+rand.Text())}
+	s := &Stage{folder: filepath.Join(parent, prefix+rand.Text()), written: time.Now()}
 	return s, os.Mkdir(s.folder, 0o777)
 }
 
@@ -97,7 +98,7 @@ func (s *Stage) Prepare(files ...File) ([]Pending, error) {
 	for i, f := range files {
 		pending[i] = Pending{s.Scratch(), f.Path}
 	}
-	if err := writeAll(pending, files, nil); err != nil {
+	if err := s.writeAll(pending, files, nil); err != nil {
 		return nil, s.explain(err)
 	}
 	return pending, nil
@@ -140,7 +141,7 @@ func (s *Stage) PrepareTree(path string, files []File) (root string, err error) 
 			return "", s.explain(naming(path, err))
 		}
 	}
-	return root, s.explain(writeAll(pending, files, slices.Collect(maps.Keys(folders))))
+	return root, s.explain(s.writeAll(pending, files, slices.Collect(maps.Keys(folders))))
 }
 
 // makeFolder stops short of the stage itself, which os.MkdirAll would bring back
@@ -188,7 +189,10 @@ func (s *Stage) Discard(path string) error {
 	if gone(path) {
 		return nil
 	}
-	return s.explain(naming(path, rename(path, s.Scratch())))
+	if err := rename(path, s.Scratch()); err != nil {
+		return s.explain(naming(path, err))
+	}
+	return syncFolder(filepath.Dir(path))
 }
 
 // Close deletes the stage.
@@ -203,11 +207,6 @@ func rename(from, to string) error {
 		}
 		time.Sleep(wait)
 	}
-}
-
-func syncFolders(set map[string]bool) error {
-	folders := slices.Collect(maps.Keys(set))
-	return together(len(folders), func(i int) error { return syncFolder(folders[i]) })
 }
 
 // naming puts the path that was being written in place of the staged one.

@@ -2,50 +2,57 @@ package durable
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
+	"time"
 )
-
-// bulkBytes in one batch make it part of a stream. A stream that stayed in the page
-// cache would crowd out other files, and would take new pages all the time, which
-// on a virtual machine can cost more than all the rest of writing.
-const bulkBytes = 4 << 20
 
 // A Pending file waits in a stage for [Stage.Install].
 type Pending struct{ from, to string }
 
+// isFlood reports whether files, made in so much time, should leave the page cache.
+// Others stay, for the summary that usually follows. But a flood would take new pages
+// all the time, which on a virtual machine can cost more than all the rest of writing.
+func isFlood(files []File, madeIn time.Duration) bool {
+	const leastBytes, leastBytesPerSecond = 4 << 20, 32 << 20
+	bytes := 0
+	for _, f := range files {
+		bytes += len(f.Content)
+	}
+	return bytes >= leastBytes && float64(bytes) >= leastBytesPerSecond*madeIn.Seconds()
+}
+
 // writeAll makes and syncs each pending file, with the content of its like in
 // files, and syncs some folders once all are made.
-func writeAll(pending []Pending, files []File, folders []string) error {
+func (s *Stage) writeAll(pending []Pending, files []File, folders []string) error {
 	const openAtOnce = 32
+	flood := isFlood(files, time.Since(s.written))
+	defer func() { s.written = time.Now() }()
 	for ; len(files) > openAtOnce; pending, files = pending[openAtOnce:], files[openAtOnce:] {
-		if err := writeBatch(pending[:openAtOnce], files, nil); err != nil {
+		if err := writeBatch(pending[:openAtOnce], files, nil, flood); err != nil {
 			return err
 		}
 	}
-	return writeBatch(pending, files, folders)
+	return writeBatch(pending, files, folders, flood)
 }
 
 // writeBatch makes the files in turn, since they would only queue for their
 // folder, and then waits for the disk for all together.
-func writeBatch(pending []Pending, files []File, folders []string) (err error) {
+func writeBatch(pending []Pending, files []File, folders []string, flood bool) (err error) {
 	var open []*os.File
 	defer func() {
 		for i, f := range open {
 			err = cmp.Or(err, naming(pending[i].to, f.Close()))
 		}
 	}()
-	bytes := 0
 	for i, p := range pending {
 		f, err := os.OpenFile(p.from, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openFlags, 0o666)
 		if err != nil {
 			return naming(p.to, err)
 		}
-		open, bytes = append(open, f), bytes+len(files[i].Content)
+		open = append(open, f)
 		err = attempt("write", p.from, func() error {
 			_, err := f.Write(files[i].Content)
 			return err
@@ -55,7 +62,7 @@ func writeBatch(pending []Pending, files []File, folders []string) (err error) {
 		}
 		startWriteback(f)
 	}
-	if bytes >= bulkBytes {
+	if flood {
 		// A system call can keep its processor idle for 10 ms. Let others use it while the disk works.
 		runtime.Gosched()
 	}
@@ -64,28 +71,11 @@ func writeBatch(pending []Pending, files []File, folders []string) (err error) {
 			return syncFolder(folders[i-len(open)])
 		}
 		err := attempt("sync", pending[i].from, open[i].Sync)
-		if bytes >= bulkBytes {
+		if flood {
 			uncache(open[i])
 		}
 		return naming(pending[i].to, err)
 	})
-}
-
-// syncFolder makes a folder's entries survive a power cut, where the system can.
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	f, err := os.OpenFile(path, os.O_RDONLY|openFlags, 0)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	err = attempt("sync", path, f.Sync)
-	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
-		return nil
-	}
-	return err
 }
 
 // together calls do(0) to do(n-1), several at once, since a file system serves

@@ -93,7 +93,7 @@ func makeWay(path string, overwrite bool) (replace bool, err error) {
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return false, os.MkdirAll(filepath.Dir(path), 0o777)
+		return false, durable.MakeFolders(filepath.Dir(path))
 	case err != nil:
 		return false, err
 	case isStore(path) && overwrite:

@@ -22,49 +22,58 @@ import (
 func (r *root) publish(stage *durable.Stage, own *Group, thorough bool) error {
 	const attempts = 8 // If the chains are still ahead by then, they will publish again.
 	for range attempts {
-		numbers, views, err := r.outdated(own, thorough)
-		if err != nil || len(numbers)+len(views) == 0 {
+		u, err := r.outdated(own, thorough)
+		if err != nil || len(u.numbers)+len(u.views) == 0 {
 			return err
 		}
-		if err := stage.Publish(numbers...); err != nil {
+		if err := durable.Settle(u.sources...); err != nil {
 			return err
 		}
-		if err := stage.Publish(views...); err != nil {
+		if err := stage.Publish(u.numbers...); err != nil {
+			return err
+		}
+		if err := stage.Publish(u.views...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// outdated returns the chunks of draw numbers that are missing, and the metadata
-// that is not as it should be.
-func (r *root) outdated(own *Group, thorough bool) (numbers, views []durable.File, err error) {
+// An update brings Zarr's files up to date. Each part must be on disk before the next.
+type update struct {
+	sources []string       // folders with the manifests and draw numbers that the views rely on
+	numbers []durable.File // chunks of draw numbers that are missing
+	views   []durable.File // metadata that is not as it should be
+}
+
+func (r *root) outdated(own *Group, thorough bool) (u update, err error) {
 	names, err := r.groups()
 	if err != nil {
-		return nil, nil, err
+		return u, err
 	}
 	all := r.metadata()
 	for _, name := range names {
 		g, err := r.reopen(name, own)
 		if err != nil && own != nil && name == own.name {
-			return nil, nil, err
+			return u, err
 		} else if err != nil {
 			continue // A damaged group is not shown, and is no reason to stop writing another.
 		}
 		draws := slices.Min(g.Lengths())
 		m := g.metadata(draws)
 		maps.Copy(all, m)
-		numbers = append(numbers, g.missingNumbers(draws)...)
+		u.addSources(g, draws)
 		if thorough && name == own.name {
-			views = slices.DeleteFunc(m.files(), func(f durable.File) bool { return path.Base(f.Path) != zarr.ArrayFile })
+			u.views = slices.DeleteFunc(m.files(), func(f durable.File) bool { return path.Base(f.Path) != zarr.ArrayFile })
 		}
 	}
 	r.addForeign(all, "")
-	views = append(views, durable.File{Path: zarr.ConsolidatedFile, Content: all.consolidated()})
-	for i := range views {
-		views[i].Path = r.file(views[i].Path)
+	u.views = append(u.views, durable.File{Path: zarr.ConsolidatedFile, Content: all.consolidated()})
+	for i := range u.views {
+		u.views[i].Path = r.file(u.views[i].Path)
 	}
-	return numbers, slices.DeleteFunc(views, func(f durable.File) bool { return holds(f.Path, f.Content) }), nil
+	u.views = slices.DeleteFunc(u.views, func(f durable.File) bool { return holds(f.Path, f.Content) })
+	return u, nil
 }
 
 func (r *root) reopen(name string, own *Group) (*Group, error) {
@@ -74,18 +83,23 @@ func (r *root) reopen(name string, own *Group) (*Group, error) {
 	return r.openGroup(name)
 }
 
-func (g *Group) missingNumbers(draws int) []durable.File {
-	var files []durable.File
+// addSources adds what a view of a group's first draws needs.
+func (u *update) addSources(g *Group, draws int) {
+	if draws > 0 {
+		u.sources = append(u.sources, g.root.record(g.name))
+	}
 	length := g.schema.countingChunk()
 	for _, d := range g.schema.datasets {
 		folder := g.root.file(d.name + "/draw")
+		if draws > length { // The first chunk is made with the group.
+			u.sources = append(u.sources, folder)
+		}
 		for chunk := 0; chunk*length < draws; chunk++ {
 			if !exists(folder + "/" + zarr.ChunkName(1, chunk)) {
-				files = append(files, countingFile(folder, chunk, length))
+				u.numbers = append(u.numbers, countingFile(folder, chunk, length))
 			}
 		}
 	}
-	return files
 }
 
 // pythonNumbers hides the numbers that Python's JSON has, and the standard lacks.

@@ -235,3 +235,31 @@ func TestGroupWhoseSourceFailsLeavesNothing(t *testing.T) {
 	require.ErrorIs(t, must(store.Open(path)).SaveGroup(store.Prior, source), store.ErrCorrupt)
 	assert.Equal(t, before, filesIn(t, path))
 }
+
+func TestCommitQueuesBehindAFullBlock(t *testing.T) {
+	for _, failure := range []error{nil, syscall.ENOSPC} {
+		path, layout, disk := newPath(t), small(1), make(chan struct{})
+		w := must(must(store.Create(path, layout, store.Options{})).Writer(0))
+		var first sync.Once
+		intercept(t, func(string, string) (err error) {
+			first.Do(func() {
+				<-disk
+				err = failure
+			})
+			return err
+		})
+		require.NoError(t, extend(w, layout, 0, 64))
+		require.False(t, w.Busy())
+		require.NoError(t, w.Commit(store.Checkpoint{}))
+		require.True(t, w.Busy(), "a second commit would wait")
+		require.NoError(t, extend(w, layout, 0, 70))
+		close(disk)
+		if err := w.Close(); failure == nil {
+			require.NoError(t, err)
+			requireDraws(t, path, layout, 64)
+		} else {
+			require.ErrorIs(t, err, failure)
+			requireDraws(t, path, layout, 0)
+		}
+	}
+}
