@@ -100,6 +100,15 @@ func tooManyDivergent(n, draws int) bool { return float64(n) > grossDivergentSha
 // plainRHat returns the split R-hat of finite draws, without ranks. It leaves
 // the mean of each half-chain in means, and the draws less those, in one unit.
 func (s *split) plainRHat(draws, means []float64) float64 {
+	// A draw in neither half must not set the origin or the unit: a huge one would round the rest away.
+	end := 0
+	for _, start := range s.starts {
+		for ; end < start; end++ {
+			draws[end] = draws[s.starts[0]]
+		}
+		end += s.length
+	}
+	draws = draws[:end]
 	largest := 1.0 // finding it takes a pass, which only extreme scales need
 	if squares := vec.Dot(draws, draws); !(squares > 1e-200 && squares < 1e200) {
 		largest = largestMagnitude(draws)

@@ -8,7 +8,7 @@ import (
 )
 
 // A Tally keeps running sums of one chain's draws, so that a sound run need not be
-// read again for [CheckStore]. It takes the memory of six draws.
+// read again for [Check]. It takes the memory of six draws.
 type Tally struct {
 	length, seen int
 	divergences  int

@@ -37,10 +37,15 @@ func TestTallyAgreesWithCheck(t *testing.T) {
 		sound bool
 		spoil func(chain, draw int, values []float64)
 	}{
-		"as drawn":               {true, func(int, int, []float64) {}},
-		"far from zero":          {true, func(_, _ int, v []float64) { v[0] += 1e12 }},
-		"a constant":             {true, func(_, _ int, v []float64) { v[1] = 0.1 }},
-		"derived apart":          {true, func(c, _ int, v []float64) { v[2] += float64(9 * c) }},
+		"as drawn":      {true, func(int, int, []float64) {}},
+		"far from zero": {true, func(_, _ int, v []float64) { v[0] += 1e12 }},
+		"a constant":    {true, func(_, _ int, v []float64) { v[1] = 0.1 }},
+		"derived apart": {true, func(c, _ int, v []float64) { v[2] += float64(9 * c) }},
+		"apart, with a huge middle draw": {false, func(c, i int, v []float64) {
+			if v[1] += float64(c); i == 50 {
+				v[1] = 1e30
+			}
+		}},
 		"chains apart":           {false, func(c, _ int, v []float64) { v[1] += float64(c) }},
 		"a drift":                {false, func(_, i int, v []float64) { v[0] += float64(i) / 20 }},
 		"tiny and apart":         {false, func(c, _ int, v []float64) { v[0] = 1e-170 * (v[0] + float64(c)) }},
@@ -67,6 +72,30 @@ func TestTallyNeverPassesWhatCheckFails(t *testing.T) {
 				v[0] = scale * (v[0] + gap*float64(chain))
 				return draw < divergences
 			})
+		if plainly {
+			require.NoError(r, verdict)
+		}
+	})
+}
+
+// The gaps put R-hat near its limit, where any loss of digits would show.
+func TestTallyIsNotMisledByOddDraws(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		chains, draws := rapid.IntRange(1, 4).Draw(r, "chains"), rapid.IntRange(19, 121).Draw(r, "draws")
+		gap, offset := rapid.Float64Range(0, 0.6).Draw(r, "gap"), math.Pow10(rapid.IntRange(0, 17).Draw(r, "offset"))
+		frozen, oddChain := rapid.IntRange(0, 12).Draw(r, "frozen"), rapid.IntRange(0, chains).Draw(r, "odd chain")
+		oddDraw := rapid.SampledFrom([]int{0, 1, draws/2 - 1, draws / 2, draws/2 + 1, draws - 1}).Draw(r, "odd draw")
+		oddColumn := rapid.IntRange(0, 3).Draw(r, "odd column")
+		odd := rapid.SampledFrom([]float64{0, 1e8, 1e15, 1e16, 1e17, 1e18, 1e160, -math.MaxFloat64, math.Inf(1), math.NaN()}).Draw(r, "odd")
+		plainly, verdict := judgeBothWays(r, rapid.Uint64().Draw(r, "seed"), chains, draws, func(chain, draw int, v []float64) bool {
+			if v[0] += offset + gap*float64(chain); chain == frozen {
+				v[0], v[1] = offset, 0
+			}
+			if chain == oddChain && draw == oddDraw {
+				v[oddColumn] = odd
+			}
+			return false
+		})
 		if plainly {
 			require.NoError(r, verdict)
 		}
