@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -31,7 +32,7 @@ func By(t *table.Table, columns ...string) (iter.Seq2[string, Data], error) {
 	for i, name := range columns {
 		var err error
 		if by[i], err = t.Column(name); err == nil {
-			err = by[i].CheckComplete()
+			err = cmp.Or(by[i].CheckComplete(), by[i].CheckCodes())
 		}
 		if err != nil {
 			return nil, err

@@ -42,6 +42,7 @@ func (f frame) categories(n *node) (found factor, err error) {
 	}
 	if err == nil {
 		found.levels, found.codes = column.Categories()
+		err = column.CheckCodes()
 	}
 	return found, err
 }

@@ -24,6 +24,7 @@ type savedColumn struct {
 	Values           []float64
 	WordOf           []int32
 	Words            []string
+	Endings          []ending
 	Numeric, Ordered bool
 	Doubt            string
 	DoubtsDecimal    bool
@@ -37,7 +38,7 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 	}
 	saved := savedTable{Origin: savedOrigin{t.origin.numbers, t.origin.fromFile}, HeaderLine: t.layout.headerLine}
 	for _, c := range t.columns {
-		column := savedColumn{Name: c.name, Values: c.values, Numeric: c.numeric, Ordered: c.ordered}
+		column := savedColumn{Name: c.name, Values: c.values, Endings: c.endings, Numeric: c.numeric, Ordered: c.ordered}
 		if column.WordOf, column.Words = c.wordsInUse(); c.doubt != nil {
 			column.Doubt, column.DoubtsDecimal = c.doubt.Error(), errors.Is(c.doubt, ErrDecimalMark)
 		}
@@ -73,10 +74,12 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 	next := Table{origin: origin{saved.Origin.Numbers, saved.Origin.FromFile}, layout: layout{headerLine: saved.HeaderLine}}
 	for _, s := range saved.Columns {
 		unknown := func(word int32) bool { return word < 0 || int(word) > len(s.Words) }
-		if rows := len(saved.Columns[0].Values); len(s.Values) != rows || s.WordOf != nil && len(s.WordOf) != rows || slices.ContainsFunc(s.WordOf, unknown) {
+		rows := len(saved.Columns[0].Values)
+		if len(s.Values) != rows || s.WordOf != nil && len(s.WordOf) != rows || s.Endings != nil && len(s.Endings) != rows ||
+			slices.ContainsFunc(s.WordOf, unknown) {
 			return fmt.Errorf("reading a table: column %q is damaged", s.Name)
 		}
-		c := &Column{name: s.Name, origin: next.origin, values: s.Values, wordOf: s.WordOf, words: s.Words, numeric: s.Numeric, ordered: s.Ordered}
+		c := &Column{name: s.Name, origin: next.origin, values: s.Values, endings: s.Endings, wordOf: s.WordOf, words: s.Words, numeric: s.Numeric, ordered: s.Ordered}
 		if s.DoubtsDecimal {
 			c.doubt = fmt.Errorf("%s%.0w", s.Doubt, ErrDecimalMark)
 		} else if s.Doubt != "" {

@@ -34,9 +34,10 @@ type builder struct {
 }
 
 type block struct {
-	values []float64
-	forms  []form
-	wordOf []int32 // nil if the block has no words
+	values  []float64
+	forms   []form
+	wordOf  []int32  // nil if the block has no words
+	endings []ending // nil if all are plain
 }
 
 // example is a cell kept for a message. Its text is empty if there was none.
@@ -71,6 +72,11 @@ func (b *builder) add(batch []string, column, width int) {
 					next.wordOf = make([]int32, n)
 				}
 				next.wordOf[i] = b.words.add(norm.NFC.String(text))
+			} else if e := endingOf(text, written); e != 0 {
+				if next.endings == nil {
+					next.endings = make([]ending, n)
+				}
+				next.endings[i] = e
 			}
 		}
 		next.values[i], next.forms[i] = value, written
@@ -126,6 +132,12 @@ func (b *builder) finish(from origin, marks decimalMarks) *Column {
 		}
 		if part.wordOf != nil {
 			copy(c.wordOf[len(c.values):], part.wordOf)
+		}
+		if part.endings != nil {
+			if c.endings == nil {
+				c.endings = make([]ending, b.rows)
+			}
+			copy(c.endings[len(c.values):], part.endings)
 		}
 		c.values = append(c.values, part.values...)
 	}

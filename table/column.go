@@ -25,6 +25,8 @@ type Column struct {
 	// is nil if there are no words. A cell such as 007 has a value and a word.
 	wordOf []int32
 	words  []string
+	// endings is nil if every number ends plainly.
+	endings []ending
 
 	numeric bool
 	ordered bool  // the words are in the order of the levels

@@ -113,6 +113,7 @@ func (t *Table) Select(rows []int) (*Table, error) {
 	for _, c := range t.columns {
 		part := *c
 		part.values, part.wordOf, part.origin = pick(c.values, rows), pick(c.wordOf, rows), selected.origin
+		part.endings = pick(c.endings, rows)
 		selected.columns = append(selected.columns, &part)
 	}
 	return selected, nil

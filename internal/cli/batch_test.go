@@ -106,6 +106,10 @@ func TestByMindsItsLabels(t *testing.T) {
 	assert.Zero(t, o.code)
 	assert.Contains(t, o.stderr, "Left out 12 of 36 rows")
 	assert.Contains(t, o.stderr, "count as different categories")
+	for _, args := range [][]string{{"y ~ x", "--by", "shop"}, {"y ~ x + (1 | shop)"}, {"y ~ factor(shop)"}} {
+		o = piped(t, slopes("1.1", "1.2", "1.10"), append([]string{"fit", "-"}, args...)...)
+		assert.Contains(t, o.stderr, "the label 1.1 is written in another way on line 2")
+	}
 	o = piped(t, "a,b,y\n\"x,y\",z,1\nx,\"y,z\",2\n", "fit", "-", "y ~ 1", "--by", "a", "--by", "b")
 	assert.Contains(t, o.stderr, `line 2 and line 3 have other labels, but the same key "x,y,z"`)
 }
