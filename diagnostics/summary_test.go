@@ -50,6 +50,7 @@ func TestNilTrace(t *testing.T) {
 	assert.Contains(t, Summarize(nil).String(), "0 chains")
 	assert.ErrorIs(t, Check(nil), ErrTooFewDraws)
 	assert.Zero(t, Divergences(nil))
+	assert.NotContains(t, Summary{}.String(), "No problems")
 }
 
 func TestASummaryComesBackFromJSON(t *testing.T) {

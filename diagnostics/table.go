@@ -27,7 +27,9 @@ func (s Summary) Text(maxRows int) string {
 		b.WriteString("\n\n")
 		writeTable(&b, s.Rows, s.shownRows(maxRows))
 	}
-	writeFindings(&b, s.Findings)
+	if len(s.Rows)+len(s.Findings) > 0 { // The zero summary, as of a failed fit, has found nothing either way.
+		writeFindings(&b, s.Findings)
+	}
 	return b.String()
 }
 
@@ -97,45 +99,16 @@ func (r Row) Cells() [numFigures]string {
 	}
 }
 
-// column lines numbers up at their decimal points.
-type column struct{ before, after int }
-
-func integerDigits(cell string) int {
-	if i := strings.IndexAny(cell, ".e"); i >= 0 {
-		return i
-	}
-	return len(cell)
-}
-
-func (c *column) fit(cell string) {
-	c.before = max(c.before, integerDigits(cell))
-	c.after = max(c.after, len(cell)-integerDigits(cell))
-}
-
-func (c column) pad(cell string) string {
-	cell = spaces(c.before-integerDigits(cell)) + cell
-	return cell + spaces(c.before+c.after-len(cell))
-}
-
 func writeTable(b *strings.Builder, rows []Row, shown []bool) {
-	var columns [numFigures]column
-	var cells [][numFigures]string
-	nameWidth := 0
+	cells := [][]string{append([]string{""}, headings[:]...)}
 	for i, row := range rows {
 		if shown[i] {
-			cells = append(cells, row.Cells())
-			nameWidth = max(nameWidth, grid.Width(printable(row.Name)))
-			for j, cell := range cells[len(cells)-1] {
-				columns[j].fit(cell)
-			}
+			figures := row.Cells()
+			cells = append(cells, append([]string{printable(row.Name)}, figures[:]...))
 		}
 	}
-	b.WriteString(spaces(nameWidth))
-	for j, heading := range headings {
-		c := &columns[j]
-		c.before = max(c.before, len(heading)-c.after)
-		fmt.Fprintf(b, "  %*s", c.before+c.after, heading)
-	}
+	lines := grid.Figures(cells, 1)
+	b.WriteString(lines[0])
 	hidden := 0
 	for i, row := range rows {
 		if !shown[i] {
@@ -145,15 +118,10 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 			}
 			continue
 		}
-		name := printable(row.Name)
-		line := name + spaces(nameWidth-grid.Width(name))
-		for j, cell := range cells[0] {
-			line += "  " + columns[j].pad(cell)
-		}
+		lines = lines[1:]
+		b.WriteString("\n" + lines[0])
 		if row.Undefined != nil {
-			line += "  (undefined: " + row.Undefined.Error() + ")"
+			b.WriteString("  (undefined: " + row.Undefined.Error() + ")")
 		}
-		b.WriteString("\n" + strings.TrimRight(line, " "))
-		cells = cells[1:]
 	}
 }

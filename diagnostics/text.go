@@ -18,8 +18,6 @@ func printable(name string) string {
 	return strconv.QuoteToGraphic(name)
 }
 
-func spaces(n int) string { return strings.Repeat(" ", max(0, n)) }
-
 // writeBullet writes text as a list item, broken between words.
 func writeBullet(b *strings.Builder, text string) {
 	const lineWidth = 100

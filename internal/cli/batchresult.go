@@ -13,6 +13,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
@@ -73,7 +74,8 @@ func writeEstimates(w io.Writer, fitted []batch.Result, all bool) {
 			lines = append(lines, slices.Concat([]string{oneLine(r.Key), oneLine(row.Name)}, cells[:4], cells[6:]))
 		}
 	}
-	if writeColumns(w, lines, 2); hidden > 0 {
+	fmt.Fprintln(w, strings.Join(grid.Figures(lines, 2), "\n"))
+	if hidden > 0 {
 		fmt.Fprintf(w, "... %d more with --all\n", hidden)
 	}
 }

@@ -4,15 +4,12 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
-
-	"github.com/kurumi-mcmc/kurumi/internal/grid"
 )
 
 // destination is where a command writes its product.
@@ -73,10 +70,3 @@ func printable(text string) string {
 }
 
 func oneLine(text string) string { return printable(strings.Join(strings.Fields(text), " ")) }
-
-// writeColumns lines up cells: so many columns to the left, and the rest to the right.
-func writeColumns(w io.Writer, lines [][]string, toLeft int) {
-	for _, line := range grid.Lines(lines, toLeft) {
-		fmt.Fprintln(w, line)
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/grid"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
@@ -68,7 +69,7 @@ func (p predictions) writeAligned(w io.Writer) error {
 			return strconv.FormatFloat(v, 'f', decimals[column], 64)
 		},
 		func(cells []string) { lines = append(lines, cells) })
-	writeColumns(w, lines, 0)
+	fmt.Fprintln(w, strings.Join(grid.Lines(lines, 0), "\n"))
 	return nil
 }
 

@@ -4,47 +4,23 @@ package grid
 import (
 	"strings"
 	"unicode"
-	"unicode/utf8"
-)
 
-// wide holds the main blocks of characters that take two terminal columns: East
-// Asian scripts, full-width forms and emoji.
-var wide = &unicode.RangeTable{
-	R16: []unicode.Range16{
-		{Lo: 0x1100, Hi: 0x115f, Stride: 1},
-		{Lo: 0x2e80, Hi: 0x303e, Stride: 1},
-		{Lo: 0x3041, Hi: 0x4dbf, Stride: 1},
-		{Lo: 0x4e00, Hi: 0xa4cf, Stride: 1},
-		{Lo: 0xa960, Hi: 0xa97f, Stride: 1},
-		{Lo: 0xac00, Hi: 0xd7a3, Stride: 1},
-		{Lo: 0xf900, Hi: 0xfaff, Stride: 1},
-		{Lo: 0xfe30, Hi: 0xfe6f, Stride: 1},
-		{Lo: 0xff01, Hi: 0xff60, Stride: 1},
-		{Lo: 0xffe0, Hi: 0xffe6, Stride: 1},
-	},
-	R32: []unicode.Range32{
-		{Lo: 0x1f300, Hi: 0x1f64f, Stride: 1},
-		{Lo: 0x1f680, Hi: 0x1f6ff, Stride: 1},
-		{Lo: 0x1f900, Hi: 0x1faff, Stride: 1},
-		{Lo: 0x20000, Hi: 0x3fffd, Stride: 1},
-	},
-}
+	"golang.org/x/text/width"
+)
 
 // Width returns the terminal columns that s takes.
 func Width(s string) int {
-	width := 0
+	columns := 0
 	for _, r := range s {
-		switch {
-		case r < utf8.RuneSelf:
-			width++
+		switch kind := width.LookupRune(r).Kind(); {
 		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		case unicode.Is(wide, r):
-			width += 2
+		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
+			columns += 2
 		default:
-			width++
+			columns++
 		}
 	}
-	return width
+	return columns
 }
 
 // Lines returns a line for each row of cells. The first toLeft columns are set to
@@ -69,4 +45,20 @@ func Lines(rows [][]string, toLeft int) []string {
 		lines[i] = strings.TrimRight(line.String(), " ")
 	}
 	return lines
+}
+
+// Figures is like [Lines] for a row of headings over numbers, which it lines up at their
+// decimal points. It may change the cells.
+func Figures(rows [][]string, toLeft int) []string {
+	decimals := func(cell string) int { return len(cell) - strings.IndexAny(cell+".", ".e") }
+	for j := toLeft; j < len(rows[0]); j++ {
+		most := 0
+		for _, row := range rows[1:] {
+			most = max(most, decimals(row[j]))
+		}
+		for _, row := range rows[1:] {
+			row[j] += strings.Repeat(" ", most-decimals(row[j]))
+		}
+	}
+	return Lines(rows, toLeft)
 }
