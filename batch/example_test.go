@@ -14,10 +14,10 @@ import (
 
 func ExampleRun() {
 	m := model.New()
-	m.Observe("sold", dist.Poisson(m.Param("rate", dist.Gamma(2, 1))), []float64{0})
+	m.Observe("sold", dist.Poisson(m.Param("rate", dist.Exponential(0.1))), []float64{0})
 	stores := map[string]batch.Data{
-		"Kyoto": {Values: map[string]any{"sold": []int{9, 12, 7, 10}}},
-		"Nara":  {Values: map[string]any{"sold": []int{2, 4, 4}}},
+		"Kyoto": {Values: map[string]any{"sold": []int{9, 12, 7, 12}}},
+		"Nara":  {Values: map[string]any{"sold": []int{2, 3, 3}}},
 		"Uji":   {Values: map[string]any{"sold": []int{3, -1}}},
 	}
 	dir, err := os.MkdirTemp("", "fits")
@@ -36,7 +36,7 @@ func ExampleRun() {
 		fmt.Printf("%s %.0f\n", r.Key, rate.Mean)
 	}
 	// Output:
-	// Kyoto 8
+	// Kyoto 10
 	// Nara 3
 	// Uji failed
 }

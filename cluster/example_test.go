@@ -15,7 +15,7 @@ import (
 // A whole worker.
 func ExampleCluster_Serve() {
 	m := model.New()
-	m.Observe("sold", dist.Poisson(m.Param("rate", dist.Gamma(2, 1))), []float64{0})
+	m.Observe("sold", dist.Poisson(m.Param("rate", dist.Exponential(0.1))), []float64{0})
 
 	c, err := cluster.Dial(context.Background())
 	if err != nil {

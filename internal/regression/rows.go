@@ -69,7 +69,7 @@ func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
 		}
 		err = w.Append(cells, nil, trace.Stats{})
 	}
-	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len()}), w.Close())
+	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len(), Final: true}), w.Close())
 }
 
 // Rebuild returns the model of a stored fit, on its own rows.

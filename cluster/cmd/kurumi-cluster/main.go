@@ -53,6 +53,9 @@ like, then by the profile in temporal.toml, and otherwise at localhost:7233.`,
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), status)
 		}
 		return err
+	}), aboutBatch("wait", "Wait for a batch to end, and list any fits that failed", func(cmd *cobra.Command, c *cluster.Cluster, dir string) error {
+		_, err := c.Wait(cmd.Context(), dir, nil)
+		return err
 	}), aboutBatch("cancel", "Stop a batch, and keep what it has done", func(cmd *cobra.Command, c *cluster.Cluster, dir string) error {
 		return c.Cancel(cmd.Context(), dir)
 	}))
