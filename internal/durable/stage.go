@@ -117,18 +117,8 @@ func (s *Stage) Install(pending ...Pending) error {
 	return s.explain(syncFolders(folders))
 }
 
-// PublishTree makes a new folder that appears whole or not at all. The files'
-// paths are relative to it. With replace set, it takes the place of what is there.
-func (s *Stage) PublishTree(path string, files []File, replace bool) error {
-	root, err := s.PrepareTree(path, files)
-	if err != nil {
-		return err
-	}
-	return s.Move(root, path, replace)
-}
-
-// PrepareTree is the first half of [Stage.PublishTree]. It returns the folder,
-// synced within the stage, for [Stage.Move]. Errors name files by path.
+// PrepareTree makes a synced folder within the stage, which [Stage.Move] can then put at
+// path, whole or not at all. The files' paths are relative to it.
 func (s *Stage) PrepareTree(path string, files []File) (root string, err error) {
 	root = s.Scratch()
 	pending, folders := make([]Pending, len(files)), map[string]bool{}

@@ -32,14 +32,17 @@ func TestTreeOfManyFilesIsAllSynced(t *testing.T) {
 
 	stage, err := durable.NewStage(parent, "stage-")
 	require.NoError(t, err)
-	require.NoError(t, stage.PublishTree(filepath.Join(parent, "tree"), files, false))
+	root, err := stage.PrepareTree(filepath.Join(parent, "tree"), files)
+	require.NoError(t, err)
+	require.NoError(t, stage.Move(root, filepath.Join(parent, "tree"), false))
 	assert.EqualValues(t, len(files)+4, syncs.Load(), "the files, three folders and their parent")
 	for _, f := range files {
 		content, err := os.ReadFile(filepath.Join(parent, "tree", f.Path))
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(f.Content, content), f.Path)
 	}
-	assert.Error(t, stage.PublishTree(filepath.Join(parent, "other"), []durable.File{{Path: "../outside"}}, false))
+	_, err = stage.PrepareTree(filepath.Join(parent, "other"), []durable.File{{Path: "../outside"}})
+	assert.Error(t, err)
 }
 
 func TestRevokedStagePublishesNothing(t *testing.T) {
@@ -53,7 +56,8 @@ func TestRevokedStagePublishesNothing(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.ErrorIs(t, earlier.Install(pending...), durable.ErrRevoked)
-	assert.ErrorIs(t, earlier.PublishTree(path, []durable.File{{Path: "a/b"}}, true), durable.ErrRevoked)
+	_, err = earlier.PrepareTree(path, []durable.File{{Path: "a/b"}})
+	assert.ErrorIs(t, err, durable.ErrRevoked)
 	_, err = os.Stat(path)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -48,7 +49,7 @@ func isRead(file string) bool {
 func TestEveryDamagedFileIsNamed(t *testing.T) {
 	path := copyOf(t, fixture)
 	require.NoError(t, readAll(path))
-	another := must(os.ReadFile(filepath.Join(path, ".kurumi", "posterior", "chain-1")))
+	another := must.Get(os.ReadFile(filepath.Join(path, ".kurumi", "posterior", "chain-1")))
 	for file, content := range filesIn(t, path) {
 		if bytes.Equal(content, another) || !isRead(file) {
 			continue
@@ -71,25 +72,25 @@ func TestEveryDamagedFileIsNamed(t *testing.T) {
 
 func TestDamageAfterOpeningGivesNoNumbers(t *testing.T) {
 	path := saved(t, tracetest.Fill(t, small(2), 64, 64))
-	s := must(store.Open(path))
+	s := must.Get(store.Open(path))
 	require.NoError(t, s.Verify())
 	folder := filepath.Join(path, "posterior", "level")
-	require.NoError(t, os.WriteFile(filepath.Join(folder, "1.0.0"), must(os.ReadFile(filepath.Join(folder, "0.0.0"))), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "1.0.0"), must.Get(os.ReadFile(filepath.Join(folder, "0.0.0"))), 0o600))
 
 	values, err := s.Values("level[Kyoto]")
 	assert.Nil(t, values)
 	assert.ErrorContains(t, err, "1.0.0 has been altered")
 	_, err = diagnostics.CheckStore(s)
 	assert.ErrorIs(t, err, store.ErrCorrupt)
-	assert.Len(t, must(s.Values("sigma")), 128)
+	assert.Len(t, must.Get(s.Values("sigma")), 128)
 }
 
 func TestDamagedCheckpointIsRefused(t *testing.T) {
 	path := newPath(t)
-	s := must(store.Create(path, small(1), store.Options{}))
-	require.NoError(t, commit(must(s.Writer(0)), small(1), 0, 5))
+	s := must.Get(store.Create(path, small(1), store.Options{}))
+	require.NoError(t, commit(must.Get(s.Writer(0)), small(1), 0, 5))
 	manifest := filepath.Join(path, ".kurumi", "posterior", "chain-0")
-	require.NoError(t, os.WriteFile(manifest, bytes.Replace(must(os.ReadFile(manifest)), []byte("after 5"), []byte("after 6"), 1), 0o600))
+	require.NoError(t, os.WriteFile(manifest, bytes.Replace(must.Get(os.ReadFile(manifest)), []byte("after 5"), []byte("after 6"), 1), 0o600))
 	_, err := s.Writer(0)
 	assert.ErrorIs(t, err, store.ErrCorrupt)
 	requireDraws(t, path, small(1), 5)
@@ -115,7 +116,7 @@ func TestHugeClaimsAreRefusedAtOnce(t *testing.T) {
 	} {
 		path := copyOf(t, fixture)
 		file := filepath.Join(path, ".kurumi", c.file)
-		forge(t, file, []byte(strings.Replace(string(recordIn(must(os.ReadFile(file)))), c.old, c.huge, 1)))
+		forge(t, file, []byte(strings.Replace(string(recordIn(must.Get(os.ReadFile(file)))), c.old, c.huge, 1)))
 		assert.ErrorContains(t, readAll(path), c.want)
 	}
 }
@@ -138,7 +139,7 @@ func fuzzFiles(f *testing.F, folder string, include func(file string) bool, read
 
 // Whatever a file holds, the draws are either right or refused.
 func FuzzFile(f *testing.F) {
-	want := must(store.Load(fixture))
+	want := must.Get(store.Load(fixture))
 	fuzzFiles(f, fixture, isRead, func(t *testing.T, path, _ string, _ []byte) {
 		if got, err := store.Load(path); err == nil {
 			for c := range min(want.NumChains(), got.NumChains()) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -31,19 +32,19 @@ var fixtureOptions = store.Options{
 
 func TestVersion1StillOpens(t *testing.T) {
 	requireDraws(t, fixture, tracetest.Layout(2, 0), 70, 20)
-	s := must(store.Open(fixture))
+	s := must.Get(store.Open(fixture))
 	assert.Equal(t, tracetest.Variables(), s.Variables())
 	assert.Equal(t, fixtureOptions.Attributes, s.Attributes())
-	assert.Equal(t, fixtureOptions.Observed, must(s.Observed()))
-	assert.Equal(t, fixtureOptions.Constant, must(s.Constant()))
+	assert.Equal(t, fixtureOptions.Observed, must.Get(s.Observed()))
+	assert.Equal(t, fixtureOptions.Constant, must.Get(s.Constant()))
 	assert.True(t, s.Incomplete())
 	assert.True(t, math.IsNaN(s.Priors()[1].SD[1]))
-	tracetest.RequireSame(t, tracetest.Fill(t, small(2), 3, 3), must(s.OpenGroup(store.LogLikelihood)))
+	tracetest.RequireSame(t, tracetest.Fill(t, small(2), 3, 3), must.Get(s.OpenGroup(store.LogLikelihood)))
 }
 
 func TestVersion1StillGrows(t *testing.T) {
 	path, layout := copyOf(t, fixture), tracetest.Layout(2, 0)
-	w := must(must(store.Open(path)).Writer(1))
+	w := must.Get(must.Get(store.Open(path)).Writer(1))
 	require.NoError(t, errors.Join(commit(w, layout, 1, 70), w.Close()))
 	requireDraws(t, path, layout, 70, 70)
 }
@@ -60,9 +61,9 @@ func TestVersion1KeepsItsFoldersAndBlocks(t *testing.T) {
 	} {
 		layout.Variables, folders = append(layout.Variables, trace.Variable{Name: c[0]}), append(folders, c[1])
 	}
-	files := filesIn(t, must(store.Create(newPath(t), layout, store.Options{})).Path())
+	files := filesIn(t, must.Get(store.Create(newPath(t), layout, store.Options{})).Path())
 	for k, folder := range folders {
-		assert.Contains(t, string(files["posterior/"+folder+"/.zattrs"]), string(must(json.Marshal(layout.Variables[k].Name))), folder)
+		assert.Contains(t, string(files["posterior/"+folder+"/.zattrs"]), string(must.Get(json.Marshal(layout.Variables[k].Name))), folder)
 	}
 	assert.Contains(t, string(files[".kurumi/posterior/layout.json"]), `"block_draws":52428}`, "2^20 / (12 + 8)")
 }
@@ -70,9 +71,9 @@ func TestVersion1KeepsItsFoldersAndBlocks(t *testing.T) {
 // trace/testdata/readers.py wrote the store, with the command "foreign".
 func TestArviZStore(t *testing.T) {
 	const path = "testdata/arviz-zlib.zarr"
-	tr := must(store.Load(path))
+	tr := must.Get(store.Load(path))
 	assert.Equal(t, []int{5, 5}, tr.Lengths())
-	assert.Equal(t, []float64{4, 10, 16, 22, 28, 34, 40, 46, 52, 58}, must(tr.Values("effect[東京,0]")))
+	assert.Equal(t, []float64{4, 10, 16, 22, 28, 34, 40, 46, 52, 58}, must.Get(tr.Values("effect[東京,0]")))
 	assert.Equal(t, []int{7}, tr.Divergent())
 	_, err := store.Open(path)
 	assert.ErrorContains(t, err, "only store.Load reads it")

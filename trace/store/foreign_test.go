@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -42,19 +43,19 @@ func TestStoreWithoutItsRecordsIsRefused(t *testing.T) {
 			rewrite(t, path, suffix)
 		}
 		// Now all of it is another program's, though the attributes still name Kurumi.
-		assert.Equal(t, must(tr.Draws("level")), must(must(store.Load(path)).Draws("level")))
+		assert.Equal(t, must.Get(tr.Draws("level")), must.Get(must.Get(store.Load(path)).Draws("level")))
 	}
 }
 
 func TestAppendedGroupsStayInView(t *testing.T) {
 	path, layout := newPath(t), small(1)
-	s := must(store.Create(path, layout, store.Options{}))
+	s := must.Get(store.Create(path, layout, store.Options{}))
 	appended := filepath.Join(path, store.Predictions)
 	require.NoError(t, os.CopyFS(appended, os.DirFS("testdata/arviz-zlib.zarr/posterior")))
 	require.NoError(t, os.Mkdir(filepath.Join(path, "plots"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(appended, "k", ".zarray"), []byte(`{"cut sh`), 0o600))
 
-	w := must(s.Writer(0))
+	w := must.Get(s.Writer(0))
 	require.NoError(t, commit(w, layout, 0, 10))
 	assert.Equal(t, []int{1, 10}, zarrShape(t, path, "posterior/sigma"))
 	assert.Equal(t, []int{2, 5, 3, 2}, zarrShape(t, path, "predictions/effect"))

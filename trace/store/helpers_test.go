@@ -13,18 +13,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func newPath(t testing.TB) string { return filepath.Join(t.TempDir(), "fit.zarr") }
 
@@ -93,7 +87,7 @@ func copyOf(t testing.TB, folder string) string {
 // recordIn returns the record of one of the store's own files.
 func recordIn(content []byte) []byte {
 	var envelope struct{ Record json.RawMessage }
-	must(0, json.NewDecoder(bytes.NewReader(content)).Decode(&envelope))
+	must.Get(0, json.NewDecoder(bytes.NewReader(content)).Decode(&envelope))
 	return envelope.Record
 }
 
@@ -106,7 +100,7 @@ func forge(t testing.TB, path string, record []byte) {
 
 // overwrite does not empty the file first, which makes some file systems wait for the disk.
 func overwrite(t testing.TB, path string, content []byte) {
-	f := must(os.OpenFile(path, os.O_WRONLY, 0))
+	f := must.Get(os.OpenFile(path, os.O_WRONLY, 0))
 	_, err := f.Write(content)
 	require.NoError(t, errors.Join(err, f.Truncate(int64(len(content))), f.Close()))
 }
@@ -116,6 +110,6 @@ func zarrShape(t testing.TB, path, array string) []int {
 	var all struct {
 		Metadata map[string]struct{ Shape []int }
 	}
-	require.NoError(t, json.Unmarshal(must(os.ReadFile(filepath.Join(path, ".zmetadata"))), &all))
+	require.NoError(t, json.Unmarshal(must.Get(os.ReadFile(filepath.Join(path, ".zmetadata"))), &all))
 	return all.Metadata[array+"/.zarray"].Shape
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -40,7 +41,7 @@ func (s *steps) before(t *testing.T, step string) []string {
 
 func TestFoldersAboveANewStoreAreSynced(t *testing.T) {
 	top, seen := t.TempDir(), watchSteps(t)
-	must(store.Create(filepath.Join(top, "a", "b", "fit.zarr"), small(1), store.Options{}))
+	must.Get(store.Create(filepath.Join(top, "a", "b", "fit.zarr"), small(1), store.Options{}))
 	assert.Subset(t, seen.log, []string{"sync " + top, "sync " + filepath.Join(top, "a"), "sync " + filepath.Join(top, "a", "b")})
 }
 
@@ -48,7 +49,7 @@ func TestFoldersAboveANewStoreAreSynced(t *testing.T) {
 func TestMetadataFollowsWhatAnotherWriterLeftUnsynced(t *testing.T) {
 	for _, unsynced := range []string{".kurumi/posterior", "posterior/draw"} {
 		path, layout := newPath(t), small(1)
-		s, folder := must(store.Create(path, layout, store.Options{})), filepath.Join(path, unsynced)
+		s, folder := must.Get(store.Create(path, layout, store.Options{})), filepath.Join(path, unsynced)
 		var renamed bool
 		intercept(t, func(step, at string) error {
 			if step == "rename" && filepath.Dir(at) == folder {
@@ -58,10 +59,10 @@ func TestMetadataFollowsWhatAnotherWriterLeftUnsynced(t *testing.T) {
 			}
 			return nil
 		})
-		require.ErrorIs(t, commit(must(s.Writer(0)), layout, 0, 600), syscall.EIO)
+		require.ErrorIs(t, commit(must.Get(s.Writer(0)), layout, 0, 600), syscall.EIO)
 
 		seen := watchSteps(t)
-		require.NoError(t, must(s.Writer(0)).Close())
+		require.NoError(t, must.Get(s.Writer(0)).Close())
 		assert.Equal(t, []int{1, 600}, zarrShape(t, path, "posterior/sigma"))
 		assert.Contains(t, seen.before(t, "rename "+filepath.Join(path, ".zmetadata")), "sync "+folder)
 	}
@@ -69,7 +70,7 @@ func TestMetadataFollowsWhatAnotherWriterLeftUnsynced(t *testing.T) {
 
 func TestRemovedGroupLosesItsRecordsBeforeItsChunks(t *testing.T) {
 	tr := tracetest.Fill(t, small(1), 3)
-	s := must(store.Open(saved(t, tr)))
+	s := must.Get(store.Open(saved(t, tr)))
 	require.NoError(t, s.SaveGroup(store.Prior, tr))
 	seen := watchSteps(t)
 	require.NoError(t, s.RemoveGroup(store.Prior))

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -25,13 +26,13 @@ func TestRoundTrip(t *testing.T) {
 		"complete":   tracetest.Fill(t, tracetest.Layout(2, 70), 70, 70),
 		"incomplete": tracetest.Fill(t, tracetest.Layout(3, 200), 0, 40, 130),
 		"empty":      tracetest.Fill(t, tracetest.Layout(1, 0), 0),
-		"thinned":    must(tracetest.Fill(t, small(1), 100).Thin(7)),
-		"odd values": must(trace.FromChains(map[string][][]float64{"x": {odd, odd[:2]}})),
+		"thinned":    must.Get(tracetest.Fill(t, small(1), 100).Thin(7)),
+		"odd values": must.Get(trace.FromChains(map[string][][]float64{"x": {odd, odd[:2]}})),
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := saved(t, tr)
-			tracetest.RequireSame(t, tr, must(store.Open(path)))
-			tracetest.RequireSame(t, tr, must(store.Load(path)))
+			tracetest.RequireSame(t, tr, must.Get(store.Open(path)))
+			tracetest.RequireSame(t, tr, must.Get(store.Load(path)))
 		})
 	}
 }
@@ -50,10 +51,10 @@ func requireColumns(t require.TestingT, tr *trace.Trace, g *store.Group) {
 	require.Equal(t, slices.Repeat([]int{1}, len(seen)), seen)
 	for _, v := range tr.Variables() {
 		if name := v.ElementName(v.Size() / 3); name != "" {
-			require.Equal(t, must(tr.Values(name)), must(g.Values(name)))
+			require.Equal(t, must.Get(tr.Values(name)), must.Get(g.Values(name)))
 		}
 	}
-	require.Equal(t, tr.Divergent(), must(g.Divergent()))
+	require.Equal(t, tr.Divergent(), must.Get(g.Divergent()))
 }
 
 func TestAnyShapeReadsBack(t *testing.T) {
@@ -62,10 +63,10 @@ func TestAnyShapeReadsBack(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		layout := trace.Layout{Chains: 1, Variables: []trace.Variable{{Name: "a", Dims: dims.Draw(r, "a")}, {Name: "b"}}}
 		draws := rapid.IntRange(0, 140).Draw(r, "draws")
-		w := must(must(store.Create(path, layout, store.Options{Overwrite: true})).Writer(0))
+		w := must.Get(must.Get(store.Create(path, layout, store.Options{Overwrite: true})).Writer(0))
 		require.NoError(r, commit(w, layout, 0, draws))
 		requireDraws(t, path, layout, draws)
-		requireColumns(r, tracetest.Fill(t, layout, draws), &must(store.Open(path)).Group)
+		requireColumns(r, tracetest.Fill(t, layout, draws), &must.Get(store.Open(path)).Group)
 	})
 }
 
@@ -74,19 +75,19 @@ func TestTraceLargerThanABatch(t *testing.T) {
 		{Name: "first"}, {Name: "wide", Dims: []trace.Dim{{Size: 70}, {Size: 41}}}, {Name: "last", Dims: []trace.Dim{{Size: 5}}},
 	}}
 	tr := tracetest.Fill(t, layout, 70, 3)
-	requireColumns(t, tr, &must(store.Open(saved(t, tr))).Group)
+	requireColumns(t, tr, &must.Get(store.Open(saved(t, tr))).Group)
 }
 
 func TestSelect(t *testing.T) {
 	tr := tracetest.Fill(t, tracetest.Layout(1, 5), 5)
 	path := saved(t, tr)
 	require.NoError(t, os.RemoveAll(filepath.Join(path, "posterior", "cube")))
-	s := must(store.Open(path))
+	s := must.Get(store.Open(path))
 
-	part := must(must(s.Select("切片", "effect", "切片")).Load())
+	part := must.Get(must.Get(s.Select("切片", "effect", "切片")).Load())
 	assert.Equal(t, 7, part.Width())
-	assert.Equal(t, must(tr.Draws("effect")), must(part.Draws("effect")))
-	assert.Equal(t, must(tr.LogPrior("level")), must(part.LogPrior("level")))
+	assert.Equal(t, must.Get(tr.Draws("effect")), must.Get(part.Draws("effect")))
+	assert.Equal(t, must.Get(tr.LogPrior("level")), must.Get(part.LogPrior("level")))
 	_, err := s.Select("efect")
 	assert.ErrorContains(t, err, `did you mean "effect"`)
 }
@@ -108,8 +109,8 @@ func TestAnyNameStaysInside(t *testing.T) {
 	path, tr := filepath.Join(outer, "deep", "er", "fit.zarr"), tracetest.Fill(t, layout, 3)
 	require.NoError(t, store.Save(path, tr, store.Options{Constant: data}))
 
-	tracetest.RequireSame(t, tr, must(store.Load(path)))
-	assert.Equal(t, data, must(must(store.Open(path)).Constant()))
+	tracetest.RequireSame(t, tr, must.Get(store.Load(path)))
+	assert.Equal(t, data, must.Get(must.Get(store.Open(path)).Constant()))
 	for file := range filesIn(t, outer) {
 		inside, ok := strings.CutPrefix(file, "deep/er/fit.zarr/")
 		assert.True(t, ok && strings.Count(inside, "/") <= 2, file)
@@ -123,7 +124,7 @@ func TestAnyNameStaysInside(t *testing.T) {
 func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	tr := tracetest.Fill(t, small(1), 3)
 	path := saved(t, tr)
-	before, old := filesIn(t, path), must(store.Open(path))
+	before, old := filesIn(t, path), must.Get(store.Open(path))
 	assert.ErrorIs(t, store.Save(path, tr, store.Options{}), fs.ErrExist)
 	assert.Error(t, store.Save(path, tr, store.Options{Overwrite: true, Observed: []trace.Data{{Name: "short"}}}))
 	assert.Equal(t, before, filesIn(t, path))
@@ -134,7 +135,7 @@ func TestNothingIsOverwrittenUnasked(t *testing.T) {
 	assert.ErrorContains(t, err, "has changed since it was opened")
 
 	parent := filepath.Dir(path)
-	assert.Len(t, must(os.ReadDir(parent)), 1)
+	assert.Len(t, must.Get(os.ReadDir(parent)), 1)
 	assert.ErrorIs(t, store.Save(parent, tr, store.Options{Overwrite: true}), fs.ErrExist)
 	assert.ErrorIs(t, store.Save(filepath.Join(path, ".zattrs"), tr, store.Options{Overwrite: true}), fs.ErrExist)
 	assert.NoError(t, store.Save(t.TempDir(), tr, store.Options{}), "an empty folder holds nothing to lose")
@@ -153,11 +154,11 @@ func TestWhatOthersWroteIsNeverDeleted(t *testing.T) {
 	assert.ErrorIs(t, store.Save(project, tr, store.Options{Overwrite: true}), fs.ErrExist)
 	assert.FileExists(t, settings)
 
-	s := must(store.Open(saved(t, tr)))
+	s := must.Get(store.Open(saved(t, tr)))
 	added, plot := plant(s.Path(), store.LogLikelihood, ".zattrs"), plant(s.Path(), "plots", "trace.svg")
 	assert.ErrorIs(t, s.SaveGroup(store.LogLikelihood, tr), fs.ErrExist)
 	assert.NoError(t, s.RemoveGroup("plots"))
-	assert.Equal(t, "{}", string(must(os.ReadFile(added))))
+	assert.Equal(t, "{}", string(must.Get(os.ReadFile(added))))
 	assert.FileExists(t, plot)
 
 	// A crash while a group is added leaves its arrays without their records.
@@ -179,11 +180,11 @@ func TestStoreGoesWhereALinkLeads(t *testing.T) {
 
 func TestGroups(t *testing.T) {
 	path := saved(t, tracetest.Fill(t, small(2), 5, 5))
-	s, prior := must(store.Open(path)), tracetest.Fill(t, tracetest.Layout(1, 9), 9)
+	s, prior := must.Get(store.Open(path)), tracetest.Fill(t, tracetest.Layout(1, 9), 9)
 	require.NoError(t, s.SaveGroup(store.Prior, prior))
 	assert.ErrorIs(t, s.SaveGroup(store.Prior, prior), fs.ErrExist)
-	assert.Equal(t, []string{"posterior", "prior"}, must(s.Groups()))
-	tracetest.RequireSame(t, prior, must(s.OpenGroup(store.Prior)))
+	assert.Equal(t, []string{"posterior", "prior"}, must.Get(s.Groups()))
+	tracetest.RequireSame(t, prior, must.Get(s.OpenGroup(store.Prior)))
 	assert.Equal(t, []int{1, 9, 3, 2}, zarrShape(t, path, "prior/effect"))
 	assert.Equal(t, []int{2, 5}, zarrShape(t, path, "posterior/sigma"))
 
@@ -204,10 +205,10 @@ func TestGroups(t *testing.T) {
 func TestZarrViewAgrees(t *testing.T) {
 	tr := tracetest.Fill(t, tracetest.Layout(2, 70), 70, 70)
 	path := saved(t, tr)
-	cube := must(zarr.Open(filepath.Join(path, "posterior", "cube")))
-	assert.Equal(t, slices.Concat(must(tr.Draws("cube"))...), must(cube.Numbers()))
+	cube := must.Get(zarr.Open(filepath.Join(path, "posterior", "cube")))
+	assert.Equal(t, slices.Concat(must.Get(tr.Draws("cube"))...), must.Get(cube.Numbers()))
 	assert.Equal(t, []string{"chain", "draw", "cube_dim_0", "cube_dim_1", "cube_dim_2"}, cube.Dimensions)
-	assert.Nil(t, must(zarr.Open(filepath.Join(path, "sample_stats", "diverging"))).Fill)
+	assert.Nil(t, must.Get(zarr.Open(filepath.Join(path, "sample_stats", "diverging"))).Fill)
 }
 
 func TestNothingOpenGivesErrors(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -28,17 +29,17 @@ func intercept(t *testing.T, f func(step, path string) error) {
 
 func TestOnlyCommittedDrawsCount(t *testing.T) {
 	path, layout := newPath(t), small(2)
-	s := must(store.Create(path, layout, store.Options{}))
-	first, second := must(s.Writer(0)), must(s.Writer(1))
+	s := must.Get(store.Create(path, layout, store.Options{}))
+	first, second := must.Get(s.Writer(0)), must.Get(s.Writer(1))
 	require.NoError(t, commit(first, layout, 0, 70))
 	require.NoError(t, commit(second, layout, 1, 20))
-	early := must(store.Open(path))
+	early := must.Get(store.Open(path))
 	require.NoError(t, extend(second, layout, 1, 200))
 	require.NoError(t, second.Close())
 	requireDraws(t, path, layout, 70, 20)
 	assert.Equal(t, []int{2, 20, 3}, zarrShape(t, path, "posterior/level"))
 
-	second = must(s.Writer(1))
+	second = must.Get(s.Writer(1))
 	assert.Equal(t, "after 20", string(second.Resumed().State))
 	require.NoError(t, commit(second, layout, 1, 128))
 	requireDraws(t, path, layout, 70, 128)
@@ -50,14 +51,14 @@ func TestOnlyCommittedDrawsCount(t *testing.T) {
 func TestReadingWhileChainsWrite(t *testing.T) {
 	const draws = 300
 	path, layout := newPath(t), small(3)
-	s := must(store.Create(path, layout, store.Options{}))
+	s := must.Get(store.Create(path, layout, store.Options{}))
 	var wg sync.WaitGroup
 	var running atomic.Int64
 	running.Store(3)
 	for c := range layout.Chains {
 		wg.Go(func() {
 			defer running.Add(-1)
-			w := must(s.Writer(c))
+			w := must.Get(s.Writer(c))
 			for n := 10; n <= draws; n += 10 {
 				assert.NoError(t, commit(w, layout, c, n))
 			}
@@ -66,9 +67,9 @@ func TestReadingWhileChainsWrite(t *testing.T) {
 	}
 	for running.Load() > 0 {
 		shown := zarrShape(t, path, "posterior/sigma")[1]
-		now := must(store.Open(path))
+		now := must.Get(store.Open(path))
 		assert.LessOrEqual(t, shown, slices.Min(now.Lengths()))
-		assert.Equal(t, must(tracetest.Fill(t, layout, now.Lengths()...).Values("level[2]")), must(now.Values("level[2]")))
+		assert.Equal(t, must.Get(tracetest.Fill(t, layout, now.Lengths()...).Values("level[2]")), must.Get(now.Values("level[2]")))
 	}
 	wg.Wait()
 	assert.Equal(t, []int{3, draws}, zarrShape(t, path, "posterior/sigma"))
@@ -81,16 +82,16 @@ func TestEarlierWriterCanChangeNothing(t *testing.T) {
 	layout := small(1)
 	for pauseAt := int64(1); ; pauseAt++ {
 		path := newPath(t)
-		s := must(store.Create(path, layout, store.Options{}))
-		old := must(s.Writer(0))
+		s := must.Get(store.Create(path, layout, store.Options{}))
+		old := must.Get(s.Writer(0))
 		require.NoError(t, commit(old, layout, 0, 10))
 
 		var renames atomic.Int64
 		var before map[string][]byte
 		intercept(t, func(step, _ string) error {
 			if step == "rename" && renames.Add(1) == pauseAt {
-				w := must(s.Writer(0))
-				must(0, errors.Join(commit(w, layout, 0, 100), w.Close()))
+				w := must.Get(s.Writer(0))
+				must.Get(0, errors.Join(commit(w, layout, 0, 100), w.Close()))
 				before = filesIn(t, path)
 			}
 			return nil
@@ -113,8 +114,8 @@ func TestEveryFailedStepLeavesACommit(t *testing.T) {
 	layout := small(1)
 	for failAt := int64(1); ; failAt++ {
 		path := newPath(t)
-		s := must(store.Create(path, layout, store.Options{}))
-		w := must(s.Writer(0))
+		s := must.Get(store.Create(path, layout, store.Options{}))
+		w := must.Get(s.Writer(0))
 		require.NoError(t, commit(w, layout, 0, 10))
 
 		var steps atomic.Int64
@@ -135,7 +136,7 @@ func TestEveryFailedStepLeavesACommit(t *testing.T) {
 		require.ErrorIs(t, err, syscall.ENOSPC)
 		require.ErrorContains(t, err, path)
 
-		w = must(s.Writer(0))
+		w = must.Get(s.Writer(0))
 		require.Contains(t, []int{10, 70}, w.Len())
 		require.Equal(t, fmt.Sprint("after ", w.Len()), string(w.Resumed().State))
 		requireDraws(t, path, layout, w.Len())
@@ -155,13 +156,13 @@ func TestFailedCreationLeavesNothing(t *testing.T) {
 		})
 		path := newPath(t)
 		require.ErrorIs(t, store.Save(path, tracetest.Fill(t, small(1), 3), store.Options{}), syscall.EIO)
-		require.Empty(t, must(os.ReadDir(filepath.Dir(path))))
+		require.Empty(t, must.Get(os.ReadDir(filepath.Dir(path))))
 	}
 }
 
 func TestManifestFollowsSyncedChunks(t *testing.T) {
 	layout := small(1)
-	w := must(must(store.Create(newPath(t), layout, store.Options{})).Writer(0))
+	w := must.Get(must.Get(store.Create(newPath(t), layout, store.Options{})).Writer(0))
 	var mu sync.Mutex
 	var log []string
 	intercept(t, func(step, path string) error {
@@ -184,8 +185,8 @@ func TestManifestFollowsSyncedChunks(t *testing.T) {
 
 func TestLastWriterToCloseShowsFinalCommits(t *testing.T) {
 	path, layout := newPath(t), small(2)
-	s := must(store.Create(path, layout, store.Options{}))
-	writers := []*store.Writer{must(s.Writer(0)), must(s.Writer(1))}
+	s := must.Get(store.Create(path, layout, store.Options{}))
+	writers := []*store.Writer{must.Get(s.Writer(0)), must.Get(s.Writer(1))}
 	for c, w := range writers {
 		require.NoError(t, errors.Join(extend(w, layout, c, 600), w.Commit(store.Checkpoint{Final: true}), w.Wait()))
 	}
@@ -193,19 +194,19 @@ func TestLastWriterToCloseShowsFinalCommits(t *testing.T) {
 	requireDraws(t, path, layout, 600, 600)
 	require.NoError(t, writers[1].Close())
 	assert.Equal(t, []int{2, 600}, zarrShape(t, path, "posterior/sigma"))
-	assert.Equal(t, 599.0, must(must(zarr.Open(filepath.Join(path, "posterior", "draw"))).Numbers())[599])
+	assert.Equal(t, 599.0, must.Get(must.Get(zarr.Open(filepath.Join(path, "posterior", "draw"))).Numbers())[599])
 }
 
 // A block's memory is used again, for other draws and other chains.
 func TestChunkHoldsNothingButItsDraws(t *testing.T) {
 	path, layout := newPath(t), small(1)
-	require.NoError(t, commit(must(must(store.Create(path, layout, store.Options{})).Writer(0)), layout, 0, 3*64+1))
+	require.NoError(t, commit(must.Get(must.Get(store.Create(path, layout, store.Options{})).Writer(0)), layout, 0, 3*64+1))
 	assert.Equal(t, make([]byte, 8*63), filesIn(t, path)["posterior/sigma/0.3"][8:])
 }
 
 func TestGroupIsSavedWholeOrNotAtAll(t *testing.T) {
 	tr := tracetest.Fill(t, small(2), 70, 70)
-	s := must(store.Open(saved(t, tr)))
+	s := must.Get(store.Open(saved(t, tr)))
 	for failAt := int64(1); ; failAt += 3 {
 		var steps atomic.Int64
 		intercept(t, func(string, string) error {
@@ -222,24 +223,24 @@ func TestGroupIsSavedWholeOrNotAtAll(t *testing.T) {
 			return
 		}
 		require.ErrorIs(t, err, syscall.ENOSPC)
-		require.Equal(t, []string{store.Posterior}, must(s.Groups()))
+		require.Equal(t, []string{store.Posterior}, must.Get(s.Groups()))
 		require.Nil(t, zarrShape(t, s.Path(), "prior/sigma"))
 	}
 }
 
 func TestGroupWhoseSourceFailsLeavesNothing(t *testing.T) {
 	tr := tracetest.Fill(t, small(2), 70, 70)
-	path, source := saved(t, tr), must(store.Open(saved(t, tr)))
+	path, source := saved(t, tr), must.Get(store.Open(saved(t, tr)))
 	require.NoError(t, os.Remove(filepath.Join(source.Path(), "posterior", "sigma", "1.0")))
 	before := filesIn(t, path)
-	require.ErrorIs(t, must(store.Open(path)).SaveGroup(store.Prior, source), store.ErrCorrupt)
+	require.ErrorIs(t, must.Get(store.Open(path)).SaveGroup(store.Prior, source), store.ErrCorrupt)
 	assert.Equal(t, before, filesIn(t, path))
 }
 
 func TestCommitQueuesBehindAFullBlock(t *testing.T) {
 	for _, failure := range []error{nil, syscall.ENOSPC} {
 		path, layout, disk := newPath(t), small(1), make(chan struct{})
-		w := must(must(store.Create(path, layout, store.Options{})).Writer(0))
+		w := must.Get(must.Get(store.Create(path, layout, store.Options{})).Writer(0))
 		var first sync.Once
 		intercept(t, func(string, string) (err error) {
 			first.Do(func() {
