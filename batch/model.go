@@ -73,5 +73,7 @@ func (m Model) on(key string, data Data) (b built, err error) {
 	if err != nil {
 		return b, err
 	}
-	return built{r.Model, regression.Describe(r, key), r.Table}, nil
+	about := regression.Describe(r, key)
+	about.SumRows(r)
+	return built{r.Model, about, r.Table}, nil
 }

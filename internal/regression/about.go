@@ -49,19 +49,25 @@ func Describe(r *formula.Regression, source string) *About {
 	for _, warning := range r.Warnings {
 		a.Findings = append(a.Findings, diagnostics.Finding{Kind: UncentredSlope, Message: warning})
 	}
-	cells := fnv.New64a()
-	fmt.Fprintln(cells, r.Dropped)
 	for _, column := range r.Columns() {
-		saved := describeColumn(column)
-		a.Columns = append(a.Columns, saved)
-		fmt.Fprintf(cells, "%q", saved.Levels)
-		_ = binary.Write(cells, binary.LittleEndian, saved.values(column)) // A hash cannot fail.
+		a.Columns = append(a.Columns, describeColumn(column))
 		if err := column.CheckLabels(); err != nil {
 			a.Findings = append(a.Findings, diagnostics.Finding{Kind: SimilarLabels, Message: "Check " + err.Error() + "."})
 		}
 	}
-	a.RowsSum = fmt.Sprintf("%x", cells.Sum64())
 	return a
+}
+
+// SumRows sets RowsSum from the regression that was described. It reads every cell,
+// and only a batch needs it.
+func (a *About) SumRows(r *formula.Regression) {
+	cells := fnv.New64a()
+	fmt.Fprintln(cells, r.Dropped)
+	for j, column := range r.Columns() {
+		fmt.Fprintf(cells, "%q", a.Columns[j].Levels)
+		_ = binary.Write(cells, binary.LittleEndian, a.Columns[j].values(column)) // A hash cannot fail.
+	}
+	a.RowsSum = fmt.Sprintf("%x", cells.Sum64())
 }
 
 // DescribeDropped says how many rows were left out.
