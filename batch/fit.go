@@ -49,8 +49,15 @@ func (j *Job) load(offset int64) (*fit, error) {
 
 var errNoModel = errors.New("there is no model; make one with batch.Rebind, batch.Func or batch.Formula")
 
-// build makes the fit's model. Its error is the data set's.
-func (f *fit) build() error {
+// build makes the fit's model, and compiles it for its identity. Its error is the data set's.
+func (f *fit) build() (err error) {
+	if err = f.makeModel(); err == nil {
+		f.identity, err = mcmc.Identify(f.model, f.options)
+	}
+	return err
+}
+
+func (f *fit) makeModel() error {
 	if f.packed.Mistake != "" {
 		return errors.New(f.packed.Mistake)
 	}
@@ -58,10 +65,7 @@ func (f *fit) build() error {
 	if f.packed = (packedData{}); err != nil {
 		return err
 	}
-	if f.built, err = f.job.model.on(f.key, data); err != nil {
-		return err
-	}
-	f.identity, err = mcmc.Identify(f.model, f.options)
+	f.built, err = f.job.model.on(f.key, data)
 	return err
 }
 

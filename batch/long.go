@@ -25,7 +25,7 @@ func (j *Job) Advance(ctx context.Context, number, chain int) (Turn, error) {
 	if err != nil {
 		return 0, j.explain(err)
 	}
-	if count, err := f.stored(); err != nil || count.Done > 0 || f.build() != nil {
+	if count, err := f.stored(); err != nil || count.Done > 0 || f.makeModel() != nil {
 		return FitOver, j.explain(err)
 	}
 	if err := j.checkCurrent(); err != nil { // The model may have taken long to build.
