@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kurumi-mcmc/kurumi/internal/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 )
 
@@ -66,7 +67,7 @@ func claim(path string) (folder, error) {
 	if slices.ContainsFunc(entries, foreign) && !IsFolder(path) { // Another run may just have claimed it.
 		return "", fmt.Errorf("%s has other files, and is not the folder of a batch; choose a new or empty one", path)
 	}
-	return folder(path), os.MkdirAll(string(folder(path).records()), 0o777)
+	return folder(path), durable.MakeFolders(string(folder(path).records()))
 }
 
 // checkKeys makes sure that each data set has files of its own.
