@@ -99,21 +99,22 @@ func (flags fitFlags) split(cmd *cobra.Command, data *table.Table, text string) 
 		return nil, err
 	}
 	for _, name := range flags.batch.by {
-		if column, _ := data.Column(name); column.CheckLabels() != nil {
-			cmd.PrintErrln(printable("Check " + column.CheckLabels().Error() + "."))
+		column, _ := data.Column(name) // By has found it.
+		if err := column.CheckLabels(); err != nil {
+			cmd.PrintErrln(printable("Check " + err.Error() + "."))
 		}
 	}
-	mistake := errors.New("the table has no rows")
-	var first error
+	var mistake error
 	for _, set := range sets {
 		_, err := formula.Build(set.Table, text, flags.model)
-		if first = cmp.Or(first, err); err == nil || err.Error() != first.Error() {
+		if mistake = cmp.Or(mistake, err); err == nil || err.Error() != mistake.Error() {
 			return sets, nil
 		}
-		mistake = err
 	}
-	if _, err := formula.Build(data, text, flags.model); errors.Is(mistake, table.ErrNoColumn) && !errors.Is(err, table.ErrNoColumn) {
-		return nil, errors.New("the formula uses a column of --by, which is the same in all the rows of a fit; take it out of one of them")
+	if errors.Is(mistake, table.ErrNoColumn) {
+		if _, err := formula.Build(data, text, flags.model); !errors.Is(err, table.ErrNoColumn) {
+			return nil, errors.New("the formula uses a column of --by, which is the same in all the rows of a fit; take it out of one of them")
+		}
 	}
-	return nil, mistake
+	return nil, cmp.Or(mistake, errors.New("the table has no rows"))
 }
