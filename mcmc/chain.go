@@ -200,7 +200,8 @@ func (c *chain) step() error {
 // record computes what a trace keeps of the chain's position.
 func (c *chain) record() (values, logPriors []float64, rest float64) {
 	values, logPriors = c.row[:c.run.width], c.row[c.run.width:]
-	return values, logPriors, c.evaluator.Record(c.sampler.Position(), values, logPriors)
+	rest, _ = c.evaluator.Record(c.sampler.Position(), values, logPriors)
+	return values, logPriors, rest
 }
 
 func (c *chain) keptDraws() int {

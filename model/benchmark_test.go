@@ -3,7 +3,9 @@ package model_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -101,4 +103,45 @@ func BenchmarkCompile100000Parameters(b *testing.B) {
 			compile(b, m)
 		}
 	})
+}
+
+func BenchmarkPriorStart(b *testing.B) {
+	scalars := func(mean func(previous, sum model.Expr) model.Expr) func() *model.Model {
+		return func() *model.Model {
+			m := model.New()
+			previous := m.Param("first", dist.Normal(0, 1))
+			sum := previous
+			for i := range 10_000 {
+				previous = m.Param(fmt.Sprint("x", i), dist.Normal(mean(previous, sum), 1))
+				sum = sum.Scale(0.5).Add(previous.Scale(0.1))
+			}
+			return m
+		}
+	}
+	for name, build := range map[string]func() *model.Model{
+		"regression": func() *model.Model { return regression([]float64{1, 2, 4}, []float64{3, 4, 4}) },
+		"vector": func() *model.Model {
+			return hierarchy(func(mu, s, _ model.Expr) dist.Distribution { return dist.Normal(mu, s) }, 100_000)
+		},
+		"scalars":    scalars(func(_, _ model.Expr) model.Expr { return autodiff.Const(0) }),
+		"walk":       scalars(func(previous, _ model.Expr) model.Expr { return previous }),
+		"cumulative": scalars(func(_, sum model.Expr) model.Expr { return sum }),
+	} {
+		b.Run(name, func(b *testing.B) {
+			var first time.Duration
+			r := random()
+			for range b.N {
+				b.StopTimer()
+				p, err := build().CompileRecentred()
+				require.NoError(b, err)
+				e, began := p.NewEvaluator(), time.Now()
+				_, err = p.PriorStart(r, e, nil)
+				first += time.Since(began)
+				require.NoError(b, err)
+				b.StartTimer()
+				_, _ = p.PriorStart(r, e, nil)
+			}
+			b.ReportMetric(float64(first)/float64(b.N), "ns/first")
+		})
+	}
 }

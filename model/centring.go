@@ -133,6 +133,12 @@ func (c *centring) logDensity() Expr {
 	return points.Add(c.form.Guard.Sum()).Add(c.scale.GreaterEq(autodiff.Const(0)).Log())
 }
 
+// logJacobian is that of the map from the coordinates to μ + σ·z, which are the
+// coordinates of the model as written.
+func (c *centring) logJacobian() Expr {
+	return c.scale.Log().Sub(c.now.shaped(c.shape).precision(c.scale).Log().Scale(0.5)).Sum()
+}
+
 // unconstrain returns the coordinates of a value before any centring: its z.
 func (c *centring) unconstrain(value Expr) Expr {
 	mean := c.form.Location

@@ -27,7 +27,11 @@ func hierarchy(prior func(mean, scale, factor model.Expr) dist.Distribution, siz
 }
 
 func record(p *model.Posterior, e *model.Evaluator, position []float64) []float64 {
-	values := make([]float64, p.Dim())
+	size := 0
+	for _, v := range p.Variables() {
+		size += v.Size()
+	}
+	values := make([]float64, size)
 	e.Record(position, values, make([]float64, len(p.Priors())))
 	return values
 }
@@ -73,6 +77,8 @@ func TestCentringIsAChangeOfVariables(t *testing.T) {
 			toPlain(back, position)
 			want, _ := logDensity(plain, back...)
 			assert.InDelta(t, want+logDet, e.LogDensityGradient(position, gradient), 1e-7)
+			_, centring := e.Record(position, make([]float64, dim), make([]float64, len(p.Priors())))
+			assert.InDelta(t, want, e.LogDensityGradient(position, gradient)-centring, 1e-10)
 
 			// Reshaping moves the coordinates of draws, but not their values.
 			positions, gradients := normals(r, 10*dim), make([]float64, 10*dim)
@@ -104,6 +110,17 @@ func TestCentringFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 		assert.InEpsilonSlice(t, []float64{1e3 / unit, 2 / unit, 1e-3 / unit}, e.Settings()[:3], 1e-4)
 		assert.Error(t, e.Restore(slices.Repeat([]float64{math.NaN()}, 9)))
 	}
+}
+
+func TestAsWrittenHasNoCentringAndAnglesInThePlane(t *testing.T) {
+	m := model.New()
+	m.Param("effect", dist.Normal(0, m.Param("log scale", dist.Flat()).Exp()))
+	m.Param("angle", dist.VonMises(0, 1))
+	p, err := m.CompileAsWritten()
+	require.NoError(t, err)
+	e := p.NewEvaluator()
+	assert.Empty(t, e.Settings())
+	assert.InDeltaSlice(t, []float64{1, 0.5, math.Pi / 2}, record(p, e, []float64{1, 0.5, 0, 1}), 1e-15)
 }
 
 func TestConstantScalesAreLeftAlone(t *testing.T) {

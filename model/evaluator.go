@@ -29,17 +29,19 @@ func (e *Evaluator) LogDensityGradient(position, gradient []float64) float64 {
 }
 
 // Record stores what a trace keeps of a position: the elements of
-// [Posterior.Variables] and the log density of each of [Posterior.Priors]. It
-// returns the part of the log density that is not likelihood, so that the log
-// likelihood needs no second pass over the data. It returns NaN if a slice has
-// the wrong length.
-func (e *Evaluator) Record(position, values, logPriors []float64) (rest float64) {
+// [Posterior.Variables] and the log density of each of [Posterior.Priors].
+//
+// It returns two parts of the log density. Less rest, that is the log likelihood,
+// which so needs no second pass over the data. Less centring, it is the log density
+// under [Model.CompileAsWritten], whatever [Evaluator.Reshape] has chosen. Both are
+// NaN if a slice has the wrong length.
+func (e *Evaluator) Record(position, values, logPriors []float64) (rest, centring float64) {
 	all := e.record.Values(position)
-	if len(all) != len(values)+len(logPriors)+1 || len(logPriors) != len(e.posterior.priors) {
-		return math.NaN()
+	if len(all) != len(values)+len(logPriors)+2 || len(logPriors) != len(e.posterior.priors) {
+		return math.NaN(), math.NaN()
 	}
 	copy(logPriors, all[copy(values, all):])
-	return all[len(all)-1]
+	return all[len(all)-2], all[len(all)-1]
 }
 
 // Cost estimates the nanoseconds of one gradient, from the model alone.

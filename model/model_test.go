@@ -49,7 +49,7 @@ func TestRecordKeepsPriorAndLikelihoodApart(t *testing.T) {
 	p := compile(t, regression(xs, ys))
 	values, logPriors := make([]float64, 3), make([]float64, 3)
 	total, _ := logDensity(p, position...)
-	rest := p.NewEvaluator().Record(position, values, logPriors)
+	rest, _ := p.NewEvaluator().Record(position, values, logPriors)
 
 	_, likelihood := regressionDensity(xs, ys, nil, position)
 	assert.InEpsilon(t, likelihood, total-rest, 1e-12)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -22,12 +23,15 @@ type Posterior struct {
 	density   *autodiff.Program
 	record    *autodiff.Program
 	centrings []*centring
+	mode      mode
 	survey    *autodiff.Program // of the centrings, if there are any
+	ancestry  func() *ancestry  // prepared on first use
 }
 
 // unknown is a site that has coordinates in a position.
 type unknown struct {
-	Site
+	Site           // in terms of the coordinates
+	declared  Site // in terms of the values of earlier unknowns
 	transform transform
 	free      Expr
 	start     int
@@ -46,6 +50,7 @@ type mode uint8
 const (
 	plain mode = iota
 	withoutJacobian
+	asWritten
 	recentred
 )
 
@@ -63,6 +68,11 @@ func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(
 // a scale that varies. Those start non-centred, and [Evaluator.Reshape] centres
 // them as far as suits the data. An angle is a point in the plane.
 func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(recentred) }
+
+// CompileAsWritten returns the posterior that samplers draw from when automatic
+// centring is off. It is that of [Model.Compile], except that an angle is a point
+// in the plane.
+func (m *Model) CompileAsWritten() (*Posterior, error) { return m.compile(asWritten) }
 
 func (m *Model) compile(how mode) (p *Posterior, err error) {
 	if m.Err() != nil {
@@ -83,15 +93,15 @@ func (m *Model) compile(how mode) (p *Posterior, err error) {
 type assembly struct {
 	*Posterior
 	constrained               autodiff.Substitution
-	mode                      mode
 	dim                       int
 	likelihood, rest          []Expr // the terms of the log density
+	centringJacobians         []Expr // the part of rest that a model as written lacks
 	values, derived, topLevel []Expr // what a draw records
 	derivedVariables          []trace.Variable
 }
 
 func newPosterior(sites []Site, how mode) (*Posterior, error) {
-	a := assembly{Posterior: &Posterior{}, constrained: autodiff.Substitution{}, mode: how}
+	a := assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
 	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
 		if err := a.add(site); err != nil {
@@ -107,17 +117,19 @@ func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	if a.density, err = autodiff.Compile(rest.Add(autodiff.Concat(a.likelihood...).Sum()), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
-	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, []Expr{rest}), a.inputs()...); err != nil {
+	totals := []Expr{rest, autodiff.Concat(a.centringJacobians...).Sum()}
+	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, totals), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
+	a.ancestry = sync.OnceValue(a.newAncestry)
 	return a.Posterior, a.compileSurvey()
 }
 
 func (a *assembly) add(site Site) error {
-	site.Dist = site.Dist.Substitute(a.constrained)
 	if site.unknown() {
 		return a.addUnknown(site)
 	}
+	site.Dist = site.Dist.Substitute(a.constrained)
 	site.Value = a.constrained.Apply(site.Value)
 	switch site.Kind {
 	case DerivedValue:
@@ -137,7 +149,9 @@ func (a *assembly) addTerm(part *[]Expr, site Site, points Expr) error {
 	return points.Err()
 }
 
-func (a *assembly) addUnknown(site Site) error {
+func (a *assembly) addUnknown(declared Site) error {
+	site := declared
+	site.Dist = site.Dist.Substitute(a.constrained)
 	transform, shape := a.mode.transform(site.support()), site.Value.Shape()
 	free := autodiff.Input(site.Name, transform.FreeShape(shape)...)
 	value, logJacobian := transform.Constrain(free, shape)
@@ -148,9 +162,10 @@ func (a *assembly) addUnknown(site Site) error {
 		}
 	}
 	a.constrained[site.Value], site.Value = value, value
-	a.unknowns, a.dim = append(a.unknowns, unknown{site, transform, free, a.dim, c}), a.dim+free.Shape().Size()
+	a.unknowns, a.dim = append(a.unknowns, unknown{site, declared, transform, free, a.dim, c}), a.dim+free.Shape().Size()
 	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(a.values, value)
 	if c != nil {
+		a.centringJacobians = append(a.centringJacobians, c.logJacobian())
 		return a.addTerm(&a.rest, site, c.logDensity())
 	}
 	if a.mode != withoutJacobian && logJacobian != zero {

@@ -16,12 +16,31 @@ import (
 // supports that lie far out.
 var startRadii = []float64{2, 2, 0.5, 0.05, 5, 15, 40, 1e-5, 1e-10, 1e-20}
 
-const triesPerRadius = 20
+// At each radius there are so many tries in the box, and so many from the prior.
+const (
+	boxTries       = 20
+	priorTries     = 10
+	triesPerRadius = boxTries + priorTries
+)
 
 // Start returns a random position where the log density and its gradient are
-// finite. Parameters that are named in given start at those values. If it finds
-// none, the error names the term that fails.
+// finite, for an evaluator that has not been reshaped. It looks in a box around
+// the origin, and then as [Posterior.PriorStart] does. Parameters that are named
+// in given start at those values. If it finds none, the error names the term that
+// fails.
 func (p *Posterior) Start(r *rand.Rand, e *Evaluator, given map[string][]float64) ([]float64, error) {
+	return p.start(r, e, given, func(try int) bool { return try >= boxTries })
+}
+
+// PriorStart is like [Posterior.Start], but looks first where the prior has its
+// mass, drawing each parameter given those before it. It is no exact draw: tails
+// and vague priors are tempered, and what cannot be drawn starts in the box.
+func (p *Posterior) PriorStart(r *rand.Rand, e *Evaluator, given map[string][]float64) ([]float64, error) {
+	return p.start(r, e, given, func(try int) bool { return try < priorTries })
+}
+
+// start asks fromPrior about each of the tries at a radius.
+func (p *Posterior) start(r *rand.Rand, e *Evaluator, given map[string][]float64, fromPrior func(try int) bool) ([]float64, error) {
 	position, gradient := make([]float64, p.Dim()), make([]float64, p.Dim())
 	var explain func() error
 	tries := triesPerRadius * len(startRadii)
@@ -29,8 +48,12 @@ func (p *Posterior) Start(r *rand.Rand, e *Evaluator, given map[string][]float64
 		tries = 1
 	}
 	for try := range tries {
+		radius := startRadii[try/triesPerRadius]
 		for i := range position {
-			position[i] = startRadii[try/triesPerRadius] * (2*r.Float64() - 1)
+			position[i] = radius * (2*r.Float64() - 1)
+		}
+		if tries > 1 && fromPrior(try%triesPerRadius) {
+			p.ancestry().draw(r, position, radius, given)
 		}
 		err := p.Unconstrain(position, given)
 		if err == nil && vec.Finite(e.LogDensityGradient(position, gradient)) && vec.AllFinite(gradient) {
@@ -70,6 +93,9 @@ func (e outsideError) Error() string {
 func (p *Posterior) Unconstrain(position []float64, values map[string][]float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
+	}
+	if len(values) == 0 {
+		return nil
 	}
 	unused := maps.Clone(values)
 	known := p.uncentred()
