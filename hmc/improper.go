@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/improper"
 )
 
 // An ImproperError says that the density has infinite mass.
@@ -27,36 +27,48 @@ const (
 	probeFactor = 1e15
 )
 
-// checkProper looks far out along the coordinates that may be drifting away.
-// Being large or drifting proves nothing, since a posterior may have any scale.
+// checkProper looks far out along the coordinates that may be drifting away, and
+// along the way that the draws have gone.
 func (s *System) checkProper(h *History) error {
+	// A density that falls no faster than 1/distance has unbounded mass.
+	fall := math.Log(probeFactor)
+	// While the chain arrives, an overshot scale can flatten everything else, so
+	// only a density that goes on rising counts.
+	if h.len() < 2*shortestWindow {
+		return s.checkRays(h, -fall)
+	}
+	if err := s.checkRays(h, fall); err != nil {
+		return err
+	}
+	return s.checkRidge(h)
+}
+
+// checkRays looks for a ray on which the density falls by less than fall on each
+// of two long moves outwards.
+func (s *System) checkRays(h *History, fall float64) error {
 	here := s.points[0].position[:s.dim]
 	suspects := suspects(h, here)
-	// On the walk in, an overshot scale can flatten everything else, so only a
-	// density that goes on rising counts.
-	arriving, fall := h.len() < 2*shortestWindow, math.Log(probeFactor)
-	if arriving {
-		fall = -fall
+	if len(suspects) == 0 {
+		return nil
+	}
+	cursor, axis := s.cursor(), make([]float64, s.dim)
+	holdsUp := func(direction []float64) bool {
+		return improper.HoldsUp(cursor, direction, fall, probeFactor, probeFactor*probeFactor)
 	}
 	for _, i := range suspects {
 		for _, sign := range []float64{1, -1} {
-			if s.holdsUp(fall, func(x []float64, factor float64) { x[i] = sign * factor * (1 + math.Abs(here[i])) }) {
+			axis[i] = sign * (1 + math.Abs(here[i]))
+			if holdsUp(axis) {
 				return &ImproperError{Coordinate: i}
 			}
 		}
+		axis[i] = 0
 	}
 	// Separated data leave a cone open, which no single axis need lie in.
-	if len(suspects) > 0 && math.Abs(here[suspects[0]]) > 1 && s.holdsUp(fall, func(x []float64, factor float64) {
-		for i := range here {
-			x[i] *= factor
-		}
-	}) {
+	if math.Abs(here[suspects[0]]) > 1 && holdsUp(here) {
 		return &ImproperError{Coordinate: suspects[0]}
 	}
-	if arriving {
-		return nil
-	}
-	return s.checkRidge(h)
+	return nil
 }
 
 // suspects lists, largest first, a few coordinates that are huge or whose
@@ -74,22 +86,4 @@ func suspects(h *History, here []float64) []int {
 	}
 	slices.SortStableFunc(found, func(i, j int) int { return cmp.Compare(math.Abs(here[j]), math.Abs(here[i])) })
 	return found[:min(len(found), maxSuspects)]
-}
-
-// holdsUp reports whether the density falls by less than fall on each of two long
-// moves outwards. If that is no faster than 1/distance, the mass out there is unbounded.
-func (s *System) holdsUp(fall float64, move func(position []float64, factor float64)) bool {
-	here, trial := s.points[0], s.points[1]
-	level := here.logDensity
-	for _, factor := range []float64{probeFactor, probeFactor * probeFactor} {
-		copy(trial.position, here.position)
-		move(trial.position, factor)
-		s.evaluate(trial)
-		// The test is strict, so that a fall that is lost in rounding proves nothing.
-		if !vec.Finite(level) || !(trial.logDensity > level-fall) {
-			return false
-		}
-		level = trial.logDensity
-	}
-	return true
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/internal/improper"
 )
 
 // confirm looks around a point where the slope has vanished, as it also does on a saddle, a ridge
@@ -16,8 +18,8 @@ func (s *search) confirm(drift []float64) bool {
 		return false
 	}
 	slope, newton := make([]float64, len(drift)), make([]float64, len(drift))
-	s.frame.slope(slope, s.at.gradient)
-	s.frame.move(newton, slope)
+	s.frame.Slope(slope, s.At.Gradient)
+	s.frame.Move(newton, slope)
 	for i, edge := range s.edge {
 		if edge != 0 {
 			drift[i] = 0
@@ -26,7 +28,7 @@ func (s *search) confirm(drift []float64) bool {
 	suspects := [][]float64{newton, drift, s.outwards()}
 	if weakest := s.frame.weakest; weakest != nil {
 		// Where the density has levelled off, a standard deviation is far too long a first step.
-		step := math.Copysign(1/max(1, floats.Norm(weakest, 2)), floats.Dot(weakest, s.at.gradient))
+		step := math.Copysign(1/max(1, floats.Norm(weakest, 2)), floats.Dot(weakest, s.At.Gradient))
 		suspects = append(suspects, floats.ScaleTo(slope, step, weakest))
 	}
 	if !slices.ContainsFunc(suspects, s.levelsOff) && s.err == nil {
@@ -39,31 +41,25 @@ func (s *search) confirm(drift []float64) bool {
 // coefficients of a logistic regression can when they separate the data.
 func (s *search) outwards() []float64 {
 	direction := make([]float64, len(s.edge))
-	for i, x := range s.at.position {
+	for i, x := range s.At.Position {
 		if !s.bounded[i] {
 			direction[i] = x
 		}
 	}
-	ok := s.try(1, direction)
+	ok := s.Try(1, direction)
 	for i, d := range direction {
-		if !ok || math.Abs(d*s.trial.gradient[i]) > 1e-6 {
+		if !ok || math.Abs(d*s.Trial.Gradient[i]) > 1e-6 {
 			direction[i] = 0
 		}
 	}
 	return direction
 }
 
-// drop returns how far the log density falls over the given multiple of direction.
-func (s *search) drop(step float64, direction []float64) float64 {
-	s.try(step, direction)
-	return s.at.log - s.trial.log
-}
-
 // escapes moves off a saddle, and reports whether this was one.
 func (s *search) escapes(direction []float64) bool {
 	for _, step := range []float64{0.1, -0.1, 0.01, -0.01} {
-		if s.drop(step, direction) < -1e-5-s.at.noise() {
-			s.accept()
+		if s.Drop(step, direction) < -1e-5-s.At.Noise() {
+			s.Accept()
 			return true
 		}
 	}
@@ -73,25 +69,18 @@ func (s *search) escapes(direction []float64) bool {
 // levelsOff reports whether the density falls behind the point but never ahead of it. That is an
 // error unless the coordinates that move are all bounded, and are then held at their edges.
 func (s *search) levelsOff(direction []float64) bool {
-	const maxLengthenings = 40
 	if direction[largest(direction)] == 0 {
 		return false
 	}
-	level, step := 1e-6+s.at.noise(), 1.0
-	for n := 0; s.drop(-step, direction) < 1e6*level; n++ {
-		if n == maxLengthenings || s.drop(step, direction) > level {
-			return false
-		}
-		step *= 4
-	}
-	if s.drop(step, direction) > level || s.drop(16*step, direction) > 1000*level {
+	step, ok := improper.LevelsOff(&s.Cursor, direction)
+	if !ok {
 		return false
 	}
 	// The leader is the coordinate that does most to make the density fall behind the point.
-	ok, shares := s.try(-step, direction), make([]float64, len(direction))
+	ok, shares := s.Try(-step, direction), make([]float64, len(direction))
 	for i, d := range direction {
-		if shares[i] = d / max(1, math.Abs(s.at.position[i])); ok {
-			shares[i] = d * s.trial.gradient[i]
+		if shares[i] = d / max(1, math.Abs(s.At.Position[i])); ok {
+			shares[i] = d * s.Trial.Gradient[i]
 		}
 	}
 	leader := largest(shares)
@@ -101,7 +90,7 @@ func (s *search) levelsOff(direction []float64) bool {
 	}
 	// Coordinates that reach an edge only together, as a simplex's may, are not faint one by one.
 	together := func(i int) bool { return s.bounded[i] && s.edge[i] == 0 && s.frame.scale[i] < maxBoundedScale }
-	if !together(leader) || s.drop(step, direction) > 1e-3*s.at.noise() {
+	if !together(leader) || s.Drop(step, direction) > 1e-3*s.At.Noise() {
 		return false
 	}
 	for i, d := range direction {
@@ -116,29 +105,35 @@ func (s *search) levelsOff(direction []float64) bool {
 func (s *search) checkLevel() {
 	inwards := make([]float64, len(s.edge))
 	for i, scale := range s.frame.scale {
-		if scale == s.maxScale(i) && s.at.gradient[i] == 0 {
-			inwards[i] = -math.Copysign(1, s.at.position[i])
+		if scale == s.maxScale(i) && s.At.Gradient[i] == 0 {
+			inwards[i] = -math.Copysign(1, s.At.Position[i])
 		}
 	}
 	// A faint coordinate exactly at its mode has no slope either, but has one a step away.
-	if inwards[largest(inwards)] != 0 && s.try(1, inwards) {
+	if inwards[largest(inwards)] != 0 && s.Try(1, inwards) {
 		for i, d := range inwards {
-			if d != 0 && s.trial.gradient[i] == 0 {
+			if d != 0 && s.Trial.Gradient[i] == 0 {
 				s.err = errLevel(s.name(i))
 				return
 			}
 		}
 	}
-	// At a mode the log density falls by about 1/2 over a standard deviation.
-	weakest := s.frame.weakest
-	if s.frame.stretch < 1e3 || max(s.drop(1, weakest), s.drop(-1, weakest)) > 0.02 {
+	if s.frame.stretch < 1e3 {
 		return
 	}
-	share := floats.DivTo(make([]float64, len(weakest)), weakest, s.frame.scale)
+	// At a mode the log density falls by about 1/2 over a standard deviation.
+	share := make([]float64, len(s.edge))
 	for i, edge := range s.edge {
-		if edge != 0 {
-			share[i] = 0
+		if edge == 0 {
+			share[i] = s.frame.weakest[i] / s.frame.scale[i]
 		}
+	}
+	if !improper.Ridge(&s.Cursor, share, s.frame.scale, s.frame.stretch) {
+		return
+	}
+	// Towards a face of a simplex the density is level too, but only one way.
+	if line := floats.MulTo(inwards, share, s.frame.scale); !improper.HoldsUp(&s.Cursor, line, 0.02, -s.frame.stretch) {
+		return
 	}
 	first := largest(share)
 	share[first] = 0
@@ -150,7 +145,7 @@ func (s *search) checkLevel() {
 func (s *search) explainStall(furthest int) error {
 	// In the neck of a funnel a scale collapses until the other coordinates run out of digits.
 	collapsed, depth := 0, 0.0
-	for i, x := range s.at.position {
+	for i, x := range s.At.Position {
 		if s.bounded[i] && s.edge[i] == 0 && math.Abs(x) > depth {
 			collapsed, depth = i, math.Abs(x)
 		}

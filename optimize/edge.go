@@ -18,36 +18,36 @@ func (s *search) visitEdges() {
 	clear(s.edge)
 	direction, walking := make([]float64, len(s.edge)), 0
 	faint := func(i int) bool {
-		return s.bounded[i] && s.frame.scale[i] == maxBoundedScale && math.Abs(s.at.gradient[i]) < faintSlope
+		return s.bounded[i] && s.frame.scale[i] == maxBoundedScale && math.Abs(s.At.Gradient[i]) < faintSlope
 	}
-	for i, x := range s.at.position {
-		if faint(i) && s.at.gradient[i] == 0 && math.Abs(x) > saturated {
+	for i, x := range s.At.Position {
+		if faint(i) && s.At.Gradient[i] == 0 && math.Abs(x) > saturated {
 			direction[i] = math.Copysign(saturated, x) - x
 			walking++
 		}
 	}
 	if walking > 0 && s.tryLevel(direction) {
-		s.accept()
+		s.Accept()
 	}
 
 	clear(direction)
 	walking = 0
-	for i, slope := range s.at.gradient {
+	for i, slope := range s.At.Gradient {
 		if faint(i) && slope != 0 {
 			direction[i] = math.Copysign(2, slope)
 			walking++
 		}
 	}
-	for n := 0; n < maxBounded && walking > 0 && s.try(1, direction); n++ {
+	for n := 0; n < maxBounded && walking > 0 && s.Try(1, direction); n++ {
 		walking = 0
 		for i, d := range direction {
-			before, after := s.at.gradient[i]*d, s.trial.gradient[i]*d
+			before, after := s.At.Gradient[i]*d, s.Trial.Gradient[i]*d
 			switch {
 			case d == 0:
 			case before < vanishedSlope && math.Abs(after) < before:
 				s.edge[i], s.frame.scale[i], direction[i] = d/2, 0, 0
 			case before < vanishedSlope && after < 0 && after > -vanishedSlope: // a peak too low to tell from the edge
-				s.edge[i], s.frame.scale[i], direction[i] = math.Copysign(1, s.at.position[i]), 0, 0
+				s.edge[i], s.frame.scale[i], direction[i] = math.Copysign(1, s.At.Position[i]), 0, 0
 			case after < 0 || before > faintSlope:
 				direction[i] = 0
 			default:
@@ -55,12 +55,12 @@ func (s *search) visitEdges() {
 			}
 		}
 		if walking > 0 && s.tryLevel(direction) {
-			s.accept()
+			s.Accept()
 		}
 	}
 }
 
 // tryLevel evaluates the step, and reports whether it loses nothing but rounding.
 func (s *search) tryLevel(direction []float64) bool {
-	return s.try(1, direction) && s.trial.log >= s.at.log-s.at.noise()
+	return s.Try(1, direction) && s.Trial.Log >= s.At.Log-s.At.Noise()
 }

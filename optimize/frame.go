@@ -27,8 +27,8 @@ type frame struct {
 	stretch float64
 }
 
-// move sets dst to the change of position that a step in the frame makes.
-func (f frame) move(dst, step []float64) {
+// Move sets dst to the change of position that a step in the frame makes.
+func (f frame) Move(dst, step []float64) {
 	if f.mix == nil {
 		floats.MulTo(dst, f.scale, step)
 		return
@@ -38,8 +38,8 @@ func (f frame) move(dst, step []float64) {
 	}
 }
 
-// slope sets dst to a gradient as seen in the frame.
-func (f frame) slope(dst, gradient []float64) {
+// Slope sets dst to a gradient as seen in the frame.
+func (f frame) Slope(dst, gradient []float64) {
 	if f.mix == nil {
 		floats.MulTo(dst, f.scale, gradient)
 		return
@@ -66,7 +66,7 @@ func (s *search) grain() float64 {
 	grain := 0.0
 	for i, scale := range s.frame.scale {
 		if scale > 0 {
-			grain = max(grain, 0x1p-52*math.Abs(s.at.position[i])/scale)
+			grain = max(grain, 0x1p-52*math.Abs(s.At.Position[i])/scale)
 		}
 	}
 	return grain
@@ -80,13 +80,13 @@ func (s *search) differenceStep() float64 { return min(max(1e-4, 1e3*s.grain()),
 func (s *search) bend(dst, direction []float64, step float64) float64 {
 	// Where the density is nearly level, a standard deviation is too long to be local.
 	for i, d := range direction {
-		step = min(step, max(1e-10, 1e-3*max(1, math.Abs(s.at.position[i]))/math.Abs(d)))
+		step = min(step, max(1e-10, 1e-3*max(1, math.Abs(s.At.Position[i]))/math.Abs(d)))
 	}
 	for range 8 {
-		if s.try(-step, direction) {
-			copy(dst, s.trial.gradient)
-			if s.try(step, direction) {
-				floats.Sub(dst, s.trial.gradient)
+		if s.Try(-step, direction) {
+			copy(dst, s.Trial.Gradient)
+			if s.Try(step, direction) {
+				floats.Sub(dst, s.Trial.Gradient)
 				floats.Scale(0.5/step, dst)
 				return step
 			}
@@ -131,8 +131,8 @@ func (s *search) equilibrate() bool {
 		change := 1.0
 		for i, old := range scale {
 			// On a straight slope there is no curvature to go by, but the scale must stay finite.
-			size := max(1, math.Abs(s.at.position[i]))
-			longest := max(math.Sqrt(1e3*size/math.Abs(s.at.gradient[i])), 1e-6*size)
+			size := max(1, math.Abs(s.At.Position[i]))
+			longest := max(math.Sqrt(1e3*size/math.Abs(s.At.Gradient[i])), 1e-6*size)
 			curvature := math.Sqrt(got[i] / put[i])
 			scale[i] = min(old/math.Sqrt(min(max(curvature, 1e-12), 1e12)), longest, s.maxScale(i))
 			change = max(change, scale[i]/old, old/scale[i])
@@ -162,11 +162,11 @@ func (s *search) hessian(step float64) *mat.SymDense {
 		if row[i], steps[i] = 1, step; s.edge[i] != 0 {
 			continue
 		}
-		s.frame.move(direction, row)
+		s.frame.Move(direction, row)
 		if steps[i] = s.bend(product, direction, step); steps[i] == 0 {
 			return nil
 		}
-		if s.frame.slope(row, product); !vec.Finite(floats.Sum(row)) {
+		if s.frame.Slope(row, product); !vec.Finite(floats.Sum(row)) {
 			return nil
 		}
 	}

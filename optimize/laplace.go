@@ -71,9 +71,9 @@ func (s *search) fitNormal() error {
 	for i := range step {
 		clear(step)
 		step[i] = near
-		s.frame.move(direction, step)
-		drops := s.drop(1, direction) + s.drop(-1, direction)
-		if math.Abs(drops-near*near) > near*near/2+s.at.noise() {
+		s.frame.Move(direction, step)
+		drops := s.Drop(1, direction) + s.Drop(-1, direction)
+		if math.Abs(drops-near*near) > near*near/2+s.At.Noise() {
 			return cmp.Or(s.err, errNoPeak(s.name(i)))
 		}
 	}
@@ -109,8 +109,8 @@ func (f *fit) draw(n int) (*trace.Trace, error) {
 		for i := range step {
 			step[i] = f.random.NormFloat64()
 		}
-		f.frame.move(position, step)
-		floats.Add(position, f.at.position)
+		f.frame.Move(position, step)
+		floats.Add(position, f.At.Position)
 		f.evaluator.Record(position, values, f.logPriors)
 		err = cmp.Or(recorder.Chain(0).Append(values, f.logPriors, trace.Stats{}), f.ctx.Err())
 	}

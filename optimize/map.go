@@ -34,16 +34,16 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 		return nil, err
 	}
 	err = f.run(f.start)
-	if errors.Is(err, ErrNoMode) || !vec.Finite(f.at.log) {
+	if errors.Is(err, ErrNoMode) || !vec.Finite(f.At.Log) {
 		return nil, err
 	}
 	result = &Result{
-		LogDensity:    f.at.log,
+		LogDensity:    f.At.Log,
 		Converged:     err == nil,
 		Iterations:    f.iterations,
-		Unconstrained: f.at.position,
+		Unconstrained: f.At.Position,
 		variables:     f.variables,
-		values:        f.record(f.at.position),
+		values:        f.record(f.At.Position),
 	}
 	if err == nil {
 		if err := f.reachEdges(result); err != nil {
@@ -70,9 +70,9 @@ func (f *fit) reachFaces(m *model.Model, result *Result) {
 				shares[i] = max(share/100, 1e-300)
 			}
 		}
-		copy(f.trial.position, f.at.position)
-		err := f.posterior.Unconstrain(f.trial.position, map[string][]float64{site.Name: shares})
-		if err != nil || !f.evaluate(&f.trial) || f.trial.log < f.at.log-f.at.noise() {
+		copy(f.Trial.Position, f.At.Position)
+		err := f.posterior.Unconstrain(f.Trial.Position, map[string][]float64{site.Name: shares})
+		if err != nil || !f.Evaluate(&f.Trial) || f.Trial.Log < f.At.Log-f.At.Noise() {
 			continue
 		}
 		_, first, _ := trace.Locate(f.variables, site.Name)
@@ -100,7 +100,7 @@ func (f *fit) reachEdges(result *Result) error {
 	}
 	const beyondExp = 1100 // exp overflows, or underflows to 0
 	along := func(step float64) []float64 {
-		return f.record(floats.AddScaledTo(make([]float64, len(f.edge)), f.at.position, step, f.edge))
+		return f.record(floats.AddScaledTo(make([]float64, len(f.edge)), f.At.Position, step, f.edge))
 	}
 	limits, nearby := along(beyondExp), along(1)
 	first := 0

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/lbfgs"
 )
 
 // closeEnough is the distance from the mode, in standard deviations, that still counts as
@@ -25,22 +25,6 @@ type target struct {
 	name    func(coordinate int) string
 }
 
-// A point is a position with its log density and gradient.
-type point struct {
-	position, gradient []float64
-	log                float64
-}
-
-func newPoint(dim int) point {
-	return point{position: make([]float64, dim), gradient: make([]float64, dim)}
-}
-
-// noise returns a change of the log density that rounding could account for.
-func (p point) noise() float64 { return 1e-10 * (1 + math.Abs(p.log)) }
-
-// above reports whether p is measurably higher than the given log density.
-func (p point) above(log float64) bool { return p.log > log+1e-3*p.noise() }
-
 // A search is the state of one climb to a mode.
 type search struct {
 	target
@@ -49,7 +33,7 @@ type search struct {
 	tolerance     float64
 	maxIterations int
 
-	at, trial   point
+	lbfgs.Cursor
 	frame       frame
 	edge        []float64 // the way to the edge for a coordinate that is held at one, else 0
 	iterations  int
@@ -57,20 +41,20 @@ type search struct {
 	err         error // once set, nothing more is evaluated
 }
 
-// run climbs from start. It leaves the best point in s.at, whatever the error.
+// run climbs from start. It leaves the best point in s.At, whatever the error.
 //
 // Each round measures the curvature, which gives coordinates in which the posterior is about a
 // standard normal. There the gradient is the distance to the mode, and the first step of L-BFGS is
 // Newton's.
 func (s *search) run(start []float64) error {
 	dim := len(start)
-	s.at, s.trial = newPoint(dim), newPoint(dim)
+	s.Cursor = lbfgs.Cursor{LogDensity: s.unlessStopped, At: lbfgs.NewPoint(dim), Trial: lbfgs.NewPoint(dim)}
 	s.edge, s.frame = make([]float64, dim), frame{scale: slices.Repeat([]float64{1}, dim)}
-	copy(s.at.position, start)
-	s.evaluate(&s.at)
+	copy(s.At.Position, start)
+	s.Evaluate(&s.At)
 
 	drift := make([]float64, dim) // what the last round to move did
-	highest, nearest, idleRounds := s.at.log, math.Inf(1), 0
+	highest, nearest, idleRounds := s.At.Log, math.Inf(1), 0
 	for s.err == nil {
 		if s.roundLength = min(2*s.roundLength, s.maxIterations); !s.equilibrate() || s.iterations == 0 {
 			s.roundLength = shortRound
@@ -78,12 +62,12 @@ func (s *search) run(start []float64) error {
 		s.visitEdges()
 		s.whiten()
 		distance, furthest := s.distance()
-		if idleRounds++; s.at.above(highest) || distance < nearest/2 {
+		if idleRounds++; s.At.Above(highest) || distance < nearest/2 {
 			idleRounds = 0
 		}
-		ending := distance <= max(s.tolerance, closeEnough) || s.iterations > 0 && s.at.log < highest+1
+		ending := distance <= max(s.tolerance, closeEnough) || s.iterations > 0 && s.At.Log < highest+1
 		outOfDigits := ending && s.grain() > 0.1
-		highest, nearest = max(highest, s.at.log), min(nearest, distance)
+		highest, nearest = max(highest, s.At.Log), min(nearest, distance)
 
 		stalled := idleRounds >= 2
 		switch {
@@ -98,9 +82,9 @@ func (s *search) run(start []float64) error {
 		case stalled:
 			return s.explainStall(furthest)
 		case s.iterations < s.maxIterations:
-			from := slices.Clone(s.at.position)
-			if s.climb(); !slices.Equal(from, s.at.position) {
-				floats.SubTo(drift, s.at.position, from)
+			from := slices.Clone(s.At.Position)
+			if s.climb(); !slices.Equal(from, s.At.Position) {
+				floats.SubTo(drift, s.At.Position, from)
 			}
 			continue
 		}
@@ -113,36 +97,21 @@ func (s *search) run(start []float64) error {
 	return s.err
 }
 
-// evaluate fills in p from its position, and reports whether all of it is finite.
-// If not, p's log density is -Inf.
-func (s *search) evaluate(p *point) bool {
-	p.log = math.Inf(-1)
+// unlessStopped is the log density, or NaN once the search has failed or been cancelled.
+func (s *search) unlessStopped(position, gradient []float64) float64 {
 	if s.err == nil {
 		s.err = s.ctx.Err()
 	}
-	if s.err != nil || !vec.Finite(floats.Sum(p.position)) {
-		return false
+	if s.err != nil {
+		return math.NaN()
 	}
-	log := s.logDensity(p.position, p.gradient)
-	if !vec.Finite(log) || !vec.Finite(floats.Sum(p.gradient)) {
-		return false
-	}
-	p.log = log
-	return true
+	return s.logDensity(position, gradient)
 }
-
-// try evaluates s.trial at the given multiple of direction from s.at.
-func (s *search) try(step float64, direction []float64) bool {
-	floats.AddScaledTo(s.trial.position, s.at.position, step, direction)
-	return s.evaluate(&s.trial)
-}
-
-func (s *search) accept() { s.at, s.trial = s.trial, s.at }
 
 // distance returns about how many standard deviations the furthest coordinate is from the mode.
 func (s *search) distance() (distance float64, coordinate int) {
 	slope := make([]float64, len(s.edge))
-	s.frame.slope(slope, s.at.gradient)
+	s.frame.Slope(slope, s.At.Gradient)
 	coordinate = largest(slope)
 	return math.Abs(slope[coordinate]), coordinate
 }

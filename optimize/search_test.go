@@ -81,7 +81,7 @@ func TestUnitsAndCorrelationDoNotMatter(t *testing.T) {
 		s, err := climbFrom(chain(mean, unit, correlation), 0, slices.Repeat([]float64{1}, dim))
 		require.NoError(t, err)
 		for i := range mean {
-			require.InDelta(t, mean[i], s.at.position[i], 1e-6*unit[i])
+			require.InDelta(t, mean[i], s.At.Position[i], 1e-6*unit[i])
 		}
 	})
 }
@@ -96,7 +96,7 @@ func TestManyBadlyScaledCoordinates(t *testing.T) {
 	s, err := climbFrom(chain(mean, unit, 0.8), 0, make([]float64, dim))
 	require.NoError(t, err)
 	for i := range mean {
-		require.InDelta(t, mean[i], s.at.position[i], 1e-6*unit[i])
+		require.InDelta(t, mean[i], s.At.Position[i], 1e-6*unit[i])
 	}
 	assert.Less(t, s.iterations, 500)
 }
@@ -108,7 +108,7 @@ func TestRosenbrock(t *testing.T) {
 		return -(1-x[0])*(1-x[0]) - 1e4*valley*valley
 	}, 2, nil, func(s *search, err error) {
 		assert.NoError(t, err)
-		assert.InDeltaSlice(t, []float64{1, 1}, s.at.position, 1e-7)
+		assert.InDeltaSlice(t, []float64{1, 1}, s.At.Position, 1e-7)
 	})
 }
 
@@ -131,7 +131,7 @@ func TestAwkwardPeaks(t *testing.T) {
 			return log
 		}, 0, []float64{c.start})
 		assert.NoError(t, err, name)
-		assert.InDelta(t, 1, s.at.position[0], c.delta, name)
+		assert.InDelta(t, 1, s.At.Position[0], c.delta, name)
 	}
 }
 
@@ -141,7 +141,7 @@ func TestLeavesASaddle(t *testing.T) {
 		return -x[0]*x[0]/2 + x[1]*x[1]/2 - math.Pow(x[1], 4)/4
 	}, 0, []float64{0, 0})
 	require.NoError(t, err)
-	assert.InDelta(t, 1, math.Abs(s.at.position[1]), 1e-7)
+	assert.InDelta(t, 1, math.Abs(s.At.Position[1]), 1e-7)
 }
 
 // scaleNear has a normal density in exp(x[0]), centred on the given value, and in x[1].
@@ -158,13 +158,13 @@ func TestEdgeIsHeldOnlyWhenTheModeIsThere(t *testing.T) {
 		fromRandomStarts(t, scaleNear(centre), 2, []int{0}, func(s *search, err error) {
 			assert.NoError(t, err)
 			assert.Equal(t, []float64{-1, 0}, s.edge, "centre %v", centre)
-			assert.InDelta(t, 0, s.at.position[1], 1e-6)
+			assert.InDelta(t, 0, s.At.Position[1], 1e-6)
 		})
 	}
 	for _, start := range []float64{-200, -40, -15, 5} {
 		s, err := climbFrom(scaleNear(0.5), 0, []float64{start, 0}, 0)
 		require.NoError(t, err)
-		assert.InDeltaSlice(t, []float64{math.Log(0.5), 0.5}, s.at.position, 1e-7, "start %v", start)
+		assert.InDeltaSlice(t, []float64{math.Log(0.5), 0.5}, s.At.Position, 1e-7, "start %v", start)
 	}
 }
 
