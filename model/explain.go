@@ -5,26 +5,67 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// Explain names the first term of the log density whose value or gradient is
-// not finite at a position. It returns nil if there is none.
+// Explain names the first term and row of the log density whose value or gradient
+// is not finite at a position, for an evaluator that has not been reshaped. It
+// returns nil if there is none.
 func (p *Posterior) Explain(position []float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
+	}
+	e := p.NewEvaluator()
+	if f := e.failingValue(position); f != nil {
+		message := fmt.Sprintf("the value of the log density of %s is not finite (%v%s)", f.label(), f.value, f.place(" in "))
+		if err := p.explainArguments(f.term, position); err != nil {
+			return fmt.Errorf("%s: %w", message, err)
+		}
+		return errors.New(message)
+	}
+	if f := e.failingGradient(position); f != nil {
+		return fmt.Errorf("the gradient of the log density of %s is not finite (%v for %s%s), though its value is",
+			f.label(), f.value, p.CoordinateName(f.coordinate), f.place(" in "))
+	}
+	return nil
+}
+
+// explainArguments returns what is wrong with the arguments of a term's distribution.
+func (p *Posterior) explainArguments(t term, position []float64) error {
+	if t.Kind == PriorTerm || t.Kind == LikelihoodTerm {
+		return nil
 	}
 	known := p.uncentred()
 	for _, u := range p.unknowns {
 		known[u.free] = u.at(position)
 	}
-	for _, t := range p.terms {
-		if err := t.explainValue(known); err != nil {
-			return err
-		}
+	return errors.Unwrap(t.Dist.Substitute(known).Err())
+}
+
+// Blame names the term and row that made a trajectory diverge, such as
+// `observation "y", row 3`. from is its last good position and to is the next, in
+// the evaluator's present coordinates. The term is the one whose value is not
+// finite at to; or else whose gradient is not, as in `observation "y", row 3 (its
+// gradient for k)`; or else the one that bends most on the way. Blame returns ""
+// if it cannot tell. It compiles programs, and so is slow.
+func (e *Evaluator) Blame(from, to []float64) string {
+	p := e.posterior
+	if len(from) != p.Dim() || len(to) != p.Dim() || !vec.AllFinite(from) || !vec.AllFinite(to) {
+		return ""
 	}
-	return p.explainGradient(p.terms, position)
+	gradient := make([]float64, len(to))
+	value := e.LogDensityGradient(to, gradient)
+	switch {
+	case !vec.Finite(value):
+		return e.failingValue(to).phrase()
+	case vec.AllFinite(gradient):
+		return e.sharpestBend(from, to).phrase()
+	}
+	f := e.failingGradient(to)
+	if f == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (its gradient for %s)", f.phrase(), p.CoordinateName(f.coordinate))
 }
 
 // blameStranger adds to a compiler's error the first site, if any, that still
@@ -43,52 +84,4 @@ func (a *assembly) blameStranger(err error) error {
 		}
 	}
 	return err
-}
-
-func (t term) explainValue(known autodiff.Substitution) error {
-	points := known.Apply(t.points)
-	at, value := points.Find(vec.NotFinite)
-	if at < 0 && points.Err() == nil {
-		return nil
-	}
-	message := fmt.Sprintf("the value of the log density of %s is not finite", t.label())
-	if at >= 0 && len(points.Shape()) > 0 {
-		message = fmt.Sprintf("%s (%v in %s)", message, value, points.Shape().Place(at))
-	} else if at >= 0 {
-		message = fmt.Sprintf("%s (%v)", message, value)
-	}
-	if t.Dist.Err() == nil {
-		if err := t.Dist.Substitute(known).Err(); err != nil {
-			return fmt.Errorf("%s: %w", message, errors.Unwrap(err))
-		}
-	}
-	return errors.New(message)
-}
-
-// explainGradient halves the terms until one is left, so that it compiles each
-// only a few times.
-func (p *Posterior) explainGradient(terms []term, position []float64) error {
-	sums := make([]Expr, len(terms))
-	for i, t := range terms {
-		sums[i] = t.points.Sum()
-	}
-	program, err := autodiff.Compile(autodiff.Concat(sums...).Sum(), p.inputs()...)
-	if err != nil {
-		return err
-	}
-	gradient := make([]float64, len(position))
-	program.NewEvaluator().Gradient(position, gradient)
-	at := slices.IndexFunc(gradient, vec.NotFinite)
-	switch half := len(terms) / 2; {
-	case at < 0:
-		return nil
-	case half == 0:
-		return fmt.Errorf("the gradient of the log density of %s is not finite (%v for %s), though its value is",
-			terms[0].label(), gradient[at], p.CoordinateName(at))
-	default:
-		if err := p.explainGradient(terms[:half], position); err != nil {
-			return err
-		}
-		return p.explainGradient(terms[half:], position)
-	}
 }

@@ -150,6 +150,9 @@ func (s *Site) countMissingOnce(weights Expr) error {
 // support returns the set in which an unknown lies.
 func (s Site) support() dist.Support {
 	support := s.Dist.Support()
+	if s.walls != nil {
+		support, _ = support.Narrowed(s.walls.lower, s.walls.upper) // withWalls has checked them
+	}
 	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
 		if s.Kind == Missing && len(bound.Shape()) > 0 {
 			size := autodiff.Const(bound.Shape().Size()) // a vector holds in each row of a matrix

@@ -25,7 +25,10 @@ type Posterior struct {
 	centrings []*centring
 	mode      mode
 	survey    *autodiff.Program // of the centrings, if there are any
-	ancestry  func() *ancestry  // prepared on first use
+
+	// These are prepared on first use.
+	ancestry func() *ancestry
+	points   func() (*autodiff.Program, error)
 }
 
 // unknown is a site that has coordinates in a position.
@@ -97,11 +100,12 @@ type assembly struct {
 	likelihood, rest          []Expr // the terms of the log density
 	centringJacobians         []Expr // the part of rest that a model as written lacks
 	values, derived, topLevel []Expr // what a draw records
+	jacobians                 []term
 	derivedVariables          []trace.Variable
 }
 
-func newPosterior(sites []Site, how mode) (*Posterior, error) {
-	a := assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
+func assemble(sites []Site, how mode) (*assembly, error) {
+	a := &assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
 	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
 		if err := a.add(site); err != nil {
@@ -111,9 +115,22 @@ func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	if a.dim == 0 {
 		return nil, errors.New("the model has no parameters")
 	}
+	a.terms = append(a.terms, a.jacobians...) // last, since other terms can name a row
+	return a, nil
+}
+
+func newPosterior(sites []Site, how mode) (*Posterior, error) {
+	a, err := assemble(sites, how)
+	if err != nil {
+		return nil, err
+	}
+	if walled := a.withWalls(sites); walled != nil {
+		if a, err = assemble(walled, how); err != nil {
+			return nil, err
+		}
+	}
 	a.variables = append(a.variables, a.derivedVariables...)
 	rest := autodiff.Concat(a.rest...).Sum()
-	var err error
 	if a.density, err = autodiff.Compile(rest.Add(autodiff.Concat(a.likelihood...).Sum()), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
@@ -121,6 +138,7 @@ func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, totals), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
+	a.points = sync.OnceValues(a.compilePoints)
 	a.ancestry = sync.OnceValue(a.newAncestry)
 	return a.Posterior, a.compileSurvey()
 }
@@ -156,7 +174,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	free := autodiff.Input(site.Name, transform.FreeShape(shape)...)
 	value, logJacobian := transform.Constrain(free, shape)
 	var c *centring
-	if a.mode == recentred && site.Kind == Parameter {
+	if a.mode == recentred && site.Kind == Parameter && site.walls == nil {
 		if c = newCentring(site.Dist, free, a.dim); c != nil {
 			value, a.centrings = c.value(), append(a.centrings, c)
 		}
@@ -170,6 +188,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	}
 	if a.mode != withoutJacobian && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)
+		a.jacobians = append(a.jacobians, term{site, logJacobian})
 	}
 	if site.Kind == Missing { // its density is part of its observation's
 		return value.Err()

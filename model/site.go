@@ -41,7 +41,8 @@ type Site struct {
 	// Weights multiply an observation's log density.
 	Weights Expr
 
-	rows Expr // where missing values belong in their observation, counted row by row
+	rows  Expr   // where missing values belong in their observation, counted row by row
+	walls *walls // of a parameter that is being compiled, if it has any
 }
 
 // Sites returns the model's sites in the order of their declaration.

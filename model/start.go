@@ -79,12 +79,16 @@ func (p *Posterior) start(r *rand.Rand, e *Evaluator, given map[string][]float64
 }
 
 type outsideError struct {
-	name    string
-	movable bool
+	name            string
+	movable, walled bool
 }
 
 func (e outsideError) Error() string {
-	return fmt.Sprintf("the value given for %q is outside its prior's support, or on the edge of it", e.name)
+	allowed := "its prior's support"
+	if e.walled {
+		allowed = "the range that its prior and the data allow"
+	}
+	return fmt.Sprintf("the value given for %q is outside %s, or on the edge of it", e.name, allowed)
 }
 
 // Unconstrain sets the coordinates of the named parameters from their elements
@@ -141,7 +145,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	back, _ := u.transform.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
 	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || !vec.AllFinite(coordinates) {
-		return outsideError{u.Name, !inverse.IsConst()}
+		return outsideError{u.Name, !inverse.IsConst(), u.walls != nil}
 	}
 	copy(position[u.start:], coordinates)
 	return nil

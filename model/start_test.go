@@ -27,7 +27,7 @@ func start(t *testing.T, m *model.Model, given map[string][]float64) ([]float64,
 
 func TestStartLooksFartherOut(t *testing.T) {
 	m := model.New()
-	m.Observe("y", dist.Uniform(0, m.Param("top", dist.HalfCauchy(1))), []float64{12, 5000})
+	m.AddLogLikelihood("far", m.Param("top", dist.HalfFlat()).Shift(-5000).Log())
 	values, err := start(t, m, nil)
 	require.NoError(t, err)
 	assert.Greater(t, values[0], 5000.0)
