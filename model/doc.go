@@ -2,7 +2,8 @@
 //
 // Declare data with [Model.Data], unknowns with [Model.Param] and responses
 // with [Model.Observe], and combine the expressions that they return. A prior's
-// support picks its transform and Jacobian. Rows are counted from 0.
+// support picks its transform and Jacobian, narrowed where data bound the
+// parameter through their likelihood's support. Rows are counted from 0.
 //
 // Building a model returns no errors. The first mistake is kept, with the file
 // and line of the call that made it, and [Model.Err] or any fit returns it.
