@@ -42,6 +42,7 @@ func undefinedFor(reason string) error {
 type rowJSON struct {
 	Name      string `json:"name"`
 	Role      role   `json:"role"`
+	Angle     bool   `json:"angle,omitempty"`
 	Mean      figure `json:"mean"`
 	SD        figure `json:"sd"`
 	HDILow    figure `json:"hdi_low"`
@@ -58,7 +59,7 @@ type rowJSON struct {
 // reason under "undefined".
 func (r Row) MarshalJSON() ([]byte, error) {
 	return json.Marshal(&rowJSON{
-		r.Name, role(r.Role), figure(r.Mean), figure(r.SD), figure(r.HDILow), figure(r.HDIHigh),
+		r.Name, role(r.Role), r.Angle, figure(r.Mean), figure(r.SD), figure(r.HDILow), figure(r.HDIHigh),
 		figure(r.MCSEMean), figure(r.MCSESD), figure(r.BulkESS), figure(r.TailESS), figure(r.RHat), reason(r.Undefined),
 	})
 }
@@ -68,7 +69,7 @@ func (r *Row) UnmarshalJSON(text []byte) error {
 	var j rowJSON
 	err := json.Unmarshal(text, &j)
 	*r = Row{
-		j.Name, trace.Role(j.Role), float64(j.Mean), float64(j.SD), float64(j.HDILow), float64(j.HDIHigh),
+		j.Name, trace.Role(j.Role), j.Angle, float64(j.Mean), float64(j.SD), float64(j.HDILow), float64(j.HDIHigh),
 		float64(j.MCSEMean), float64(j.MCSESD), float64(j.BulkESS), float64(j.TailESS), float64(j.RHat), undefinedFor(j.Undefined),
 	}
 	return err
@@ -125,9 +126,10 @@ type summaryJSON struct {
 type summaryFields Summary
 
 type variableJSON struct {
-	Name string    `json:"name"`
-	Role role      `json:"role"`
-	Dims []dimJSON `json:"dims,omitempty"`
+	Name  string    `json:"name"`
+	Role  role      `json:"role"`
+	Dims  []dimJSON `json:"dims,omitempty"`
+	Angle bool      `json:"angle,omitempty"`
 }
 
 type dimJSON struct {
@@ -141,7 +143,7 @@ type dimJSON struct {
 func (s Summary) MarshalJSON() ([]byte, error) {
 	j := summaryJSON{summaryFields(s), make([]variableJSON, len(s.index.variables))}
 	for i, v := range s.index.variables {
-		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role)}
+		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role), Angle: v.Angle}
 		for _, d := range v.Dims {
 			j.Variables[i].Dims = append(j.Variables[i].Dims, dimJSON(d))
 		}
@@ -157,7 +159,7 @@ func (s *Summary) UnmarshalJSON(text []byte) error {
 	}
 	variables := slices.Grow([]trace.Variable(nil), len(j.Variables))
 	for _, v := range j.Variables {
-		variable := trace.Variable{Name: v.Name, Role: trace.Role(v.Role)}
+		variable := trace.Variable{Name: v.Name, Role: trace.Role(v.Role), Angle: v.Angle}
 		for _, d := range v.Dims {
 			variable.Dims = append(variable.Dims, trace.Dim(d))
 		}

@@ -17,6 +17,9 @@ const tailMass = 0.05
 type Row struct {
 	Name string
 	Role trace.Role
+	// Angle says that Mean is a circular mean, and that the other figures are those
+	// of the draws after [Unwrap]. The interval may then reach past ±π.
+	Angle bool
 
 	Mean, SD         float64
 	HDILow, HDIHigh  float64 // the narrowest interval holding HDIMass of the draws

@@ -101,6 +101,8 @@ func (x columnIndex) owner(column int) int {
 
 func (x columnIndex) role(column int) trace.Role { return x.variables[x.owner(column)].Role }
 
+func (x columnIndex) isAngle(column int) bool { return x.variables[x.owner(column)].Angle }
+
 func (x columnIndex) name(column int) string {
 	k := x.owner(column)
 	return x.variables[k].ElementName(column - x.ends[k] + x.variables[k].Size())

@@ -48,7 +48,11 @@ func summarize(from source) (Summary, error) {
 	err = from.scan(runtime.GOMAXPROCS(0), func() visitor {
 		a, observePriors := newAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
-			row := a.describe(draws)
+			describe := a.describe
+			if s.index.isAngle(column) {
+				describe = a.describeAngle
+			}
+			row := describe(draws)
 			row.Name, row.Role = s.index.name(column), s.index.role(column)
 			s.Rows[column] = row
 			if err := observePriors(column, row, a.sorted); err != nil {

@@ -120,6 +120,9 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 		}
 		lines = lines[1:]
 		b.WriteString("\n" + lines[0])
+		if row.Angle {
+			b.WriteString("  (angle)")
+		}
 		if row.Undefined != nil {
 			b.WriteString("  (undefined: " + row.Undefined.Error() + ")")
 		}

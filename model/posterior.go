@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -181,7 +182,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	}
 	a.constrained[site.Value], site.Value = value, value
 	a.unknowns, a.dim = append(a.unknowns, unknown{site, declared, transform, free, a.dim, c}), a.dim+free.Shape().Size()
-	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims}), append(a.values, value)
+	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims, Angle: site.support().Structure == dist.Circle}), append(a.values, value)
 	if c != nil {
 		a.centringJacobians = append(a.centringJacobians, c.logJacobian())
 		return a.addTerm(&a.rest, site, c.logDensity())

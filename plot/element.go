@@ -3,8 +3,10 @@ package plot
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -20,6 +22,7 @@ type element struct {
 	name     string
 	variable string // empty for a scalar
 	column   int
+	angle    bool
 }
 
 // choose returns the named variables and elements of tr. With no names it returns the parameters,
@@ -34,7 +37,7 @@ func choose(tr *trace.Trace, names []string) ([]element, error) {
 	for _, v := range variables {
 		first := len(all)
 		for i := range v.Size() {
-			e := element{name: v.ElementName(i), column: len(all)}
+			e := element{name: v.ElementName(i), column: len(all), angle: v.Angle}
 			if len(v.Dims) > 0 {
 				e.variable = v.Name
 			}
@@ -89,11 +92,12 @@ func (f *Figure) limit(elements []element, n int) []element {
 	return pick(elements, order[:n])
 }
 
-// A series is the draws of one element.
+// A series is the draws of one element. Those of an angle are unwrapped about their mean.
 type series struct {
 	name   string
 	values []float64 // chain after chain
 	chains [][]float64
+	centre float64 // the mean, which for an angle is circular
 	sample
 }
 
@@ -106,9 +110,18 @@ func read(tr *trace.Trace, e element) (series, error) {
 	for _, n := range tr.Lengths() {
 		s.chains, rest = append(s.chains, rest[:n]), rest[n:]
 	}
+	if e.angle {
+		s.centre = diagnostics.Unwrap(s.values)
+	}
 	s.sample = sampleOf(s.values)
+	if !e.angle || math.IsNaN(s.centre) {
+		s.centre = s.mean()
+	}
 	return s, nil
 }
+
+// nearest returns the angle that is whole turns from this one, and within π of centre.
+func nearest(angle, centre float64) float64 { return centre + math.Remainder(angle-centre, 2*math.Pi) }
 
 // each returns a figure of what build makes from the chosen elements, at most n of them.
 func each(tr *trace.Trace, names []string, n int, build func(*Figure, series)) *Figure {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -51,13 +52,16 @@ func CompareForests(fits []Fit, names ...string) *Figure {
 			if !ok {
 				continue
 			}
-			s, err := read(fit.Posterior, element{column: column})
+			s, err := read(fit.Posterior, element{column: column, angle: e.angle})
 			if err != nil {
 				return failed(err)
 			}
 			f.noteLost(e.name, len(s.values), s.sample)
 			if len(s.sample) == 0 {
 				f.note("%s has no finite draws.", e.name)
+			}
+			if e.angle && row.extent != nowhere && len(s.sample) > 0 { // all fits on one side of ±π
+				floats.AddConst(nearest(s.centre, row.extent.at(0.5))-s.centre, s.sample)
 			}
 			row.estimates[i] = estimate{s.quantile(0.5), s.hdi(0.5), s.hdi(diagnostics.HDIMass)}
 			row.extent = row.extent.join(row.estimates[i].wide).join(row.estimates[i].narrow)

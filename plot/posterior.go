@@ -22,7 +22,7 @@ func (s sample) hdi(mass float64) span {
 // Posterior shows each element's density, with its mean and its 94% highest-density interval.
 func Posterior(tr *trace.Trace, names ...string) *Figure {
 	return each(tr, names, maxPanels, func(f *Figure, s series) {
-		interval, mean := s.hdi(diagnostics.HDIMass), s.mean()
+		interval, mean := s.hdi(diagnostics.HDIMass), s.centre
 		c := s.density(f.windowOf(s.name, s.sample, interval.low, interval.high))
 		p := densityPanel(s.name, 1.08, c)
 		f.panels = append(f.panels, p)
@@ -118,6 +118,11 @@ func (f *Figure) priorPanel(fit Fit, e element) (*panel, error) {
 	after := posterior.density(window)
 
 	values, _ := fit.Prior.Values(e.name) // an element that the prior lacks is noted below
+	if e.angle {
+		for i, v := range values {
+			values[i] = nearest(v, posterior.centre)
+		}
+	}
 	prior := sampleOf(values)
 	flat := len(prior) == 0 && hasFlatPrior(fit.Posterior, e)
 	if len(prior) == 0 && !flat {

@@ -18,6 +18,7 @@ import (
 )
 
 // Interval describes the prediction of one element, by highest-density intervals.
+// An angle has its circular mean, and an interval about that which may reach past ±π.
 type Interval struct {
 	Name     string
 	Mean, SD float64 // of a new observation
@@ -73,7 +74,7 @@ func (p *Prediction) Intervals(ctx context.Context, variable string, mass float6
 			if len(starts) > 1 {
 				means = buffer[count+j]
 			}
-			err = intervals[from+j].describe(buffer[j], means, mass)
+			err = intervals[from+j].describe(buffer[j], means, mass, v.Angle)
 		}
 		if err != nil {
 			return nil, err
@@ -82,8 +83,13 @@ func (p *Prediction) Intervals(ctx context.Context, variable string, mass float6
 	return intervals, nil
 }
 
-func (v *Interval) describe(draws, means []float64, mass float64) (err error) {
-	v.Mean, v.SD = stat.MeanStdDev(draws, nil)
+func (v *Interval) describe(draws, means []float64, mass float64, angle bool) (err error) {
+	if angle {
+		v.Mean = diagnostics.Unwrap(draws)
+	} else {
+		v.Mean = stat.Mean(draws, nil)
+	}
+	v.SD = stat.StdDev(draws, nil)
 	if v.Low, v.High, err = diagnostics.HDI(draws, mass); err != nil {
 		return fmt.Errorf("%s: %w", v.Name, err)
 	}

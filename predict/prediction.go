@@ -130,7 +130,7 @@ func (p *Prediction) addOutputs(site model.Site) {
 	case !isRandom(site) || carried && !kept.hasFresh():
 		return
 	}
-	v, o := trace.Variable{Name: site.Name, Role: trace.Simulated, Dims: site.Dims}, output{site: site, value: site.Value}
+	v, o := trace.Variable{Name: site.Name, Role: trace.Simulated, Dims: site.Dims, Angle: isAngle(site)}, output{site: site, value: site.Value}
 	if p.plan.forecast {
 		o.picks, v.Dims = kept.future(site.Dims)
 	}

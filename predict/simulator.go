@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -81,6 +82,8 @@ var roles = map[model.Kind]trace.Role{
 	model.Observation:  trace.Simulated,
 }
 
+func isAngle(site model.Site) bool { return site.Dist.Support().Structure == dist.Circle }
+
 // layOut orders the variables as a fit does, with the observations last, and
 // returns each site's part of the row.
 func (s *simulator) layOut(sites []model.Site) [][]float64 {
@@ -89,7 +92,7 @@ func (s *simulator) layOut(sites []model.Site) [][]float64 {
 	for _, wanted := range []trace.Role{trace.Parameter, trace.Derived, trace.Simulated} {
 		for i, site := range sites {
 			if role, recorded := roles[site.Kind]; recorded && role == wanted {
-				s.variables = append(s.variables, trace.Variable{Name: site.Name, Role: role, Dims: site.Dims})
+				s.variables = append(s.variables, trace.Variable{Name: site.Name, Role: role, Dims: site.Dims, Angle: isAngle(site)})
 				order, width = append(order, i), width+site.Value.Shape().Size()
 			}
 		}

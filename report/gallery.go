@@ -134,7 +134,7 @@ func excerpt(draws trace.Source, elements []element) (*trace.Trace, error) {
 	layout := trace.Layout{Chains: len(lengths), Draws: slices.Max(lengths), HasStats: draws.HasStats()}
 	for i, e := range elements {
 		if i == 0 || e.variable != elements[i-1].variable {
-			layout.Variables = append(layout.Variables, trace.Variable{Name: e.variable.Name, Role: e.Role})
+			layout.Variables = append(layout.Variables, trace.Variable{Name: e.variable.Name, Role: e.Role, Angle: e.Angle})
 		}
 		if v := &layout.Variables[len(layout.Variables)-1]; len(e.variable.Dims) > 0 {
 			if v.Dims == nil {

@@ -70,6 +70,9 @@ func summaryTable(summary diagnostics.Summary, ranked []element) table {
 
 	for i, e := range shown {
 		r := row{Name: e.Name, Cells: figures(*e.Row)}
+		if e.Angle {
+			r.Remark = "angle"
+		}
 		if e.Undefined != nil {
 			r.Remark = e.Undefined.Error()
 		}

@@ -47,6 +47,8 @@ type Variable struct {
 	Name string
 	Role Role
 	Dims []Dim
+	// Angle says that the elements are angles in radians, so that −π and π are one point.
+	Angle bool `json:",omitempty"`
 }
 
 // Prior describes a top-level prior: one that has no parameter in it.

@@ -58,9 +58,10 @@ type layoutRecord struct {
 }
 
 type variableRecord struct {
-	Name string      `json:"name"`
-	Role trace.Role  `json:"role"`
-	Dims []dimRecord `json:"dims"`
+	Name  string      `json:"name"`
+	Role  trace.Role  `json:"role"`
+	Dims  []dimRecord `json:"dims"`
+	Angle bool        `json:"angle,omitempty"`
 }
 
 type dimRecord struct {
@@ -147,7 +148,7 @@ func readRecord(path string, record any, rest *[]byte) error {
 }
 
 func recordOf(v trace.Variable) variableRecord {
-	r := variableRecord{Name: v.Name, Role: v.Role}
+	r := variableRecord{Name: v.Name, Role: v.Role, Angle: v.Angle}
 	for _, d := range v.Dims {
 		r.Dims = append(r.Dims, dimRecord{d.Name, d.Size, slices.Clone(d.Labels)})
 	}
@@ -155,7 +156,7 @@ func recordOf(v trace.Variable) variableRecord {
 }
 
 func (r variableRecord) variable() trace.Variable {
-	v := trace.Variable{Name: r.Name, Role: r.Role}
+	v := trace.Variable{Name: r.Name, Role: r.Role, Angle: r.Angle}
 	for _, d := range r.Dims {
 		v.Dims = append(v.Dims, trace.Dim{Name: d.Name, Size: d.Size, Labels: slices.Clone(d.Labels)})
 	}
