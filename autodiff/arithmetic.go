@@ -76,7 +76,5 @@ func (x Expr) GreaterEq(y Expr) Expr { return apply("GreaterEq", graph.LessEqual
 func (x Expr) Eq(y Expr) Expr { return apply("Eq", graph.Equal, x, y) }
 
 // Where returns yes where the condition is not 0, and no elsewhere. The branch
-// not taken has no effect on the value or the gradient, even if it is NaN. The
-// exception is a matrix product, solve or [Scan] of which some elements are
-// taken and others are NaN: choose before such an operation, not after it.
+// not taken has no effect on the value or the gradient, even if it is NaN.
 func Where(condition, yes, no Expr) Expr { return apply("Where", graph.Select, condition, yes, no) }

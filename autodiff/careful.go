@@ -63,13 +63,13 @@ func (c *compiler) doubting(size, plain *graph.Node) *graph.Node {
 }
 
 // needsCare reports whether a result of the fast program may be wrong.
-func (p *Program) needsCare(result []float64) bool {
-	doubt := result[len(result)-1] // NaN if a size is, perhaps in a row that is masked
+// The doubt is NaN if a size is, perhaps in a row that is masked.
+func (p *Program) needsCare(result []float64, doubt float64) bool {
 	if !p.gradient {
 		return doubt != 0
 	}
 	value := result[p.dim]
-	if p.leaky && vec.Finite(value) && math.IsNaN(vec.Sum(result[:p.dim])) {
+	if vec.Finite(value) && math.IsNaN(vec.Sum(result[:p.dim])) { // see graph.Gradient
 		return true
 	}
 	// Far from a density's peak, where samplers often stray, the value is as
@@ -79,8 +79,11 @@ func (p *Program) needsCare(result []float64) bool {
 
 // refine returns the result of the run just made, or that of the careful program.
 func (e *Evaluator) refine() []float64 {
-	result := e.tape.Result[:len(e.tape.Result)-1]
-	if !e.program.needsCare(e.tape.Result) {
+	result, doubt := e.tape.Result, 0.0
+	if e.program.doubts {
+		result, doubt = result[:len(result)-1], result[len(result)-1]
+	}
+	if !e.program.needsCare(result, doubt) {
 		return result
 	}
 	if e.careful == nil {

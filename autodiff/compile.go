@@ -16,10 +16,9 @@ type Program struct {
 	tape     *tape.Program
 	dim      int
 	gradient bool
-	leaky    bool          // a NaN in the gradient may come from a value that was thrown away
+	doubts   bool          // the tape's result ends with its doubt
 	tunables map[*node]int // where each starts among the tape's inputs
 	// careful compiles the slower program that rare points need, if there are any.
-	// The tape's result then ends with its doubt.
 	careful func() (*Program, error)
 }
 
@@ -66,7 +65,6 @@ type compiler struct {
 	slots    int // elements of inputs and tunables
 	err      error
 
-	leaky      bool   // see graph.Gradient
 	noGradient string // an operation that was used and has no gradient
 }
 
@@ -164,16 +162,17 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 		return nil, fmt.Errorf("%s has no gradient, so a log density cannot depend on it", c.noGradient)
 	}
 	value = fold.Data(c.Graph, value)
-	var gradient *graph.Node
-	gradient, c.leaky = c.Gradient(value, c.point)
+	gradient := c.Gradient(value, c.point)
 	return c.program(c.Concat(gradient, value), true, func(c *compiler) (*Program, error) { return c.withGradient(output) })
 }
 
 // program lays out root. again makes the same program with another compiler.
 func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler) (*Program, error)) (*Program, error) {
-	p := &Program{dim: c.point.Len, gradient: gradient, leaky: c.leaky, tunables: c.tunables}
-	if !c.Careful && (c.leaky || !c.doubt.Equals(0)) {
+	p := &Program{dim: c.point.Len, gradient: gradient, doubts: !c.doubt.Equals(0), tunables: c.tunables}
+	if p.doubts {
 		root = c.Concat(root, fold.Data(c.Graph, c.doubt))
+	}
+	if !c.Careful && (gradient || p.doubts) {
 		inputs, literal, slots := c.inputs, c.Literal, c.slots // so that the graph can be freed
 		p.careful = sync.OnceValues(func() (*Program, error) {
 			c := newCompiler(inputs, literal)

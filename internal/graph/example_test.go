@@ -12,7 +12,7 @@ func ExampleGraph() {
 	fmt.Println("equal nodes are shared:", g.Dot(x, x) == g.Dot(g.Input(0, 2), x))
 	fmt.Println("data is computed at once:", g.Scale(2, g.Const([]float64{1, 2})).Data)
 
-	gradient, _ := g.Gradient(g.Dot(x, g.Const([]float64{3, 4})), x)
+	gradient := g.Gradient(g.Dot(x, g.Const([]float64{3, 4})), x)
 	fmt.Println("the gradient of 3a + 4b:", gradient.Data)
 	// Output:
 	// equal nodes are shared: true

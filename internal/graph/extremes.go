@@ -19,6 +19,12 @@ func (g *Graph) Largest(x *Node) *Node {
 				out[1+slices.Index(args[0], out[0])]++ // a NaN has no index, and stays NaN
 			}
 		},
+		pins: func(g *Graph, n *Node) *Node {
+			if !g.Careful {
+				return g.free()
+			}
+			return g.Sum(g.Apply(MulZero, g.Slice(n, 1, x.Len), g.pins(n.Args[0])))
+		},
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			return slices.Repeat([]*Node{g.largestOf(args[0])}, 1+x.Len)
 		},

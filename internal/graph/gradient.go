@@ -27,16 +27,20 @@ type sweep struct {
 	active   []bool // by ID: depends on a variable
 	certain  []bool // by ID: reaches the output without being chosen
 	adjoints []adjoint
-	leaky    bool
+	pinned   []bool // by ID: has pinned elements, whose derivatives are to be dropped
 }
 
-// Gradient returns the derivative of a scalar with respect to a vector x. If it is
-// leaky, a NaN that was thrown away can reach it, as it cannot in a careful graph.
-func (g *Graph) Gradient(output, x *Node) (gradient *Node, leaky bool) {
+// Gradient returns the derivative of a scalar with respect to a vector x. Unless
+// the graph is careful, it may be NaN because of an element that was thrown away or
+// that x cannot move.
+func (g *Graph) Gradient(output, x *Node) *Node {
 	live := g.Live(output, x)
-	s := sweep{g, make([]bool, len(g.nodes)), make([]bool, len(g.nodes)), make([]adjoint, len(g.nodes)), false}
+	size := len(g.nodes)
+	s := sweep{g, make([]bool, size), make([]bool, size), make([]adjoint, size), make([]bool, size)}
+	g.variable, g.pinned = x, map[*Node]*Node{}
 	for _, n := range live {
 		s.active[n.ID] = n == x || slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.active[arg.ID] })
+		s.pinned[n.ID] = s.active[n.ID] && (g.Careful || s.singular(n)) && g.hasPins(n)
 	}
 	s.add(output, g.Scalar(1), false)
 	s.certain[output.ID] = true
@@ -47,12 +51,27 @@ func (g *Graph) Gradient(output, x *Node) (gradient *Node, leaky bool) {
 			}
 		}
 		if total, masked := s.finish(n); total != nil && n == x {
-			return total, s.leaky
+			return total
 		} else if total != nil {
 			s.pull(n, total, masked)
 		}
 	}
-	return g.Zeros(x.Len), false
+	return g.Zeros(x.Len)
+}
+
+// singular reports whether n plainly has an infinite value or slope where it is
+// pinned: it takes a root, log or reciprocal of a pinned 0, or comes from that or from
+// infinite data. Rarer cases are left to a careful graph.
+func (s *sweep) singular(n *Node) bool {
+	switch {
+	case slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.pinned[arg.ID] || arg.Fixed() && !arg.bounds.finite }):
+		return n.Kind != Whole
+	case n.Is(Sqrt), n.Is(Log), n.Is(Pow):
+		return s.pinnedAtZero(n.Args[0])
+	case n.Is(Div):
+		return s.pinnedAtZero(n.Args[1])
+	}
+	return false
 }
 
 // add contributes to the adjoint of n. A scalar that was repeated gets the sum.
@@ -126,30 +145,39 @@ func (s *sweep) assemble(pieces []piece, length int) (total *Node, masked bool) 
 // pull passes the adjoint of n on to its arguments.
 func (s *sweep) pull(n, total *Node, masked bool) {
 	a, b := n.Args[0], n.Args[len(n.Args)-1]
+	moving := func(derivative *Node) *Node {
+		if s.pinned[n.ID] {
+			return s.withoutPinned(n, derivative)
+		}
+		return derivative
+	}
 	if a == b && (n.Is(Mul) || n.Kind == Dot) {
-		s.add(a, s.Scale(2, s.chain(total, a, masked)), masked)
+		s.add(a, s.Scale(2, moving(s.chain(total, a, masked))), masked)
 		return
 	}
-	if careful := maskedPullback(n); masked && careful != nil {
-		if s.leaky = !s.Careful; s.Careful {
-			for i, contribution := range careful(s.Graph, n, total) {
-				s.add(n.Args[i], contribution, true)
-			}
-			return
+	if n.Kind == MatVec || n.Kind == MatTVec || n.Kind == Whole {
+		total = moving(total)
+	}
+	if careful := maskedPullback(n); s.Careful && careful != nil && (masked || s.pinned[n.ID]) {
+		for i, contribution := range careful(s.Graph, n, total) {
+			s.add(n.Args[i], contribution, masked)
 		}
+		return
 	}
 	switch n.Kind {
 	case Elementwise:
 		for i, arg := range n.Args {
 			if s.active[arg.ID] {
-				s.add(arg, s.through(n.Fn, n.Args, n, i, total, masked), masked || discards(n.Fn))
+				s.add(arg, moving(s.through(n.Fn, n.Args, n, i, total, masked)), masked || discards(n.Fn))
 			}
 		}
-	case Broadcast, Sum:
+	case Broadcast:
 		s.add(a, total, masked)
+	case Sum:
+		s.add(a, moving(total), masked)
 	case Dot:
-		s.add(a, s.chain(total, b, masked), masked)
-		s.add(b, s.chain(total, a, masked), masked)
+		s.add(a, moving(s.chain(total, b, masked)), masked)
+		s.add(b, moving(s.chain(total, a, masked)), masked)
 	case Slice:
 		s.addPiece(a, piece{value: total, offset: n.Offset, masked: masked})
 	case Concat:
@@ -167,7 +195,7 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 			s.add(a, s.Scatter(total, n.Index), masked || !n.Index.covers)
 		}
 	case Scatter:
-		s.add(a, s.Gather(total, n.Index), masked)
+		s.add(a, s.Gather(moving(total), n.Index), masked)
 	case MatVec:
 		s.add(b, s.ifUsed(n, total, s.MatTVec(a, total, b.Len)), masked)
 		if s.active[a.ID] {

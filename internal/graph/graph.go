@@ -57,6 +57,9 @@ type Graph struct {
 	indexes map[uint64][]*Index
 	totals  map[[2]*Node]*Node
 	splits  map[*Node]int // how many totals of each node have been split
+
+	variable *Node           // of the gradient being taken
+	pinned   map[*Node]*Node // the pins found for it so far
 }
 
 // New returns an empty graph.

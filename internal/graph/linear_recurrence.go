@@ -24,6 +24,7 @@ func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, inter
 			return []*Node{g.Mul(g.Slice(x.Args[1], 0, 1), g.Slice(total, 0, 1)), g.Mul(total, previous), total}
 		},
 		masked: maskedRecurrence,
+		pins:   linearRecurrencePins,
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			x := args[0][0]
 			return tabulate(steps, func(t int) *Node {

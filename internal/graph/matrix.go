@@ -59,6 +59,9 @@ func (g *Graph) MatMul(a, b *Node, rows, inner, cols int) *Node {
 		masked: func(g *Graph, n, adjoint *Node) []*Node {
 			return g.maskedFactors(n.Args[0], n.Args[1], adjoint, rows, inner, cols)
 		},
+		pins: func(g *Graph, n *Node) *Node {
+			return g.pinSums(n, func(args ...*Node) *Node { return g.MatMul(args[0], args[1], rows, inner, cols) })
+		},
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			return tabulate(rows*cols, func(i int) *Node {
 				return g.sumOf(inner, func(k int) *Node { return g.Mul(args[0][k*rows+i%rows], args[1][i/rows*inner+k]) })
@@ -100,6 +103,7 @@ func (g *Graph) Cholesky(a *Node, size int) *Node {
 		},
 		Pullback: func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.Call(reverse, n.Len, n, adjoint)} },
 		masked:   func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.maskedCholesky(n, adjoint, size)} },
+		pins:     func(g *Graph, n *Node) *Node { return g.choleskyPins(n.Args[0], size) },
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			l := tabulate(size*size, func(int) *Node { return g.Scalar(0) })
 			for j := range size {
@@ -167,6 +171,7 @@ func (g *Graph) Solve(l, b *Node, size int, transposed bool) *Node {
 		},
 		Pullback: t.pullback,
 		masked:   t.maskedPullback,
+		pins:     t.pins,
 		unroll:   t.unroll,
 	}, b.Len, l, b)
 }

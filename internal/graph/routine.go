@@ -17,6 +17,8 @@ type Routine struct {
 
 	// masked takes the place of Pullback where zeros must win over NaN.
 	masked pullback
+	// pins returns the elements of n that the variable cannot move. Nil means none.
+	pins func(g *Graph, n *Node) *Node
 	// discards says that the result may not depend on some elements, NaN or not.
 	discards bool
 	// unroll writes the routine element by element, for the step of a scan.

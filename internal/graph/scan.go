@@ -53,7 +53,7 @@ func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *N
 	}
 	return g.Call(&Routine{
 		Name: "scan", Cost: 1.5 * float64(steps*(len(r.core)+len(r.frontier)+len(holes))),
-		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, unroll: r.unroll,
+		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, pins: r.pins, unroll: r.unroll,
 	}, steps*len(holes), slices.Concat(initial, r.frontier)...)
 }
 
@@ -163,12 +163,25 @@ func (r *recurrence) bind(out []float64, args [][]float64) func() {
 	}
 }
 
-// instantiate returns the step's nodes with the holes and frontier replaced.
-func (r *recurrence) instantiate(g *Graph, replacements []*Node) map[*Node]*Node {
+// leaves maps the holes and then the frontier to their replacements.
+func (r *recurrence) leaves(replacements []*Node) map[*Node]*Node {
 	values := map[*Node]*Node{}
 	for i, n := range slices.Concat(r.holes, r.frontier) {
 		values[n] = replacements[i]
 	}
+	return values
+}
+
+// values returns the step's nodes at every step of the forward scan n.
+func (r *recurrence) values(g *Graph, n *Node) map[*Node]*Node {
+	states := len(r.holes)
+	previous := tabulate(states, func(i int) *Node { return g.Concat(n.Args[i], g.Slice(n, i*r.steps, r.steps-1)) })
+	return r.instantiate(g, slices.Concat(previous, n.Args[states:]))
+}
+
+// instantiate returns the step's nodes with the holes and frontier replaced.
+func (r *recurrence) instantiate(g *Graph, replacements []*Node) map[*Node]*Node {
+	values := r.leaves(replacements)
 	for _, n := range r.core {
 		values[n] = g.Apply(n.Fn, mapped(n.Args, func(arg *Node) *Node { return values[arg] })...)
 	}
@@ -188,8 +201,7 @@ func (r *recurrence) maskedPullback(g *Graph, n, adjoint *Node) []*Node {
 // carried[t] = J[t]'·(adjoint[t] + carried[t+1]).
 func (r *recurrence) pull(g *Graph, n, adjoint *Node, masked bool) []*Node {
 	states, steps := len(r.holes), r.steps
-	previous := tabulate(states, func(i int) *Node { return g.Concat(n.Args[i], g.Slice(n, i*steps, steps-1)) })
-	values := r.instantiate(g, slices.Concat(previous, n.Args[states:]))
+	values := r.values(g, n)
 	pull := func(later []*Node) map[*Node]*Node {
 		return r.pullStep(g, values, masked, tabulate(states, func(i int) *Node {
 			return g.Add(g.Slice(adjoint, i*steps, steps), later[i])
@@ -219,7 +231,11 @@ func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, masked bool, ofN
 	for _, n := range slices.Backward(r.core) {
 		args := mapped(n.Args, func(arg *Node) *Node { return values[arg] })
 		for i, arg := range n.Args {
-			adjoints[arg] = g.Add(adjoints[arg], g.through(n.Fn, args, values[n], i, adjoints[n], masked))
+			contribution := g.through(n.Fn, args, values[n], i, adjoints[n], masked)
+			if g.Careful {
+				contribution = g.withoutPinned(values[n], contribution)
+			}
+			adjoints[arg] = g.Add(adjoints[arg], contribution)
 		}
 	}
 	return adjoints
