@@ -1,7 +1,6 @@
 package dist
 
 import (
-	"cmp"
 	"math/rand/v2"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -17,6 +16,7 @@ func Censored[L, U Arg](d Distribution, lower L, upper U) Distribution {
 		f.Support = func(p []Expr) Support { return withPointMasses(c.fixedSupport(p).narrowed(p[0], p[1])) }
 		f.LogDensity = func(x Expr, p []Expr) Expr { return c.censored(x, p, x.LessEq(p[0]), x.GreaterEq(p[1])) }
 		f.LogTails = func(x Expr, p []Expr) (Expr, Expr) { return c.tails(x, c.args(p)) }
+		f.atoms = func(x Expr, p []Expr) Expr { return x.LessEq(p[0]).Max(x.GreaterEq(p[1])).Max(c.isAtom(x, c.args(p))) }
 		unlimited := f.newDrawer
 		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
 			draw, err := unlimited(p, event)
@@ -46,6 +46,8 @@ func indicated(name string, d Distribution, censored Expr, logDensity func(c par
 	return censoring(name, []Param{{"censored", indicator | dataOnly}}, []Expr{censored}, d, func(f *Family, c part) {
 		f.Support = func(p []Expr) Support { return withPointMasses(c.fixedSupport(p)) }
 		f.LogDensity = func(x Expr, p []Expr) Expr { return logDensity(c, x, p) }
+		f.atoms = func(x Expr, p []Expr) Expr { return p[0].Max(c.isAtom(x, c.args(p))) }
+		f.marked = true
 		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) { return c.moments(x, c.args(p)) }
 	})
 }
@@ -59,7 +61,7 @@ func censoring(name string, params []Param, args []Expr, d Distribution, define 
 			return func(r *rand.Rand, x []float64, p [][]float64) error { return draw(r, x, c.values(p)) }, err
 		}
 		define(f, c)
-		return cmp.Or(c.needTails(), oneKind([]Distribution{d}))
+		return c.needTails()
 	})
 }
 

@@ -87,8 +87,8 @@ func oneKind(components []Distribution) error {
 	for _, d := range components {
 		s, t := first.Support(), d.Support()
 		switch {
-		case t.PointMasses:
-			return fmt.Errorf("%s has point masses among continuous values; apply it last, to the whole", d.Name())
+		case t.PointMasses && len(components) > 1 && (d.Rank() > 0 || d.isMarked()):
+			return fmt.Errorf("%s cannot be mixed, because of its point masses; censor or inflate the whole", d.Name())
 		case s.Discrete != t.Discrete:
 			return fmt.Errorf("%s and %s cannot be mixed, because only one is discrete", first.Name(), d.Name())
 		case first.Rank() != d.Rank(), s.Structure != t.Structure && max(s.Structure, t.Structure) > Increasing:
@@ -96,6 +96,37 @@ func oneKind(components []Distribution) error {
 		}
 	}
 	return nil
+}
+
+func (d Distribution) isMarked() (marked bool) {
+	d.family.walk(d.args, func(f *Family, _ []Expr) { marked = marked || f.marked })
+	return marked
+}
+
+// anyAtom is 1 where x is a point mass of any of the parts.
+func (f *Family) anyAtom(x Expr, p []Expr) Expr {
+	atom := zero
+	for _, c := range f.parts {
+		atom = atom.Max(c.isAtom(x, c.args(p)))
+	}
+	return atom
+}
+
+// partDensities returns the log density of x under each part. At a point mass of
+// one part, the parts that only have a density there count for nothing.
+func (f *Family) partDensities(x Expr, p []Expr) []Expr {
+	atom := zero
+	if f.unitedSupport(p).PointMasses && len(f.parts) > 1 {
+		atom = f.anyAtom(x, p)
+	}
+	densities := make([]Expr, len(f.parts))
+	for k, c := range f.parts {
+		densities[k] = c.masked(x, c.args(p))
+		if atom != zero {
+			densities[k] = choose(atom.Greater(c.isAtom(x, c.args(p))), minusInfinity, densities[k])
+		}
+	}
+	return densities
 }
 
 // blend prepares a family whose density adds up those of its components.

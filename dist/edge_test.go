@@ -154,7 +154,7 @@ func TestMistakesInArguments(t *testing.T) {
 		"only one is discrete":                           Mixture(half, n, Poisson(1)),
 		"of different kinds":                             Mixture(half, MvNormal(0, eye), Dirichlet(half)),
 		"lengths differ: 2 and 3":                        Mixture(half, Dirichlet(half), Dirichlet([]int{1, 1, 1})),
-		"has point masses":                               Truncated(Censored(n, 0, 1), 0, 1),
+		"because of its point masses":                    Mixture(half, RightCensored(n, 1), n),
 		"VonMises has no distribution function":          Truncated(VonMises(0, 1), 0, 1),
 		"Flat has no distribution function":              Censored(Flat(), 0, 1),
 		"at most 1000":                                   Truncated(BetaBinomial(5000, 1, 1), 1, inf),
@@ -240,7 +240,7 @@ func TestRefusedDraws(t *testing.T) {
 		"lower bound is above":                 {Uniform(0, free), []float64{0, -1}},
 		"positive definite":                    {MvNormal(0, square(one, free, free, one)), []float64{0, 1, 2, 2, 1}},
 		"no probability between":               {Truncated(Normal(0, 1), 0, free), []float64{0, -1, 0, 1}},
-		"too rarely":                           {Ordered(Normal([]int{50, 0}, 1)), []float64{50, 0, 1}},
+		"too rarely":                           {Ordered(VonMises([]int{1, 0}, 1000)), []float64{1, 0, 1000}},
 	} {
 		sampler, err := c.d.NewSampler(pair)
 		require.NoError(t, err)

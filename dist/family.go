@@ -45,9 +45,11 @@ type Family struct {
 	DrawInto func(r *rand.Rand, x []float64, p [][]float64)
 
 	unnormalised bool                                                   // it restricts a density without dividing by what is left
+	marked       bool                                                   // data say in which rows it is censored
 	parts        []part                                                 // the distributions that it combines
 	event        func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank
 	momentsLike  func(x Expr, p []Expr) (mean, sd Expr)                 // Moments that depend on the value's shape
+	atoms        func(x Expr, p []Expr) Expr                            // 1 where x is a point mass among continuous values
 	newDrawer    func(p []Expr, event autodiff.Shape) (drawer, error)   // draws that need preparing
 	following    func(past Expr, p []Expr) Distribution                 // of the rest of a series
 	labels       func(x Expr, p []Expr) (probabilities Expr, err error) // of what is summed out
@@ -149,6 +151,17 @@ func (f *Family) walk(p []Expr, visit func(f *Family, p []Expr)) {
 // masked is the log density of an x that may be outside the support.
 func (f *Family) masked(x Expr, p []Expr) Expr {
 	return autodiff.Where(f.support(p).contains(x, rank(x)-f.Rank), f.LogDensity(x, p), minusInfinity)
+}
+
+// isAtom is 1 where the density of x is a probability, and 0 elsewhere.
+func (f *Family) isAtom(x Expr, p []Expr) Expr {
+	switch {
+	case f.support(p).Discrete:
+		return one
+	case f.atoms == nil:
+		return zero
+	}
+	return f.atoms(x, p)
 }
 
 func (f *Family) moments(x Expr, p []Expr) (mean, sd Expr) {

@@ -42,9 +42,9 @@ func (h hiddenMarkov) check(p []Expr) error {
 // eachSequence applies a recursion over states to each sequence in x.
 func (h hiddenMarkov) eachSequence(x Expr, p []Expr, recursion func(initial, transition, logEmission Expr) Expr) []Expr {
 	if rank(x) == h.Rank {
-		emitted := make([]Expr, len(h.parts))
-		for k, c := range h.parts {
-			emitted[k] = c.masked(x, c.args(p)).Broadcast(x.Shape()[0])
+		emitted := h.partDensities(x, p)
+		for k := range emitted {
+			emitted[k] = emitted[k].Broadcast(x.Shape()[0])
 		}
 		return []Expr{recursion(p[0], p[1], autodiff.StackCols(emitted...))}
 	}

@@ -182,7 +182,9 @@ func TestDrawsMatchTheCDF(t *testing.T) {
 		Beta(1e9, 3e9), NegativeBinomial(1e9, 0.5), StudentT(1e18, 0, 1), Weibull(0.02, 1), InverseGamma(0.05, 1),
 		Truncated(Categorical([]float64{0.999, 0.0004, 0.0006}), 1, 2), Truncated(ZeroInflated(0.01, Poisson(2)), 1, inf),
 		Truncated(BetaBinomial(12, 2, 3), 9, inf), Truncated(Binomial(1000, 0.1), 900, inf), Truncated(Cauchy(0, 1), -inf, -1e9),
-		Censored(Truncated(Weibull(2, 1), 1, inf), -inf, 1.5),
+		Censored(Truncated(Weibull(2, 1), 1, inf), -inf, 1.5), Censored(ZeroInflated(0.6, Gamma(2, 1)), -inf, 2),
+		Censored(ZeroInflated(0.6, Normal(0, 1)), -1, 0), ZeroInflated(0.6, Censored(Normal(1, 1), 0, 2)),
+		Truncated(ZeroInflated(0.99, Normal(9, 1)), 0, 6.5), Truncated(Censored(Normal(0, 1), -inf, 3), 2.8, inf),
 	} {
 		t.Run(d.Name(), func(t *testing.T) { compareCDF(t, &family, d) })
 	}

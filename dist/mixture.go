@@ -18,6 +18,7 @@ func Mixture[W Arg](weights W, components ...Distribution) Distribution {
 		m := mixture{f}
 		f.Rank, f.event, f.Support = components[0].Rank(), f.sharedEvent, f.unitedSupport
 		f.Check, f.LogDensity, f.momentsLike, f.newDrawer = m.check, m.logDensity, m.moments, m.newDrawer
+		f.atoms = f.anyAtom
 		f.labels = func(x Expr, p []Expr) (Expr, error) { return shares(m.terms(x, p), x.Shape()[:rank(x)-f.Rank]) }
 		if !slices.ContainsFunc(f.parts, func(c part) bool { return c.LogTails == nil }) {
 			f.LogTails = m.logTails
@@ -37,9 +38,9 @@ func (m mixture) check(p []Expr) error {
 
 // terms returns the log of each component's share of the density.
 func (m mixture) terms(x Expr, p []Expr) []Expr {
-	terms := make([]Expr, len(m.parts))
-	for k, c := range m.parts {
-		terms[k] = column(p[0], k).Log().Add(c.masked(x, c.args(p)))
+	terms := m.partDensities(x, p)
+	for k := range terms {
+		terms[k] = column(p[0], k).Log().Add(terms[k])
 	}
 	return terms
 }
@@ -104,6 +105,7 @@ func ZeroInflated[P Arg](psi P, d Distribution) Distribution {
 		z := zeroInflated{f.parts[0]}
 		f.Params = guarded(f.Params)
 		f.Support, f.LogDensity, f.momentsLike, f.newDrawer, f.labels = z.support, z.logDensity, z.moments, z.newDrawer, z.labels
+		f.atoms = func(x Expr, p []Expr) Expr { return x.Eq(zero).Max(f.anyAtom(x, p)) }
 		if z.base.LogTails != nil {
 			f.LogTails = z.logTails
 		}
@@ -128,19 +130,17 @@ func (z zeroInflated) terms(x Expr, p []Expr) (added, drawn Expr) {
 	return p[0].Neg().Log1p(), drawn
 }
 
+func (z zeroInflated) baseCanBeZero(p []Expr) Expr { return z.base.isAtom(zero, z.base.args(p)) }
+
 func (z zeroInflated) logDensity(x Expr, p []Expr) Expr {
-	atZero, drawn := z.terms(x, p)
-	if z.support(p).Discrete {
-		atZero = atZero.LogAddExp(drawn)
-	}
+	added, drawn := z.terms(x, p)
+	atZero := choose(z.baseCanBeZero(p), added.LogAddExp(drawn), added)
 	return autodiff.Where(x.Eq(zero), atZero, drawn)
 }
 
 func (z zeroInflated) labels(x Expr, p []Expr) (Expr, error) {
 	added, drawn := z.terms(x, p)
-	if !z.support(p).Discrete {
-		drawn = autodiff.Where(x.Eq(zero), minusInfinity, drawn)
-	}
+	drawn = choose(z.baseCanBeZero(p), drawn, autodiff.Where(x.Eq(zero), minusInfinity, drawn))
 	return shares([]Expr{autodiff.Where(x.Eq(zero), added, minusInfinity), drawn}, x.Shape())
 }
 

@@ -39,29 +39,63 @@ func Ordered(d Distribution) Distribution {
 	})
 }
 
-// newOrderedDrawer sorts elements that have one distribution, and otherwise
-// rejects until they come in order.
+// newOrderedDrawer sorts elements that have one distribution. Others it rejects
+// until they come in order, and if that is slow takes its proposals from a ladder.
 func newOrderedDrawer(f *Family, p []Expr) (drawer, error) {
 	draw, err := f.drawer(p, nil)
 	batch, _, _ := f.shapes(p) // New has checked them
-	alike, window := len(batch) == 0, f.window(p)
-	if !alike {
+	o := &orderer{element: draw, alike: len(batch) == 0, window: f.window(p), ladders: map[string]*ladder{}}
+	if !o.alike {
 		err = cmp.Or(err, needNormaliser("Ordered", p))
+		o.inverse = newInverter(f, p)
 	}
-	return func(r *rand.Rand, x []float64, p [][]float64) error {
-		for range maxTries {
-			sorted := true
-			for i := 0; i < len(x) && sorted; i++ {
-				if err := draw(r, x[i:i+1], window.at(p, i)); err != nil {
-					return err
-				}
-				sorted = alike || i == 0 || x[i-1] <= x[i]
+	return o.draw, err
+}
+
+type orderer struct {
+	element drawer
+	alike   bool
+	window  window
+	inverse *inverter
+	ladders map[string]*ladder // by the arguments, which are constants but may differ by row
+}
+
+func (o *orderer) draw(r *rand.Rand, x []float64, p [][]float64) error {
+	propose := func(r *rand.Rand, x []float64) (bool, error) { return o.propose(r, x, p) }
+	for try := range maxTries {
+		if try == quickTries && o.inverse != nil {
+			l, err := o.ladder(len(x), p)
+			if err != nil {
+				return err
 			}
-			if sorted {
-				slices.Sort(x)
-				return nil
-			}
+			propose = l.propose
 		}
-		return errRare
-	}, err
+		if sorted, err := propose(r, x); sorted || err != nil {
+			return err
+		}
+	}
+	return errRare
+}
+
+func (o *orderer) propose(r *rand.Rand, x []float64, p [][]float64) (sorted bool, err error) {
+	for i := range x {
+		err := o.element(r, x[i:i+1], o.window.at(p, i))
+		if err != nil || !o.alike && i > 0 && x[i-1] > x[i] {
+			return false, err
+		}
+	}
+	slices.Sort(x)
+	return true, nil
+}
+
+func (o *orderer) ladder(elements int, p [][]float64) (l *ladder, err error) {
+	key := fmt.Sprint(p)
+	if o.ladders[key] == nil {
+		own := make([][]float64, len(p))
+		for i, arg := range p {
+			own[i] = slices.Clone(arg)
+		}
+		o.ladders[key], err = newLadder(o.inverse, elements, func(i int) [][]float64 { return o.window.at(own, i) })
+	}
+	return o.ladders[key], err
 }

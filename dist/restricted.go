@@ -73,9 +73,9 @@ func newFlatDrawer(f *Family, p []Expr) (drawer, error) {
 
 // An inverter draws by bisection of the log tails, however far out the range is.
 type inverter struct {
-	tails    *autodiff.Evaluator
-	point    []float64 // x, then the arguments
-	discrete bool
+	tails   *autodiff.Evaluator
+	point   []float64 // x, then the arguments
+	support Support
 }
 
 // newInverter returns nil if the family has no tails that it can compile.
@@ -90,7 +90,7 @@ func newInverter(f *Family, p []Expr) *inverter {
 	if err != nil {
 		return nil
 	}
-	return &inverter{program.NewEvaluator(), make([]float64, program.Dim()), f.support(p).Discrete}
+	return &inverter{program.NewEvaluator(), make([]float64, program.Dim()), f.support(p)}
 }
 
 // logTail returns the lower (side 0) or upper (side 1) tail at x.
@@ -102,22 +102,38 @@ func (v *inverter) logTail(x float64, side int) float64 {
 		return 0
 	}
 	v.point[0] = x
-	return v.tails.Values(v.point)[side]
+	tail := v.tails.Values(v.point)[side]
+	if math.IsNaN(tail) { // far enough out, a formula may overflow
+		return v.logTail(math.Copysign(math.Inf(1), x), side)
+	}
+	return tail
 }
 
-func (v *inverter) draw(r *rand.Rand, x []float64, lower, upper float64, p [][]float64) error {
+func (v *inverter) setArgs(p [][]float64) {
 	rest := v.point[1:]
 	for _, arg := range p {
 		rest = rest[copy(rest, arg):]
 	}
-	if v.discrete {
-		lower = math.Ceil(lower) - 1
-	}
-	side, near, far := 0, upper, lower
+}
+
+// tailsAround returns the log tails whose difference is P(lower < X ≤ upper), on
+// the side where it does not cancel.
+func (v *inverter) tailsAround(lower, upper float64) (side int, larger, smaller float64) {
 	if v.logTail(lower, 0) > v.logTail(upper, 1) {
-		side, near, far = 1, lower, upper
+		return 1, v.logTail(lower, 1), v.logTail(upper, 1)
 	}
-	larger, smaller := v.logTail(near, side), v.logTail(far, side)
+	return 0, v.logTail(upper, 0), v.logTail(lower, 0)
+}
+
+func (v *inverter) draw(r *rand.Rand, x []float64, lower, upper float64, p [][]float64) error {
+	v.setArgs(p)
+	switch {
+	case v.support.Discrete:
+		lower = math.Ceil(lower) - 1
+	case v.support.PointMasses:
+		lower = math.Nextafter(lower, math.Inf(-1))
+	}
+	side, larger, smaller := v.tailsAround(lower, upper)
 	if !(larger > smaller) {
 		return errors.New("there is no probability between the bounds")
 	}
@@ -125,9 +141,7 @@ func (v *inverter) draw(r *rand.Rand, x []float64, lower, upper float64, p [][]f
 	low, high := ordinal(lower), ordinal(upper)
 	for high-low > 1 {
 		middle := low + (high-low)/2
-		// Far enough out a formula may overflow to NaN, and the draw is not there.
-		at := fromOrdinal(middle)
-		if tail := v.logTail(at, side); math.IsNaN(tail) && at > 0 || !math.IsNaN(tail) && (tail >= target) == (side == 0) {
+		if (v.logTail(fromOrdinal(middle), side) >= target) == (side == 0) {
 			high = middle
 		} else {
 			low = middle

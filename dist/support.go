@@ -136,6 +136,7 @@ func (s Support) union(t Support) Support {
 	if s.Structure != t.Structure {
 		s.Structure = Unstructured
 	}
+	s.PointMasses = s.PointMasses || t.PointMasses
 	s.total = none
 	return s
 }

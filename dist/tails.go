@@ -39,8 +39,11 @@ func (f *Family) needTails() error {
 
 // justBelow returns the y for which X > y means X ≥ x.
 func (s Support) justBelow(x Expr) Expr {
-	if s.Discrete {
+	switch {
+	case s.Discrete:
 		return x.Neg().Floor().Neg().Shift(-1)
+	case s.PointMasses: // a step of rounding
+		return x.Scale(1 - 0x1p-52).Min(x.Scale(1 + 0x1p-52)).Shift(-0x1p-1022)
 	}
 	return x
 }

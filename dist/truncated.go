@@ -23,7 +23,7 @@ func Truncated[L, U Arg](d Distribution, lower L, upper U) Distribution {
 		if err := c.needTails(); err != nil {
 			return fmt.Errorf("%w to normalise with; Bounded needs none", err)
 		}
-		return oneKind([]Distribution{d})
+		return nil
 	})
 }
 
@@ -68,6 +68,7 @@ func restrict(name string, d Distribution, lower, upper Expr, define func(f *Fam
 		c := f.parts[0]
 		f.Support = func(p []Expr) Support { return c.support(c.args(p)).narrowed(p[0], p[1]) }
 		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) { return newRestrictedDrawer(f, p, event) }
+		f.atoms = f.anyAtom
 		f.Moments = func(p []Expr) (Expr, Expr) {
 			switch lower, upper := f.support(p).ends(); {
 			case c.isFlat():
