@@ -26,7 +26,7 @@ func (s *System) checkRidge(h *History) error {
 		}
 	}
 	drifted := vec.Dot(way, way) > ridgeSign*ridgeSign*float64(s.dim)
-	if !drifted || !improper.Ridge(s.cursor(), way, units, ridgeReach) {
+	if !drifted || !improper.Ridge(s.cursor(), way, units, ridgeReach, 0.5) {
 		return nil
 	}
 	var moving []int

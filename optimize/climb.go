@@ -18,7 +18,7 @@ const (
 )
 
 // climb runs L-BFGS in the current frame, until the frame may be out of date.
-func (s *search) climb() {
+func (s *search) climb(clip func(step []float64)) {
 	dim := len(s.edge)
 	length := s.roundLength
 	if s.frame.mix != nil {
@@ -26,7 +26,7 @@ func (s *search) climb() {
 	}
 	ascent := lbfgs.New(&s.Cursor, &s.frame, 10)
 	ascent.Limit = s.limit
-	ascent.Clip = s.clip
+	ascent.Clip = clip
 	ascent.Exact = s.frame.mix == nil && s.roundLength > 2*shortRound
 	ascent.Restart()
 

@@ -103,42 +103,70 @@ func (s *search) levelsOff(direction []float64) bool {
 
 // checkLevel sets s.err if the density ignores a coordinate, or a combination of them.
 func (s *search) checkLevel() {
-	inwards := make([]float64, len(s.edge))
+	line := make([]float64, len(s.edge))
 	for i, scale := range s.frame.scale {
-		if scale == s.maxScale(i) && s.At.Gradient[i] == 0 {
-			inwards[i] = -math.Copysign(1, s.At.Position[i])
+		if scale == s.maxScale(i) && s.At.Gradient[i] == 0 && s.ignores(i, line) {
+			s.err = errLevel(s.name(i))
+			return
 		}
 	}
-	// A faint coordinate exactly at its mode has no slope either, but has one a step away.
-	if inwards[largest(inwards)] != 0 && s.Try(1, inwards) {
-		for i, d := range inwards {
-			if d != 0 && s.Trial.Gradient[i] == 0 {
-				s.err = errLevel(s.name(i))
-				return
-			}
-		}
-	}
-	if s.frame.stretch < 1e3 {
-		return
-	}
-	// At a mode the log density falls by about 1/2 over a standard deviation.
-	share := make([]float64, len(s.edge))
-	for i, edge := range s.edge {
-		if edge == 0 {
-			share[i] = s.frame.weakest[i] / s.frame.scale[i]
-		}
-	}
-	if !improper.Ridge(&s.Cursor, share, s.frame.scale, s.frame.stretch) {
+	share, reach := s.suspectedRidge()
+	if share == nil || !improper.Ridge(&s.Cursor, share, s.frame.scale, reach, 1e-6) {
 		return
 	}
 	// Towards a face of a simplex the density is level too, but only one way.
-	if line := floats.MulTo(inwards, share, s.frame.scale); !improper.HoldsUp(&s.Cursor, line, 0.02, -s.frame.stretch) {
+	floats.MulTo(line, share, s.frame.scale)
+	if !improper.HoldsUp(&s.Cursor, line, 0.02, -reach) {
 		return
 	}
 	first := largest(share)
 	share[first] = 0
 	second := largest(share)
 	s.err = errLevel(fmt.Sprintf("a combination of %s and %s", s.name(min(first, second)), s.name(max(first, second))))
+}
+
+// suspectedRidge returns a way to look for a ridge, in units of scale, and how far. It is nil if the
+// Hessian shows that there is none, or there are too many coordinates.
+func (s *search) suspectedRidge() (way []float64, reach float64) {
+	way = make([]float64, len(s.edge))
+	if len(way) > maxDenseDim {
+		return nil, 0
+	}
+	if s.frame.weakest == nil { // among kinks there is no Hessian, but any way will do, given enough probes
+		for i, bounded := range s.bounded {
+			if !bounded {
+				way[i] = s.random.NormFloat64()
+			}
+		}
+		return way, 1e7
+	}
+	if s.frame.stretch < 1e3 {
+		return nil, 0
+	}
+	// At a mode the log density falls by about 1/2 over a standard deviation.
+	for i, edge := range s.edge {
+		if edge == 0 {
+			way[i] = s.frame.weakest[i] / s.frame.scale[i]
+		}
+	}
+	return way, s.frame.stretch
+}
+
+// ignores reports whether the density is level all the way to one end of a coordinate without slope.
+// A flat top, such as lies between two medians, is not. Axis is scratch, and stays zero.
+func (s *search) ignores(i int, axis []float64) bool {
+	defer clear(axis)
+	axis[i] = -math.Copysign(1, s.At.Position[i])
+	// A faint coordinate exactly at its mode has no slope either, but has one a step away.
+	if !s.Try(1, axis) || s.Trial.Gradient[i] != 0 {
+		return false
+	}
+	far := 1e15 * max(1, math.Abs(s.At.Position[i]))
+	if s.bounded[i] {
+		far = saturated
+	}
+	slack := s.At.Noise()
+	return improper.HoldsUp(&s.Cursor, axis, slack, far) || improper.HoldsUp(&s.Cursor, axis, slack, -far)
 }
 
 // explainStall returns the error for a search that can go no higher but is at no mode.

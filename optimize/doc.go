@@ -4,5 +4,6 @@
 // [MAP] maximises the density of the parameters on their own scale, so it leaves out the Jacobian
 // of their transforms. [Laplace] works with the unconstrained density that samplers see, Jacobian
 // included. Both find a local mode, by L-BFGS in coordinates that are rescaled again and
-// again to the measured curvature, so the units of the parameters do not matter.
+// again to the measured curvature, so the units of the parameters do not matter. MAP also
+// finds a mode at a kink, as a lasso's is.
 package optimize

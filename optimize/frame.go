@@ -34,7 +34,7 @@ func (f frame) Move(dst, step []float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = f.scale[i] * floats.Dot(f.mix.RawRowView(i), step)
+		dst[i] = f.scale[i] * vec.Dot(f.mix.RawRowView(i), step)
 	}
 }
 
@@ -46,7 +46,7 @@ func (f frame) Slope(dst, gradient []float64) {
 	}
 	clear(dst)
 	for i := range dst {
-		floats.AddScaled(dst, f.scale[i]*gradient[i], f.mix.RawRowView(i))
+		vec.Axpy(dst, f.scale[i]*gradient[i], f.mix.RawRowView(i), dst)
 	}
 }
 
@@ -83,17 +83,26 @@ func (s *search) bend(dst, direction []float64, step float64) float64 {
 		step = min(step, max(1e-10, 1e-3*max(1, math.Abs(s.At.Position[i]))/math.Abs(d)))
 	}
 	for range 8 {
-		if s.Try(-step, direction) {
-			copy(dst, s.Trial.Gradient)
-			if s.Try(step, direction) {
-				floats.Sub(dst, s.Trial.Gradient)
-				floats.Scale(0.5/step, dst)
-				return step
-			}
+		if s.difference(dst, direction, step) {
+			return step
 		}
 		step /= 10
 	}
 	return 0
+}
+
+// difference is bend with exactly the given step. It reports whether the density is defined there.
+func (s *search) difference(dst, direction []float64, step float64) bool {
+	if !s.Try(-step, direction) {
+		return false
+	}
+	copy(dst, s.Trial.Gradient)
+	if !s.Try(step, direction) {
+		return false
+	}
+	floats.Sub(dst, s.Trial.Gradient)
+	floats.Scale(0.5/step, dst)
+	return true
 }
 
 // equilibrate starts a new frame, with scales that give every row of the Hessian about unit length.

@@ -61,7 +61,7 @@ func (s *search) fitNormal() error {
 	if err := s.factorHessian(); err != nil {
 		return err
 	}
-	s.climb()
+	s.climb(s.clip)
 	if err := s.factorHessian(); err != nil {
 		return err
 	}

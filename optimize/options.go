@@ -20,7 +20,7 @@ type Options struct {
 	// Seed fixes the random start and Laplace's draws. Zero is a seed like any other.
 	Seed uint64
 	// Tolerance is how near the mode to stop, in posterior standard deviations. Zero means 1e-8.
-	// If rounding puts it out of reach, a search that gets within 1e-3 has still converged.
+	// If rounding or a kink puts it out of reach, a search that gets within 1e-3 has still converged.
 	Tolerance float64
 	// MaxIterations limits the number of steps. Zero means 20,000.
 	MaxIterations int

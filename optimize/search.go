@@ -72,8 +72,12 @@ func (s *search) run(start []float64) error {
 		stalled := idleRounds >= 2
 		switch {
 		case s.err != nil:
+		case s.iterations > 0 && distance > s.tolerance && s.meetsKink():
+			return s.runOnKinks()
 		case outOfDigits:
 			return s.explainStall(furthest)
+		case (stalled || distance <= s.tolerance) && s.straddlesKink():
+			return s.runOnKinks()
 		case distance <= s.tolerance, stalled && distance <= closeEnough:
 			if s.confirm(drift) {
 				return s.err
@@ -83,18 +87,22 @@ func (s *search) run(start []float64) error {
 			return s.explainStall(furthest)
 		case s.iterations < s.maxIterations:
 			from := slices.Clone(s.At.Position)
-			if s.climb(); !slices.Equal(from, s.At.Position) {
+			if s.climb(s.clip); !slices.Equal(from, s.At.Position) {
 				floats.SubTo(drift, s.At.Position, from)
 			}
 			continue
 		}
 		if s.err == nil && s.iterations >= s.maxIterations {
-			return fmt.Errorf("%w in %d iterations: %s is still moving. Raise MaxIterations or give a better Start",
-				ErrNotConverged, s.iterations, s.name(furthest))
+			return s.errStillMoving(furthest)
 		}
 		s.iterations++
 	}
 	return s.err
+}
+
+func (s *search) errStillMoving(coordinate int) error {
+	return fmt.Errorf("%w in %d iterations: %s is still moving. Raise MaxIterations or give a better Start",
+		ErrNotConverged, s.iterations, s.name(coordinate))
 }
 
 // unlessStopped is the log density, or NaN once the search has failed or been cancelled.

@@ -25,7 +25,7 @@ func sum(precision float64) *lbfgs.Cursor {
 
 func Example() {
 	way := []float64{3, -2}
-	found := improper.Ridge(sum(0), way, []float64{1, 1}, 1e13)
+	found := improper.Ridge(sum(0), way, []float64{1, 1}, 1e13, 0.5)
 	fmt.Printf("%v %.3f\n", found, way)
 	// Output: true [0.707 -0.707]
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAVaguePriorEndsARidge(t *testing.T) {
-	assert.False(t, improper.Ridge(sum(1e-20), []float64{3, -2}, []float64{1, 1}, 1e13))
+	assert.False(t, improper.Ridge(sum(1e-20), []float64{3, -2}, []float64{1, 1}, 1e13, 0.5))
 }
 
 // A density like |x|^-power has finite mass only if power > 1.

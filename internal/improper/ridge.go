@@ -19,8 +19,9 @@ const (
 //
 // Way and reach are in the given units, which should be about the ridge's width; a unit of 0 keeps
 // a coordinate out. The probes start at the end of way. If the density is level as far as reach,
-// Ridge reports true, and way is the line's direction, of length 1.
-func Ridge(c *lbfgs.Cursor, way, units []float64, reach float64) bool {
+// Ridge reports true, and way is the line's direction, of length 1. It gives up once a removal
+// leaves no more than the share keep of way.
+func Ridge(c *lbfgs.Cursor, way, units []float64, reach, keep float64) bool {
 	distance := normalise(way)
 	if !(distance > 0 && vec.Finite(distance)) {
 		return false
@@ -46,7 +47,7 @@ func Ridge(c *lbfgs.Cursor, way, units []float64, reach float64) bool {
 				continue
 			}
 			across = append(across, slope)
-			if !(remainder(way, across) > 0.5) {
+			if !(remainder(way, across) > keep) {
 				return false
 			}
 		}
