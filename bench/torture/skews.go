@@ -27,8 +27,8 @@ func skews() []Target {
 		written("vague_beta", func(m *model.Model) {
 			m.Observe("y", dist.Binomial(8, m.Param("p", dist.Beta(0.001, 0.001))), []float64{8})
 		}, func() []quantity {
-			at := func(gap float64) cut { return cut{1 - gap, 1 - mathext.RegIncBeta(0.001, 8.001, gap)} }
-			return []quantity{element("p", 0, probabilities(at(1e-6), at(1e-13)))}
+			at := func(gap float64) cut { return cut{gap, mathext.RegIncBeta(0.001, 8.001, gap)} }
+			return []quantity{{"1 - p", func(x []float64) float64 { return 1 - x[0] }, probabilities(at(1e-13), at(1e-6))}}
 		}),
 	}
 }
