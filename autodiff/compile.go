@@ -13,11 +13,12 @@ import (
 
 // Program is a compiled expression. It is read-only and safe to share.
 type Program struct {
-	tape     *tape.Program
-	dim      int
-	gradient bool
-	doubts   bool          // the tape's result ends with its doubt
-	tunables map[*node]int // where each starts among the tape's inputs
+	tape      *tape.Program
+	dim       int
+	gradient  bool
+	doubts    bool          // the tape's result ends with its doubt
+	overflows bool          // a result that is not finite may be wrong
+	tunables  map[*node]int // where each starts among the tape's inputs
 	// careful compiles the slower program that rare points need, if there are any.
 	careful func() (*Program, error)
 }
@@ -65,6 +66,7 @@ type compiler struct {
 	slots    int // elements of inputs and tunables
 	err      error
 
+	overflows  bool   // a plain formula may overflow
 	noGradient string // an operation that was used and has no gradient
 }
 
@@ -168,11 +170,11 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 
 // program lays out root. again makes the same program with another compiler.
 func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler) (*Program, error)) (*Program, error) {
-	p := &Program{dim: c.point.Len, gradient: gradient, doubts: !c.doubt.Equals(0), tunables: c.tunables}
+	p := &Program{dim: c.point.Len, gradient: gradient, doubts: !c.doubt.Equals(0), overflows: c.overflows, tunables: c.tunables}
 	if p.doubts {
 		root = c.Concat(root, fold.Data(c.Graph, c.doubt))
 	}
-	if !c.Careful && (gradient || p.doubts) {
+	if !c.Careful && (gradient || p.doubts || p.overflows) {
 		inputs, literal, slots := c.inputs, c.Literal, c.slots // so that the graph can be freed
 		p.careful = sync.OnceValues(func() (*Program, error) {
 			c := newCompiler(inputs, literal)

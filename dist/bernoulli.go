@@ -71,8 +71,9 @@ var binomial = &Family{
 	Params:     []Param{{"n", Count}, {"p", Probability}},
 	Support:    upToN,
 	LogDensity: binomialLogMass,
-	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		return betaTails(p[0].Sub(x), x.Shift(1), oneMinus(p[1]), p[1])
+	LogTails: func(x Expr, p []Expr) (below, above Expr) {
+		above, below = betaTails(x.Shift(1), p[0].Sub(x), p[1])
+		return below, above
 	},
 	Moments: binomialMoments,
 	Draw:    func(r *rand.Rand, p []float64) float64 { return binomialVariate(r, p[0], p[1]) },
@@ -150,7 +151,10 @@ var geometric = &Family{
 	Params:     bernoulli.Params,
 	Support:    func([]Expr) Support { return Support{Lower: one, Discrete: true} },
 	LogDensity: func(x Expr, p []Expr) Expr { return logTrials(one, x.Shift(-1), p[0]) },
-	LogTails:   func(x Expr, p []Expr) (Expr, Expr) { return fromSurvival(x.Mul(p[0].Neg().Log1p())) },
-	Moments:    func(p []Expr) (Expr, Expr) { return one.Div(p[0]), oneMinus(p[0]).Sqrt().Div(p[0]) },
-	Draw:       func(r *rand.Rand, p []float64) float64 { return 1 + math.Floor(r.ExpFloat64()/-math.Log1p(-p[0])) },
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
+		rate := p[0].Neg().Log1p().Neg()
+		return fromHazard(x.Mul(rate), x.Log().Add(linearNearZero(p[0].Log(), rate.Log())))
+	},
+	Moments: func(p []Expr) (Expr, Expr) { return one.Div(p[0]), oneMinus(p[0]).Sqrt().Div(p[0]) },
+	Draw:    func(r *rand.Rand, p []float64) float64 { return 1 + math.Floor(r.ExpFloat64()/-math.Log1p(-p[0])) },
 }

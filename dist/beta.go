@@ -25,7 +25,7 @@ var betaFamily = &Family{
 		}
 		return ifHuge(size, logTrials(p[0].Shift(-1), p[1].Shift(-1), x).Sub(constant), hugeBeta, x, p)
 	},
-	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return betaTails(p[0], p[1], x, oneMinus(x)) },
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return betaTails(p[0], p[1], x) },
 	Moments:  func(p []Expr) (Expr, Expr) { return shareMoments(p[0], p[1]) },
 	Draw:     func(r *rand.Rand, p []float64) float64 { return betaVariate(r, p[0], p[1]) },
 }

@@ -12,15 +12,19 @@ func Cauchy[A, B Arg](alpha A, beta B) Distribution { return cauchy.New(lift(alp
 
 var cauchy = standard{
 	logDensity: standardCauchy,
-	logTails:   symmetric(cauchyLogCDF),
+	logTails:   func(z ratio) (Expr, Expr) { return cauchyLogCDF(z), cauchyLogCDF(z.negated()) },
 	mean:       math.NaN(),
 	sd:         math.NaN(),
 	draw:       cauchyVariate,
 }.shifted("Cauchy", "alpha", "beta")
 
-func standardCauchy(z Expr) Expr { return z.Square().Log1p().Neg().Shift(-math.Log(math.Pi)) }
+func standardCauchy(z ratio) Expr { return logOnePlusSquare(z, one).Neg().Shift(-math.Log(math.Pi)) }
 
-func cauchyLogCDF(z Expr) Expr { return autodiff.Atan2(one, z.Neg()).Scale(1 / math.Pi).Log() }
+// cauchyLogCDF takes a far tail as 1/(π·|z|).
+func cauchyLogCDF(z ratio) Expr {
+	far := autodiff.Where(z.deviation.Less(zero), z.logAbs().Neg().Shift(-math.Log(math.Pi)), zero)
+	return autodiff.Where(z.logAbs().Greater(lift(40)), far, autodiff.Atan2(one, z.value().Neg()).Scale(1/math.Pi).Log())
+}
 
 func cauchyVariate(r *rand.Rand) float64 { return math.Tan(math.Pi * (r.Float64() - 0.5)) }
 
@@ -28,9 +32,9 @@ func cauchyVariate(r *rand.Rand) float64 { return math.Tan(math.Pi * (r.Float64(
 func HalfCauchy[B Arg](beta B) Distribution { return halfCauchy.New(lift(beta)) }
 
 var halfCauchy = standard{
-	logDensity: func(z Expr) Expr { return standardCauchy(z).Shift(math.Ln2) },
-	logTails: func(z Expr) (Expr, Expr) {
-		return z.Atan().Scale(2 / math.Pi).Log(), cauchyLogCDF(z.Neg()).Shift(math.Ln2)
+	logDensity: func(z ratio) Expr { return standardCauchy(z).Shift(math.Ln2) },
+	logTails: func(z ratio) (Expr, Expr) { // 1/z is half-Cauchy too
+		return cauchyLogCDF(ratio{z.scale.Neg(), z.deviation}).Shift(math.Ln2), cauchyLogCDF(z.negated()).Shift(math.Ln2)
 	},
 	mean: math.Inf(1),
 	sd:   math.NaN(),

@@ -39,8 +39,8 @@ var uniform = &Family{
 	Support:    func(p []Expr) Support { return Support{Lower: p[0], Upper: p[1]} },
 	LogDensity: func(_ Expr, p []Expr) Expr { return p[1].Sub(p[0]).Log().Neg() },
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		span := p[1].Sub(p[0])
-		return x.Sub(p[0]).Div(span).Log(), p[1].Sub(x).Div(span).Log()
+		logSpan := p[1].Sub(p[0]).Log()
+		return x.Sub(p[0]).Log().Sub(logSpan), p[1].Sub(x).Log().Sub(logSpan)
 	},
 	Moments: func(p []Expr) (Expr, Expr) { return p[0].Add(p[1]).Scale(0.5), p[1].Sub(p[0]).Scale(1 / math.Sqrt(12)) },
 	newDrawer: func([]Expr, autodiff.Shape) (drawer, error) {

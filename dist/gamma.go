@@ -15,7 +15,7 @@ var exponential = &Family{
 	Params:     []Param{{"lam", logged}},
 	Support:    nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr { return p[0].Log().Sub(p[0].Mul(x)) },
-	LogTails:   func(x Expr, p []Expr) (Expr, Expr) { return fromSurvival(p[0].Mul(x).Neg()) },
+	LogTails:   func(x Expr, p []Expr) (Expr, Expr) { return fromHazard(p[0].Mul(x), p[0].Log().Add(x.Log())) },
 	Moments:    func(p []Expr) (Expr, Expr) { return one.Div(p[0]), one.Div(p[0]) },
 	Draw:       func(r *rand.Rand, p []float64) float64 { return r.ExpFloat64() / p[0] },
 }
@@ -32,11 +32,9 @@ var gamma = &Family{
 		plain := logGammaConstant(p).Add(p[0].Shift(-1).MulOrZero(x.Log())).Sub(p[1].Mul(x))
 		return ifHuge(p[0], plain, func(x Expr, p []Expr) Expr { return hugeGamma(x, x.Log(), p[0], p[1]) }, x, p)
 	},
-	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		return autodiff.LogGammaP(p[0], p[1].Mul(x)), autodiff.LogGammaQ(p[0], p[1].Mul(x))
-	},
-	Moments: func(p []Expr) (Expr, Expr) { return p[0].Div(p[1]), p[0].Sqrt().Div(p[1]) },
-	Draw:    func(r *rand.Rand, p []float64) float64 { return gammaVariate(r, p[0]) / p[1] },
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return gammaTails(p[0], p[1].Mul(x), p[1].Log().Add(x.Log())) },
+	Moments:  func(p []Expr) (Expr, Expr) { return p[0].Div(p[1]), p[0].Sqrt().Div(p[1]) },
+	Draw:     func(r *rand.Rand, p []float64) float64 { return gammaVariate(r, p[0]) / p[1] },
 }
 
 func logGammaConstant(p []Expr) Expr { return p[0].Mul(p[1].Log()).Sub(p[0].Lgamma()) }
@@ -59,7 +57,7 @@ var inverseGamma = &Family{
 		return vanishingAtZero(x, ifHuge(p[0], plain, careful, x, p))
 	},
 	LogTails: func(x Expr, p []Expr) (below, above Expr) {
-		above, below = gamma.LogTails(one.Div(x), p)
+		above, below = gammaTails(p[0], p[1].Div(x), p[1].Log().Sub(x.Log()))
 		return below, above
 	},
 	Moments: func(p []Expr) (Expr, Expr) {
@@ -107,7 +105,8 @@ var pareto = &Family{
 		return p[0].Log().Sub(p[0].Mul(x.Log().Sub(p[1].Log()))).Sub(x.Log())
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		return fromSurvival(p[0].Mul(x.Sub(p[1]).Div(p[1]).Log1p()).Neg())
+		logRatio := autodiff.Where(x.Less(p[1].Scale(2)), x.Sub(p[1]).Div(p[1]).Log1p(), x.Log().Sub(p[1].Log()))
+		return fromHazard(p[0].Mul(logRatio), p[0].Log().Add(logRatio.Log()))
 	},
 	Moments: func(p []Expr) (Expr, Expr) {
 		mean := p[0].Mul(p[1]).Div(excess(p[0], 1))

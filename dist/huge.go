@@ -97,3 +97,9 @@ func hugeNegativeBinomial(x, alpha, logOdds Expr) Expr {
 	spread := alpha.Mul(logQ).Add(x.Mul(logP)).Add(logCoefficient)
 	return autodiff.Where(alpha.Greater(lift(1e7)), hugeBinomial(x, alpha, logP, logQ).Sub(x.Div(alpha).Log1p()), spread)
 }
+
+// hugeVonMises uses 1 − cos θ = 2·sin²(θ/2), and I₀(κ) ≈ exp(κ + 1/(8κ))/√(2πκ).
+func hugeVonMises(x Expr, p []Expr) Expr {
+	drop := x.Sub(p[0]).Scale(0.5).Sin().Square().MulOrZero(p[1]).Scale(2)
+	return p[1].Log().Scale(0.5).Sub(lift(0.125).Div(p[1])).Sub(drop).Shift(-logSqrt2Pi)
+}

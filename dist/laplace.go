@@ -11,10 +11,10 @@ import (
 func Laplace[M, B Arg](mu M, b B) Distribution { return laplace.New(lift(mu), lift(b)) }
 
 var laplace = standard{
-	logDensity: func(z Expr) Expr { return z.Abs().Neg().Shift(-math.Ln2) },
-	logTails: symmetric(func(z Expr) Expr {
+	logDensity: func(z ratio) Expr { return z.value().Abs().Neg().Shift(-math.Ln2) },
+	logTails: tailsOfValue(symmetric(func(z Expr) Expr {
 		return autodiff.Where(z.Less(zero), z.Shift(-math.Ln2), z.Neg().Exp().Scale(-0.5).Log1p())
-	}),
+	})),
 	sd:   math.Sqrt2,
 	draw: func(r *rand.Rand) float64 { return r.ExpFloat64() - r.ExpFloat64() },
 }.shifted("Laplace", "mu", "b")
@@ -23,8 +23,8 @@ var laplace = standard{
 func Logistic[M, S Arg](mu M, s S) Distribution { return logistic.New(lift(mu), lift(s)) }
 
 var logistic = standard{
-	logDensity: func(z Expr) Expr { return z.LogSigmoid().Scale(2).Sub(z) },
-	logTails:   symmetric(Expr.LogSigmoid),
+	logDensity: ofValue(func(z Expr) Expr { return z.LogSigmoid().Scale(2).Sub(z) }),
+	logTails:   tailsOfValue(symmetric(Expr.LogSigmoid)),
 	sd:         math.Pi / math.Sqrt(3),
 	draw:       logisticVariate,
 }.shifted("Logistic", "mu", "s")
@@ -35,9 +35,9 @@ func Gumbel[M, B Arg](mu M, beta B) Distribution { return gumbel.New(lift(mu), l
 const eulerGamma = 0.57721566490153286061
 
 var gumbel = standard{
-	logDensity: func(z Expr) Expr { return z.Add(z.Neg().Exp()).Neg() },
-	logTails: func(z Expr) (below, above Expr) {
-		above, below = fromLogHazard(z.Neg())
+	logDensity: ofValue(func(z Expr) Expr { return z.Add(z.Neg().Exp()).Neg() }),
+	logTails: func(z ratio) (below, above Expr) {
+		above, below = fromLogHazard(z.value().Neg())
 		return below, above
 	},
 	mean: eulerGamma,

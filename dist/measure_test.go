@@ -83,7 +83,7 @@ func quadrature(t *testing.T, d Distribution, shape autodiff.Shape) (m measure) 
 				point[j], volume = math.Sinh(u), volume*step*math.Cosh(u)
 			}
 		}
-		if values := e.Values(point); vec.Finite(values[0]) {
+		if values := e.Values(point); vec.AllFinite(values) {
 			m.add(values[1:], volume*math.Exp(values[0]))
 		}
 	})

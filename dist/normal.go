@@ -13,8 +13,8 @@ var logSqrt2Pi = math.Log(2*math.Pi) / 2
 func Normal[M, S Arg](mu M, sigma S) Distribution { return normal.New(lift(mu), lift(sigma)) }
 
 var normal = standard{
-	logDensity: standardNormal,
-	logTails:   symmetric(Expr.LogNormalCDF),
+	logDensity: ofValue(standardNormal),
+	logTails:   tailsOfValue(symmetric(Expr.LogNormalCDF)),
 	sd:         1,
 	draw:       (*rand.Rand).NormFloat64,
 }.shifted("Normal", "mu", "sigma")
@@ -29,9 +29,10 @@ func normalLogDensity(deviation, sigma Expr) Expr {
 func HalfNormal[S Arg](sigma S) Distribution { return halfNormal.New(lift(sigma)) }
 
 var halfNormal = standard{
-	logDensity: func(z Expr) Expr { return standardNormal(z).Shift(math.Ln2) },
-	logTails: func(z Expr) (Expr, Expr) {
-		return z.Scale(1 / math.Sqrt2).Erf().Log(), z.Neg().LogNormalCDF().Shift(math.Ln2)
+	logDensity: func(z ratio) Expr { return standardNormal(z.value()).Shift(math.Ln2) },
+	logTails: func(z ratio) (Expr, Expr) {
+		below := linearNearZero(z.logAbs().Shift(math.Ln2-logSqrt2Pi), z.value().Scale(1/math.Sqrt2).Erf().Log())
+		return below, z.value().Neg().LogNormalCDF().Shift(math.Ln2)
 	},
 	mean: math.Sqrt(2 / math.Pi),
 	sd:   math.Sqrt(1 - 2/math.Pi),

@@ -2,7 +2,6 @@ package dist
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
@@ -61,7 +60,7 @@ func TestOrderedDrawsWithUnequalArguments(t *testing.T) {
 			mean, variance := stat.PopMeanVariance(grid, marginal)
 			squares := make([]float64, len(gaps))
 			for k, x := range drawn[i] {
-				squares[k] = math.Pow(x-mean, 2)
+				squares[k] = (x - mean) * (x - mean)
 			}
 			compareMean(&family, fmt.Sprint(name, " mean ", i), drawn[i], mean)
 			compareMean(&family, fmt.Sprint(name, " variance ", i), squares, variance)

@@ -16,10 +16,10 @@ func StudentT[N, M, S Arg](nu N, mu M, sigma S) Distribution {
 var studentT = &Family{
 	Name:       "StudentT",
 	Params:     []Param{{"nu", Positive | selfGuarding}, {"mu", Real}, {"sigma", logged}},
-	LogDensity: func(x Expr, p []Expr) Expr { return standardT(x.Sub(p[1]).Div(p[2]), p[0]).Sub(p[2].Log()) },
+	LogDensity: func(x Expr, p []Expr) Expr { return standardT(ratio{x.Sub(p[1]), p[2]}, p[0]).Sub(p[2].Log()) },
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
 		z := x.Sub(p[1]).Div(p[2])
-		_, outside := foldedTTails(z, p[0])
+		_, outside := foldedTTails(ratio{x.Sub(p[1]), p[2]}, p[0])
 		beyond := outside.Shift(-math.Ln2)
 		// The formula has no gradient at 0, where it takes the root of z².
 		central, slope := z.Abs().Less(lift(1e-9)), logTPeak(p[0]).Exp().Scale(2)
@@ -37,14 +37,23 @@ func logTPeak(nu Expr) Expr {
 	return autodiff.LogGammaRatio(nu.Scale(0.5), lift(0.5)).Shift(-logSqrt2Pi)
 }
 
-func standardT(z, nu Expr) Expr {
-	return logTPeak(nu).Sub(nu.Shift(1).Scale(0.5).Mul(z.Square().Div(nu).Log1p()))
+func standardT(z ratio, nu Expr) Expr {
+	return logTPeak(nu).Sub(nu.Shift(1).Scale(0.5).Mul(logOnePlusSquare(z, nu)))
 }
 
+// logOnePlusSquare returns log(1 + z²/nu).
+func logOnePlusSquare(z ratio, nu Expr) Expr {
+	return autodiff.IfNotFinite(z.value().Square().Div(nu).Log1p(), func(args ...Expr) Expr {
+		return logSquareOver(ratio{args[0], args[1]}, args[2]).Softplus()
+	}, z.deviation, z.scale, nu)
+}
+
+// logSquareOver returns log(z²/nu).
+func logSquareOver(z ratio, nu Expr) Expr { return z.logAbs().Scale(2).Sub(nu.Log()) }
+
 // foldedTTails returns the tails of |T| at |z|.
-func foldedTTails(z, nu Expr) (below, above Expr) {
-	total := nu.Add(z.Square())
-	return betaTails(lift(0.5), nu.Scale(0.5), z.Square().Div(total), nu.Div(total))
+func foldedTTails(z ratio, nu Expr) (below, above Expr) {
+	return logitBetaTails(lift(0.5), nu.Scale(0.5), logSquareOver(z, nu))
 }
 
 func tVariance(nu Expr) Expr {
@@ -64,8 +73,8 @@ var halfStudentT = &Family{
 	Name:       "HalfStudentT",
 	Params:     []Param{{"nu", Positive | selfGuarding}, {"sigma", logged}},
 	Support:    nonNegative,
-	LogDensity: func(x Expr, p []Expr) Expr { return standardT(x.Div(p[1]), p[0]).Sub(p[1].Log()).Shift(math.Ln2) },
-	LogTails:   func(x Expr, p []Expr) (Expr, Expr) { return foldedTTails(x.Div(p[1]), p[0]) },
+	LogDensity: func(x Expr, p []Expr) Expr { return standardT(ratio{x, p[1]}, p[0]).Sub(p[1].Log()).Shift(math.Ln2) },
+	LogTails:   func(x Expr, p []Expr) (Expr, Expr) { return foldedTTails(ratio{x, p[1]}, p[0]) },
 	Moments: func(p []Expr) (Expr, Expr) {
 		nu := p[0]
 		mean := autodiff.Where(nu.Greater(one), logTPeak(nu).Exp().Scale(2).Mul(nu).Div(nu.Shift(-1)), infinity)

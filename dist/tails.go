@@ -65,35 +65,55 @@ func (f *Family) logBetween(from, to Expr, p []Expr) Expr {
 // logDifference returns log(eᵃ − eᵇ).
 func logDifference(a, b Expr) Expr { return a.Add(b.Sub(a).Log1mExp()) }
 
-// fromSurvival completes the tails from the upper one.
-func fromSurvival(logAbove Expr) (below, above Expr) { return logAbove.Log1mExp(), logAbove }
-
 // fromLogHazard returns the tails for P(X > x) = exp(−eᵗ).
-func fromLogHazard(t Expr) (below, above Expr) {
-	below, above = fromSurvival(t.Exp().Neg())
-	return autodiff.Where(t.Less(lift(-40)), t, below), above // eᵗ may underflow
+func fromLogHazard(t Expr) (below, above Expr) { return fromHazard(t.Exp(), t) }
+
+// fromHazard returns the tails for P(X > x) = exp(−hazard). It takes the log of the
+// hazard too, for one that underflows.
+func fromHazard(hazard, logHazard Expr) (below, above Expr) {
+	return linearNearZero(logHazard, hazard.Neg().Log1mExp()), hazard.Neg()
 }
 
-// betaTails returns the tails of Beta(a, b) at x, where y is 1 − x. Each comes
-// from the other's complement once its own argument has rounded towards 1.
-func betaTails(a, b, x, y Expr) (below, above Expr) {
-	below, above = autodiff.LogBetaI(a, b, x), autodiff.LogBetaI(b, a, y)
-	tiny, underflow := lift(1e-3), lift(-1e-300)
-	return autodiff.Where(y.Less(tiny).Mul(above.Less(underflow)), above.Log1mExp(), below),
-		autodiff.Where(x.Less(tiny).Mul(below.Less(underflow)), below.Log1mExp(), above)
+// linearNearZero returns a log probability, or the log of its linear term where
+// that is so small as to be all of it.
+func linearNearZero(logLinear, whole Expr) Expr {
+	return autodiff.Where(logLinear.Less(lift(-40)), logLinear, whole)
 }
 
 // logUnderflow is a log below which a tail is its leading term, and its exp is
 // close to underflow.
 var logUnderflow = lift(-600)
 
+// gammaTails returns the tails of Gamma(a, 1) at x, given log x too.
+func gammaTails(a, x, logX Expr) (below, above Expr) {
+	far, leading := logX.Less(logUnderflow), a.Mul(logX).Sub(autodiff.LogGammaRatio(one, a))
+	return autodiff.Where(far, leading, autodiff.LogGammaP(a, x)), autodiff.Where(far, leading.Log1mExp(), autodiff.LogGammaQ(a, x))
+}
+
+// A chance is a probability with its log, which outlasts it when it underflows.
+type chance struct{ value, log Expr }
+
+// betaTails returns the tails of Beta(a, b) at x.
+func betaTails(a, b, x Expr) (below, above Expr) {
+	return betaTailsBetween(a, b, chance{x, x.Log()}, chance{oneMinus(x), x.Neg().Log1p()})
+}
+
 // logitBetaTails is betaTails at the sigmoid of logit.
 func logitBetaTails(a, b, logit Expr) (below, above Expr) {
-	far := func(shape, logX, near Expr) Expr {
-		return autodiff.Where(logX.Less(logUnderflow), shape.Mul(logX).Sub(shape.Log()).Sub(autodiff.LogBeta(a, b)), near)
+	return betaTailsBetween(a, b, chance{logit.Sigmoid(), logit.LogSigmoid()}, chance{logit.Neg().Sigmoid(), logit.Neg().LogSigmoid()})
+}
+
+// betaTailsBetween takes x and y = 1 − x. Each tail comes from the other's
+// complement once its own argument has rounded towards 1.
+func betaTailsBetween(a, b Expr, x, y chance) (below, above Expr) {
+	lower := func(a, b Expr, x chance) Expr {
+		leading := a.Mul(x.log).Sub(a.Log()).Sub(autodiff.LogBeta(a, b))
+		return autodiff.Where(x.log.Less(logUnderflow), leading, autodiff.LogBetaI(a, b, x.value))
 	}
-	below, above = betaTails(a, b, logit.Sigmoid(), logit.Neg().Sigmoid())
-	return far(a, logit, below), far(b, logit.Neg(), above)
+	below, above = lower(a, b, x), lower(b, a, y)
+	tiny, underflow := lift(1e-3), lift(-1e-300)
+	return autodiff.Where(y.value.Less(tiny).Mul(above.Less(underflow)), above.Log1mExp(), below),
+		autodiff.Where(x.value.Less(tiny).Mul(below.Less(underflow)), below.Log1mExp(), above)
 }
 
 // maxSummed is the most values whose probabilities summedTails adds up.

@@ -18,7 +18,7 @@ var vonMises = &Family{
 		if x.IsConst() && rank(p[0]) == 0 { // the data's sines and cosines fold away
 			cosine = x.Cos().Mul(p[0].Cos()).Add(x.Sin().Mul(p[0].Sin()))
 		}
-		return p[1].Mul(cosine).Sub(p[1].LogBesselI0()).Shift(-2 * logSqrt2Pi)
+		return ifHuge(p[1], p[1].Mul(cosine).Sub(p[1].LogBesselI0()).Shift(-2*logSqrt2Pi), hugeVonMises, x, p)
 	},
 	Draw: func(r *rand.Rand, p []float64) float64 {
 		return math.Remainder(p[0]+vonMisesVariate(r, p[1]), 2*math.Pi)

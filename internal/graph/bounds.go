@@ -19,6 +19,16 @@ func (n *Node) nonNegative() bool { return n.bounds.lo >= 0 }
 
 func (n *Node) neverZero() bool { return n.bounds.lo > 0 || n.bounds.hi < 0 }
 
+// staysAbove reports whether the limit is 0, and only underflow could take n there.
+func (n *Node) staysAbove(limit *Node) bool {
+	return limit.Equals(0) && n.everyElement(3, func(x *Node) bool { return (x.Is(Exp) || x.Is(Sigmoid)) && x.Args[0].bounds.finite })
+}
+
+// staysBelow reports whether the limit is 1, and only rounding could take n there.
+func (n *Node) staysBelow(limit *Node) bool {
+	return limit.Equals(1) && n.bounds.finite && n.isAll(Sigmoid)
+}
+
 // Magnitude returns a bound on the absolute value of n's elements.
 func (n *Node) Magnitude() float64 { return max(-n.bounds.lo, n.bounds.hi) }
 

@@ -41,6 +41,25 @@ func (g *Graph) NewIndex(at []int32, bound int) *Index {
 
 func (x *Index) permutes() bool { return x.covers && len(x.At) == x.Bound }
 
+// rearranges reports whether each element of n is an element of an argument.
+func (n *Node) rearranges() bool {
+	return n.Kind == Broadcast || n.Kind == Slice || n.Kind == Concat || n.Kind == Gather
+}
+
+// everyElement reports whether a test holds for the nodes that n's elements are
+// taken from. It looks through a few rearrangements only.
+func (n *Node) everyElement(depth int, holds func(*Node) bool) bool {
+	if n.rearranges() && depth > 0 {
+		return !slices.ContainsFunc(n.Args, func(arg *Node) bool { return !arg.everyElement(depth-1, holds) })
+	}
+	return holds(n)
+}
+
+// isAll reports whether each element of n is a value of fn.
+func (n *Node) isAll(fn *Function) bool {
+	return n.everyElement(3, func(source *Node) bool { return source.Is(fn) })
+}
+
 // Pick returns the vector whose element i is x[at(i)].
 func (g *Graph) Pick(x *Node, length int, at func(i int) int) *Node {
 	return g.Gather(x, g.NewIndex(tabulate(length, func(i int) int32 { return int32(at(i)) }), x.Len))

@@ -54,7 +54,7 @@ func (g *Graph) findPins(n *Node) *Node {
 	case n.Kind == Scatter: // which may leave zeros of its own
 	case n.Kind == Whole, !slices.ContainsFunc(n.Args, g.hasPins):
 		return g.free()
-	case n.Kind == Broadcast, n.Kind == Slice, n.Kind == Concat, n.Kind == Gather:
+	case n.rearranges():
 		return g.remake(n, mapped(n.Args, g.allPins))
 	}
 	return g.pinSums(n, func(args ...*Node) *Node { return g.remake(n, args) })
@@ -69,6 +69,10 @@ var (
 	isNaN      = unary("isnan", func(v float64) float64 { return indicator(math.IsNaN(v)) })
 	isInfinite = unary("isinf", func(v float64) float64 { return indicator(math.IsInf(v, 0)) })
 	isNotZero  = unary("nonzero", func(v float64) float64 { return indicator(v != 0) })
+	// saturates tests whether y, the exp or sigmoid of a finite x, has underflowed or overflowed.
+	saturates = binary("saturates", func(x, y float64) float64 {
+		return indicator(!math.IsInf(x, 0) && (y == 0 || math.IsInf(y, 1)))
+	})
 )
 
 var (
@@ -105,6 +109,8 @@ func (g *Graph) pinElements(fn *Function, args []*Node, y *Node, pinsOf func(i i
 		return g.Apply(Select, g.partial(fn, args, y, 0), pinsOf(0), pinsOf(1))
 	case fn == Less, fn == LessEqual, fn == Equal, fn == Floor:
 		return y
+	case fn == Exp, fn == Sigmoid:
+		return g.Apply(Select, g.Apply(Max, g.Apply(saturates, args[0], y), g.Sub(g.Scalar(1), g.Apply(isNaN, pinsOf(0)))), y, g.free())
 	}
 	absorbs, mayAbsorb := absorbing[fn], false
 	for i, arg := range args {

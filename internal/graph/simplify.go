@@ -1,6 +1,9 @@
 package graph
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Apply returns fn of each element. Arguments have one length, or are scalars.
 func (g *Graph) Apply(fn *Function, args ...*Node) *Node {
@@ -119,6 +122,10 @@ func (g *Graph) simplify(fn *Function, args []*Node) *Node {
 		if atLo, atHi := fn.Eval(a.bounds.lo, b.bounds.hi, 0), fn.Eval(a.bounds.hi, b.bounds.lo, 0); atLo == atHi &&
 			(fn != Equal || a.bounds.lo > b.bounds.hi || a.bounds.hi < b.bounds.lo) {
 			return g.Scalar(atLo)
+		} else if a.staysAbove(b) || b.staysBelow(a) {
+			return g.Scalar(fn.Eval(1, 0, 0))
+		} else if b.staysAbove(a) || a.staysBelow(b) {
+			return g.Scalar(fn.Eval(0, 1, 0))
 		}
 	case Abs, expNegAbs:
 		if factor, rest := a.Scaled(); factor != nil && factor.Fixed() && factor.Data[0] < 0 {
@@ -170,10 +177,17 @@ func (n *Node) shifted() bool {
 // oneMinusSigmoid returns 1 + x if x is −sigmoid(u): that is sigmoid(−u), which
 // does not cancel.
 func (g *Graph) oneMinusSigmoid(x *Node) *Node {
-	if factor, rest := x.Scaled(); factor != nil && factor.Equals(-1) && rest.Is(Sigmoid) {
-		return g.Apply(Sigmoid, g.Scale(-1, rest.Args[0]))
+	if factor, rest := x.Scaled(); factor != nil && factor.Equals(-1) && rest.isAll(Sigmoid) {
+		return g.complement(rest)
 	}
 	return nil
+}
+
+func (g *Graph) complement(sigmoids *Node) *Node {
+	if sigmoids.rearranges() {
+		return g.remake(sigmoids, mapped(sigmoids.Args, g.complement))
+	}
+	return g.Apply(Sigmoid, g.Scale(-1, sigmoids.Args[0]))
 }
 
 // simplifyMul moves scalar factors outwards, where they meet and cancel, and
@@ -256,8 +270,8 @@ func (g *Graph) simplifyLog(x *Node) *Node {
 	switch {
 	case x.Is(Exp):
 		return x.Args[0]
-	case x.slices(Exp):
-		return g.Slice(x.Args[0].Args[0], x.Offset, x.Len)
+	case x.rearranges() && hasFreeLog(x, 4):
+		return g.remake(x, mapped(x.Args, func(arg *Node) *Node { return g.Apply(Log, arg) }))
 	case x.Is(Sigmoid):
 		return g.Scale(-1, g.Apply(Softplus, g.Scale(-1, x.Args[0])))
 	case x.Is(Sqrt):
@@ -272,15 +286,17 @@ func (g *Graph) simplifyLog(x *Node) *Node {
 	return g.Sub(g.Apply(Log, x.Args[0]), g.Apply(Log, x.Args[1]))
 }
 
-func (n *Node) slices(fn *Function) bool { return n.Kind == Slice && n.Args[0].Is(fn) }
-
 // hasFreeLog reports whether x is, to the given depth, a product of
 // non-negative factors whose logs need no call of log per row.
 func hasFreeLog(x *Node, depth int) bool {
-	if x.Is(Exp) || x.slices(Exp) || x.Is(Sigmoid) || x.Fixed() && x.bounds.lo > 0 {
+	switch {
+	case x.Is(Exp), x.Is(Sigmoid), x.Fixed() && x.nonNegative():
 		return true
-	}
-	if depth == 0 || !x.Is(Mul) && !x.Is(Div) {
+	case depth == 0:
+		return false
+	case x.rearranges(), x.Is(Sqrt):
+		return !slices.ContainsFunc(x.Args, func(arg *Node) bool { return !hasFreeLog(arg, depth-1) })
+	case !x.Is(Mul) && !x.Is(Div):
 		return false
 	}
 	free := func(f *Node) bool {
