@@ -228,6 +228,8 @@ func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
 		return turn
 	}
 	assert.Equal(t, []batch.Turn{batch.ChainWaits, batch.ChainWaits, batch.ChainWaits}, []batch.Turn{advance(0), advance(0), advance(1)})
+	// The chains meet again to review their draws.
+	assert.Equal(t, []batch.Turn{batch.ChainWaits, batch.ChainWaits, batch.ChainWaits}, []batch.Turn{advance(1), advance(1), advance(0)})
 	assert.Equal(t, []batch.Turn{batch.ChainDone, batch.ChainDone, batch.ChainDone}, []batch.Turn{advance(1), advance(0), advance(1)})
 	for range 2 {
 		count, err := j.Finish(t.Context(), 0)
@@ -288,7 +290,7 @@ func TestADamagedStoreIsRefusedUntilAskedFor(t *testing.T) {
 	batchtest.RequireSame(t, want, got)
 }
 
-func TestCheckpointsOfAnotherVersionAreRefusedUntilAskedFor(t *testing.T) {
+func TestCheckpointsOfAnotherVersionAreContinued(t *testing.T) {
 	dir, longer := t.TempDir(), batch.Options{Sampler: mcmc.Options{Draws: 1500}}
 	first, _ := succeed(t, 1, dir, batch.Options{})
 	s, err := store.Open(first[0].Store)
@@ -297,11 +299,15 @@ func TestCheckpointsOfAnotherVersionAreRefusedUntilAskedFor(t *testing.T) {
 	require.NoError(t, err)
 	state, err := plain.Marshal(&struct{ Other int }{})
 	require.NoError(t, errors.Join(err, w.Commit(store.Checkpoint{Wanted: 1000, State: state}), w.Close()))
-	results, err := batch.Run(t.Context(), line, batchtest.Sets(1), dir, longer)
-	assert.ErrorContains(t, err, "0: its checkpoints are from another version")
-	assert.Empty(t, results)
-	longer.Overwrite = true
+	before, err := s.Values("slope")
+	require.NoError(t, err)
 	succeed(t, 1, dir, longer)
+	tr, err := store.Load(first[0].Store)
+	require.NoError(t, err)
+	after, err := tr.Chains("slope")
+	require.NoError(t, err)
+	assert.Len(t, after[0], 1500)
+	assert.Equal(t, before[:1000], after[0][:1000])
 }
 
 // Other rows can give the same model, though not the same predictions.

@@ -112,8 +112,8 @@ func (b *batchState) startLongFit(ctx workflow.Context) (_ workflow.Future, coll
 	}
 }
 
-// runLongFit gives each chain an activity. Chains meet at the end of warm-up and whenever a
-// target ESS is judged, and each meeting takes another round.
+// runLongFit gives each chain an activity. Chains meet at the end of warm-up and whenever their
+// draws are judged, and each meeting takes another round.
 func runLongFit(ctx workflow.Context, s settings, fit int) (count batch.Progress, err error) {
 	ctx = s.forActivities(ctx)
 	turns := make([]batch.Turn, s.Chains)

@@ -15,18 +15,17 @@ import (
 
 // arvizCase is an entry of testdata/arviz.json, made by arviz_reference.py.
 type arvizCase struct {
-	Name      string
-	Chains    [][]float64
-	Mean, SD  float64
-	HDI94     [2]float64 `json:"hdi_94"`
-	HDI50     [2]float64 `json:"hdi_50"`
-	MCSEMean  float64    `json:"mcse_mean"`
-	MCSESD    float64    `json:"mcse_sd"`
-	BulkESS   float64    `json:"ess_bulk"`
-	TailESS   float64    `json:"ess_tail"`
-	RHat      float64    `json:"r_hat"`
-	PlainRHat float64    `json:"r_hat_plain"`
-	BFMI      []float64
+	Name     string
+	Chains   [][]float64
+	Mean, SD float64
+	HDI94    [2]float64 `json:"hdi_94"`
+	HDI50    [2]float64 `json:"hdi_50"`
+	MCSEMean float64    `json:"mcse_mean"`
+	MCSESD   float64    `json:"mcse_sd"`
+	BulkESS  float64    `json:"ess_bulk"`
+	TailESS  float64    `json:"ess_tail"`
+	RHat     float64    `json:"r_hat"`
+	BFMI     []float64
 }
 
 func forEachArviZCase(t *testing.T, test func(*testing.T, arvizCase)) {
@@ -90,7 +89,10 @@ func TestSummaryAndCheckMatchArviZ(t *testing.T) {
 		assertMatches(t, c.RHat, row.RHat, "R-hat")
 		assert.Equal(t, c.HDI94, [2]float64{row.HDILow, row.HDIHigh})
 
-		s := newSplit(tr.Lengths())
-		assertMatches(t, c.PlainRHat, s.plainRHat(slices.Concat(c.Chains...), nil), "plain R-hat")
+		v, err := Judge(tr, nil, 1)
+		require.NoError(t, err)
+		if v.ESS > 0 && !v.Broken {
+			assertMatches(t, min(c.BulkESS, c.TailESS), v.ESS, "the check's ESS")
+		}
 	})
 }

@@ -3,119 +3,146 @@ package diagnostics
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// The limits beyond which a run has failed grossly.
-const (
-	grossRHat           = 1.1
-	grossDivergentShare = 0.02
-	// fewestDrawsToJudge is per chain. With fewer, R-hat is mostly noise.
-	fewestDrawsToJudge = 20
-)
-
-// Check returns an error, naming the worst variables, if the draws are plainly
-// unfit for use:
+// Check returns an error, naming the worst variables, if the draws are unfit for use:
 //
-//   - a parameter's plain split R-hat is above 1.1, saying so if the chains sit in
-//     separate modes;
+//   - a parameter's rank-normalised R-hat is above 1.05, saying so if the chains sit
+//     in separate modes;
+//   - a parameter's bulk or tail effective sample size is under 25 a chain;
 //   - a chain never moves;
 //   - a parameter or derived value has a NaN or infinite draw;
 //   - over 2% of the draws diverged; or
 //   - chains have under 20 draws, too few to tell.
 //
-// An element that is constant by construction is no fault. Check reads each value
-// once, on one core. [Summarize] finds subtler problems.
+// The first two limits are milder for short chains. An element that is constant by
+// construction is no fault. [Summarize] finds subtler problems.
 func Check(tr *trace.Trace) error {
-	verdict, _ := check(inMemory{tr}) // Only reading a store can fail.
-	return verdict
+	v, _ := judge(inMemory{tr}, nil, 1) // Only reading a store can fail.
+	return v.Err
 }
 
-func check(from source) (verdict, err error) {
+// Judge is [Check] for a sampler, which needs figures as well as words. It reads a
+// trace in memory or on disk, on up to so many cores. It takes the columns that mixed
+// marks, which may be nil, to have mixed well.
+func Judge(draws trace.Source, mixed []bool, workers int) (verdict.Verdict, error) {
+	from, err := sourceOf(draws)
+	if err != nil {
+		return verdict.Verdict{}, err
+	}
+	return judge(from, mixed, workers)
+}
+
+// A condition is what the check finds of one column.
+type condition struct {
+	nonFinite, frozen bool
+	rHat, ess         float64 // zero if they were not needed
+	low, high         []int   // the chains in each of two modes
+}
+
+func judge(from source, mixed []bool, workers int) (verdict.Verdict, error) {
 	s := newSplit(from.Lengths())
 	if tooFewToJudge(&s) {
-		return fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
-			ErrTooFewDraws, describeLengths(from.Lengths()), fewestDrawsToJudge), nil
-	}
-	index, motion := newColumnIndex(from.Variables()), newMotion(&s)
-	var nonFinite, stuck, unmixed suspects
-	var apart modes
-	means := make([]float64, len(s.starts))
-	inspect := func(column int, draws []float64) {
-		role := index.role(column)
-		motion.observe(role, draws)
-		switch {
-		case role == trace.Simulated:
-		case !vec.AllFinite(draws):
-			nonFinite.add(index.name(column))
-		case role == trace.Parameter:
-			if reason := s.whyUndefined(draws); errors.Is(reason, ErrFrozen) {
-				stuck.add(index.name(column))
-			} else if reason == nil {
-				if r := s.plainRHat(draws, means); r > grossRHat {
-					unmixed.addWithDetail(index.name(column), r, fmt.Sprintf("%.3f", r))
-					low, high := s.separation(means, draws)
-					apart.add(index.name(column), r, low, high)
-				}
-			}
-		}
+		return verdict.Verdict{Broken: true, Err: fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
+			ErrTooFewDraws, describeLengths(from.Lengths()), verdict.FewestDraws)}, nil
 	}
 	divergent, err := from.Divergent()
-	if err == nil {
-		err = from.scan(1, func() visitor { return inspect })
-	}
 	if err != nil {
-		return nil, err
+		return verdict.Verdict{}, err
+	}
+	index, motion, p := newColumnIndex(from.Variables()), newMotion(&s), newPlan(from.Lengths())
+	conditions := make([]condition, index.width())
+	err = from.scan(workers, func() visitor {
+		a := newAnalyser(p)
+		return func(column int, draws []float64) {
+			role, c := index.role(column), &conditions[column]
+			motion.observe(role, draws)
+			c.nonFinite = role != trace.Simulated && !vec.AllFinite(draws)
+			if role == trace.Parameter && !c.nonFinite && (column >= len(mixed) || !mixed[column]) {
+				if index.isAngle(column) {
+					Unwrap(draws)
+				}
+				a.examine(c, draws)
+			}
+		}
+	})
+	if err != nil {
+		return verdict.Verdict{}, err
+	}
+	return conclude(conditions, index, &s, motion.frozenChains(), len(divergent)), nil
+}
+
+// examine finds how finite draws have mixed, and overwrites them.
+func (a *analyser) examine(c *condition, draws []float64) {
+	reason := a.whyUndefined(draws)
+	if reason != nil {
+		c.frozen = errors.Is(reason, ErrFrozen)
+		return
+	}
+	a.sorted = a.sorter.sort(draws)
+	tailESS := a.tailESS()
+	c.ess, c.rHat = a.rankFigures()
+	c.ess = min(c.ess, tailESS)
+	if c.rHat > verdict.MostRHat(2*a.length) {
+		c.low, c.high = a.separation(draws)
+	}
+}
+
+func conclude(conditions []condition, index columnIndex, s *split, frozenChains []int, divergences int) verdict.Verdict {
+	mostRHat, leastESS := verdict.MostRHat(2*s.length), verdict.LeastESS(len(s.chains), 2*s.length)
+	v := verdict.Verdict{ESS: math.Inf(1)}
+	var nonFinite, stuck, unmixed, slow suspects
+	var apart modes
+	for column, c := range conditions {
+		switch {
+		case c.nonFinite:
+			nonFinite.add(index.name(column))
+		case c.frozen:
+			stuck.add(index.name(column))
+		case c.rHat > mostRHat:
+			unmixed.addWithDetail(index.name(column), c.rHat, fmt.Sprintf("%.3f", c.rHat))
+			apart.add(index.name(column), c.rHat, c.low, c.high)
+		case c.ess > 0 && c.ess < leastESS:
+			slow.addWithDetail(index.name(column), -c.ess, fmt.Sprintf("%.0f", math.Floor(c.ess)))
+		}
+		if c.ess > 0 {
+			v.ESS = min(v.ESS, c.ess)
+		}
 	}
 
 	var problems []string
 	if len(nonFinite) > 0 {
 		problems = append(problems, "some draws of "+nonFinite.list()+" are NaN or infinite")
 	}
-	if frozen := describeFrozen(motion.frozenChains(), stuck); frozen != "" {
+	frozen := describeFrozen(frozenChains, stuck)
+	if frozen != "" {
 		problems = append(problems, frozen)
 	}
 	if len(unmixed) > 0 {
-		problems = append(problems, fmt.Sprintf("the chains disagree: split R-hat is above %v for %s", grossRHat, unmixed.list()))
+		problems = append(problems, fmt.Sprintf("the chains disagree: R-hat is above %.3g for %s", mostRHat, unmixed.list()))
 	}
 	if len(apart.elements) > 0 {
 		problems = append(problems, apart.String())
 	}
-	if n := len(divergent); tooManyDivergent(n, s.total) {
-		problems = append(problems, describeShare(n, s.total)+" diverged")
+	if len(slow) > 0 {
+		problems = append(problems, fmt.Sprintf("the chains mix slowly: the effective sample size is under %.3g for %s", leastESS, slow.list()))
 	}
-	if len(problems) == 0 {
-		return nil, nil
+	if verdict.TooManyDivergent(divergences, s.total) {
+		problems = append(problems, describeShare(divergences, s.total)+" diverged")
 	}
-	return errors.New(strings.Join(problems, "; ")), nil
+	v.Broken = len(nonFinite) > 0
+	v.Unmixed = len(unmixed) > 0 || frozen != ""
+	v.Modes = len(apart.elements) > 0
+	if len(problems) > 0 {
+		v.Err = errors.New(strings.Join(problems, "; "))
+	}
+	return v
 }
 
-func tooFewToJudge(s *split) bool { return 2*s.length < fewestDrawsToJudge }
-
-func tooManyDivergent(n, draws int) bool { return float64(n) > grossDivergentShare*float64(draws) }
-
-// plainRHat returns the split R-hat of finite draws, without ranks. It leaves
-// the mean of each half-chain in means, and the draws less those, in one unit.
-func (s *split) plainRHat(draws, means []float64) float64 {
-	// A draw in neither half must not set the origin or the unit: a huge one would round the rest away.
-	end := 0
-	for _, start := range s.starts {
-		for ; end < start; end++ {
-			draws[end] = draws[s.starts[0]]
-		}
-		end += s.length
-	}
-	draws = draws[:end]
-	largest := 1.0 // finding it takes a pass, which only extreme scales need
-	if squares := vec.Dot(draws, draws); !(squares > 1e-200 && squares < 1e200) {
-		largest = largestMagnitude(draws)
-	}
-	deviations(draws, draws, largest)
-	for k := range means {
-		means[k] = vec.Sum(s.half(draws, k)) / float64(s.length)
-	}
-	return s.centre(draws).rHat()
-}
+func tooFewToJudge(s *split) bool { return 2*s.length < verdict.FewestDraws }

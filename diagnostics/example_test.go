@@ -52,7 +52,7 @@ func ExampleCheck() {
 	}
 	fmt.Println(diagnostics.Check(tr))
 	// Output:
-	// the chains disagree: split R-hat is above 1.1 for slope (1.363)
+	// the chains disagree: R-hat is above 1.05 for slope (1.318)
 }
 
 func ExampleRHat() {

@@ -43,6 +43,8 @@ const (
 const (
 	// R-hat is never reported up to the first, and always above the second.
 	fineRHat, poorRHat = 1.01, 1.05
+	// Above grossRHat the effective sample size does not grow with the chains.
+	grossRHat = 1.1
 	// falseAlarms is the share of healthy runs that may trip the R-hat finding.
 	falseAlarms = 0.001
 
@@ -149,8 +151,8 @@ func (r review) divergent() Finding {
 		where = " They gather in the tails of " + found.list() + "."
 	}
 	return newFinding(Divergent, found,
-		"%s diverged: the sampler met curvature that it could not follow, so the estimates may be biased.%s "+
-			"Raise the target acceptance rate to 0.95 or more; if divergences remain, tighten the priors or "+
+		"%s diverged: the sampler met a wall, or curvature that it could not follow, so the estimates may be biased.%s "+
+			"Give any bounded parameter a prior with those bounds; otherwise tighten the priors or "+
 			"reparameterise the model.", describeShare(count, r.split.total), where)
 }
 

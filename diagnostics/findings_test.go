@@ -56,16 +56,16 @@ var faults = map[string]struct {
 		spoil: func(c, _ int, v []float64, _ *trace.Stats) {
 			v[mu], v[freeEntry] = v[mu]+2*float64(c/3), 1e-250*(v[freeEntry]+9*float64(c/3))
 		},
-		check: "split R-hat is above 1.1 for L[1] (4.", message: "for L[1] (1.5", kinds: []Kind{HighRHat, LowESS},
+		check: "R-hat is above 1.05 for L[1] (1.5", message: "for L[1] (1.5", kinds: []Kind{HighRHat, LowESS},
 	},
 	"one drifting chain": {
 		lengths: []int{1000},
 		spoil:   func(_, i int, v []float64, _ *trace.Stats) { v[mu] += float64(i) / 300 },
-		check:   "above 1.1 for mu", message: "for mu (", kinds: []Kind{HighRHat, LowESS},
+		check:   "above 1.05 for mu", message: "for mu (", kinds: []Kind{HighRHat, LowESS},
 	},
 	"a chain of another scale": {
-		spoil:   func(c, _ int, v []float64, _ *trace.Stats) { v[mu] /= float64(1 + c/3) },
-		message: "for mu (1.0", kinds: []Kind{HighRHat},
+		spoil: func(c, _ int, v []float64, _ *trace.Stats) { v[mu] /= float64(1 + c/3) },
+		check: "above 1.05 for mu", message: "for mu (1.0", kinds: []Kind{HighRHat},
 	},
 	"every chain frozen": {
 		spoil: func(c, _ int, v []float64, _ *trace.Stats) { v[mu], v[fixedEntry], v[freeEntry] = float64(c), 1, 1 },
@@ -93,7 +93,7 @@ var faults = map[string]struct {
 	},
 	"2% divergences": {
 		spoil:   func(_, i int, _ []float64, s *trace.Stats) { s.Divergent = i%50 == 0 },
-		message: "80 of 4,000 draws (2.0%) diverged: the sampler met curvature that it could not follow, so the estimates may be biased. Raise",
+		message: "80 of 4,000 draws (2.0%) diverged: the sampler met a wall, or curvature that it could not follow, so the estimates may be biased. Give",
 		kinds:   []Kind{Divergent},
 	},
 	"divergences in a funnel's neck": {

@@ -12,15 +12,7 @@ import (
 // cores. Constant elements and simulated data do not count; any other element
 // without a size counts as 0. If none counts, the size is infinite.
 func LowestESS(draws trace.Source, workers int) (name string, ess float64, err error) {
-	var from source
-	switch draws := draws.(type) {
-	case *trace.Trace:
-		from = inMemory{draws}
-	case Stored:
-		from, err = onDisk{draws}, checkStored(draws, workerBytes)
-	default:
-		err = errors.New("diagnostics: the draws are neither a trace nor a store")
-	}
+	from, err := sourceOf(draws)
 	if err != nil {
 		return "", 0, err
 	}
@@ -29,6 +21,9 @@ func LowestESS(draws trace.Source, workers int) (name string, ess float64, err e
 	err = from.scan(workers, func() visitor {
 		a := newAnalyser(p)
 		return func(column int, draws []float64) {
+			if index.isAngle(column) {
+				Unwrap(draws)
+			}
 			switch row := a.describe(draws); {
 			case index.role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
 				sizes[column] = math.Inf(1)

@@ -18,11 +18,17 @@ type camp struct {
 // separation returns the chains on the low and the high side of a gap that tells
 // of two modes: each chain is steady, its halves agreeing, and two neighbours are
 // far apart for their widths. Chains that drift along a ridge are not steady.
-// means has the mean of each half-chain, and centred the draws less those.
-func (s *split) separation(means, centred []float64) (low, high []int) {
+// It overwrites the draws.
+func (s *split) separation(draws []float64) (low, high []int) {
+	deviations(draws, draws, largestMagnitude(draws))
+	means := make([]float64, len(s.starts))
+	for k := range means {
+		means[k] = vec.Sum(s.half(draws, k)) / float64(s.length)
+	}
+	s.centre(draws)
 	camps := make([]camp, len(s.chains))
 	for k, c := range s.chains {
-		first, second := s.half(centred, 2*k), s.half(centred, 2*k+1)
+		first, second := s.half(draws, 2*k), s.half(draws, 2*k+1)
 		sd := math.Sqrt((vec.Dot(first, first) + vec.Dot(second, second)) / float64(2*s.length))
 		if !(math.Abs(means[2*k]-means[2*k+1]) < sd/2) {
 			return nil, nil

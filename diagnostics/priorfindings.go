@@ -53,8 +53,8 @@ const (
 	untouchedWidth = 0.975
 )
 
-// verdict is what the evidence says of one prior.
-type verdict struct {
+// priorVerdict is what the evidence says of one prior.
+type priorVerdict struct {
 	prior                 *auditedPrior
 	column                int // the element most sensitive to it
 	informative, conflict bool
@@ -71,7 +71,7 @@ func (a *priorAudit) conclude(s *Summary, halves *split) {
 	if tooFewToJudge(halves) {
 		return
 	}
-	var conflicts, informative []verdict
+	var conflicts, informative []priorVerdict
 	for _, p := range a.priors {
 		switch v := a.judge(p, s.Rows); {
 		case v.conflict:
@@ -81,7 +81,7 @@ func (a *priorAudit) conclude(s *Summary, halves *split) {
 		}
 	}
 	width, wide := a.uncontracted(s.Rows, len(conflicts) > 0)
-	informative = slices.DeleteFunc(informative, func(v verdict) bool { return wide[v.prior] })
+	informative = slices.DeleteFunc(informative, func(v priorVerdict) bool { return wide[v.prior] })
 	for _, f := range []Finding{a.conflict(conflicts, s.Rows), width, a.informative(informative, s.Rows)} {
 		if f.Kind != "" {
 			s.Findings = append(s.Findings, f)
@@ -91,8 +91,8 @@ func (a *priorAudit) conclude(s *Summary, halves *split) {
 
 func settled(row Row) bool { return row.Undefined == nil && row.RHat <= grossRHat }
 
-func (a *priorAudit) judge(p *auditedPrior, rows []Row) verdict {
-	v := verdict{prior: p, column: -1}
+func (a *priorAudit) judge(p *auditedPrior, rows []Row) priorVerdict {
+	v := priorVerdict{prior: p, column: -1}
 	if p == nil {
 		return v
 	}
@@ -118,7 +118,7 @@ func (a *priorAudit) judge(p *auditedPrior, rows []Row) verdict {
 	return v
 }
 
-func (a *priorAudit) suspects(verdicts []verdict, rows []Row) (found suspects, worst verdict) {
+func (a *priorAudit) suspects(verdicts []priorVerdict, rows []Row) (found suspects, worst priorVerdict) {
 	worst = verdicts[0]
 	for _, v := range verdicts {
 		e := a.evidence[v.column]
@@ -131,7 +131,7 @@ func (a *priorAudit) suspects(verdicts []verdict, rows []Row) (found suspects, w
 	return found, worst
 }
 
-func (a *priorAudit) conflict(verdicts []verdict, rows []Row) Finding {
+func (a *priorAudit) conflict(verdicts []priorVerdict, rows []Row) Finding {
 	if len(verdicts) == 0 {
 		return Finding{}
 	}
@@ -155,7 +155,7 @@ func (a *priorAudit) conflict(verdicts []verdict, rows []Row) Finding {
 		formatResolved(row.Mean, row.SD, 1), direction, effects)
 }
 
-func (a *priorAudit) informative(verdicts []verdict, rows []Row) Finding {
+func (a *priorAudit) informative(verdicts []priorVerdict, rows []Row) Finding {
 	if len(verdicts) == 0 {
 		return Finding{}
 	}

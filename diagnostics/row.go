@@ -95,7 +95,7 @@ func (a *analyser) describe(draws []float64) Row {
 		row.HDILow, row.HDIHigh = narrowest(a.sorted, HDIMass)
 	}
 	if row.Undefined == nil {
-		row.TailESS = min(a.quantileESS(tailMass), a.quantileESS(1-tailMass))
+		row.TailESS = a.tailESS()
 		row.BulkESS, row.RHat = a.rankFigures()
 	}
 	return row
@@ -118,6 +118,8 @@ func (a *analyser) addMoments(row *Row, draws []float64) {
 	varianceOfSquares := vec.Dot(a.squares, a.squares) / n
 	row.MCSESD = unit * math.Sqrt(varianceOfSquares/a.ess(a.squares)/(4*variance))
 }
+
+func (a *analyser) tailESS() float64 { return min(a.quantileESS(tailMass), a.quantileESS(1-tailMass)) }
 
 // quantileESS is the effective size of the indicator of draw <= quantile. Its
 // complement has the same, so only the draws of the nearer tail are marked.

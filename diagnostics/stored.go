@@ -26,7 +26,7 @@ var _ Stored = (*store.Store)(nil)
 // time. Beside the rows, it takes about 100 MB, or 300 bytes for each draw of
 // one element if that is more. A damaged store is an error.
 func SummarizeStore(s Stored) (Summary, error) {
-	if err := checkStored(s, workerBytes); err != nil {
+	if err := checkStored(s); err != nil {
 		return Summary{}, err
 	}
 	return summarize(onDisk{s})
@@ -35,10 +35,11 @@ func SummarizeStore(s Stored) (Summary, error) {
 // CheckStore is [Check] for a trace on disk. It gives the verdict on the draws
 // apart from any failure to read them.
 func CheckStore(s Stored) (verdict, err error) {
-	if err := checkStored(s, 16); err != nil {
+	if err := checkStored(s); err != nil {
 		return nil, err
 	}
-	return check(onDisk{s})
+	v, err := judge(onDisk{s}, nil, 1)
+	return v.Err, err
 }
 
 const (
@@ -48,12 +49,12 @@ const (
 	allWorkerBytes = 64 << 20
 )
 
-func checkStored(s Stored, bytesPerDraw float64) error {
+func checkStored(s Stored) error {
 	if s == nil || s == Stored((*store.Store)(nil)) {
 		return errors.New("diagnostics: the store is nil")
 	}
 	width := newColumnIndex(s.Variables()).width()
-	if err := memory.Check(bytesPerDraw * (float64(s.Len()) + float64(width))); err != nil { // A row takes about as much.
+	if err := memory.Check(workerBytes * (float64(s.Len()) + float64(width))); err != nil { // A row takes about as much.
 		return fmt.Errorf("diagnostics: cannot judge %d draws of %d elements: %w", s.Len(), width, err)
 	}
 	return nil
@@ -75,4 +76,14 @@ func (s onDisk) scan(maxWorkers int, newVisitor func() visitor) error {
 		})
 		return nil
 	})
+}
+
+func sourceOf(draws trace.Source) (source, error) {
+	switch draws := draws.(type) {
+	case *trace.Trace:
+		return inMemory{draws}, nil
+	case Stored:
+		return onDisk{draws}, checkStored(draws)
+	}
+	return nil, errors.New("diagnostics: the draws are neither a trace nor a store")
 }

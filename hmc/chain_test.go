@@ -16,8 +16,14 @@ import (
 )
 
 func TestAChainResumesExactlyFromAnyIteration(t *testing.T) {
-	for _, density := range []target{autoregression(3, 0.9), funnel(3), sharedFactor(50, 10)} {
-		whole, pieces := newChain(t, density, 0, automatic()), newChain(t, density, 0, automatic())
+	for _, c := range []struct {
+		density target
+		config  func() hmc.Config
+	}{
+		{autoregression(3, 0.9), automatic}, {funnel(3), automatic}, {sharedFactor(50, 10), automatic},
+		{wideTail(2), automatic}, {autoregression(3, 0.9), textbook},
+	} {
+		whole, pieces := newChain(t, c.density, 0, c.config()), newChain(t, c.density, 0, c.config())
 		for kept := 0; kept < 20; {
 			state := pieces.State()
 			if state.Iterations%16 == 0 {
@@ -27,13 +33,18 @@ func TestAChainResumesExactlyFromAnyIteration(t *testing.T) {
 				require.NoError(t, json.Unmarshal(saved, &state))
 			}
 			var err error
-			pieces, err = hmc.Resume(density, state, automatic())
+			pieces, err = hmc.Resume(c.density, state, c.config())
 			require.NoError(t, err)
 
 			require.Equal(t, next(t, whole), next(t, pieces))
 			require.Equal(t, whole.Position(), pieces.Position())
-			if !whole.Warming() {
-				kept++
+			if whole.Warming() {
+				continue
+			}
+			kept++
+			if kept == 10 && c.density.dim == 2 {
+				whole.Retune(true)
+				pieces.Retune(true)
 			}
 		}
 		assert.Equal(t, whole.State(), pieces.State())
@@ -43,18 +54,25 @@ func TestAChainResumesExactlyFromAnyIteration(t *testing.T) {
 func TestBadConfigsAndStatesAreRefused(t *testing.T) {
 	density := autoregression(2, 0.5)
 	for want, spoil := range map[string]func(*hmc.State, *hmc.Config){
-		"TargetAccept":   func(_ *hmc.State, c *hmc.Config) { c.TargetAccept = 1 },
-		"Warmup is -1":   func(_ *hmc.State, c *hmc.Config) { c.Warmup = -1 },
-		"Cost":           func(_ *hmc.State, c *hmc.Config) { c.Cost = math.NaN() },
-		"Metric":         func(_ *hmc.State, c *hmc.Config) { c.Metric = 9 },
-		"no coordinates": func(s *hmc.State, _ *hmc.Config) { s.Position = nil },
-		"position is no": func(s *hmc.State, _ *hmc.Config) { s.Position[0] = math.Inf(1) },
-		"at the start":   func(s *hmc.State, _ *hmc.Config) { s.Position[0] = 1e200 },
-		"metric":         func(s *hmc.State, _ *hmc.Config) { s.Tuning.Metric.Kind = hmc.Dense },
-		"tuning":         func(s *hmc.State, _ *hmc.Config) { s.Tuning.TurnSteps = 9 },
-		"history":        func(s *hmc.State, _ *hmc.Config) { s.History.Positions = []float64{1} },
-		"schedule":       func(s *hmc.State, _ *hmc.Config) { s.Schedule.Stage = hmc.Fitting },
-		"bytes":          func(s *hmc.State, _ *hmc.Config) { s.Random = nil },
+		"TargetAccept":                func(_ *hmc.State, c *hmc.Config) { c.TargetAccept = 1 },
+		"Warmup is -1":                func(_ *hmc.State, c *hmc.Config) { c.Warmup = -1 },
+		"Cost":                        func(_ *hmc.State, c *hmc.Config) { c.Cost = math.NaN() },
+		"Metric":                      func(_ *hmc.State, c *hmc.Config) { c.Metric = 9 },
+		"no coordinates":              func(s *hmc.State, _ *hmc.Config) { s.Position = nil },
+		"position is no":              func(s *hmc.State, _ *hmc.Config) { s.Position[0] = math.Inf(1) },
+		"at the start":                func(s *hmc.State, _ *hmc.Config) { s.Position[0] = 1e200 },
+		"metric":                      func(s *hmc.State, _ *hmc.Config) { s.Tuning.Metric.Kind = hmc.Dense },
+		"tuning":                      func(s *hmc.State, _ *hmc.Config) { s.Tuning.TurnSteps = 9 },
+		"history":                     func(s *hmc.State, _ *hmc.Config) { s.Adaptation.History.Positions = []float64{1} },
+		"schedule":                    func(s *hmc.State, _ *hmc.Config) { s.Adaptation.Stage = 99 },
+		"StepSize":                    func(_ *hmc.State, c *hmc.Config) { c.StepSize = -1 },
+		"give 2 for a diagonal or 4":  func(_ *hmc.State, c *hmc.Config) { c.InverseMetric = []float64{1, 1, 1} },
+		"variance 0 for coordinate 1": func(_ *hmc.State, c *hmc.Config) { c.InverseMetric = []float64{1, 0} },
+		"positive definite":           func(_ *hmc.State, c *hmc.Config) { c.InverseMetric = []float64{1, 2, 2, 1} },
+		"not symmetric":               func(_ *hmc.State, c *hmc.Config) { c.InverseMetric = []float64{1, 0.5, 0, 1} },
+		"OtherStarts":                 func(_ *hmc.State, c *hmc.Config) { c.OtherStarts = [][]float64{{1}} },
+		"out of range":                func(s *hmc.State, _ *hmc.Config) { s.Tuning.Tails = []hmc.Tail{{Axis: 2}} },
+		"bytes":                       func(s *hmc.State, _ *hmc.Config) { s.Random = nil },
 	} {
 		state, config := newChain(t, density, 0, hmc.Config{}).State(), hmc.Config{}
 		spoil(&state, &config)
@@ -94,6 +112,7 @@ func TestNoDensityBreaksWarmup(t *testing.T) {
 		config := automatic()
 		config.MaxDepth, config.Metric = 2, hmc.MetricKind(rapid.IntRange(0, 3).Draw(t, "metric"))
 		config.Warmup = rapid.SampledFrom([]int{0, 60, 60, 60}).Draw(t, "warmup")
+		config.Textbook = config.Metric != hmc.LowRank && rapid.IntRange(0, 4).Draw(t, "textbook") == 0
 		started := false
 		chain, err := hmc.NewChain(target{dim, func(x, g []float64) float64 {
 			logDensity := sharedFactor(dim, 1).f(x, g)

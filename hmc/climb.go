@@ -24,10 +24,6 @@ func smallGain(dim int) float64 { return 2 * float64(dim) }
 // largeGain is a rise that shows that the chain was far away, even in few dimensions.
 func largeGain(dim int) float64 { return smallGain(dim) + 10 }
 
-// hopelessGap is how far a mode must lie below another to hold no mass worth
-// finding. Nearer ones are left for the chains to disagree about.
-func hopelessGap(dim int) float64 { return smallGain(dim) + 50 }
-
 // climb is the initial optimisation. It moves the current draw uphill by L-BFGS,
 // and returns an estimate of the variance of each whitened coordinate.
 func (s *System) climb(first bool) []float64 {

@@ -1,9 +1,9 @@
 // Package hmc runs one chain of Hamiltonian Monte Carlo on a log density with a
 // gradient. Most programs use it through package mcmc.
 //
-// A [Chain] tunes itself during warm-up and then makes exact draws. Warm-up
-// walks in from the start, fits a [Metric] to the draws and their gradients,
-// and finds a step size. It serves any [Kernel]: [Static] here, or the tree of
-// package nuts. Between iterations a chain is plain data, a [State], from which
-// it resumes exactly.
+// A [Chain] has two parts. Its sampler makes exact transitions with a [Kernel],
+// which is [Static] here or the tree of package nuts, under a [Tuning] that it
+// never changes. Its warm-up is a list of stages that choose that tuning.
+// Between iterations a chain is plain data, a [State], from which it resumes
+// exactly. docs/sampler.md gives the methods.
 package hmc

@@ -12,6 +12,8 @@ const (
 	spareDraws = 5
 	// Noise in the log eigenvalues below this is not worth finding them to remove.
 	slightNoise = 0.15
+	// heldOutNoise is the factor by which a few draws may misjudge a variance.
+	heldOutNoise = 1.5
 	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
 	maxWidth = 20
 	// Among more coordinates than this, the widest owes ever more to chance.
@@ -41,12 +43,19 @@ type fit struct {
 // divergence of the whitened posterior from a standard normal (Seyboldt,
 // Carlson and Carpenter, arXiv:2603.18845). It holds only scratch space.
 type fitter struct {
-	kind MetricKind
-	cost float64 // of a gradient, in nanoseconds
+	kind              MetricKind
+	cost              float64 // of a gradient, in nanoseconds
+	deflate, validate bool
 
 	draws, gradients matrix // one column each, centred and scaled
 	moments          matrix
+	deflater         deflater
 	solver           solver
+}
+
+// release frees the scratch space.
+func (f *fitter) release() {
+	*f = fitter{kind: f.kind, cost: f.cost, deflate: f.deflate, validate: f.validate}
 }
 
 // fit fits a metric, spending about budget nanoseconds at most on correlations.
@@ -67,8 +76,6 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	moved := slices.Max(spread) > 0
 	for i := range dim {
 		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, old.Scale[i], moved)
-		scratch[i] = 1 / scale[i]
-		result.change = max(result.change, scale[i]/old.Scale[i], old.Scale[i]/scale[i])
 		if pull[i] > 0 {
 			result.slope += mean[i] * mean[i] * n / pull[i] / float64(dim)
 		}
@@ -77,18 +84,19 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 			result.effective = min(result.effective, n*share/(4-share))
 		}
 	}
-	for j := range h.len() {
-		x, g := f.draws.column(j)[:dim], f.gradients.column(j)[:dim]
-		vec.Mul(x, x, scratch)
-		vec.Mul(g, g, scale)
-	}
-
+	f.rescale(scale)
 	result.metric = Metric{Kind: Diagonal, Scale: scale}
-	f.correlate(&result, affordableRank(dim, h.len(), len(old.Columns), budget))
+	rank := affordableRank(dim, h.len(), len(old.Columns), budget)
+	f.correlate(&result, rank)
+	if f.deflate && moved && !result.complete && result.misfit > deflationMisfit {
+		f.tryDeflated(&result, rank)
+		scale = result.metric.Scale
+	}
 	if !moved {
 		result.misfit, result.effective = 1, 0
 	}
 	for i := range dim {
+		result.change = max(result.change, scale[i]/old.Scale[i], old.Scale[i]/scale[i])
 		if width := math.Sqrt(spread[i]/n/result.metric.variance(i)) / scale[i]; width > result.widest {
 			result.widest = min(width, maxWidth)
 		}
@@ -97,6 +105,15 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 		result.widest = 1 + (result.widest-1)*math.Log(manyCoordinates)/math.Log(float64(dim))
 	}
 	return result
+}
+
+// rescale divides the draws by some scales, and multiplies their gradients.
+func (f *fitter) rescale(scale []float64) {
+	for j := range f.draws.cols {
+		x, g := f.draws.column(j)[:len(scale)], f.gradients.column(j)[:len(scale)]
+		vec.Div(x, x, scale)
+		vec.Mul(g, g, scale)
+	}
 }
 
 // centre fills m with the runs less their mean, and gives the sums of squares.
@@ -151,6 +168,10 @@ func (f *fitter) correlate(result *fit, rank int) {
 	if f.kind == Dense {
 		rank = dim
 	}
+	if rank < dim && f.validate {
+		f.correlatePart(result, rank)
+		return
+	}
 	removed, ok := s.solve(&f.draws, &f.gradients, rank)
 	if !ok {
 		return
@@ -173,4 +194,39 @@ func (f *fitter) correlate(result *fit, rank int) {
 		choice := choose(variances, noise, result.misfit, dim, f.cost, f.kind)
 		choice.build(&result.metric, &s.directions, variances)
 	}
+}
+
+// correlatePart fits a subspace to the older draws, and believes of each direction only
+// what the newest quarter bears out. With few draws in many dimensions, most of what
+// stands out is chance, and stretching such a direction makes it stiff.
+func (f *fitter) correlatePart(result *fit, rank int) {
+	s, older := &f.solver, f.draws.cols-f.draws.cols/4
+	x, laterX := f.draws.cut(older)
+	g, laterG := f.gradients.cut(older)
+	if _, ok := s.solve(&x, &g, min(rank, older-1)); !ok {
+		return
+	}
+	variances, ok := s.axes()
+	if !ok {
+		return
+	}
+	s.x.inner(&laterX, &s.directions)
+	s.g.inner(&laterG, &s.directions)
+	total := (vec.Dot(laterX.data, laterX.data) + vec.Dot(laterG.data, laterG.data)) / 2
+	for j, fitted := range variances {
+		spread, pull := vec.Dot(s.x.column(j), s.x.column(j)), vec.Dot(s.g.column(j), s.g.column(j))
+		variances[j] = 1
+		if seen := math.Sqrt(spread / pull); seen > 0 {
+			// The nearest to the fitted value that is within the noise of what was seen, and no further from 1.
+			allowed := min(max(fitted, seen/heldOutNoise), seen*heldOutNoise)
+			variances[j] = min(max(allowed, min(fitted, 1)), max(fitted, 1))
+		}
+		total -= (spread*(1-1/variances[j]) + pull*(1-variances[j])) / 2
+	}
+	if misfit := 1 + vec.Dot(laterX.data, laterG.data)/total; total > 0 {
+		result.misfit = max(0, misfit)
+	}
+	s.directions.sortColumns(variances, &s.a)
+	choice := choose(variances, math.Ln2, result.misfit, x.rows, f.cost, f.kind)
+	choice.build(&result.metric, &s.directions, variances)
 }

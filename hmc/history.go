@@ -38,20 +38,7 @@ func (h *History) dropOldest(draws int) {
 	h.LogDensities = append(h.LogDensities[:0], h.LogDensities[draws:]...)
 }
 
-// forget drops the draws of the walk in, at the end of a window. It keeps at
-// least a quarter of all iterations, or a chain that mixes slowly would never
-// stop looking new.
-func (h *History) forget(window, iterations int) {
-	before, least := h.len(), max(shortestWindow, iterations/4)
-	for h.len() > least && h.drifted() {
-		h.dropOldest(min(h.len()/2, h.len()-least))
-	}
-	if h.len() == before && before > 2*shortestWindow {
-		h.dropOldest(window / 4)
-	}
-}
-
-// drifted reports whether the older half of the draws belongs to the walk in:
+// drifted reports whether the older half of the draws was made on the way in:
 // its log density is at another level, or its gradients are larger all round.
 func (h *History) drifted() bool {
 	dim, half := h.dim(), h.len()/2
@@ -83,4 +70,17 @@ func sumSquares(runs []float64, dim int) []float64 {
 		vec.MulAdd(sums, run, run, sums)
 	}
 	return sums
+}
+
+// mean estimates the mean with the gradients as control variates, which is exact for
+// a normal that the metric matches.
+func (h *History) mean(metric *Metric) []float64 {
+	dim, share := h.dim(), 1/float64(h.len())
+	mean, pull := make([]float64, dim), make([]float64, dim)
+	for j := range h.len() {
+		vec.Axpy(mean, share, h.Positions[j*dim:][:dim], mean)
+		vec.Axpy(pull, share, h.Gradients[j*dim:][:dim], pull)
+	}
+	vec.Add(mean, mean, metric.apply(metric.applyTransposed(pull)))
+	return mean
 }

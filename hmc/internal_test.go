@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // normal is a centred normal density with a given precision.
@@ -139,7 +140,7 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 			density.LogDensityGradient(p.position, p.gradient)
 			history.add(&p, dim)
 		}
-		f := fitter{kind: max(truth.Kind, LowRank), cost: 100}
+		f := fitter{kind: max(truth.Kind, LowRank), cost: 100, deflate: true, validate: true}
 		if truth.Kind == Diagonal {
 			f.kind = Diagonal
 		}
@@ -155,6 +156,55 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 			require.InEpsilon(t, mat.Dot(l.RowView(i), l.RowView(i)), scale*scale*result.metric.variance(i), 1e-6)
 		}
 	})
+}
+
+func TestAMetricsProductsMatchItsMatrix(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := stream.New(rapid.Uint64().Draw(t, "seed"), 0)
+		m := randomMetric(t, random)
+		l, z := m.factor(), make([]float64, len(m.Scale))
+		random.Normals(z)
+		times := func(a mat.Matrix, v []float64) []float64 {
+			var product mat.VecDense
+			product.MulVec(a, mat.NewVecDense(len(v), v))
+			return product.RawVector().Data
+		}
+		require.InDeltaSlice(t, times(l, z), m.apply(z), 1e-9)
+		require.InDeltaSlice(t, times(l.T(), z), m.applyTransposed(z), 1e-9)
+		require.InDeltaSlice(t, z, times(l.T(), m.dual(z)), 1e-7)
+		logDet, _ := mat.LogDet(l)
+		require.InDelta(t, logDet, m.logVolume(), 1e-8)
+
+		var inverse, again mat.Dense
+		inverse.Mul(l, l.T())
+		given, err := metricOf(inverse.RawMatrix().Data, len(z))
+		require.NoError(t, err)
+		again.Mul(given.factor(), given.factor().T())
+		require.True(t, mat.EqualApprox(&inverse, &again, 1e-8))
+	})
+}
+
+// A refined step that is called reversible must lead back to its start.
+func TestRefinedStepsRetraceThemselves(t *testing.T) {
+	refined := 0
+	rapid.Check(t, func(t *rapid.T) {
+		random := stream.New(rapid.Uint64().Draw(t, "seed"), 0)
+		metric := randomMetric(t, random)
+		dim, density := len(metric.Scale), whitenedBy(t, metric)
+		vec.Scale(metric.Scale, rapid.Float64Range(1, 30).Draw(t, "overshoot"), metric.Scale)
+		s := newSystem(density, dim, random, nil)
+		s.moveTo(make([]float64, dim))
+		s.setMetric(metric)
+		s.integrator, s.tolerance, s.halvings = newIntegrator(0.5, rapid.Bool().Draw(t, "rotate")), 1, 7
+		s.Begin(3)
+		if Diverged(s.Step(1, 0, true)) || !s.refined {
+			return
+		}
+		refined++
+		require.InDelta(t, 0, s.Step(2, 1, false), 1e-6)
+		require.InDeltaSlice(t, s.points[0].position, s.points[2].position, 1e-6)
+	})
+	assert.Greater(t, refined, 30)
 }
 
 func TestTheChoiceWeighsDirectionsAgainstTheirCost(t *testing.T) {

@@ -10,9 +10,9 @@ type Kernel interface {
 
 // Limits guide the length of a trajectory.
 type Limits struct {
-	// Reach is the number of steps that the slowest coordinate needs to move
-	// appreciably. It may be 0.
-	Reach int
+	// MinSteps is the minimum trajectory length: the number of steps that the
+	// slowest coordinate needs to move appreciably. It may be 0.
+	MinSteps int
 	// A trajectory has fewer than 2^MaxDepth steps.
 	MaxDepth int
 }

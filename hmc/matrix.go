@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -91,9 +93,6 @@ func (m *matrix) removeFrom(v, along []float64) {
 	}
 }
 
-// appendColumn adds a copy of v, which is padded.
-func (m *matrix) appendColumn(v []float64) { m.data, m.cols = append(m.data, v...), m.cols+1 }
-
 // orthonormalize makes the columns orthonormal, and drops those that add no direction.
 func (m *matrix) orthonormalize(along []float64) {
 	count := m.cols
@@ -109,6 +108,24 @@ func (m *matrix) orthonormalize(along []float64) {
 		}
 	}
 	m.data = m.data[:m.cols*m.stride]
+}
+
+// cut returns views of the first so many columns, and of the rest.
+func (m *matrix) cut(cols int) (first, rest matrix) {
+	first = matrix{m.rows, cols, m.stride, m.data[:cols*m.stride]}
+	rest = matrix{m.rows, m.cols - cols, m.stride, m.data[cols*m.stride:]}
+	return first, rest
+}
+
+// sortColumns puts keys in ascending order, and the columns with them.
+func (m *matrix) sortColumns(keys []float64, scratch *matrix) {
+	order := make([]int, len(keys))
+	floats.ArgsortStable(keys, order)
+	scratch.reset(m.rows, m.cols)
+	for j, from := range order {
+		copy(scratch.column(j), m.column(from))
+	}
+	*m, *scratch = *scratch, *m
 }
 
 // columns returns a copy of the columns, without their padding.

@@ -16,13 +16,13 @@ type Reshaper interface {
 
 // reshape carries the history, whose last draw is the current one, over to the
 // coordinates that the density now prefers.
-func (c *Chain) reshape() {
-	s, h := c.system, &c.state.History
+func (w *warmup) reshape() {
+	s, h := w.sampler, &w.History
 	r, ok := s.density.(Reshaper)
-	if !ok || !r.Reshape(h.Positions, h.Gradients) {
+	if !ok || w.given != nil || !r.Reshape(h.Positions, h.Gradients) {
 		return
 	}
-	c.state.Settings = r.Settings()
+	w.Settings = r.Settings()
 	here := s.points[0]
 	for i := range h.LogDensities {
 		copy(here.position, h.Positions[i*s.dim:][:s.dim])

@@ -40,7 +40,7 @@ func (s *solver) solve(x, g *matrix, rank int) (removed float64, ok bool) {
 		s.g.inner(&s.basis, g)
 		x, g, s.values = &s.x, &s.g, s.values[:rank]
 	}
-	removed = (s.scatter(&s.cx, x) + s.scatter(&s.cg, g)) / 2
+	removed = s.scatter(x, g)
 
 	// With Cg = R·R' and R'·Cx·R = V·D·V', the factor is inverse(R')·V·D^¼.
 	// To LAPACK, which stores by rows, the lower triangle R is an upper one.
@@ -84,14 +84,21 @@ func (s *solver) findSubspace(x, g *matrix, rank int) {
 	}
 }
 
-// scatter sets dst to m·m' plus the ridge, and returns its trace. The ridge
-// grows to stay above the rounding error.
-func (s *solver) scatter(dst, m *matrix) (trace float64) {
-	dst.outer(m, &s.a)
-	for j := range dst.cols {
-		entry := &dst.column(j)[j]
-		*entry += ridge + 1e-14**entry
-		trace += *entry
+// scatter sets cx and cg with their ridges, and returns the mean of their traces.
+// Along a very stiff direction of a subspace the draws hardly vary, so the ridge
+// shrinks as the other matrix grows; it also stays above the rounding error.
+func (s *solver) scatter(x, g *matrix) (trace float64) {
+	s.cx.outer(x, &s.a)
+	s.cg.outer(g, &s.a)
+	for j := range s.cx.cols {
+		draws, gradients := &s.cx.column(j)[j], &s.cg.column(j)[j]
+		shift := 1.0
+		if s.basis.cols > 0 {
+			shift = (*draws + 1) / (*gradients + 1)
+		}
+		*draws += ridge*min(1, shift) + 1e-14**draws
+		*gradients += ridge*min(1, 1/shift) + 1e-14**gradients
+		trace += (*draws + *gradients) / 2
 	}
 	return trace
 }

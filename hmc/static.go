@@ -19,7 +19,7 @@ type Static struct {
 func (k Static) Transition(s *System, limits Limits) Info {
 	mean := float64(k.Steps)
 	if k.Steps <= 0 {
-		mean = max(2/s.integrator.size, float64(limits.Reach))
+		mean = max(2/s.integrator.size, float64(limits.MinSteps))
 	}
 	// The second draw rounds without bias.
 	steps := math.Floor(mean*(0.5+s.random.Float64()) + s.random.Float64())
@@ -31,22 +31,24 @@ func (k Static) Transition(s *System, limits Limits) Info {
 
 // jump takes a number of steps and accepts or rejects the point they end at.
 func (s *System) jump(steps int) Info {
-	s.Begin(2)
+	s.Begin(3)
 	var info Info
 	logWeight, from := 0.0, 0
 	for ; steps > 0 && !info.Divergent; steps-- {
-		logWeight, from = s.Step(1, from, true), 1
+		to := 1 + from%2
+		logWeight = s.Step(to, from, true)
+		from = to
 		info.Divergent = Diverged(logWeight)
 	}
 	chosen := 0
 	switch {
 	case info.Divergent:
 	case logWeight >= 0:
-		info.AcceptRate, chosen = 1, 1
+		info.AcceptRate, chosen = 1, from
 	default:
 		info.AcceptRate = vec.ScalarExp(logWeight)
 		if s.Chance(info.AcceptRate, 1) {
-			chosen = 1
+			chosen = from
 		}
 	}
 	info.Energy = s.End(chosen)

@@ -36,17 +36,21 @@ type System struct {
 
 	whitening  whitening
 	integrator integrator
-	gradients  int // evaluations so far
+	tolerance  float64 // of a step's energy error
+	halvings   int     // the most that a step may get
+	gradients  int     // evaluations so far
 
-	points []*point
-	spare  *point    // in no slot
-	origin []float64 // position at the trajectory's start
-	misuse error     // by a kernel
+	points         []*point
+	spare, scratch *point    // in no slot
+	origin         []float64 // position at the trajectory's start
+	misuse         error     // by a kernel
 
 	// What warm-up reads from the latest trajectory.
 	startEnergy, startKinetic float64
 	lastError, lastKinetic    float64
-	worstError                float64
+	refined                   bool // some step was
+	irreversible, faulted     bool // how it ended, if not by choice
+	fault                     Fault
 
 	_ linePad
 }
@@ -56,9 +60,21 @@ func newSystem(density Density, dim int, random *stream.Stream, interrupt *atomi
 		interrupt = new(atomic.Bool)
 	}
 	s := &System{density: density, dim: dim, random: random, interrupt: interrupt, origin: vec.Aligned(vec.Padded(dim))}
-	s.reserve(3)
-	s.spare, s.points = s.points[2], s.points[:2]
+	s.reserve(4)
+	s.spare, s.scratch = s.points[2], s.points[3]
+	s.points = s.points[:2]
+	s.fault = Fault{From: make([]float64, dim), To: make([]float64, dim)}
 	return s
+}
+
+func (s *System) position() []float64 { return s.points[0].position[:s.dim:s.dim] }
+
+// moveTo makes a position the current draw, and reports whether the density and its
+// gradient are finite there. The metric must be set afterwards.
+func (s *System) moveTo(position []float64) bool {
+	copy(s.points[0].position, position)
+	s.evaluate(s.points[0])
+	return s.points[0].usable()
 }
 
 func (s *System) reserve(slots int) {
@@ -83,6 +99,7 @@ func (s *System) setMetric(m Metric) {
 	s.whitening.set(m)
 	rank := len(s.whitening.stretch)
 	s.spare.setRank(rank)
+	s.scratch.setRank(rank)
 	for _, p := range s.points {
 		p.setRank(rank)
 	}
@@ -117,29 +134,47 @@ func (s *System) Begin(slots int) {
 	}
 	s.startEnergy = start.energy()
 	s.startKinetic = start.kinetic
-	s.worstError = 0
+	s.lastError = math.NaN()
+	s.refined = false
+	s.irreversible, s.faulted = false, false
 }
 
 // Step integrates one step, forwards or backwards in time, from slot from into
 // slot to. It returns the new point's log weight: the energy at the start less
-// the energy there. That is NaN or infinite where the density or its gradient is.
+// the energy there. That is NaN or infinite where the density or its gradient is,
+// and -Inf after a refined step that could not be retraced. The trajectory must then end.
 func (s *System) Step(to, from int, forward bool) float64 {
 	if s.lacks(to) || s.lacks(from) {
 		s.refuse(to, from)
 		return math.NaN()
 	}
 	next, last := s.points[to], s.points[from]
-	kick, drift := s.integrator.kick, s.integrator.drift
+	if to == from { // Refining needs the start again.
+		s.spare.set(last)
+		last = s.spare
+	}
+	s.leap(next, last, &s.integrator, forward)
+	if s.halvings > 0 && !(math.Abs(next.energy()-last.energy()) <= s.tolerance) && !s.refine(next, last, forward) {
+		s.irreversible = true
+		return math.Inf(-1)
+	}
+	s.lastError = next.energy() - s.startEnergy
+	s.lastKinetic = next.kinetic
+	if Diverged(-s.lastError) && !s.faulted {
+		s.noteFault(next, last, &s.integrator)
+	}
+	return -s.lastError
+}
+
+// leap takes one step of an integrator. Next may be last.
+func (s *System) leap(next, last *point, by *integrator, forward bool) {
+	kick, drift := by.kick, by.drift
 	if !forward {
 		kick, drift = -kick, -drift
 	}
 	s.whitening.drift(next, last, s.origin, kick, drift)
 	s.evaluate(next)
 	next.kinetic = s.whitening.kick(next, kick) / 2
-
-	s.lastError, s.lastKinetic = next.energy()-s.startEnergy, next.kinetic
-	s.worstError = max(s.worstError, s.lastError)
-	return -s.lastError
 }
 
 // Turned reports whether going on from either of two points would bring them closer.

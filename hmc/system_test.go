@@ -9,6 +9,10 @@ import (
 	"github.com/kurumi-mcmc/kurumi/hmc"
 )
 
+type kernelFunc func(*hmc.System, hmc.Limits) hmc.Info
+
+func (f kernelFunc) Transition(s *hmc.System, limits hmc.Limits) hmc.Info { return f(s, limits) }
+
 func TestAKernelThatUsesAMissingSlotGivesAnError(t *testing.T) {
 	for name, misuse := range map[string]func(*hmc.System){
 		"step to":   func(s *hmc.System) { s.Step(7, 0, true) },

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -71,6 +72,45 @@ func funnel(dim int) target {
 		return -(x[0]*x[0]+precision*squares)/2 - float64(dim-1)*x[0]
 	}}
 }
+
+// scaleMixture is 0.9·Normal(0, 1) + 0.1·Normal(0, 100) in k dimensions, at a squared
+// radius. Its gradient is -precision times the point.
+func scaleMixture(k int, squares float64) (logDensity, precision float64) {
+	core, wide := math.Log(0.9)-squares/2, math.Log(0.1)-float64(k)*math.Log(100)-squares/2e4
+	logDensity = floats.LogSumExp([]float64{core, wide})
+	return logDensity, math.Exp(core-logDensity) + math.Exp(wide-logDensity)/1e4
+}
+
+// wideTailAlong is that mixture along a unit vector, and a standard normal across it.
+func wideTailAlong(u []float64) target {
+	return target{len(u), func(x, g []float64) float64 {
+		t := vec.Dot(u, x)
+		logDensity, precision := scaleMixture(1, t*t)
+		vec.Axpby(g, -1, x, (1-precision)*t, u)
+		return logDensity - (vec.Dot(x, x)-t*t)/2
+	}}
+}
+
+// wideTail has it along the last axis.
+func wideTail(dim int) target { return wideTailAlong(append(make([]float64, dim-1), 1)) }
+
+func wideAllRound(dim int) target {
+	return target{dim, func(x, g []float64) float64 {
+		logDensity, precision := scaleMixture(dim, vec.Dot(x, x))
+		vec.Scale(g, -precision, x)
+		return logDensity
+	}}
+}
+
+// stiffSum is a standard normal, given that its sum is 0 to within sd.
+func stiffSum(dim int, sd float64) target {
+	return target{dim, func(x, g []float64) float64 {
+		vec.Affine(g, -1, x, -vec.Sum(x)/(sd*sd))
+		return -(vec.Dot(x, x) + math.Pow(vec.Sum(x)/sd, 2)) / 2
+	}}
+}
+
+func textbook() hmc.Config { return hmc.Config{Kernel: new(nuts.Tree), Textbook: true} }
 
 func automatic() hmc.Config { return hmc.Config{Kernel: new(nuts.Tree), QuarterTurns: true} }
 

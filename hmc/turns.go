@@ -2,12 +2,11 @@ package hmc
 
 import "math"
 
-// A quarter turn of a standard normal's motion swaps position with momentum,
-// and so gives an independent draw. Where the whitened posterior is close to
-// normal, the rotating integrator makes that turn in a step or two, and an
-// accept-reject test keeps it exact.
+// A quarter turn is HMC with integration time π/2 on a split Hamiltonian, whose
+// normal part is solved exactly (Shahbaba, Lan, Johnson and Neal, 2014). For a
+// standard normal it swaps position with momentum, and so gives an independent
+// draw. Near one it takes a step or two, and an accept-reject test keeps it exact.
 const (
-	trialLength  = 20
 	maxTurnSteps = 3
 	// Every kernelPeriod-th draw still comes from the chain's own kernel, whose
 	// smaller steps reach tails that the turns would enter too seldom.
@@ -27,38 +26,53 @@ func turnIntegrator(steps int) integrator {
 	return newIntegrator(2*math.Sin(1.1*math.Pi/4/float64(steps)), true)
 }
 
-// firstTrial returns the steps in the first turn to try, or 0 if none is worth trying.
-func (c *Chain) firstTrial(misfit float64) int {
-	switch {
-	case !c.config.QuarterTurns || misfit >= 0.05 || c.state.Step.Misses > 0 || c.state.Tuning.StepSize <= 0.6:
+// turnTrials is the stage that tries turns of ever more steps, and keeps the
+// first that is accepted often enough.
+type turnTrials struct{}
+
+func (turnTrials) begin(w *warmup) int {
+	tuning := &w.sampler.tuning
+	normal := w.Region.Draws > 0 && w.Misfit < w.rules.TurnMisfit && tuning.StepSize > 0.6
+	if !w.config.QuarterTurns || w.config.StepSize > 0 || !normal {
 		return 0
-	case c.fitter.cost <= drawCost: // One step gives poorer draws, to save little.
-		return 2
 	}
-	return 1
+	tuning.TurnSteps = 1
+	if w.config.Cost <= drawCost { // One step gives poorer draws, to save little.
+		tuning.TurnSteps = 2
+	}
+	return w.nextTrial()
 }
 
-// trialLost reports whether the turns on trial can no longer reach their mark.
-func (c *Chain) trialLost() bool {
-	schedule := &c.state.Schedule
-	if schedule.Stage != Trying {
-		return false
+func (turnTrials) iterate(w *warmup) Info {
+	info := w.sampler.move(true)
+	if w.sampler.refined { // It was too long a step, however it ended.
+		w.Accepted -= info.AcceptRate
 	}
-	mark := max(turnAccept[c.state.Tuning.TurnSteps], c.config.TargetAccept)
-	return schedule.Accepted+float64(schedule.Left) < mark*trialLength
+	if w.Accepted+info.AcceptRate+float64(w.Left) < w.trialMark() {
+		w.Left = 0
+	}
+	return info
 }
 
-// judgeTrial keeps the turns on trial, or tries longer ones, or gives them up.
-func (c *Chain) judgeTrial() {
-	tuning := &c.state.Tuning
-	switch {
-	case !c.trialLost():
-		c.open(Sampling, 0)
-	case tuning.TurnSteps < maxTurnSteps && (c.config.Warmup == 0 || c.config.Warmup-c.state.Iterations >= 2*trialLength):
-		tuning.TurnSteps++
-		c.open(Trying, trialLength)
-	default:
+func (turnTrials) review(w *warmup) (int, error) {
+	if w.Accepted >= w.trialMark() {
+		return 0, nil
+	}
+	w.sampler.tuning.TurnSteps++
+	return w.nextTrial(), nil
+}
+
+// trialMark is the sum of acceptance rates that passes a trial.
+func (w *warmup) trialMark() float64 {
+	return max(turnAccept[w.sampler.tuning.TurnSteps], w.config.TargetAccept) * float64(w.Window)
+}
+
+// nextTrial gives turns up if they have grown too long, or there is no time to try them.
+func (w *warmup) nextTrial() int {
+	tuning := &w.sampler.tuning
+	if tuning.TurnSteps > maxTurnSteps || w.remaining() < w.rules.TrialLength {
 		tuning.TurnSteps = 0
-		c.open(Stepping, c.steppingLength())
+		return 0
 	}
+	return w.rules.TrialLength
 }

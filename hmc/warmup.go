@@ -1,127 +1,172 @@
 package hmc
 
 import (
+	"errors"
 	"math"
-
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// start walks uphill, and takes the first metric from the curvature on the way.
-func (c *Chain) start() {
-	s, tuning := c.system, &c.state.Tuning
-	scale := s.climb(true)
-	if len(c.config.SecondStart) > 0 {
-		s.spare.set(s.points[0])
-		other, level := c.climbFrom(c.config.SecondStart)
-		// A low mode can make up in width what it lacks in height.
-		wider := max(0, vec.SumLog(scale)-vec.SumLog(other)) / 2
-		if level > s.spare.logDensity+hopelessGap(s.dim)+wider {
-			scale = other
-		} else {
-			s.points[0].set(s.spare)
-		}
-	}
-	vec.Sqrt(scale, scale)
-	tuning.Metric = Metric{Kind: Diagonal, Scale: scale}
-	s.setMetric(tuning.Metric)
-	tuning.StepSize = s.findStep(0.5, false)
-	c.open(Fitting, shortestWindow)
+// A stage is a part of warm-up. It runs windows of iterations, and decides after
+// each. Whatever it must remember is in the [Adaptation].
+type stage interface {
+	// begin returns the length of the first window, or 0 if the stage is over.
+	begin(w *warmup) (window int)
+	// iterate makes one transition, and learns from it.
+	iterate(w *warmup) Info
+	// review ends a window, and returns the length of the next or 0.
+	review(w *warmup) (window int, err error)
 }
 
-// climbFrom climbs from another position, and returns the log density reached.
-func (c *Chain) climbFrom(position []float64) (variances []float64, level float64) {
-	s := c.system
-	copy(s.points[0].position, position)
-	if s.evaluate(s.points[0]); !s.points[0].usable() {
-		return nil, math.Inf(-1)
-	}
-	variances = s.climb(true)
-	return variances, s.points[0].logDensity
+// An action is a stage with no iterations.
+type action func(w *warmup)
+
+func (do action) begin(w *warmup) int      { do(w); return 0 }
+func (action) iterate(w *warmup) Info      { return w.sampler.transition() }
+func (action) review(*warmup) (int, error) { return 0, nil }
+
+var (
+	automaticStages = []stage{action(optimiseStarts), metricWindows{}, action(findTails), turnTrials{}, stepSettling{}}
+	retuningStages  = []stage{action(reopenTuning), metricWindows{}, action(findTails), stepSettling{}}
+	textbookStages  = []stage{action(startTextbook), fastInterval{}, slowIntervals{}, fastInterval{last: true}}
+)
+
+// Adaptation is the state of warm-up. Its fields are exported only so that it can be stored.
+type Adaptation struct {
+	Index int // of the chain
+	Done  bool
+	// Retunes counts the warm-ups before this one, and Cautions those after which
+	// the steps were to be smaller. This one began after Began iterations.
+	Retunes, Cautions, Began int
+
+	// Stage counts from 0. Window is the length of its present run of iterations,
+	// of which Left remain. Both are 0 until the stage has begun.
+	Stage, Window, Left int
+	// WindowGradients is the chain's count of gradients when the window began.
+	WindowGradients int
+	// Accepted sums the window's acceptance rates.
+	Accepted float64
+
+	Step    StepAdaptation
+	History History
+	// Misfit and Pace, the gradients of an iteration, are from the latest fit.
+	Misfit, Pace float64
+	Region       Region
+	Settings     []float64 // of a density that is a [Reshaper]; empty until it first changes
 }
 
-// adapt learns from a warm-up transition.
-func (c *Chain) adapt(info *Info, turned bool) error {
-	s, state := c.system, &c.state
-	schedule, tuning := &state.Schedule, &state.Tuning
-	if !turned {
-		state.Step.observe(s, tuning.Rotate, schedule.Stage != Fitting || state.History.len() >= trustedDraws)
-		target := state.Step.target(c.config.TargetAccept, tuning.Width)
-		tuning.StepSize = state.Step.update(tuning.StepSize, info.AcceptRate, target)
+// A warmup takes a sampler through a list of stages, which tune it.
+type warmup struct {
+	Adaptation
+	sampler *sampler
+	config  Config
+	rules   rules
+	given   *Metric // by the config, or nil
+	fitter  fitter
+}
+
+func (w *warmup) init(s *sampler, config Config, state Adaptation) error {
+	*w = warmup{Adaptation: state, sampler: s, config: config, rules: defaultRules}
+	w.fitter = fitter{kind: config.Metric, cost: config.Cost, deflate: w.rules.Deflate, validate: w.rules.Validate}
+	if !w.Done && w.Stage >= len(w.stages()) {
+		return errors.New("hmc: the state's schedule is out of range")
 	}
-	if schedule.Stage == Fitting {
-		state.History.add(s.points[0], s.dim)
-	}
-	schedule.Accepted += info.AcceptRate
-	if schedule.Left--; schedule.Left > 0 && !c.trialLost() {
-		c.retune()
+	if len(config.InverseMetric) == 0 || w.Done {
 		return nil
 	}
-
-	switch schedule.Stage {
-	case Fitting:
-		return c.refit()
-	case Trying:
-		c.judgeTrial()
-	default:
-		tuning.HalfSteps = state.Step.uneven(tuning.Width)
-		c.open(Sampling, 0)
-	}
-	return nil
+	given, err := metricOf(config.InverseMetric, s.dim)
+	w.given = &given
+	return err
 }
 
-// refit ends a window of the fitting stage, and opens the next window.
-func (c *Chain) refit() error {
-	s, state := c.system, &c.state
-	history, window := &state.History, state.Schedule.Window
-	gain := s.points[0].logDensity - history.LogDensities[history.len()-window]
-	steps := float64(s.gradients-state.Schedule.WindowGradients) / float64(window)
-	history.forget(window, state.Iterations)
-	held := history.len()
-	if err := s.checkProper(history); err != nil {
-		return err
+func (w *warmup) stages() []stage {
+	switch {
+	case w.config.Textbook:
+		return textbookStages
+	case w.Retunes > 0:
+		return retuningStages
 	}
-
-	c.reshape()
-	work := steps * stepCost(s.dim, c.fitter.cost)
-	result := c.fitter.fit(history, &state.Tuning.Metric, fitBudget(s.dim, held, window, work))
-	// Far from the bulk, energy errors keep steps tiny; climbing is much faster.
-	far := gain > largeGain(s.dim) || result.slope > 4
-	c.adopt(&result, far)
-
-	missing := drawsNeeded(&result, s.dim, held, steps) - held
-	if far || result.change > 4 {
-		missing = max(missing, held)
-	}
-	if length := c.nextWindow(missing); length > 0 {
-		c.open(Fitting, length)
-	} else if state.Tuning.TurnSteps = c.firstTrial(result.misfit); state.Tuning.TurnSteps > 0 {
-		c.open(Trying, trialLength)
-	} else {
-		state.Step.expectMisses(result.misfit, result.widest)
-		c.open(Stepping, c.steppingLength())
-	}
-	return nil
+	return automaticStages
 }
 
-// adopt takes up a new metric, and suits the integrator to it.
-func (c *Chain) adopt(result *fit, far bool) {
-	s, tuning, step, held := c.system, &c.state.Tuning, &c.state.Step, c.state.History.len()
-	tuning.Metric = result.metric
-	s.setMetric(tuning.Metric)
-	if far {
-		s.climb(false)
+// iterate makes one iteration of the present stage, and then moves on if that is over.
+func (w *warmup) iterate() (Info, error) {
+	if w.Window == 0 {
+		w.beginStage()
 	}
-	// The errors seen so far belong to older metrics, so a close fit overrules them.
-	closeFit := result.misfit < 0.01
-	tuning.Rotate = step.rotationPays(result.widest) || closeFit && held >= s.dim+spareDraws
-	tuning.Width = 0
-	if held >= trustedDraws {
-		tuning.Width = result.widest
+	if w.Done { // Only a state that was made by hand has nothing left to do.
+		return w.sampler.transition(), nil
 	}
-	// Finding the last correlations can allow a much longer step, with no change of scale.
-	if far || held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < maxStep {
-		tuning.StepSize, step.Count = s.findStep(tuning.StepSize, tuning.Rotate), 0
+	current := w.stages()[w.Stage]
+	w.Left--
+	info := current.iterate(w)
+	w.Accepted += info.AcceptRate
+	if w.sampler.interrupt.Load() || w.sampler.misuse != nil {
+		return info, nil
 	}
-	// The step size is trusted as far as the metric is likely to have held still.
-	step.Count = min(step.Count, float64(held)/5)
+	if w.Left <= 0 {
+		next, err := current.review(w)
+		if err != nil {
+			return info, err
+		}
+		if !w.open(next) {
+			w.Stage++
+			w.beginStage()
+		}
+	}
+	w.sampler.prepare()
+	return info, nil
+}
+
+// beginStage goes on to the first stage that has iterations to make.
+func (w *warmup) beginStage() {
+	defer w.sampler.prepare()
+	for ; w.Stage < len(w.stages()); w.Stage++ {
+		if w.open(w.stages()[w.Stage].begin(w)) {
+			return
+		}
+	}
+	w.Done = true
+	w.History = History{}
+	w.fitter.release()
+}
+
+// open begins a window, cut short to end a warm-up of fixed length on time. It
+// reports whether any of it is left.
+func (w *warmup) open(length int) bool {
+	length = max(0, min(length, w.remaining()))
+	w.Window = length
+	w.Left = length
+	w.WindowGradients = w.sampler.gradients
+	w.Accepted = 0
+	return length > 0
+}
+
+// elapsed counts the iterations of this warm-up.
+func (w *warmup) elapsed() int { return w.sampler.iterations - w.Began }
+
+// fixed reports whether the warm-up's length is given.
+func (w *warmup) fixed() bool { return w.config.Warmup > 0 }
+
+func (w *warmup) remaining() int {
+	if !w.fixed() {
+		return math.MaxInt
+	}
+	return w.config.Warmup - w.elapsed()
+}
+
+func (w *warmup) again(cautious bool) {
+	if cautious {
+		w.Cautions++
+	}
+	w.Adaptation = Adaptation{
+		Index: w.Index, Retunes: w.Retunes + 1, Cautions: w.Cautions, Began: w.sampler.iterations, Settings: w.Settings,
+	}
+}
+
+// setMetric takes up a metric, unless one is given.
+func (w *warmup) setMetric(m Metric) {
+	if w.given != nil {
+		m = *w.given
+	}
+	w.sampler.tuning.Metric = m
+	w.sampler.setMetric(m)
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
@@ -47,65 +46,6 @@ func TestDrawsAreRightWhenThePosteriorIsNotNormal(t *testing.T) {
 	assert.NoError(t, family.Err())
 }
 
-// A step this large is unstable over much of the posterior, so that second
-// attempts are common, and any bias in them would show.
-func TestSecondAttemptsAndHalfStepsAreExact(t *testing.T) {
-	const shape = 3
-	density := logGamma(1, shape)
-	var family mctest.Family
-	for _, config := range []hmc.Config{{Kernel: hmc.Static{Steps: 2}}, {Kernel: new(nuts.Tree)}} {
-		chains, retried := make([][]float64, 4), 0
-		for index := range chains {
-			state := warmed(t, density, index, config).State()
-			state.Tuning = hmc.Tuning{Metric: hmc.Metric{Kind: hmc.Diagonal, Scale: []float64{1.3}}, StepSize: 1, HalfSteps: true}
-			chain, err := hmc.Resume(density, state, config)
-			require.NoError(t, err)
-			for range 10_000 {
-				if info := next(t, chain); info.Steps > max(3, 2<<info.TreeDepth) {
-					retried++
-				}
-				chains[index] = append(chains[index], chain.Position()[0])
-			}
-		}
-		assert.Greater(t, retried, 2000)
-		family.Chains("log gamma", chains, mctest.Reference{Mean: mathext.Digamma(shape), SD: math.Sqrt(mathext.Zeta(2, shape))})
-	}
-	assert.NoError(t, family.Err())
-}
-
-func TestASecondStartReplacesOnlyAHopelessMode(t *testing.T) {
-	for gap, want := range map[float64]float64{20: -100, 200: 100} {
-		modes := target{1, func(x, g []float64) float64 {
-			g[0] = math.Copysign(100, x[0]) - x[0]
-			return math.Copysign(gap/2, x[0]) - g[0]*g[0]/2
-		}}
-		chain, err := hmc.NewChain(modes, []float64{-90}, 1, 0, hmc.Config{SecondStart: []float64{90}})
-		require.NoError(t, err)
-		next(t, chain)
-		assert.InDelta(t, want, chain.Position()[0], 6)
-	}
-}
-
-func TestASecondStartLeavesALowModeThatIsWide(t *testing.T) {
-	// The modes have equal mass, so the narrow one is 40·log(100) higher.
-	modes := target{40, func(x, g []float64) (logDensity float64) {
-		mean, sd := -1000.0, 10.0
-		if x[0] > 0 {
-			mean, sd = 1000, 0.1
-		}
-		for i := range x {
-			z := (x[i] - mean) / sd
-			g[i], logDensity = -z/sd, logDensity-z*z/2-math.Log(sd)
-		}
-		return logDensity
-	}}
-	config := hmc.Config{SecondStart: slices.Repeat([]float64{900}, modes.dim)}
-	chain, err := hmc.NewChain(modes, slices.Repeat([]float64{-900}, modes.dim), 1, 0, config)
-	require.NoError(t, err)
-	next(t, chain)
-	assert.Negative(t, chain.Position()[0])
-}
-
 func TestWarmupChoosesTheMetric(t *testing.T) {
 	for want, density := range map[hmc.MetricKind]target{
 		hmc.Diagonal: scaledNormal(slices.Repeat([]float64{0.1, 10}, 100)...),
@@ -116,6 +56,18 @@ func TestWarmupChoosesTheMetric(t *testing.T) {
 		config := automatic()
 		config.Metric = want
 		assert.Equal(t, want, warmed(t, autoregression(10, 0.9), 0, config).State().Tuning.Metric.Kind)
+	}
+}
+
+func TestOneStiffDirectionIsFoundInAnyDimension(t *testing.T) {
+	for _, dim := range []int{30, 200, 3000} {
+		chain := warmed(t, stiffSum(dim, 0.001), 0, automatic())
+		assert.Less(t, chain.Gradients(), 3000, dim)
+		before := chain.Gradients()
+		for range 100 {
+			next(t, chain)
+		}
+		assert.Less(t, chain.Gradients()-before, 400, dim)
 	}
 }
 
@@ -144,6 +96,7 @@ func TestAFixedWarmupHasItsLengthAndThenNothingAdapts(t *testing.T) {
 	for _, density := range []target{autoregression(3, 0.9), funnel(3)} {
 		for length := 1; length < 400; length += 1 + length/16 {
 			config := automatic()
+			config.Textbook = length%3 == 0
 			config.Warmup = length
 			chain := warmed(t, density, length, config)
 			frozen := chain.State()

@@ -101,6 +101,6 @@ func TestAChainResumesWithItsCentring(t *testing.T) {
 			require.NoError(t, err)
 		}
 	}
-	assert.NotEmpty(t, resumed.State().Settings)
+	assert.NotEmpty(t, resumed.State().Adaptation.Settings)
 	assert.Equal(t, straight.Position(), resumed.Position())
 }

@@ -2,16 +2,20 @@ package mcmc
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/online"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
+
+// A sink takes a chain's draws.
+type sink interface {
+	Append(values, logPriors []float64, stats trace.Stats) error
+}
 
 // A chain runs in turns, each on one goroutine.
 type chain struct {
@@ -19,20 +23,19 @@ type chain struct {
 
 	run   *run
 	index int
-	sink  interface {
-		Append(values, logPriors []float64, stats trace.Stats) error
-	}
+	// warmupSink is nil unless warm-up is kept.
+	sink, warmupSink sink
 	status
 	err error
 	// pace is about how many steps an iteration took as warm-up ended.
 	pace float64
-	// tally is nil unless this call is to make all the run's draws, and knows how many.
-	tally *diagnostics.Tally
 
-	// These exist from the chain's first turn to its last.
+	// These exist while the chain is awake. Otherwise saved has its sampler, if it has begun.
 	evaluator *model.Evaluator
-	sampler   *hmc.Chain
-	row       []float64
+	sampler   sampler
+	counted   int // of the evaluator's gradients
+	row, kept []float64
+	saved     []byte
 
 	// stored is nil for a chain in memory. due asks it for a checkpoint.
 	stored *storedChain
@@ -43,78 +46,46 @@ type chain struct {
 
 // status is all that a checkpoint needs beside the sampler's state.
 type status struct {
+	Work trace.Work
+	// WarmupDraws counts those that were kept.
+	WarmupDraws int
+	Arrival     arrival
+	// From is a draw at which the next warm-up starts, in place of a random point.
+	From []float64
+	Plan plan
+	// Retuning says that the sampler has yet to hear of the plan.
+	Retuning bool
+	Attempt  attempt
+}
+
+// An attempt is a chain's draws since its latest warm-up.
+type attempt struct {
 	Draws, Divergences int
-	Work               trace.Work
-	// SpentGradients went into the warm-ups before the latest restart.
-	SpentGradients int
-	Standing       standing
+	Moments            online.Moments
+	Faults             [causes]fault
 }
 
-// canAdvance reports whether a turn would get the chain any further.
-func (c *chain) canAdvance(draws int) bool {
-	switch ready := c.run.jury.ready.Load(); {
-	case c.err != nil:
-		return false
-	case c.Work.Restarts > 0 && !c.Standing.Cleared && !ready: // It was resumed ahead of the others.
-		return false
-	case !c.awaitsRuling():
-		return c.Draws < draws
-	case ready:
-		c.rule()
-		return c.Draws < draws
-	}
-	return c.stored == nil && c.Draws < draws
-}
+// short reports whether the chain has yet to end its first warm-up or to make so many draws.
+func (c *chain) short(draws int) bool { return !c.Arrival.Arrived || c.Attempt.Draws < draws }
 
-// advance runs the chain until it has so many draws, must wait for the jury, or
-// is cancelled, which is no error.
+// advance runs the chain until it has so many draws or is cancelled, which is no error.
 func (c *chain) advance(draws int) (err error) {
 	defer panics.Catch(&err)
-	for err == nil && c.run.ctx.Err() == nil && c.canAdvance(draws) {
-		if err = c.iterate(draws); c.stored != nil && c.awaitsRuling() {
-			break // The last chain to arrive must let the others know.
-		}
-	}
-	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
-		return improperError(improper, c.run.posterior.CoordinateName)
-	}
-	return err
-}
-
-// endTurn saves what the chain has, and frees what it no longer needs.
-func (c *chain) endTurn(err error) {
-	over := err != nil || c.Draws >= c.run.ceiling
-	if err != nil && !errors.Is(err, hmc.ErrInterrupted) {
-		c.err = err
-		c.run.jury.hear(c.index, arrival{}, nil)
-	}
-	if c.stored != nil {
-		c.stored.endTurn(c, err == nil, over)
-	}
-	if over {
-		c.evaluator, c.sampler, c.row = nil, nil, nil
-	}
-}
-
-// iterate returns early when there is a ruling to take or to wait for.
-func (c *chain) iterate(draws int) error {
 	r := c.run
+	if r.ctx.Err() != nil {
+		return nil
+	}
 	if c.evaluator == nil {
-		c.evaluator, c.row = r.posterior.NewEvaluator(), vec.Aligned(r.width+len(r.layout.Priors))
+		c.evaluator = r.posterior.NewEvaluator()
+		c.row = vec.Aligned(r.width + len(r.layout.Priors))
 	}
 	if cores := r.options.Workers / len(r.chains); cores > 1 {
 		defer c.evaluator.SetWorkers(cores)()
 	}
-	if c.sampler == nil {
-		if err := c.start(); err != nil {
-			return err
-		}
+	if err := c.wake(); err != nil {
+		return err
 	}
-	for c.Draws < draws && r.ctx.Err() == nil {
-		// In memory a chain goes on without the ruling, since its draws can be taken back.
-		if c.awaitsRuling() && (c.stored != nil || r.jury.ready.Load()) {
-			return nil
-		}
+	for c.short(draws) && r.ctx.Err() == nil {
 		if err := c.step(); err != nil {
 			return err
 		}
@@ -125,103 +96,133 @@ func (c *chain) iterate(draws int) error {
 		}
 		if r.options.Progress != nil {
 			r.report(Progress{
-				Chain: c.index, Warming: c.sampler.Warming(), Warmup: c.Work.WarmupIterations,
-				Draws: c.Draws, Divergences: c.Divergences, Restarts: c.Work.Restarts,
+				Chain: c.index, Warming: c.sampler.warming(), Warmup: c.Work.WarmupIterations,
+				Draws: c.Attempt.Draws, Divergences: c.Attempt.Divergences, Restarts: c.Work.Restarts,
 			})
 		}
 	}
 	return nil
 }
 
-func (c *chain) start() (err error) {
-	o, posterior := &c.run.options, c.run.posterior
-	config := o.config()
-	config.Cost, config.Interrupt = c.evaluator.Cost(), c.run.interrupt
-	if c.Draws == 0 && o.TargetESS == 0 && !c.run.alone() {
-		c.tally = diagnostics.NewTally(c.run.goal)
+// endTurn saves what the chain has, and frees what it can.
+func (c *chain) endTurn(err error) {
+	if err != nil && !errors.Is(err, errInterrupted) {
+		c.err = err
 	}
-	if state := c.stored.takeState(); state != nil {
-		c.sampler, err = hmc.Resume(c.evaluator, *state, config)
-		return err
+	over := err != nil || c.Attempt.Draws >= c.run.ceiling && c.Plan.Final
+	if c.stored != nil {
+		c.stored.endTurn(c, err == nil, over)
 	}
-	given, err := c.startingValues()
-	if err != nil {
-		return err
+	if !over && c.run.crowded() {
+		c.saved, c.err = c.samplerState()
 	}
-	// Starts take the negative streams, and the chains themselves the rest. A
-	// restart has streams beyond those of any chain.
-	const streamsPerRestart = 1 << 24
-	index := c.index + c.Work.Restarts*streamsPerRestart
-	random := stream.New(o.Seed, -1-index)
-	start, err := posterior.Start(random.Rand, c.evaluator, given)
-	if err != nil && c.Work.Restarts > 0 { // Another chain's values can round onto a bound.
-		start, err = posterior.Start(random.Rand, c.evaluator, o.start(c.run.jury.leader))
+	if over || c.run.crowded() {
+		c.sleep()
 	}
-	if err != nil {
-		return err
-	}
-	if len(given) == 0 {
-		// Failing to find a second start is no reason to give up the first.
-		config.SecondStart, _ = posterior.Start(random.Rand, c.evaluator, nil)
-	}
-	c.sampler, err = hmc.NewChain(c.evaluator, start, o.Seed, index, config)
-	return err
 }
 
-// step makes one iteration.
-func (c *chain) step() error {
-	warming := c.sampler.Warming()
-	info, err := c.sampler.Next()
-	gradients := c.SpentGradients + c.sampler.Gradients()
-	if warming {
-		c.Work.WarmupGradients = gradients
+func (c *chain) sleep() {
+	c.evaluator, c.sampler = nil, nil
+	c.counted = 0
+	c.row, c.kept = nil, nil
+}
+
+func (c *chain) samplerState() ([]byte, error) {
+	if c.sampler == nil {
+		return c.saved, nil
 	}
-	c.Work.SamplingGradients = gradients - c.Work.WarmupGradients
+	return c.sampler.marshal()
+}
+
+// step makes one iteration of warm-up, or all those of one draw.
+func (c *chain) step() error {
+	if c.sampler.warming() {
+		return c.warm()
+	}
+	stats, err := c.draw()
+	c.count(&c.Work.SamplingGradients)
 	if err != nil {
 		return err
 	}
-	if warming {
-		c.Work.WarmupIterations++
-		c.pace += (float64(info.Steps) - c.pace) / 8
-		c.observeWarmup(info.LogDensity)
-		return nil
+	if err := c.record(c.sink, stats); err != nil {
+		return err
 	}
-	values, logPriors, rest := c.record()
-	if err := c.sink.Append(values, logPriors, stats(&info, rest)); err != nil {
-		return c.stored.failed(c, err)
-	}
-	c.tally.Add(values, info.Divergent)
-	if c.Draws++; info.Divergent {
-		c.Divergences++
+	a, r := &c.Attempt, c.run
+	a.Moments.Add(c.row[:r.parameters], c.kept)
+	a.Draws++
+	if stats.Divergent {
+		a.Divergences++
 	}
 	return nil
 }
 
-// record computes what a trace keeps of the chain's position.
-func (c *chain) record() (values, logPriors []float64, rest float64) {
-	values, logPriors = c.row[:c.run.width], c.row[c.run.width:]
-	rest, _ = c.evaluator.Record(c.sampler.Position(), values, logPriors)
-	return values, logPriors, rest
+func (c *chain) warm() error {
+	stats, err := c.sampler.next()
+	c.count(&c.Work.WarmupGradients)
+	if err != nil {
+		return err
+	}
+	c.Work.WarmupIterations++
+	c.pace += (float64(stats.Steps) - c.pace) / 8
+	if !c.sampler.warming() && !c.Arrival.Arrived {
+		c.evaluate(&stats)
+		c.Arrival = arrival{Arrived: true, Region: c.sampler.region(), Draw: slices.Clone(c.row[:c.run.parameters])}
+	}
+	if c.warmupSink == nil {
+		return nil
+	}
+	c.WarmupDraws++
+	if c.stored.hasWarmupDraw(c.WarmupDraws) {
+		return nil
+	}
+	return c.record(c.warmupSink, stats)
+}
+
+// stride is the number of iterations for each draw.
+func (c *chain) stride() int { return c.run.options.Thin * max(1, c.Plan.Stride) }
+
+// draw makes the iterations of a draw. Its statistics are the last one's, but it
+// counts all their steps, and is divergent or at the depth limit if any was.
+func (c *chain) draw() (all trace.Stats, err error) {
+	for range c.stride() {
+		stats, err := c.sampler.next()
+		if err != nil {
+			return all, err
+		}
+		if stats.Divergent {
+			c.noteDivergence()
+		}
+		stats.Steps += all.Steps
+		stats.Divergent = stats.Divergent || all.Divergent
+		stats.MaxDepthHit = stats.MaxDepthHit || all.MaxDepthHit
+		all = stats
+	}
+	return all, nil
+}
+
+// count adds the gradients that have not been counted yet to a total.
+func (c *chain) count(total *int) {
+	*total += c.evaluator.Gradients() - c.counted
+	c.counted = c.evaluator.Gradients()
+}
+
+// evaluate fills the row from the chain's position, and completes its statistics.
+func (c *chain) evaluate(stats *trace.Stats) {
+	rest, centring := c.evaluator.Record(c.sampler.position(), c.row[:c.run.width], c.row[c.run.width:])
+	stats.LogLikelihood = stats.LogDensity - rest
+	stats.LogDensity -= centring
+}
+
+func (c *chain) record(to sink, stats trace.Stats) error {
+	c.evaluate(&stats)
+	r := c.run
+	c.kept = r.choice.pick(c.kept, c.row[:r.width])
+	return c.stored.failed(c, to.Append(c.kept, c.row[r.width:], stats))
 }
 
 func (c *chain) keptDraws() int {
 	if c.stored != nil {
-		return c.stored.saved.Draws
+		return c.stored.saved.draws
 	}
-	return c.Draws
-}
-
-// stats describes a draw, given the part of its log density that is not likelihood.
-func stats(info *hmc.Info, rest float64) trace.Stats {
-	return trace.Stats{
-		LogDensity:    info.LogDensity,
-		LogLikelihood: info.LogDensity - rest,
-		Energy:        info.Energy,
-		AcceptRate:    info.AcceptRate,
-		StepSize:      info.StepSize,
-		Steps:         info.Steps,
-		TreeDepth:     info.TreeDepth,
-		Divergent:     info.Divergent,
-		MaxDepthHit:   info.MaxDepthHit,
-	}
+	return c.Attempt.Draws
 }

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// ErrUnreliable marks draws that are plainly unfit for use: the chains
-	// disagree, over 2% of the draws diverged, or there are too few to tell.
+	// ErrUnreliable marks draws that are unfit for use: the chains disagree or mix
+	// too slowly, over 2% of the draws diverged, or there are too few to tell.
 	ErrUnreliable = errors.New("the draws are unreliable")
 	// ErrImproper marks a posterior whose total mass is infinite.
 	ErrImproper = errors.New("the posterior is improper")
@@ -24,7 +24,8 @@ var (
 	// ErrMismatch marks a stored run that this model, data and options cannot continue.
 	ErrMismatch = errors.New("this is not the stored run")
 
-	errExited = errors.New("a function ended its goroutine")
+	errInterrupted = errors.New("interrupted")
+	errExited      = errors.New("a function ended its goroutine")
 )
 
 // A PanicError holds a panic in a user's function or callback, in the fields Value

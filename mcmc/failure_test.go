@@ -39,6 +39,12 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		"TimeBudget is -1":             {TimeBudget: -1},
 		"needs a TargetESS or a Time":  {MaxDraws: 5000},
 		"under the 1000 of Draws":      {MaxDraws: 5, TargetESS: 100},
+		"StepSize is NaN":              {StepSize: math.NaN()},
+		"Thin is -2":                   {Thin: -2},
+		`"tau" in Record`:              {Record: []string{"tau"}},
+		"InverseMetric has 2 elements": {InverseMetric: []float64{1, 1}},
+		"give one or the other":        {InverseMetric: []float64{1, 1, 1}, Metric: mcmc.Dense},
+		"TextbookNUTS has a Diagonal":  {Sampler: mcmc.TextbookNUTS, Metric: mcmc.LowRank},
 		"no Sampler 7":                 {Sampler: 7},
 		"no Metric -1":                 {Metric: -1},
 		"needs Sampler: HMC":           {Steps: 3},
@@ -158,17 +164,6 @@ func TestGrossFailureComesWithItsDraws(t *testing.T) {
 	tr, err = mcmc.SampleFunc(t.Context(), 1, standardNormal, mcmc.Options{Draws: 3})
 	assert.ErrorIs(t, err, mcmc.ErrUnreliable)
 	assert.Equal(t, 12, tr.Len())
-
-	wall := func(x, gradient []float64) float64 {
-		if x[0] < 0 {
-			return math.Inf(-1)
-		}
-		return standardNormal(x, gradient)
-	}
-	_, err = mcmc.SampleFunc(t.Context(), 1, wall, mcmc.Options{})
-	assert.ErrorIs(t, err, mcmc.ErrUnreliable)
-	assert.ErrorContains(t, err, "diverged")
-	assert.ErrorContains(t, err, "Raise the target acceptance rate")
 }
 
 func TestOneFailingChainLeavesTheOthers(t *testing.T) {

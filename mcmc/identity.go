@@ -34,11 +34,11 @@ func Identify(m *model.Model, options Options) (Identity, error) {
 }
 
 // IdentityOf returns the identity of a stored run, or an error if its checkpoints
-// are damaged or from another version.
+// are damaged.
 func IdentityOf(s *store.Store) (Identity, error) {
 	id, err := identityOf(s)
 	for chain := 0; err == nil && chain < s.NumChains(); chain++ {
-		_, err = (&disk{Store: s}).readCheckpoint(chain)
+		_, err = readCheckpoint(s, chain)
 	}
 	return Identity{id}, prefixed(err)
 }
@@ -63,16 +63,22 @@ type identity struct {
 // only say when to stop.
 type recordedOptions struct {
 	Fixed struct {
-		Chains       int
-		Seed         uint64
-		Warmup       int
-		TargetAccept float64
-		MaxDepth     int
-		Sampler      Sampler
-		Metric       Metric
-		Steps        int
-		Start        map[string][]float64   `json:",omitempty"`
-		ChainStarts  []map[string][]float64 `json:",omitempty"`
+		Chains        int
+		Seed          uint64
+		Warmup        int
+		TargetAccept  float64
+		MaxDepth      int
+		Sampler       Sampler
+		Metric        Metric
+		Steps         int
+		Start         map[string][]float64   `json:",omitempty"`
+		ChainStarts   []map[string][]float64 `json:",omitempty"`
+		AsWritten     bool                   `json:",omitempty"`
+		StepSize      float64                `json:",omitempty"`
+		InverseMetric []float64              `json:",omitempty"`
+		Thin          int                    `json:",omitempty"`
+		KeepWarmup    bool                   `json:",omitempty"`
+		Record        []string               `json:",omitempty"`
 	}
 	Draws, MaxDraws int
 	TargetESS       float64
@@ -88,7 +94,7 @@ func copyFields(to, from any, part reflect.Type) {
 func (r *run) identify(m *model.Model) (id identity, err error) {
 	defer panics.Catch(&err)
 	o := &r.options
-	id.variables = r.layout.Variables
+	id.variables = r.posterior.Variables()
 	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
 	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))
 	if id.Model, err = m.Fingerprint(); err != nil {
@@ -107,7 +113,7 @@ func (r *run) identify(m *model.Model) (id identity, err error) {
 	evaluator := r.posterior.NewEvaluator()
 	probe := []float64{evaluator.LogDensityGradient(position, make([]float64, len(position)))}
 	evaluator.Record(position, row[:r.width], row[r.width:])
-	for _, v := range r.layout.Variables {
+	for _, v := range id.variables {
 		sum := 0.0
 		for i, value := range row[:v.Size()] {
 			sum += (1 + uneven(i)) * value // The weights tell one order from another.
@@ -156,6 +162,7 @@ func (r *run) checkSame(m *model.Model, s *store.Store) error {
 }
 
 func (id identity) continues(then identity) error {
+	then.Options.Fixed.Thin = max(1, then.Options.Fixed.Thin) // Not every stored run gives it.
 	found := append(modelDifferences(then.Model, id.Model), optionDifferences(then.Options.Fixed, id.Options.Fixed)...)
 	if len(found) == 0 {
 		found = id.probeDifferences(then.Probe)
@@ -227,7 +234,7 @@ func (id identity) probeDifferences(then []string) (found []string) {
 
 // checkKernels refuses to go on with a chain on other arithmetic than it has had.
 func (r *run) checkKernels(s *store.Store, chains []int) error {
-	notes, lengths := notesOf(&s.Group), s.Lengths()
+	notes, lengths := notesOf(s), s.Lengths()
 	for _, c := range chains {
 		if then := notes[c].Kernels; then != "" && then != kernels() && lengths[c] < r.ceiling && !r.options.Store.MixKernels {
 			return fmt.Errorf("%w: chain %d ran on the kernels %s, and these are %s; choose those with KURUMI_KERNELS, "+

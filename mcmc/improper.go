@@ -3,22 +3,20 @@ package mcmc
 import (
 	"fmt"
 	"strings"
-
-	"github.com/kurumi-mcmc/kurumi/hmc"
 )
 
 // improperError names the variables along which a density does not fall away.
-func improperError(cause *hmc.ImproperError, name func(coordinate int) string) error {
-	if len(cause.With) == 0 {
+func improperError(coordinate int, with []int, name func(coordinate int) string) error {
+	if len(with) == 0 {
 		return fmt.Errorf("%w: its density does not fall away as %s moves off; give that a proper prior",
-			ErrImproper, name(cause.Coordinate))
+			ErrImproper, name(coordinate))
 	}
 	const most = 4
-	names := []string{name(cause.Coordinate)}
-	for _, coordinate := range cause.With[:min(len(cause.With), most)] {
-		names = append(names, name(coordinate))
+	names := []string{name(coordinate)}
+	for _, other := range with[:min(len(with), most)] {
+		names = append(names, name(other))
 	}
-	if more := len(cause.With) - most; more > 0 {
+	if more := len(with) - most; more > 0 {
 		names = append(names, fmt.Sprintf("%d more", more))
 	}
 	last := len(names) - 1

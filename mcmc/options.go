@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -23,14 +24,17 @@ const (
 	NUTS
 	// HMC is static Hamiltonian Monte Carlo, with a jittered number of steps.
 	HMC
+	// TextbookNUTS is NUTS with Stan's warm-up on the model as written, and nothing
+	// else. It is slow, and is for checking a result that seems suspect.
+	TextbookNUTS
 )
 
 // String returns the sampler's name.
 func (s Sampler) String() string {
-	if s < AutoSampler || s > HMC {
+	if s < AutoSampler || s > TextbookNUTS {
 		return fmt.Sprintf("Sampler(%d)", int(s))
 	}
-	return [...]string{"automatic", "NUTS", "HMC"}[s]
+	return [...]string{"automatic", "NUTS", "HMC", "textbook NUTS"}[s]
 }
 
 // A Metric is the form in which warm-up learns the posterior's shape.
@@ -73,10 +77,10 @@ type Options struct {
 	Store StoreOptions
 
 	// Warmup is the number of iterations that tune each chain and are not kept.
-	// Zero means as many as the posterior needs.
+	// Zero means as many as the posterior needs, and more if the draws are poor.
 	Warmup int
 	// TargetAccept is the least mean acceptance rate to aim for. Nearer 1 means
-	// smaller steps and fewer divergences. Zero means 0.8.
+	// smaller steps. Zero means 0.8.
 	TargetAccept float64
 	// MaxDepth limits a trajectory to 2^MaxDepth - 1 steps. Zero means 10.
 	MaxDepth int
@@ -85,6 +89,20 @@ type Options struct {
 	Metric  Metric
 	// Steps is the mean number of steps of the HMC sampler. Zero leaves it to warm-up.
 	Steps int
+	// AsWritten turns automatic reparameterisation off.
+	AsWritten bool
+	// StepSize fixes the size of the leapfrog step. Zero leaves it to warm-up.
+	StepSize float64
+	// InverseMetric fixes the inverse mass matrix, and implies AsWritten. It is the
+	// diagonal, or the whole matrix row by row, over the unconstrained coordinates.
+	InverseMetric []float64
+
+	// Thin keeps one iteration in so many. Draws still counts those kept. Zero means 1.
+	Thin int
+	// KeepWarmup keeps the draws of warm-up, apart from the others.
+	KeepWarmup bool
+	// Record names the parameters and derived values to keep. None means all.
+	Record []string
 
 	// Start gives starting values by parameter name, on the parameters' own
 	// scale. Parameters left out start at random.
@@ -105,8 +123,8 @@ type Progress struct {
 	Warmup      int  // warm-up iterations so far
 	Draws       int  // draws kept so far
 	Divergences int  // among those draws
-	// Restarts counts the times that the chain was found stranded. Each takes it
-	// back to warm-up, and its draws back to zero.
+	// Restarts counts the times that the chain went back to warm-up, and its draws
+	// back to zero, because it was stranded or the draws were poor.
 	Restarts int
 }
 
@@ -124,13 +142,14 @@ func (o Options) resolve() (Options, error) {
 	}{
 		{"Draws", int64(o.Draws)}, {"Chains", int64(o.Chains)}, {"Workers", int64(o.Workers)}, {"Warmup", int64(o.Warmup)},
 		{"MaxDepth", int64(o.MaxDepth)}, {"Steps", int64(o.Steps)}, {"MaxDraws", int64(o.MaxDraws)}, {"MemoryLimit", o.MemoryLimit},
-		{"TimeBudget", int64(o.TimeBudget)}, {"CheckpointEvery", int64(o.Store.CheckpointEvery)},
+		{"Thin", int64(o.Thin)}, {"TimeBudget", int64(o.TimeBudget)}, {"CheckpointEvery", int64(o.Store.CheckpointEvery)},
 	} {
 		if count.value < 0 {
 			return o, fmt.Errorf("%s is %d; give a positive number, or 0 for the default", count.name, count.value)
 		}
 	}
 	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
+	o.Thin = cmp.Or(o.Thin, 1)
 	o.MaxDepth = cmp.Or(o.MaxDepth, hmc.DefaultMaxDepth)
 	o.Store.CheckpointEvery = cmp.Or(o.Store.CheckpointEvery, 2*time.Second)
 	if cores := runtime.GOMAXPROCS(0); o.Workers == 0 || o.Workers > cores {
@@ -143,14 +162,20 @@ func (o Options) resolve() (Options, error) {
 		err = fmt.Errorf("TargetAccept is %v; it must lie between 0 and 1", o.TargetAccept)
 	case !(o.TargetESS >= 0) || math.IsInf(o.TargetESS, 0):
 		err = fmt.Errorf("TargetESS is %v; give a positive number, or 0 for none", o.TargetESS)
+	case !(o.StepSize >= 0) || math.IsInf(o.StepSize, 0):
+		err = fmt.Errorf("StepSize is %v; give a positive number, or 0 to have it tuned", o.StepSize)
+	case len(o.InverseMetric) > 0 && o.Metric != AutoMetric:
+		err = fmt.Errorf("an InverseMetric leaves no %v metric to fit; give one or the other", o.Metric)
+	case o.Sampler == TextbookNUTS && o.Metric == LowRank:
+		err = errors.New("TextbookNUTS has a Diagonal or a Dense metric")
 	case o.MaxDraws > 0 && o.TargetESS == 0 && o.TimeBudget == 0:
 		err = fmt.Errorf("a MaxDraws of %d needs a TargetESS or a TimeBudget; without them, set Draws", o.MaxDraws)
 	case o.MaxDraws > 0 && o.MaxDraws < o.Draws:
 		err = fmt.Errorf("MaxDraws is %d, which is under the %d of Draws", o.MaxDraws, o.Draws)
 	case o.MaxDepth > nuts.MaxDepth:
 		err = fmt.Errorf("MaxDepth is %d; the limit is %d", o.MaxDepth, nuts.MaxDepth)
-	case o.Sampler < AutoSampler || o.Sampler > HMC:
-		err = fmt.Errorf("there is no Sampler %d; use AutoSampler, NUTS or HMC", o.Sampler)
+	case o.Sampler < AutoSampler || o.Sampler > TextbookNUTS:
+		err = fmt.Errorf("there is no Sampler %d; use AutoSampler, NUTS, HMC or TextbookNUTS", o.Sampler)
 	case o.Metric < AutoMetric || o.Metric > Dense:
 		err = fmt.Errorf("there is no Metric %d; use AutoMetric, Diagonal, LowRank or Dense", o.Metric)
 	case o.Steps > 0 && o.Sampler != HMC:
@@ -174,18 +199,12 @@ func (o *Options) start(chain int) map[string][]float64 {
 	return values
 }
 
-// config returns the settings of one chain, with a kernel of its own.
-func (o *Options) config() hmc.Config {
-	config := hmc.Config{
-		Kernel:       hmc.Static{Steps: o.Steps},
-		QuarterTurns: o.Sampler == AutoSampler,
-		Metric:       o.Metric,
-		Warmup:       o.Warmup,
-		TargetAccept: o.TargetAccept,
-		MaxDepth:     o.MaxDepth,
-	}
-	if o.Sampler != HMC {
-		config.Kernel = new(nuts.Tree)
-	}
-	return config
+// reparameterises reports whether the sampler may choose its own coordinates.
+func (o *Options) reparameterises() bool {
+	return !o.AsWritten && len(o.InverseMetric) == 0 && o.Sampler != TextbookNUTS
+}
+
+// retunes reports whether the user has left the tuning to the sampler.
+func (o *Options) retunes() bool {
+	return o.Warmup == 0 && o.StepSize == 0 && o.Sampler != TextbookNUTS
 }

@@ -3,13 +3,12 @@ package mcmc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/verdict"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -19,15 +18,23 @@ type run struct {
 	ctx       context.Context
 	options   Options
 	posterior *model.Posterior
-	layout    trace.Layout
-	width     int // values in a draw
+	method    method
+	// A draw has width values, of which the first are the parameters'. The layout
+	// describes those that the choice keeps.
+	width, parameters int
+	choice            choice
+	layout            trace.Layout
 
 	chains []*chain // those that this call advances
-	jury   jury
 	// recorder holds the draws, unless disk does.
 	recorder *trace.Recorder
 	disk     *disk
 	schedule
+	// spentBefore counts the gradients of earlier calls.
+	spentBefore float64
+	// verdict is on the draws when each chain had so many as judged, if that is not 0.
+	verdict verdict.Verdict
+	judged  int
 
 	// interrupt follows ctx. It is cheap enough to read at every gradient.
 	interrupt *atomic.Bool
@@ -52,21 +59,31 @@ func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err e
 		_   [cacheLine]byte
 	}
 	r = &run{ctx: ctx, options: options, schedule: newSchedule(&options), interrupt: &flag.set}
-	if r.posterior, err = m.CompileRecentred(); err != nil {
+	compile := m.CompileAsWritten
+	if options.reparameterises() {
+		compile = m.CompileRecentred
+	}
+	if r.posterior, err = compile(); err != nil {
 		return nil, err
 	}
-	r.layout = trace.Layout{
-		Variables: r.posterior.Variables(),
-		Priors:    r.posterior.Priors(),
-		Chains:    options.Chains,
-		Draws:     options.Draws,
-		HasStats:  true,
+	r.method = hamiltonian{&r.options, r.posterior, r.interrupt}
+	return r, r.layOut()
+}
+
+func (r *run) layOut() (err error) {
+	variables := r.posterior.Variables()
+	for _, v := range variables {
+		r.width += v.Size()
+		if v.Role == trace.Parameter {
+			r.parameters = r.width
+		}
 	}
-	if r.width, err = r.layout.Width(); err != nil {
-		return nil, err
+	r.layout = trace.Layout{Priors: r.posterior.Priors(), Chains: r.options.Chains, Draws: r.options.Draws, HasStats: true}
+	if r.layout.Variables, r.choice, err = choose(variables, r.options.Record); err != nil {
+		return err
 	}
-	r.jury.seat(options.Chains)
-	return r, nil
+	_, err = r.layout.Width()
+	return err
 }
 
 func (r *run) addChain(index int) *chain {
@@ -77,6 +94,43 @@ func (r *run) addChain(index int) *chain {
 
 // alone reports whether other processes have the rest of the chains.
 func (r *run) alone() bool { return len(r.chains) < r.options.Chains }
+
+func (r *run) failed() bool {
+	return slices.ContainsFunc(r.chains, func(c *chain) bool { return c.err != nil })
+}
+
+// crowded reports whether chains that wait for their turn should give up their memory.
+func (r *run) crowded() bool {
+	const ampleCoordinates = 1 << 16
+	return (len(r.chains)-r.options.Workers)*(r.posterior.Dim()+100) > ampleCoordinates
+}
+
+// statuses returns that of every chain of the run, as last committed if another process has it.
+func (r *run) statuses() ([]*status, error) {
+	all := make([]*status, r.options.Chains)
+	for _, c := range r.chains {
+		all[c.index] = &c.status
+	}
+	for index := range all {
+		if all[index] != nil {
+			continue
+		}
+		last, err := readCheckpoint(r.disk.Store, index)
+		if err != nil {
+			return nil, err
+		}
+		all[index] = &last.Status
+	}
+	return all, nil
+}
+
+// draws returns those made so far.
+func (r *run) draws() (trace.Source, error) {
+	if r.disk == nil {
+		return r.recorder.Trace(), nil
+	}
+	return r.disk.flush(r.chains)
+}
 
 // sample runs the chains until a stopping rule, a failure or the context ends it.
 func (r *run) sample() error {
@@ -111,34 +165,6 @@ func (r *run) keptDraws() (total int) {
 		total += c.keptDraws()
 	}
 	return total
-}
-
-// plainlySound reports whether the draws are sure to pass their check, and so need not be read again.
-func (r *run) plainlySound() bool {
-	tallies := make([]*diagnostics.Tally, len(r.chains))
-	for index, c := range r.chains {
-		tallies[index] = c.tally
-	}
-	return diagnostics.PlainlySound(r.layout.Variables, tallies)
-}
-
-// conclude gives the error of a run that ended as planned.
-// A summary is slow, so it is made only to explain an unreliable run's divergences.
-func (r *run) conclude(verdict error, summarize func() (diagnostics.Summary, error)) error {
-	if verdict == nil {
-		return r.shortfall
-	}
-	problems := []error{fmt.Errorf("%w: %w", ErrUnreliable, verdict)}
-	if slices.ContainsFunc(r.chains, func(c *chain) bool { return c.Divergences > 0 }) {
-		summary, err := summarize()
-		problems = append(problems, err)
-		for _, finding := range summary.Findings {
-			if finding.Kind == diagnostics.Divergent {
-				problems = append(problems, errors.New(finding.Message))
-			}
-		}
-	}
-	return errors.Join(append(problems, r.shortfall)...)
 }
 
 // report calls the progress callback. One that has failed is not called again,

@@ -1,6 +1,7 @@
 package mcmc
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -34,6 +35,10 @@ func sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace,
 	if err != nil {
 		return nil, err
 	}
+	return r.sampleInMemory()
+}
+
+func (r *run) sampleInMemory() (_ *trace.Trace, err error) {
 	if err := r.fitMemory(); err != nil {
 		return nil, err
 	}
@@ -41,7 +46,11 @@ func sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace,
 		return nil, err
 	}
 	for index := range r.options.Chains {
-		r.addChain(index).sink = r.recorder.Chain(index)
+		c := r.addChain(index)
+		c.sink = r.recorder.Chain(index)
+		if r.options.KeepWarmup {
+			c.warmupSink = r.recorder.Warmup().Chain(index)
+		}
 	}
 	failure := r.sample()
 	for _, c := range r.chains {
@@ -52,30 +61,30 @@ func sample(ctx context.Context, m *model.Model, options Options) (*trace.Trace,
 	if failure != nil {
 		return tr, failure
 	}
-	var verdict error
-	if !r.plainlySound() {
-		verdict = diagnostics.Check(tr)
-	}
-	return tr, r.conclude(verdict, func() (diagnostics.Summary, error) { return diagnostics.Summarize(tr), nil })
+	return tr, r.conclude(func() (diagnostics.Summary, error) { return diagnostics.Summarize(tr), nil })
 }
 
 // fitMemory refuses draws that cannot be held, and keeps a stopping rule from
 // going on past them.
 func (r *run) fitMemory() error {
 	perDraw := float64(r.layout.DrawBytes()) * float64(r.options.Chains)
+	warmup := 0.0
+	if r.options.KeepWarmup {
+		warmup = float64(cmp.Or(r.options.Warmup, retunedWarmup))
+	}
 	limit := float64(r.options.MemoryLimit)
 	if limit == 0 {
-		if perDraw*float64(r.ceiling) <= memory.Ample {
+		if perDraw*(warmup+float64(r.ceiling)) <= memory.Ample {
 			return nil
 		}
 		limit = float64(memory.Limit())
 	}
-	if needed := perDraw * float64(r.options.Draws); needed > limit {
+	if needed := perDraw * (warmup + float64(r.options.Draws)); needed > limit {
 		return fmt.Errorf("%w: %d chains of %d draws need %s, and the limit is %s; "+
 			"stream them to disk with mcmc.SampleTo, take fewer, or raise MemoryLimit",
 			ErrTooLarge, r.options.Chains, r.options.Draws, memory.Format(needed), memory.Format(limit))
 	}
-	if most := limit / perDraw; most < float64(r.ceiling) {
+	if most := limit/perDraw - warmup; most < float64(r.ceiling) {
 		r.ceiling, r.beyondCeiling = int(most), "memory holds no more, so use mcmc.SampleTo"
 		r.goal = min(r.goal, r.ceiling)
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // A schedule says how long the chains are to be. All its counts are for one chain.
@@ -51,13 +51,18 @@ func (s *schedule) raiseGoal(draws int) {
 // followSchedule goes from goal to goal. Each follows from the draws up to the
 // one before, so the clock and the cores play no part.
 func (r *run) followSchedule() error {
-	began := r.chains[0].Draws
-	for r.reachInTime() {
+	for _, meet := range []func() (bool, error){r.compareArrivals, r.settle} {
+		if ok, err := meet(); !ok || err != nil {
+			return err
+		}
+	}
+	began := r.chains[0].Attempt.Draws
+	for r.reachInTime(r.goal) {
 		if r.options.TargetESS == 0 {
 			r.finished = true
 			return nil
 		}
-		if r.alone() && r.chains[0].Draws != began { // The last to get here must not run on while the others wait for their turn.
+		if r.alone() && r.chains[0].Attempt.Draws != began { // The last to get here must not run on while the others wait for their turn.
 			return nil
 		}
 		next, err := r.nextGoal()
@@ -72,15 +77,12 @@ func (r *run) followSchedule() error {
 
 // nextGoal returns the present goal if there is no further one, or none yet.
 func (r *run) nextGoal() (int, error) {
-	var draws trace.Source
-	if r.disk == nil {
-		draws = r.recorder.Trace()
-	} else if stored, err := r.disk.flush(r.chains); err != nil {
+	draws, err := r.draws()
+	if err != nil {
 		return r.goal, err
-	} else if stored.Wanted() > r.goal || stored.Incomplete() { // Other processes are ahead, or behind.
-		return min(max(r.goal, stored.Wanted()), r.ceiling), nil
-	} else {
-		draws = stored
+	}
+	if stored, ok := draws.(*store.Group); ok && (stored.Wanted() > r.goal || stored.Incomplete()) {
+		return min(max(r.goal, stored.Wanted()), r.ceiling), nil // Other processes are ahead, or behind.
 	}
 	name, ess, err := diagnostics.LowestESS(draws, r.options.Workers)
 	if err != nil {
@@ -100,22 +102,22 @@ func (r *run) nextGoal() (int, error) {
 	return r.goal, nil
 }
 
-// reachInTime is reach for the goal. Under a time budget it goes in legs that
+// reachInTime is reach, which under a time budget goes in legs that
 // should each take at most half of the time left. So chains that share a core take
 // turns, and they end equally long.
-func (r *run) reachInTime() bool {
+func (r *run) reachInTime(goal int) bool {
 	if r.options.TimeBudget == 0 {
-		return r.reach(r.goal)
+		return r.reach(goal)
 	}
 	draws := 0
 	for _, c := range r.chains {
-		draws = max(draws, c.Draws)
+		draws = max(draws, c.Attempt.Draws)
 	}
 	for leg := 1; ; {
 		began := time.Now()
-		if draws += min(leg, r.goal-draws); !r.reach(draws) {
+		if draws += min(leg, goal-draws); !r.reach(draws) {
 			return false
-		} else if draws == r.goal {
+		} else if draws == goal {
 			return true
 		}
 		left := time.Until(r.deadline)

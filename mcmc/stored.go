@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"time"
@@ -46,7 +47,7 @@ func SampleTo(ctx context.Context, m *model.Model, path string, options Options)
 
 // Resume goes on with a run that was cancelled or killed, or extends a finished
 // one to more Draws. The draws are those of a run that was never interrupted.
-// Zero Draws means as many as were last asked for, and no draw is ever dropped.
+// Zero Draws means as many as were last asked for. No draw of a finished run is ever dropped.
 //
 // Only the options that say when to stop, Workers, Progress and Store may differ
 // from before. Other options, another model or other data give [ErrMismatch].
@@ -69,7 +70,7 @@ func Prepare(m *model.Model, path string, options Options) error {
 // different processes that share its folder. The draws are the same.
 //
 // It never waits for another chain. On getting to where it needs them all, at the end
-// of warm-up or to judge a target ESS, it returns false, even if it is the last. So advance
+// of warm-up or to judge the draws, it returns false, even if it is the last. So advance
 // every chain that is not done, and repeat until all are; then Resume checks the draws.
 func Advance(ctx context.Context, m *model.Model, path string, chain int, options Options) (done bool, err error) {
 	r, s, err := reopen(ctx, m, path, options)
@@ -105,6 +106,9 @@ func prepare(ctx context.Context, m *model.Model, path string, options Options) 
 		}
 	}
 	s, err = store.Create(path, r.layout, contents)
+	if err == nil {
+		_, err = r.warmupGroup(s)
+	}
 	return r, s, err
 }
 
@@ -139,9 +143,13 @@ func (r *run) takeOver(s *store.Store, chains []int) (err error) {
 	}
 	r.disk = &disk{Store: s, abort: func() {}}
 	for _, index := range chains { // A refusal must not stop a writer that is still going.
-		if _, err := r.disk.readCheckpoint(index); err != nil {
+		if _, err := readCheckpoint(s, index); err != nil {
 			return err
 		}
+	}
+	warmup, err := r.warmupGroup(s)
+	if err != nil {
+		return err
 	}
 	defer func() {
 		if err != nil {
@@ -156,21 +164,37 @@ func (r *run) takeOver(s *store.Store, chains []int) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := r.addChain(index).takeOver(w); err != nil {
+		c := r.addChain(index)
+		if err := c.takeOver(w, warmup); err != nil {
 			return err
 		}
+		r.spentBefore += float64(c.Work.WarmupGradients + c.Work.SamplingGradients)
 	}
 	// Only now can these chains' earlier writers commit no more.
 	latest, err := s.OpenGroup(store.Posterior)
 	if err != nil {
 		return err
 	}
-	r.hearNotes(latest)
-	if r.raiseGoal(slices.Max(latest.Lengths())); r.options.TargetESS > 0 {
+	r.raiseGoal(slices.Max(latest.Lengths()))
+	if r.options.TargetESS > 0 {
 		r.raiseGoal(latest.Wanted())
 		r.wanted = r.goal
 	}
 	return nil
+}
+
+// warmupGroup returns the group for the draws of warm-up, or nil if they are not kept.
+func (r *run) warmupGroup(s *store.Store) (*store.Group, error) {
+	if !r.options.KeepWarmup {
+		return nil, nil
+	}
+	g, err := s.OpenGroup(store.Warmup)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return g, err
+	}
+	layout := r.layout
+	layout.Draws = 0
+	return s.AddGroup(store.Warmup, layout)
 }
 
 func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
@@ -186,11 +210,5 @@ func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
 	if err = errors.Join(failure, err); err != nil {
 		return s, err
 	}
-	var verdict error
-	if !r.plainlySound() {
-		if verdict, err = diagnostics.CheckStore(s); err != nil {
-			return s, err
-		}
-	}
-	return s, r.conclude(verdict, func() (diagnostics.Summary, error) { return diagnostics.SummarizeStore(s) })
+	return s, r.conclude(func() (diagnostics.Summary, error) { return diagnostics.SummarizeStore(s) })
 }

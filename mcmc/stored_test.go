@@ -24,7 +24,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -58,6 +57,8 @@ func storedCases(t *testing.T, test func(t *testing.T, m *model.Model, options m
 	}{
 		"hierarchy":  {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 300}},
 		"stranded":   {withEmptyMode(), mcmc.Options{Chains: 3, Draws: 100, ChainStarts: strandedStarts}},
+		"retuned":    {shortSighted(), mcmc.Options{Chains: 2, Draws: 120, MaxDepth: 1, KeepWarmup: true}},
+		"thinned":    {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 200, Thin: 3, Record: []string{"tau"}}},
 		"target ESS": {line(dist.Flat(), 1), mcmc.Options{Chains: 2, Draws: 50, TargetESS: 700}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,12 +68,22 @@ func storedCases(t *testing.T, test func(t *testing.T, m *model.Model, options m
 	}
 }
 
+func requireSameRun(t *testing.T, want *trace.Trace, s *store.Store) {
+	t.Helper()
+	tracetest.RequireSame(t, want, s)
+	if want.Warmup() != nil {
+		warmup, err := s.OpenGroup(store.Warmup)
+		require.NoError(t, err)
+		tracetest.RequireSame(t, want.Warmup(), warmup)
+	}
+}
+
 func TestStoredRunHasTheSameDraws(t *testing.T) {
 	storedCases(t, func(t *testing.T, m *model.Model, options mcmc.Options, want *trace.Trace) {
 		path := storePath(t)
 		s, err := mcmc.SampleTo(t.Context(), m, path, options)
 		require.NoError(t, err)
-		tracetest.RequireSame(t, want, s)
+		requireSameRun(t, want, s)
 
 		_, err = mcmc.SampleTo(t.Context(), m, path, options)
 		assert.ErrorIs(t, err, fs.ErrExist)
@@ -85,7 +96,10 @@ func TestStoredRunHasTheSameDraws(t *testing.T) {
 
 func TestCancelledRunLosesNothing(t *testing.T) {
 	storedCases(t, func(t *testing.T, m *model.Model, options mcmc.Options, want *trace.Trace) {
-		path, iterations, stops := storePath(t), 0, 0
+		path, iterations, stops, uninterrupted := storePath(t), 0, 0, 0
+		counted := options
+		counted.Progress = func(mcmc.Progress) { uninterrupted++ }
+		inMemory(t, m, counted)
 		require.NoError(t, mcmc.Prepare(m, path, options))
 		for {
 			before, err := store.Open(path)
@@ -101,17 +115,14 @@ func TestCancelledRunLosesNothing(t *testing.T) {
 			s, err := mcmc.Resume(ctx, m, path, options)
 			cancel()
 			if err == nil {
-				tracetest.RequireSame(t, want, s)
+				requireSameRun(t, want, s)
 				break
 			}
 			require.ErrorIs(t, err, context.Canceled)
 			stops++
 		}
 		assert.Greater(t, stops, 5)
-		for c, work := range want.Work() {
-			iterations -= work.WarmupIterations + want.Lengths()[c]
-		}
-		assert.Zero(t, iterations, "iterations made twice")
+		assert.Equal(t, uninterrupted, iterations, "iterations made twice")
 	})
 }
 
@@ -122,7 +133,7 @@ func TestChainsAdvanceApart(t *testing.T) {
 			require.NoError(t, mcmc.Prepare(m, path, options))
 			done := make([]bool, options.Chains)
 			for round := 0; slices.Contains(done, false); round++ {
-				require.Less(t, round, 10)
+				require.Less(t, round, 12)
 				var wg sync.WaitGroup
 				for c := range done {
 					wg.Go(func() {
@@ -143,7 +154,7 @@ func TestChainsAdvanceApart(t *testing.T) {
 			}
 			s, err := store.Open(path)
 			require.NoError(t, err)
-			tracetest.RequireSame(t, want, s)
+			requireSameRun(t, want, s)
 			_, err = mcmc.Advance(t.Context(), m, path, options.Chains, options)
 			assert.ErrorContains(t, err, "no chain")
 		}
@@ -241,13 +252,12 @@ func TestRefusedCheckpointLeavesItsWriterAlone(t *testing.T) {
 	require.NoError(t, err)
 	w, err := s.Writer(0)
 	require.NoError(t, err)
-	state, err := plain.Marshal(&struct{ OfAnotherVersion int }{})
-	require.NoError(t, err)
+	state := []byte("cut")
 	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
 	require.NoError(t, w.Wait())
 
 	_, err = mcmc.Resume(t.Context(), m, path, options)
-	assert.ErrorIs(t, err, mcmc.ErrMismatch)
+	assert.ErrorIs(t, err, store.ErrCorrupt)
 	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
 	assert.NoError(t, w.Close())
 }
@@ -313,7 +323,7 @@ func TestFailedWriteStopsTheRunAndResumes(t *testing.T) {
 }
 
 // In a bubble only the gradients take time, so this counts how long workers are idle.
-func TestWaitingForTheJuryIdlesNoWorker(t *testing.T) {
+func TestWaitingForOtherChainsIdlesNoWorker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var gradients atomic.Int64
 		m := model.FromFunc("x", 1, func(x, gradient []float64) float64 {
@@ -378,7 +388,7 @@ func requireShown(t *testing.T, path string, draws int) {
 
 func TestRunIsShownThoughItsLastChainWasTakenOver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m, path, options := line(dist.Flat(), 1), storePath(t), mcmc.Options{Chains: 2, Draws: 100, Workers: 1}
+		m, path, options := line(dist.Flat(), 1), storePath(t), mcmc.Options{Chains: 2, Warmup: 100, Draws: 100, Workers: 1}
 		require.NoError(t, mcmc.Prepare(m, path, options))
 		for chain := range options.Chains {
 			_, err := mcmc.Advance(t.Context(), m, path, chain, options)

@@ -39,10 +39,10 @@ func separateModes(dim int, modes ...mode) *model.Model {
 	})
 }
 
-// withEmptyMode has all its mass around 100, but every random start leads to 0.
+// withEmptyMode has all its mass around 100, but any start near the origin leads to 0.
 func withEmptyMode() *model.Model { return separateModes(2, mode{0, 1, -80}, mode{100, 1, 0}) }
 
-var strandedStarts = []values{{"x": {0, 0}}, {"x": {99, 99}}, nil}
+var strandedStarts = []values{{"x": {0, 0}}, {"x": {99, 99}}, {"x": {1, -1}}}
 
 func restarts(t *testing.T, m *model.Model, options mcmc.Options) (counts []int, err error) {
 	tr, err := mcmc.Sample(t.Context(), m, options)
@@ -63,11 +63,29 @@ func TestStrandedChainsAreRestarted(t *testing.T) {
 		tracetest.RequireSame(t, tr, inMemory(t, withEmptyMode(), options))
 	}
 	counts, _ := restarts(t, withEmptyMode(), options)
-	assert.Equal(t, []int{2, 0, 2}, counts)
+	assert.Equal(t, []int{1, 0, 1}, counts)
 
 	counts, err := restarts(t, separateModes(2, mode{0, 1, 0}, mode{100, 1, -80}), options)
 	require.NoError(t, err)
-	assert.Equal(t, []int{0, 1, 0}, counts, "a random start is enough here")
+	assert.Equal(t, []int{0, 1, 0}, counts)
+}
+
+func TestAStrandedChainRestartsBeforeItDraws(t *testing.T) {
+	options := mcmc.Options{Chains: 3, ChainStarts: strandedStarts, Workers: 1}
+	options.Progress = func(p mcmc.Progress) {
+		if p.Chain == 0 && p.Restarts == 0 {
+			assert.Zero(t, p.Draws)
+		}
+	}
+	inMemory(t, withEmptyMode(), options)
+}
+
+func TestATallModeWithNoMassIsLeft(t *testing.T) {
+	m := separateModes(10, mode{0, 0.1, -12}, mode{30, 2, 0})
+	starts := []values{{"x": slices.Repeat([]float64{0.01}, 10)}, {"x": slices.Repeat([]float64{29}, 10)}}
+	counts, err := restarts(t, m, mcmc.Options{Chains: 2, ChainStarts: starts})
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 0}, counts)
 }
 
 func TestModesThatMayHoldMassAreReported(t *testing.T) {
@@ -94,7 +112,7 @@ func TestOneModeIsLeftAlone(t *testing.T) {
 	funnel.Param("x", dist.Normal(0, funnel.Param("v", dist.Normal(0, 3)).Scale(0.5).Exp()), model.Size(9))
 	for _, m := range []*model.Model{schoolsAsWritten(), funnel, ridge} {
 		for seed := range uint64(5) {
-			counts, err := restarts(t, m, mcmc.Options{Draws: 100, Seed: seed, MaxDepth: 6})
+			counts, err := restarts(t, m, mcmc.Options{Draws: 100, Seed: seed, MaxDepth: 6, Warmup: 300})
 			assert.Equal(t, []int{0, 0, 0, 0}, counts)
 			assert.NotContains(t, fmt.Sprint(err), "separate modes")
 		}

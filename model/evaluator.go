@@ -8,6 +8,8 @@ import (
 
 // Evaluator computes a posterior's log density, for one goroutine at a time.
 type Evaluator struct {
+	_               [64]byte // Other chains' evaluators may be next in memory.
+	gradients       int
 	posterior       *Posterior
 	density, record *autodiff.Evaluator
 	survey          *autodiff.Evaluator // made on first use
@@ -25,8 +27,12 @@ func (p *Posterior) NewEvaluator() *Evaluator {
 // LogDensityGradient returns the log density at a position, which may be NaN or
 // −∞, and stores its gradient. It allocates nothing.
 func (e *Evaluator) LogDensityGradient(position, gradient []float64) float64 {
+	e.gradients++
 	return e.density.Gradient(position, gradient)
 }
+
+// Gradients counts the calls of [Evaluator.LogDensityGradient].
+func (e *Evaluator) Gradients() int { return e.gradients }
 
 // Record stores what a trace keeps of a position: the elements of
 // [Posterior.Variables] and the log density of each of [Posterior.Priors].

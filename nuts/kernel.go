@@ -19,7 +19,7 @@ type Tree struct {
 func (t *Tree) Transition(system *hmc.System, limits hmc.Limits) hmc.Info {
 	maxDepth := min(max(limits.MaxDepth, 1), MaxDepth)
 	// The draw lies about half the tree's length from the start.
-	minDepth := bits.Len(uint(max(limits.Reach, 0)))
+	minDepth := bits.Len(uint(max(limits.MinSteps, 0)))
 	b := &t.builder
 	system.Begin(slotsNeeded(maxDepth))
 	b.grow(system, minDepth, maxDepth)

@@ -49,7 +49,8 @@ func tuned(t testing.TB, dim int, stepSize float64, kind hmc.MetricKind) *hmc.Ch
 	chain, err := hmc.NewChain(standardNormal{}, slices.Repeat([]float64{1}, dim), 1, 0, config)
 	require.NoError(t, err)
 	state := chain.State()
-	state.Schedule.Stage, state.Tuning.StepSize = hmc.Sampling, stepSize
+	state.Adaptation.Done = true
+	state.Tuning.StepSize, state.Tuning.MaxDepth = stepSize, hmc.DefaultMaxDepth
 	metric := &state.Tuning.Metric
 	metric.Kind = kind
 	for j := range map[hmc.MetricKind]int{hmc.LowRank: min(dim, 4), hmc.Dense: dim}[kind] {

@@ -35,6 +35,7 @@ type Recorder struct {
 	schema *schema
 	chains []ChainRecorder
 	wanted int
+	warmup *Recorder
 }
 
 // schema is the part of a trace that is fixed before the first draw.
@@ -92,11 +93,15 @@ func NewRecorder(layout Layout) (*Recorder, error) {
 		blockDraws: max(1, min(max(layout.Draws, minBlockDraws), blockValues/(stride+statsValues))),
 		hasStats:   layout.HasStats,
 	}
-	r := &Recorder{schema: s, chains: make([]ChainRecorder, layout.Chains), wanted: layout.Draws}
+	return newRecorder(s, layout.Chains, layout.Draws), nil
+}
+
+func newRecorder(s *schema, chains, wanted int) *Recorder {
+	r := &Recorder{schema: s, chains: make([]ChainRecorder, chains), wanted: wanted}
 	for c := range r.chains {
 		r.chains[c].schema = s
 	}
-	return r, nil
+	return r
 }
 
 // Chain returns the recorder of chain c, or nil if there is no such chain.
@@ -105,6 +110,15 @@ func (r *Recorder) Chain(c int) *ChainRecorder {
 		return nil
 	}
 	return &r.chains[c]
+}
+
+// Warmup returns a recorder of the same layout, whose draws are those of [Trace.Warmup].
+// Its first call must come before any chain records.
+func (r *Recorder) Warmup() *Recorder {
+	if r.warmup == nil {
+		r.warmup = newRecorder(r.schema, len(r.chains), 0)
+	}
+	return r.warmup
 }
 
 // Want changes the number of draws wanted from each chain.
@@ -122,6 +136,9 @@ func (r *Recorder) Trace() *Trace {
 		rec := &r.chains[c]
 		t.chains[c] = chain{blocks: slices.Clip(rec.blocks), step: 1, draws: rec.draws, work: rec.work}
 		t.incomplete = t.incomplete || rec.draws < r.wanted
+	}
+	if r.warmup != nil {
+		t.warmup = r.warmup.Trace()
 	}
 	return t
 }

@@ -7,7 +7,7 @@ type Stats struct {
 	Energy        float64 // the Hamiltonian at the draw
 	AcceptRate    float64 // mean acceptance probability over the trajectory
 	StepSize      float64
-	Steps         int  // integrator steps taken
+	Steps         int  // gradients evaluated
 	TreeDepth     int  // doublings of the NUTS tree
 	Divergent     bool // the integrator's error blew up
 	MaxDepthHit   bool // the depth limit, not a U-turn, ended the trajectory
@@ -15,10 +15,10 @@ type Stats struct {
 
 // Work is what a chain cost to run. Burn-in and thinning do not change it.
 type Work struct {
-	WarmupIterations  int
+	WarmupIterations  int // before the first kept draw, those of discarded draws included
 	WarmupGradients   int // gradient evaluations before the first kept draw
 	SamplingGradients int // gradient evaluations after warm-up
-	// Restarts counts the times that warm-up found the chain stranded where the
-	// posterior has no mass, and began it again.
+	// Restarts counts the times that the chain went back to warm-up: from where
+	// the posterior has no mass, or to retune after poor draws.
 	Restarts int
 }

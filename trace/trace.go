@@ -11,6 +11,7 @@ type Trace struct {
 	schema
 	chains     []chain
 	incomplete bool
+	warmup     *Trace
 }
 
 // chain is a view of recorded draws: draw i is recorded draw first + i·step.
@@ -71,6 +72,15 @@ func (t *Trace) Work() []Work {
 	return perChain(t, func(c *chain) Work { return c.work })
 }
 
+// Warmup returns the draws of warm-up, or nil if the sampler did not keep them.
+// They are not from the posterior, and the chains may differ in length.
+func (t *Trace) Warmup() *Trace {
+	if t == nil {
+		return nil
+	}
+	return t.warmup
+}
+
 // Incomplete reports whether the run stopped before every chain had the draws
 // that were asked for.
 func (t *Trace) Incomplete() bool { return t != nil && t.incomplete }
@@ -88,7 +98,7 @@ func (t *Trace) String() string {
 }
 
 // Burn returns the trace without the first n draws of each chain. Warm-up is
-// never recorded, so this is seldom needed. The draws are not copied.
+// not among them, so this is seldom needed. The draws are not copied.
 func (t *Trace) Burn(n int) (*Trace, error) {
 	if n < 0 {
 		return nil, fmt.Errorf("trace: cannot burn %d draws; want 0 or more", n)

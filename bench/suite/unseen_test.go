@@ -70,13 +70,9 @@ func TestUnseenCasesHaveTheirDimensionsAndAFiniteStart(t *testing.T) {
 }
 
 func TestUnseenCasesMatchTheirReferences(t *testing.T) {
-	// The model is under test here, so it starts away from its minor mode.
-	starts := map[string]map[string][]float64{
-		"lotka_volterra": {"theta": {0.5, 0.03, 0.8, 0.03}, "z_init": {30, 4}, "sigma": {0.5, 0.5}},
-	}
 	for _, c := range suite.Unseen()[:9] {
 		t.Run(c.Name, func(t *testing.T) {
-			tr, err := mcmc.Sample(t.Context(), c.Build(loadIfPresent(t, c)), mcmc.Options{Start: starts[c.Name]})
+			tr, err := mcmc.Sample(t.Context(), c.Build(loadIfPresent(t, c)), mcmc.Options{})
 			require.NoError(t, err)
 			var family mctest.Family
 			require.NoError(t, c.Compare(&family, diagnostics.Summarize(tr)))

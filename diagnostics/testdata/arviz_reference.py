@@ -78,7 +78,6 @@ def describe(name: str, exact: Chains) -> dict[str, object]:
         "ess_bulk": float(az.ess(x, method="bulk")),
         "ess_tail": float(az.ess(x, method="tail")),
         "r_hat": r_hat(x),
-        "r_hat_plain": float(diagnostics._rhat(diagnostics._split_chains(x))),
         "bfmi": az.bfmi(x).tolist(),
         "chains": x.tolist(),
     }

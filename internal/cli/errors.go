@@ -56,7 +56,7 @@ var remedies = []struct {
 	{table.ErrEncoding, "encoding", "save the table as CSV in UTF-8, or name its encoding, as in --encoding windows-1252"},
 	{table.ErrSpaces, "separator", "to read it so, add --separator space"},
 	{table.ErrNotNumber, "missing", "if it marks a missing value, name it with --missing"},
-	{mcmc.ErrUnreliable, "target-accept", "against divergences try --target-accept 0.95, and otherwise more --draws"},
+	{mcmc.ErrUnreliable, "warmup", "if the chains mix slowly, try more --draws; a fit retunes itself unless --warmup is given"},
 	{fs.ErrExist, "overwrite", "to replace it, add --overwrite"},
 	{mcmc.ErrMismatch, "overwrite", "to fit them again, add --overwrite"},
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ type fitFlags struct {
 
 // NewFit returns the fit command. If remote is not nil, every fit is a batch that it runs.
 func NewFit(remote Runner) *cobra.Command {
-	flags := fitFlags{batch: batchFlags{remote: remote}, sampler: mcmc.Options{Draws: 1000, Chains: 4}}
+	flags := fitFlags{batch: batchFlags{remote: remote}, sampler: mcmc.Options{Draws: 1000, Chains: 4, Thin: 1}}
 	cmd := &cobra.Command{
 		Use:   "fit TABLE FORMULA",
 		Short: "Fit a regression to a table, and check it",
@@ -64,8 +65,17 @@ stored fit for each, and the same command again skips those that are finished.`,
 	f.Var((*count)(&flags.sampler.Draws), "draws", "`number` of draws to keep from each chain")
 	f.Var((*count)(&flags.sampler.Chains), "chains", "`number` of chains")
 	f.IntVar(&flags.sampler.Warmup, "warmup", 0, "`number` of iterations that tune each chain (default: as many as it needs)")
-	f.Float64Var(&flags.sampler.TargetAccept, "target-accept", 0, "acceptance `rate` to aim for; nearer 1 gives fewer divergences (default 0.8)")
+	f.Float64Var(&flags.sampler.TargetAccept, "target-accept", 0, "acceptance `rate` to aim for; nearer 1 gives smaller steps (default 0.8)")
 	f.IntVar(&flags.sampler.MaxDepth, "max-depth", 0, "limit trajectories to 2^`depth` steps (default 10)")
+	f.Var((*count)(&flags.sampler.Thin), "thin", "keep one iteration in this `number`")
+	f.BoolFunc("textbook", "use plain NUTS with Stan's warm-up, to check a suspect result", func(value string) error {
+		on, err := strconv.ParseBool(value)
+		flags.sampler.Sampler = mcmc.AutoSampler
+		if on {
+			flags.sampler.Sampler = mcmc.TextbookNUTS
+		}
+		return err
+	})
 	addRunFlags(cmd, &flags.sampler)
 	flags.table.addTo(cmd)
 	if remote != nil {

@@ -127,6 +127,9 @@ func (a *Ascent) remember(length float64) {
 	vec.Sub(fall, fall, a.Slope)
 	curvature := length * vec.Dot(a.step, fall)
 	if !(curvature > 0 && vec.Finite(curvature)) {
+		if length > 1 && len(a.pairs) == 0 { // On a straight slope, the next search starts where this one ended.
+			vec.Scale(a.Variance, length, a.Variance)
+		}
 		return
 	}
 	if len(a.pairs) == cap(a.pairs) {

@@ -46,7 +46,16 @@ func (g *Group) readSeries(dst []byte, a *array, m *manifest, chain, block, firs
 		}
 		sums = sums[4:]
 	})
+	if err != nil && g.rewound(chain, m) {
+		return ErrRewound
+	}
 	return err
+}
+
+// rewound reports whether a chain has gone back to warm-up since its manifest was read.
+func (g *Group) rewound(chain int, then *manifest) bool {
+	now, err := g.readManifest(chain, nil)
+	return err == nil && now.Work.Restarts > then.Work.Restarts
 }
 
 // readBlock reads the chunks of some arrays into their places in a block.

@@ -13,6 +13,8 @@ var (
 	ErrCorrupt = errors.New("the store is damaged")
 	// ErrTakenOver is returned by a [Writer] whose chain has a newer writer.
 	ErrTakenOver = durable.ErrRevoked
+	// ErrRewound is returned for draws that their run has discarded since the store was opened.
+	ErrRewound = errors.New("the run has retuned and is sampling afresh; open the store again")
 
 	errNotOpen = errors.New("store: nothing is open; use Open or Create")
 )

@@ -19,6 +19,7 @@ import (
 // The groups of draws that ArviZ knows by name. Every store has a Posterior.
 const (
 	Posterior           = "posterior"
+	Warmup              = "warmup_posterior"
 	PosteriorPredictive = "posterior_predictive"
 	Predictions         = "predictions"
 	LogLikelihood       = "log_likelihood"

@@ -162,6 +162,26 @@ func (w *Writer) Commit(c Checkpoint) error {
 	return w.start(&c)
 }
 
+// Rewind discards all the chain's draws and commits a checkpoint, whose count of
+// restarts must have risen. It waits for the disk, since no chunk may be replaced
+// while a manifest or Zarr's metadata still describes it.
+func (w *Writer) Rewind(c Checkpoint) error {
+	if w == nil || w.stage == nil {
+		return errClosed
+	}
+	if err := w.Wait(); err != nil {
+		return err
+	}
+	w.draws, w.handed = 0, 0
+	w.checksums, w.pending = nil, nil
+	c.Final = true
+	w.err = prefixed(w.write(0, false, &c))
+	if w.err == nil {
+		w.err = prefixed(w.group.root.publish(w.stage, w.group, true))
+	}
+	return w.err
+}
+
 // Busy reports whether a commit would have to wait for an earlier write. It never
 // does just after a draw that fills a block, however slow the disk.
 func (w *Writer) Busy() bool {

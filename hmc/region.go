@@ -1,0 +1,36 @@
+package hmc
+
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// A Region is the part of the density that a warm-up explored.
+type Region struct {
+	// Draws is the number that the other figures rest on.
+	Draws int
+	// LogMass is the log of its mass, up to a constant that all regions share.
+	LogMass float64
+	// Error is a generous bound on how far that may be out.
+	Error float64
+}
+
+// describeRegion takes log mass = mean log density + entropy, and for the entropy
+// that of the normal which the metric whitens. Any density has E[(x - c)·gradient] = -dim,
+// so half of that product is a control variate; for a normal it leaves no noise.
+func (w *warmup) describeRegion() {
+	h, metric, dim := &w.History, &w.sampler.tuning.Metric, w.sampler.dim
+	centre := h.mean(metric)
+	way, peaks := make([]float64, dim), make([]float64, h.len())
+	for j, logDensity := range h.LogDensities {
+		vec.Sub(way, h.Positions[j*dim:][:dim], centre)
+		peaks[j] = logDensity - vec.Dot(way, h.Gradients[j*dim:][:dim])/2
+	}
+	peak, variance := meanVariance(peaks)
+	// Three standard errors from nine effective draws, and an error in every scale.
+	w.Region = Region{Draws: h.len(), LogMass: peak + metric.logVolume(), Error: math.Sqrt(variance) + float64(dim)*math.Sqrt(w.Misfit)/2}
+	if !vec.Finite(w.Region.LogMass + w.Region.Error) {
+		w.Region = Region{}
+	}
+}

@@ -1,0 +1,100 @@
+package hmc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// A mode is where initial optimisation led from one start.
+type mode struct {
+	position  []float64
+	level     float64
+	variances []float64
+}
+
+// optimiseStarts moves the chain to a mode, and takes the first metric from the
+// curvature on the way there.
+func optimiseStarts(w *warmup) {
+	s := w.sampler
+	modes := []mode{s.optimise()}
+	for k, start := range w.config.OtherStarts {
+		if !s.moveTo(start) {
+			continue
+		}
+		if k == len(w.config.OtherStarts)-1 && w.rules.HoldScales {
+			s.climbHolding(s.likelyScales(w.config.Scales))
+		}
+		modes = append(modes, s.optimise())
+	}
+	chosen := w.chooseMode(modes)
+	if len(w.config.OtherStarts) > 0 {
+		s.moveTo(chosen.position)
+	}
+	vec.Sqrt(chosen.variances, chosen.variances)
+	w.setMetric(Metric{Kind: Diagonal, Scale: chosen.variances})
+	s.tuning.StepSize = 0.5
+	reopenTuning(w)
+}
+
+func (s *System) optimise() mode {
+	variances := slices.Clone(s.climb(true))
+	return mode{slices.Clone(s.position()), s.points[0].logDensity, variances}
+}
+
+// likelyScales marks the given coordinates, and the steepest. Far from the data a
+// scale grows to explain them away, which can make a mode of its own. Holding it
+// sends the locations to the data instead.
+func (s *System) likelyScales(given []bool) []bool {
+	gradient := s.points[0].gradient[:s.dim]
+	steepest := max(slices.Max(gradient), -slices.Min(gradient))
+	held := make([]bool, s.dim)
+	for i, slope := range gradient {
+		held[i] = math.Abs(slope) == steepest || len(given) > 0 && given[i]
+	}
+	return held
+}
+
+// chooseMode leaves out the modes that plainly hold no mass. If a valley parts the
+// rest, even chains take the first along a fixed direction and odd ones the last. So if
+// two modes matter the chains disagree, which shows; all taking the highest would hide one.
+func (w *warmup) chooseMode(modes []mode) mode {
+	gap := w.rules.ModeGap + w.rules.ModeGapPerDim*float64(w.sampler.dim)
+	likely := slices.DeleteFunc(slices.Clone(modes), func(m mode) bool {
+		return slices.ContainsFunc(modes, func(other mode) bool {
+			wider := max(0, vec.SumLog(m.variances)-vec.SumLog(other.variances)) / 2
+			return other.level > m.level+gap+wider
+		})
+	})
+	chosen := likely[0]
+	for _, m := range likely[1:] {
+		if math.Abs(m.level-chosen.level) < w.rules.RivalGap && m.place(w.Index) > chosen.place(w.Index) && w.sampler.valleyBetween(&m, &chosen) {
+			chosen = m
+		}
+	}
+	return chosen
+}
+
+func (m *mode) place(chain int) (place float64) {
+	for i, x := range m.position {
+		place += x * math.Cos(float64(i))
+	}
+	if chain%2 != 0 {
+		return -place
+	}
+	return place
+}
+
+// valleyBetween reports whether the density dips on the line from one mode to another.
+func (s *System) valleyBetween(a, b *mode) bool {
+	const dip = 1
+	for _, share := range []float64{0.5, 0.25, 0.75} {
+		vec.Axpby(s.points[1].position[:s.dim], share, a.position, 1-share, b.position)
+		s.evaluate(s.points[1])
+		if !(s.points[1].logDensity > min(a.level, b.level)-dip) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,262 @@
+package hmc
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
+)
+
+// Distances along a line are in standard deviations of the core, given the other coordinates.
+const (
+	// A line is read at tailStart·tailRatio^k, out to tailEnd.
+	tailStart, tailRatio, tailEnd = 8, 3, 1e9
+	// Once the log density has fallen by tailFloor, a level shelf would have to be
+	// a million wide to matter.
+	tailFloor = 20
+	// A tail matters if it adds tailVariance to the core's, counting no distance as
+	// over tailFar. So it must hold a mass of 1 in 2,000 however far out it is.
+	tailVariance, tailFar = 0.5, 30
+	mostTails, mostLines  = 256, 16
+	// A retuned chain has tailEffort times the patience.
+	tailEffort = 8
+)
+
+// A scout looks for mass far from a chain's draw. A tail that falls monotonically is
+// ruled out by one reading, so a posterior without any costs a gradient for each line.
+type scout struct {
+	*System
+	history *History
+	metric  *Metric
+	here    []float64
+	// far is the point of the latest reading.
+	far *point
+}
+
+// findTails chooses the lines along which the chain will make long moves.
+func findTails(w *warmup) {
+	s := w.sampler
+	if w.History.len() == 0 || w.rules.TailPatience == 0 {
+		return
+	}
+	c := scout{System: s.System, history: &w.History, metric: &s.tuning.Metric, here: s.position(), far: s.points[1]}
+	patience, searches := int(w.rules.TailPatience*w.Pace), 1
+	if w.Retunes > 0 {
+		patience *= tailEffort
+		searches = tailEffort
+	}
+	tails := c.alongAxes(patience)
+	if s.dim > 1 {
+		tails = append(tails, c.alongOtherLines(tails, searches)...)
+		tails = append(tails, c.allRound(c.history.mean(c.metric))...)
+	}
+	if len(tails) > 0 || w.Retunes == 0 { // A chain that is now out in a tail may not see it as one.
+		s.tuning.Tails = tails
+	}
+}
+
+// alongAxes reads the axes, the likeliest first, until so many readings have found nothing.
+func (c *scout) alongAxes(patience int) (tails []Tail) {
+	units := sumSquares(c.history.Gradients, c.dim)
+	for i, squares := range units {
+		units[i] = min(math.Sqrt(float64(c.history.len())/squares), c.metric.Scale[i]*math.Sqrt(c.metric.variance(i)))
+	}
+	for _, axis := range c.suspectAxes(units, patience) {
+		before := c.gradients
+		tail := Tail{Kind: AxisTail, Axis: axis, Unit: units[axis]}
+		if c.measure(&tail) {
+			tails = append(tails, tail)
+		} else {
+			patience -= c.gradients - before
+		}
+		if patience <= 0 || len(tails) == mostTails {
+			break
+		}
+	}
+	return tails
+}
+
+// suspectAxes orders the axes. With every coordinate moved far out at once, those
+// with a tail are the ones that feel least pull back. They take turns with the first
+// coordinates, which are a model's hyperparameters.
+func (c *scout) suspectAxes(units []float64, patience int) []int {
+	axes := make([]int, c.dim)
+	for i := range axes {
+		axes[i] = i
+	}
+	if 2*c.dim <= patience {
+		return axes
+	}
+	pull := slices.Repeat([]float64{math.Inf(1)}, c.dim)
+	way := c.randomSigns()
+	vec.Mul(way, way, units)
+	for _, distance := range []float64{tailStart, -tailStart} {
+		vec.Axpy(c.far.position[:c.dim], distance, way, c.here)
+		c.evaluate(c.far)
+		for i, slope := range c.far.gradient[:c.dim] {
+			if felt := math.Abs(slope * units[i]); felt < pull[i] {
+				pull[i] = felt
+			}
+		}
+	}
+	slices.SortStableFunc(axes, func(i, j int) int { return cmp.Compare(pull[i], pull[j]) })
+	order, taken := make([]int, 0, c.dim), make([]bool, c.dim)
+	for k := range 2 * c.dim {
+		axis := k / 2
+		if k%2 == 0 {
+			axis = axes[k/2]
+		}
+		if !taken[axis] {
+			taken[axis] = true
+			order = append(order, axis)
+		}
+	}
+	return order
+}
+
+func (c *scout) randomSigns() []float64 {
+	signs := make([]float64, c.dim)
+	for i := range signs {
+		signs[i] = float64(2*c.random.IntN(2) - 1)
+	}
+	return signs
+}
+
+// alongOtherLines looks for the highest point of a far sphere, in whitened coordinates.
+// There a standard normal pulls a point z back by z itself, so z plus the pull is
+// left only along a tail: it is both the next guess and a step of gradient ascent.
+func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
+	const ascents = 3
+	for k := 0; k < 4*searches && len(tails) < mostLines; k++ {
+		u := c.randomSigns()
+		vec.Scale(u, tailStart*math.Pow(tailRatio, float64(k%2)), u)
+		found := true
+		for step := 0; step <= ascents && found; step++ {
+			found = c.ascend(u, tailStart*math.Pow(2, float64(step+1)), slices.Concat(known, tails))
+		}
+		if !found {
+			continue
+		}
+		toUnitLength(u)
+		tail := Tail{Kind: LineTail, Direction: c.metric.apply(u), Reading: c.metric.dual(u), Unit: 1}
+		// Visits to the tail widen the metric, but leave the core's gradients as they are.
+		squares := 0.0
+		for gradient := range slices.Chunk(c.history.Gradients, c.dim) {
+			squares += math.Pow(vec.Dot(gradient, tail.Direction), 2)
+		}
+		tail.Unit = min(1, math.Sqrt(float64(c.history.len())/squares))
+		if vec.AllFinite(tail.Reading) && c.measure(&tail) {
+			tails = append(tails, tail)
+			k = -1
+		}
+	}
+	return tails
+}
+
+// ascend replaces z by z plus the pull there, less its part along known tails, at a new
+// radius. It reports whether enough was left for a tail to be likely.
+func (c *scout) ascend(z []float64, radius float64, known []Tail) bool {
+	vec.Add(c.far.position[:c.dim], c.here, c.metric.apply(z))
+	c.evaluate(c.far)
+	pull := make([]float64, c.dim)
+	vec.Sub(pull, c.far.gradient[:c.dim], c.points[0].gradient[:c.dim])
+	pull = c.metric.applyTransposed(pull)
+	outwards := vec.Dot(z, z) + vec.Dot(z, pull)
+	vec.Add(z, z, pull)
+	for _, tail := range known {
+		reading := tail.Reading
+		if tail.Kind == AxisTail {
+			reading = make([]float64, c.dim)
+			reading[tail.Axis] = 1
+		}
+		along := c.metric.applyTransposed(reading)
+		toUnitLength(along)
+		vec.Axpy(z, -vec.Dot(z, along), along, z)
+	}
+	left := toUnitLength(z)
+	vec.Scale(z, radius, z)
+	return outwards > 0 && left > tailStart/2 && vec.Finite(left)
+}
+
+// toUnitLength scales v to length 1, and returns the length that it had.
+func toUnitLength(v []float64) float64 {
+	length := math.Sqrt(vec.Dot(v, v))
+	vec.Scale(v, 1/length, v)
+	return length
+}
+
+// measure reads the line through the draw on both sides of its core.
+// If the mass far out matters, it completes the tail and reports true.
+func (c *scout) measure(tail *Tail) bool {
+	// For a normal core, the peak lies slope units away, and slope²/2 higher.
+	peak := min(max(tail.slope(c.points[0].gradient[:c.dim])*tail.Unit, -3), 3)
+	top := c.points[0].logDensity + peak*peak/2
+	var reach [2]float64
+	variance := 0.0
+	for side, sign := range []float64{-1, 1} {
+		reach[side] = tailStart / 2
+		for r := float64(tailStart); r < tailEnd; r *= tailRatio {
+			tail.slide(c.far.position[:c.dim], c.here, peak+sign*r)
+			c.evaluate(c.far)
+			fall := top - c.far.logDensity
+			if !(fall < tailFloor+math.Log(r/tailStart)) {
+				break
+			}
+			// A normal falls by half of slope × distance. So does one that is merely wider than was thought.
+			if -sign*r*tail.Unit*tail.slope(c.far.gradient[:c.dim]) > 1.5*fall+1 {
+				continue
+			}
+			mass := math.Exp(-fall) * r * math.Log(tailRatio) / math.Sqrt(2*math.Pi)
+			added := mass * math.Pow(min(r, tailFar), 2)
+			variance += added
+			if added > tailVariance/10 {
+				reach[side] = 2 * r
+			}
+		}
+	}
+	if !(variance > tailVariance) {
+		return false
+	}
+	readings := make([]float64, 0, c.history.len())
+	for position := range slices.Chunk(c.history.Positions, c.dim) {
+		readings = append(readings, tail.read(position))
+	}
+	slices.Sort(readings)
+	tail.Centre = readings[len(readings)/2]
+	offset := (tail.read(c.here)-tail.Centre)/tail.Unit + peak
+	tail.Low = math.Asinh(min(0, offset) - reach[0])
+	tail.High = math.Asinh(max(0, offset) + reach[1])
+	return vec.Finite(tail.High - tail.Low)
+}
+
+// allRound looks for a wider component about the same centre. Dilating by exp(γ) gives
+// the mass exp(log density + dim·γ) for each unit of γ. For a normal that peaks where
+// the pull times the way from the centre is dim, and the pull grows as exp(2γ).
+func (c *scout) allRound(centre []float64) []Tail {
+	const leastMass = 1e-3
+	tail := Tail{Kind: RadialTail, Direction: centre, High: math.Log(tailStart)}
+	far, way, dim := c.far.position[:c.dim], make([]float64, c.dim), float64(c.dim)
+	toPeak := func(p *point) float64 {
+		vec.Sub(way, centre, p.position[:c.dim])
+		return math.Log(dim/vec.Dot(way, p.gradient[:c.dim])) / 2
+	}
+	for range 2 {
+		tail.dilate(far, c.here, tail.High)
+		c.evaluate(c.far)
+		mass := math.Exp(c.far.logDensity + dim*tail.High - c.points[0].logDensity)
+		step := toPeak(c.far)
+		if mass > leastMass && math.Abs(step) < 1/math.Sqrt(dim) {
+			tail.High -= toPeak(c.points[0]) - step
+			if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
+				return nil
+			}
+			return []Tail{tail}
+		}
+		tail.High += step
+		if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
+			return nil
+		}
+	}
+	return nil
+}

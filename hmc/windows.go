@@ -1,0 +1,168 @@
+package hmc
+
+import (
+	"math"
+	"math/bits"
+)
+
+// metricWindows is the stage that refits the metric after each window, until the
+// history is long enough for the posterior at hand.
+type metricWindows struct{}
+
+// reopenTuning readies the sampler for the first window.
+func reopenTuning(w *warmup) {
+	t := &w.sampler.tuning
+	t.TurnSteps = 0
+	t.Tolerance = math.Ldexp(w.rules.Tolerance, -w.Cautions)
+	t.Halvings = min(w.rules.Halvings+w.Cautions, mostHalvings)
+	t.MaxDepth = w.config.MaxDepth
+	w.restartStep()
+}
+
+func (metricWindows) begin(w *warmup) int {
+	if w.Retunes > 0 {
+		return w.planWindow(int(w.rules.RetunedDraws / 2))
+	}
+	return w.planWindow(w.rules.ShortestWindow)
+}
+
+func (metricWindows) iterate(w *warmup) Info {
+	s := w.sampler
+	s.limits.MaxDepth = w.depthLimit()
+	info := s.transition()
+	w.adaptStep(&info)
+	w.History.add(s.points[0], s.dim)
+	return info
+}
+
+func (metricWindows) review(w *warmup) (int, error) {
+	s, history := w.sampler, &w.History
+	gain := s.points[0].logDensity - history.LogDensities[max(0, history.len()-w.Window)]
+	w.Pace = float64(s.gradients-w.WindowGradients) / float64(w.Window)
+	w.forget()
+	if err := s.checkProper(history); err != nil {
+		return 0, err
+	}
+
+	w.reshape()
+	held := history.len()
+	work := w.Pace * stepCost(s.dim, w.config.Cost)
+	result := w.fitter.fit(history, &s.tuning.Metric, fitBudget(s.dim, held, w.Window, work))
+	// Far from the bulk, energy errors keep steps tiny; optimising is much faster.
+	far := gain > largeGain(s.dim) || result.slope > 4
+	w.adopt(&result, far)
+
+	missing := w.drawsNeeded(&result) - held
+	if far || result.change > 4 {
+		missing = max(missing, held)
+	}
+	next := w.planWindow(w.nextWindow(missing))
+	if next == 0 {
+		w.describeRegion()
+	}
+	return next, nil
+}
+
+// adopt takes up a new metric, and suits the integrator to it.
+func (w *warmup) adopt(result *fit, far bool) {
+	s, tuning, held := w.sampler, &w.sampler.tuning, w.History.len()
+	w.setMetric(result.metric)
+	w.Misfit = result.misfit
+	if far && w.rules.OptimiseAgain {
+		s.climb(false)
+	}
+	tuning.MinTime = 0
+	if w.given != nil {
+		w.Misfit = 1
+	} else if held >= w.rules.TrustedDraws {
+		// About a quarter turn for a width of 1. A wider coordinate is one that the
+		// metric cannot straighten, and needs more than in proportion.
+		tuning.MinTime = w.rules.TimePerWidth * max(0, result.widest-0.5)
+	}
+	// The errors seen so far belong to older metrics, so a close fit overrules them.
+	closeFit := w.Misfit < 0.01
+	pays := w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError || closeFit && held >= s.dim+spareDraws
+	tuning.Rotate = pays && w.config.StepSize == 0 && w.rules.RotationShare > 0
+	// Finding the last correlations can allow a much longer step, with no change of scale.
+	if far || held < w.rules.ArrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
+		w.restartStep()
+	}
+	// The step size is trusted as far as the metric is likely to have held still.
+	w.Step.Count = min(w.Step.Count, float64(held)/5)
+}
+
+// forget drops the draws made on the way in. It keeps at least a quarter of all
+// iterations, or a chain that mixes slowly would never stop looking new.
+func (w *warmup) forget() {
+	h := &w.History
+	before := h.len()
+	least := max(w.rules.ShortestWindow, w.elapsed()/4)
+	for w.rules.ForgetDrift && h.len() > least && h.drifted() {
+		h.dropOldest(min(h.len()/2, h.len()-least))
+	}
+	if h.len() == before && before > 2*w.rules.ShortestWindow {
+		h.dropOldest(min(w.Window, before) / 4)
+	}
+}
+
+// drawsNeeded is the length of history that a final fit should rest on.
+func (w *warmup) drawsNeeded(result *fit) int {
+	r, dim := &w.rules, float64(w.sampler.dim)
+	// A normal posterior is known exactly from dim+1 draws and their gradients.
+	// The less normal it is, the more there is to average out.
+	needed := r.LeastDraws + min(r.MisfitDraws, 400*math.Sqrt(result.misfit))
+	if result.complete && result.metric.Kind != Diagonal {
+		needed += dim
+	}
+	// Long trajectories mean correlations that the draws so far have not shown.
+	if w.Pace > 12*math.Sqrt(math.Sqrt(dim)) {
+		needed = max(needed, min(2*dim, r.LongTreeDraws))
+	}
+	// A slow coordinate must have crossed its range several times.
+	needed = max(needed, min(r.SlowDraws, float64(w.History.len())*r.EffectiveDraws/result.effective))
+	if w.Retunes > 0 {
+		needed = max(needed, r.RetunedDraws)
+	}
+	return int(needed)
+}
+
+// nextWindow returns the length of the next window, or 0 for none, given how many
+// more draws the fit should rest on.
+func (w *warmup) nextWindow(missing int) int {
+	r, held := &w.rules, w.History.len()
+	grown := max(r.ShortestWindow, int(r.WindowGrowth*float64(held)))
+	switch {
+	case w.fixed():
+		return grown
+	case missing <= held/8 || w.elapsed() >= r.FittingLimit:
+		return 0
+	}
+	// A quarter of each window goes to replace the oldest draws.
+	return max(r.ShortestWindow, min(grown, missing*4/3, r.FittingLimit-w.elapsed()))
+}
+
+// planWindow makes room for a window. In a warm-up of fixed length, it ends the
+// last one just where the metric is to freeze.
+func (w *warmup) planWindow(length int) int {
+	if w.fixed() {
+		left := w.remaining() - int(math.Ceil(w.rules.FrozenShare*float64(w.config.Warmup)))
+		if left < w.rules.ShortestWindow {
+			return 0
+		}
+		if left < length+w.rules.ShortestWindow {
+			length = left
+		}
+	}
+	w.History.reserve(length, w.sampler.dim)
+	return length
+}
+
+// depthLimit keeps trees short while the metric rests on few draws, since the
+// next refit does more for the chain than a long trajectory would.
+func (w *warmup) depthLimit() int {
+	if !w.rules.ShortTrees || w.Retunes > 0 {
+		return w.config.MaxDepth
+	}
+	draws := max(w.History.len(), w.elapsed()/4)
+	return min(w.config.MaxDepth, 2+bits.Len(uint(draws/w.rules.ShortestWindow+1)))
+}

@@ -1,0 +1,111 @@
+package mcmc
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/plain"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/nuts"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// hamiltonian is the method of packages hmc and nuts.
+type hamiltonian struct {
+	options   *Options
+	posterior *model.Posterior
+	interrupt *atomic.Bool
+}
+
+// config returns the settings of one chain, with a kernel of its own.
+func (h hamiltonian) config(target *model.Evaluator) hmc.Config {
+	o := h.options
+	config := hmc.Config{
+		Kernel:        hmc.Static{Steps: o.Steps},
+		QuarterTurns:  o.Sampler == AutoSampler,
+		Textbook:      o.Sampler == TextbookNUTS,
+		Metric:        o.Metric,
+		InverseMetric: o.InverseMetric,
+		StepSize:      o.StepSize,
+		Warmup:        o.Warmup,
+		TargetAccept:  o.TargetAccept,
+		MaxDepth:      o.MaxDepth,
+		Cost:          target.Cost(),
+		Interrupt:     h.interrupt,
+	}
+	if o.Sampler != HMC {
+		config.Kernel = new(nuts.Tree)
+	}
+	return config
+}
+
+func (h hamiltonian) start(target *model.Evaluator, positions [][]float64, stream int) (sampler, error) {
+	config := h.config(target)
+	config.OtherStarts = positions[1:]
+	config.Scales = h.posterior.Bounded()
+	return h.wrap(hmc.NewChain(target, positions[0], h.options.Seed, stream, config))
+}
+
+func (h hamiltonian) resume(target *model.Evaluator, saved []byte) (sampler, error) {
+	var state hmc.State
+	if err := plain.Unmarshal(saved, &state); err != nil {
+		return nil, unreadable(err)
+	}
+	return h.wrap(hmc.Resume(target, state, h.config(target)))
+}
+
+func (h hamiltonian) wrap(chain *hmc.Chain, err error) (sampler, error) {
+	s := &hamiltonianChain{chain, h.posterior}
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+type hamiltonianChain struct {
+	chain     *hmc.Chain
+	posterior *model.Posterior
+}
+
+func (h *hamiltonianChain) next() (trace.Stats, error) {
+	info, err := h.chain.Next()
+	if err != nil {
+		return trace.Stats{}, h.explain(err)
+	}
+	return trace.Stats{
+		LogDensity:  info.LogDensity,
+		Energy:      info.Energy,
+		AcceptRate:  info.AcceptRate,
+		StepSize:    info.StepSize,
+		Steps:       info.Steps,
+		TreeDepth:   info.TreeDepth,
+		Divergent:   info.Divergent,
+		MaxDepthHit: info.MaxDepthHit,
+	}, nil
+}
+
+func (h *hamiltonianChain) explain(err error) error {
+	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
+		return improperError(improper.Coordinate, improper.With, h.posterior.CoordinateName)
+	}
+	if errors.Is(err, hmc.ErrInterrupted) {
+		return errInterrupted
+	}
+	return err
+}
+
+func (h *hamiltonianChain) warming() bool        { return h.chain.Warming() }
+func (h *hamiltonianChain) position() []float64  { return h.chain.Position() }
+func (h *hamiltonianChain) region() region       { return region(h.chain.Region()) }
+func (h *hamiltonianChain) retune(cautious bool) { h.chain.Retune(cautious) }
+
+func (h *hamiltonianChain) divergence() (_ cause, from, to []float64) {
+	fault := h.chain.Divergence()
+	return [...]cause{hmc.Curvature: curvature, hmc.Wall: wall, hmc.BadGradient: badGradient}[fault.Cause], fault.From, fault.To
+}
+
+func (h *hamiltonianChain) marshal() ([]byte, error) {
+	state := h.chain.State()
+	return plain.Marshal(&state)
+}

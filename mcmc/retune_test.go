@@ -1,0 +1,135 @@
+package mcmc_test
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+// banana has x[0] standard normal, and x[1] within 0.2 of its square.
+func banana(x, gradient []float64) float64 {
+	across := (x[1] - x[0]*x[0]) / 0.2
+	gradient[0], gradient[1] = 2*x[0]*across/0.2-x[0], -across/0.2
+	return -(x[0]*x[0] + across*across) / 2
+}
+
+// shortSighted mixes slowly if its trajectories may take only a step or two.
+func shortSighted() *model.Model { return model.FromFunc("x", 2, banana) }
+
+func TestASlowFitRetunesAndCountsAllItsWork(t *testing.T) {
+	var calls atomic.Int64
+	m := model.FromFunc("x", 2, func(x, gradient []float64) float64 {
+		calls.Add(1)
+		return banana(x, gradient)
+	})
+	tr := inMemory(t, m, mcmc.Options{MaxDepth: 2})
+	assert.Equal(t, []int{1000, 1000, 1000, 1000}, tr.Lengths())
+	var family mctest.Family
+	family.Trace(tr, "x[0]", mctest.Reference{SD: 1})
+	assert.NoError(t, family.Err())
+
+	counted := 0
+	for chain, work := range tr.Work() {
+		assert.Positive(t, work.Restarts)
+		assert.Greater(t, work.WarmupIterations, 1000)
+		counted += work.WarmupGradients + work.SamplingGradients
+		stats, err := tr.Stats(chain)
+		require.NoError(t, err)
+		for _, s := range stats {
+			work.SamplingGradients -= s.Steps
+			require.LessOrEqual(t, s.TreeDepth, 2, "the user's limit holds")
+		}
+		assert.Zero(t, work.SamplingGradients)
+	}
+	assert.EqualValues(t, calls.Load(), counted)
+}
+
+func TestDivergencesAreRetunedAway(t *testing.T) {
+	// Above 2.5 the curvature is 10⁶, which the smallest of the usual steps cannot follow.
+	cliff := func(x, gradient []float64) float64 {
+		over := max(0, x[0]-2.5)
+		gradient[0] = -x[0] - 1e6*over
+		return -(x[0]*x[0] + 1e6*over*over) / 2
+	}
+	tr, err := mcmc.SampleFunc(t.Context(), 1, cliff, mcmc.Options{Warmup: 100})
+	require.NoError(t, err)
+	require.Positive(t, diagnostics.Divergences(tr))
+
+	tr, err = mcmc.SampleFunc(t.Context(), 1, cliff, mcmc.Options{})
+	require.NoError(t, err)
+	assert.Zero(t, diagnostics.Divergences(tr))
+	assert.Positive(t, tr.Work()[0].Restarts)
+}
+
+func TestATuningThatIsGivenIsNotRetuned(t *testing.T) {
+	for _, options := range []mcmc.Options{{Warmup: 200}, {StepSize: 0.1}, {Sampler: mcmc.TextbookNUTS}} {
+		options.MaxDepth = 1
+		counts, err := restarts(t, shortSighted(), options)
+		assert.Equal(t, []int{0, 0, 0, 0}, counts)
+		assert.ErrorIs(t, err, mcmc.ErrUnreliable)
+	}
+}
+
+func TestRetuningHasABound(t *testing.T) {
+	// A ring so thin that one step at a time never gets round it.
+	ring := func(x, gradient []float64) float64 {
+		radius := math.Hypot(x[0], x[1])
+		pull := (10 - radius) / 1e-4
+		gradient[0], gradient[1] = pull*x[0]/radius, pull*x[1]/radius
+		return -pull * (10 - radius) / 2
+	}
+	tr, err := mcmc.SampleFunc(t.Context(), 2, ring, mcmc.Options{MaxDepth: 1, Start: values{"x": {10, 0}}})
+	require.ErrorIs(t, err, mcmc.ErrUnreliable)
+	assert.ErrorContains(t, err, "after retuning twice")
+	for _, work := range tr.Work() {
+		assert.Equal(t, 2, work.Restarts)
+		assert.Less(t, work.WarmupIterations, 3*1800+1000+32_000)
+	}
+}
+
+func TestDrawsAreNotDiscardedWithoutTimeForOthers(t *testing.T) {
+	for budget, retunes := range map[time.Duration]bool{15 * time.Millisecond: false, time.Hour: true} {
+		synctest.Test(t, func(t *testing.T) {
+			tr, _ := mcmc.SampleFunc(t.Context(), 2, func(x, gradient []float64) float64 {
+				time.Sleep(time.Microsecond)
+				return banana(x, gradient)
+			}, mcmc.Options{MaxDepth: 1, Workers: 1, TimeBudget: budget})
+			assert.Equal(t, 4000, tr.Len())
+			assert.Equal(t, retunes, tr.Work()[0].Restarts > 0)
+		})
+	}
+}
+
+func TestAReaderIsToldThatItsDrawsWereDiscarded(t *testing.T) {
+	m, path := shortSighted(), storePath(t)
+	options := mcmc.Options{Chains: 2, Draws: 120, MaxDepth: 1, Workers: 1}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	early := options
+	early.Progress = func(p mcmc.Progress) {
+		if p.Draws == 100 {
+			cancel()
+		}
+	}
+	first, err := mcmc.SampleTo(ctx, m, path, early)
+	require.ErrorIs(t, err, context.Canceled)
+	require.NoError(t, first.Verify())
+
+	s, err := mcmc.Resume(t.Context(), m, path, options)
+	require.NoError(t, err)
+	require.Positive(t, s.Work()[0].Restarts)
+	assert.NoError(t, s.Verify())
+	assert.ErrorIs(t, first.Verify(), store.ErrRewound)
+}

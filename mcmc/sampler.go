@@ -1,0 +1,33 @@
+package mcmc
+
+import (
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// A method makes the Markov chains of a run. Threads, stores, restarts and the
+// verdict know nothing else of how draws are made.
+type method interface {
+	// start begins a chain with the random stream of that number, at the first of some
+	// finite positions. It may move to any of the others.
+	start(target *model.Evaluator, positions [][]float64, stream int) (sampler, error)
+	// resume goes on from what a sampler's marshal gave. Its error matches
+	// plain.ErrOtherType if that was another version's.
+	resume(target *model.Evaluator, state []byte) (sampler, error)
+}
+
+// A sampler is one Markov chain: its warm-up, then its draws.
+type sampler interface {
+	// next makes an iteration, and gives those of the statistics that it has. The log
+	// density is the target's, and Steps counts its evaluations.
+	next() (trace.Stats, error)
+	warming() bool
+	position() []float64
+	// region describes where warm-up ended.
+	region() region
+	// divergence describes the latest divergent iteration.
+	divergence() (cause cause, from, to []float64)
+	// retune goes back to warm-up, for a longer one, and for smaller steps if cautious.
+	retune(cautious bool)
+	marshal() ([]byte, error)
+}

@@ -1,0 +1,65 @@
+package mcmc
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// randomWalk is Metropolis's method and its chain, with nothing of HMC in it.
+type randomWalk struct {
+	target     *model.Evaluator
+	random     *stream.Stream
+	at         []float64
+	level      float64
+	warmupLeft int
+}
+
+func (randomWalk) start(target *model.Evaluator, positions [][]float64, index int) (sampler, error) {
+	return &randomWalk{target, stream.New(1, index), positions[0], math.Inf(-1), 200}, nil
+}
+
+func (randomWalk) resume(*model.Evaluator, []byte) (sampler, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (w *randomWalk) next() (trace.Stats, error) {
+	trial := slices.Clone(w.at)
+	trial[0] += 0.2 * w.random.NormFloat64()
+	if level := w.target.LogDensityGradient(trial, []float64{0}); math.Log(w.random.Float64()) < level-w.level {
+		w.at, w.level = trial, level
+	}
+	w.warmupLeft--
+	return trace.Stats{LogDensity: w.level, Steps: 1}, nil
+}
+
+func (w *randomWalk) warming() bool                           { return w.warmupLeft > 0 }
+func (w *randomWalk) position() []float64                     { return w.at }
+func (w *randomWalk) retune(bool)                             { w.warmupLeft = 200 }
+func (*randomWalk) region() region                            { return region{} }
+func (*randomWalk) divergence() (cause, []float64, []float64) { return curvature, nil, nil }
+func (*randomWalk) marshal() ([]byte, error)                  { return nil, errors.ErrUnsupported }
+
+func TestAnyChainIsRunJudgedAndRetuned(t *testing.T) {
+	m := model.New()
+	m.Param("x", dist.Normal(3, 1))
+	r, err := newRun(t.Context(), m, Options{})
+	require.NoError(t, err)
+	r.method = randomWalk{}
+	tr, err := r.sampleInMemory()
+	require.NoError(t, err)
+	assert.Positive(t, tr.Work()[0].Restarts)
+	var family mctest.Family
+	family.Trace(tr, "x", mctest.Reference{Mean: 3, SD: 1})
+	assert.NoError(t, family.Err())
+}

@@ -1,0 +1,102 @@
+package mcmc
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+
+	"github.com/kurumi-mcmc/kurumi/internal/plain"
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// streamsPerRestart gives a restarted chain random streams beyond those of any other.
+const streamsPerRestart = 1 << 24
+
+// wake gives the chain a sampler that follows its plan.
+func (c *chain) wake() (err error) {
+	if c.sampler == nil && len(c.saved) > 0 {
+		c.sampler, err = c.run.method.resume(c.evaluator, c.saved)
+		if errors.Is(err, plain.ErrOtherType) {
+			err = c.carryOver()
+		}
+		if err != nil {
+			return err
+		}
+		c.saved = nil
+		c.counted = c.evaluator.Gradients() // A run that was never stopped would not have made these.
+	}
+	if c.sampler == nil {
+		err = c.start()
+		c.count(&c.Work.WarmupGradients)
+	} else if c.Retuning {
+		c.sampler.retune(c.Plan.Cautious)
+	}
+	c.Retuning = false
+	return err
+}
+
+func (c *chain) start() (err error) {
+	r := c.run
+	index := c.index + c.Work.Restarts*streamsPerRestart
+	random := stream.New(r.options.Seed, -1-index).Rand // The chains themselves have the streams from 0 up.
+	positions, err := c.startingPositions(random)
+	if err != nil {
+		return err
+	}
+	c.sampler, err = r.method.start(c.evaluator, positions, index)
+	return err
+}
+
+// startingPositions gives one position if the chain is told where to start. Otherwise it
+// gives one near the origin, one far out and two from the prior, for they may lead to different modes.
+func (c *chain) startingPositions(random *rand.Rand) ([][]float64, error) {
+	p, o := c.run.posterior, &c.run.options
+	if len(c.From) > 0 {
+		position, err := p.Start(random, c.evaluator, parametersOf(p.Variables(), c.From))
+		if err == nil { // A draw can round onto a bound, where no chain can start.
+			return [][]float64{position}, nil
+		}
+	}
+	given := o.start(c.index)
+	first, err := p.Start(random, c.evaluator, given)
+	if err != nil || len(given) > 0 || o.Sampler == TextbookNUTS {
+		return [][]float64{first}, err
+	}
+	positions := [][]float64{first}
+	for k, draw := range []func(*rand.Rand, *model.Evaluator, map[string][]float64) ([]float64, error){p.Start, p.PriorStart, p.PriorStart} {
+		position, err := draw(random, c.evaluator, nil)
+		if err != nil { // It is no reason to give up the first.
+			continue
+		}
+		if k == 0 {
+			disperse(position, p.Bounded(), random)
+		}
+		positions = append(positions, position)
+	}
+	return positions, nil
+}
+
+// disperse moves a start 3 to 100 times as far from the origin. It spares logs and
+// logits, for which the usual starts already span orders of magnitude.
+func disperse(position []float64, bounded []bool, random *rand.Rand) {
+	factor := 3 * math.Pow(33, random.Float64())
+	for i := range position {
+		if !bounded[i] {
+			position[i] *= factor
+		}
+	}
+}
+
+// parametersOf names the parameters in a draw.
+func parametersOf(variables []trace.Variable, draw []float64) map[string][]float64 {
+	values := map[string][]float64{}
+	for _, v := range variables {
+		if v.Role == trace.Parameter && len(draw) >= v.Size() {
+			values[v.Name] = draw[:v.Size()]
+			draw = draw[v.Size():]
+		}
+	}
+	return values
+}

@@ -1,0 +1,158 @@
+package mcmc
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/online"
+	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// A cause is what made an iteration diverge.
+type cause int
+
+const (
+	curvature cause = iota
+	wall
+	badGradient
+	causes
+)
+
+// A fault counts the divergences of one cause, and keeps the step of the first.
+type fault struct {
+	Count    int
+	From, To []float64
+	Settings []float64 // of the evaluator whose coordinates those are
+}
+
+func (c *chain) noteDivergence() {
+	cause, from, to := c.sampler.divergence()
+	f := &c.Attempt.Faults[cause]
+	if f.Count == 0 {
+		*f = fault{From: slices.Clone(from), To: slices.Clone(to), Settings: c.evaluator.Settings()}
+	}
+	f.Count++
+}
+
+// judge checks the draws so far. It reads them only if their running sums leave a doubt.
+func (r *run) judge(all []*status) (verdict.Verdict, error) {
+	moments := make([]*online.Moments, len(all))
+	draws, divergences, sound := 0, 0, true
+	for index, s := range all {
+		a := &s.Attempt
+		moments[index] = &a.Moments
+		draws += a.Draws
+		divergences += a.Divergences
+		sound = sound && !a.Moments.NonFinite && a.Moments.Draws == a.Draws && a.Draws == all[0].Attempt.Draws
+	}
+	var mixed []bool
+	moving := false
+	slowest, leastESS := 0, math.Inf(1) // of those that the trace leaves out
+	for element := range r.parameters {
+		mixing := online.Judge(moments, element)
+		moving = moving || !math.IsInf(mixing.ESS, 1)
+		if r.choice.keeps(element) {
+			mixed = append(mixed, mixing.Plain && sound)
+		} else if mixing.ESS < leastESS {
+			slowest, leastESS = element, mixing.ESS
+		}
+	}
+
+	v := verdict.Verdict{ESS: math.Inf(1)}
+	if !sound || !moving || len(mixed) == 0 || slices.Contains(mixed, false) || verdict.TooManyDivergent(divergences, draws) {
+		source, err := r.draws()
+		if err != nil {
+			return v, err
+		}
+		if v, err = diagnostics.Judge(source, mixed, r.options.Workers); err != nil {
+			return v, err
+		}
+	}
+	v.ESS = min(v.ESS, leastESS)
+	if limit := verdict.LeastESS(len(all), draws/len(all)); leastESS < limit {
+		v.Err = errors.Join(v.Err, fmt.Errorf("the chains disagree or mix slowly in %s, which is not recorded: its effective sample size is about %.0f",
+			elementName(r.posterior.Variables(), slowest), leastESS))
+	}
+	return v, nil
+}
+
+func elementName(variables []trace.Variable, column int) string {
+	for _, v := range variables {
+		if column < v.Size() {
+			return v.ElementName(column)
+		}
+		column -= v.Size()
+	}
+	return ""
+}
+
+// conclude gives the error of a run that ended as planned.
+// A summary is slow, so it is made only to explain an unreliable run's divergences.
+func (r *run) conclude(summarize func() (diagnostics.Summary, error)) (err error) {
+	defer panics.Catch(&err) // Blaming a term may call a user's function.
+	all, _ := r.statuses()   // They are all this process's own.
+	if r.judged == 0 || slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Draws != r.judged }) {
+		if r.verdict, err = r.judge(all); err != nil {
+			return err
+		}
+	}
+	if r.verdict.Err == nil {
+		return r.shortfall
+	}
+	problems := []error{fmt.Errorf("%w: %w", ErrUnreliable, r.verdict.Err)}
+	for cause := range causes {
+		problems = append(problems, r.explain(all, cause))
+	}
+	if slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Faults[curvature].Count > 0 }) {
+		summary, err := summarize()
+		problems = append(problems, err)
+		for _, finding := range summary.Findings {
+			if finding.Kind == diagnostics.Divergent && len(finding.Variables) > 0 {
+				problems = append(problems, fmt.Errorf("the divergences gather in a tail of %s", finding.Variables[0]))
+			}
+		}
+	}
+	if retunes := all[0].Plan.Retunes; retunes > 0 {
+		problems = append(problems, fmt.Errorf("this is after retuning %s", [...]string{1: "once", 2: "twice"}[retunes]))
+	}
+	return errors.Join(append(problems, r.shortfall)...)
+}
+
+// advice says what each cause is, where %s, and what to do.
+var advice = [causes]string{
+	curvature: "curvature too sharp for the smallest step%s; reparameterise the model or tighten its priors",
+	wall: "a wall, where the log density stops being finite%s; " +
+		"give the parameters priors whose support keeps them inside it",
+	badGradient: "a gradient that is NaN or infinite though the log density is finite%s; " +
+		"write that term so that its derivative exists",
+}
+
+// explain describes the divergences of one cause, if there were any.
+func (r *run) explain(all []*status, cause cause) error {
+	var first *fault
+	count := 0
+	for _, s := range slices.Backward(all) {
+		if f := &s.Attempt.Faults[cause]; f.Count > 0 {
+			first = f
+			count += f.Count
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	where, evaluator := "", r.posterior.NewEvaluator()
+	if evaluator.Restore(first.Settings) == nil {
+		if term := evaluator.Blame(first.From, first.To); term != "" {
+			where = ", in " + term
+		}
+	}
+	if count == 1 {
+		return fmt.Errorf("1 trajectory met "+advice[cause], where)
+	}
+	return fmt.Errorf("%d trajectories met "+advice[cause], count, where)
+}
