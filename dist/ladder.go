@@ -1,7 +1,6 @@
 package dist
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -30,23 +29,25 @@ type cell struct {
 }
 
 const (
-	// fewTies is the expected number of neighbours in one cell at which halving
-	// stops. Over half of all proposals are then in order.
-	fewTies = 0.5
-	// maxRungs bounds elements times cells. n like elements want about 2n² cells.
+	// fewTies is the expected number of neighbours that share a cell at which a
+	// ladder is worth trying.
+	fewTies = 3
+	// maxRungs bounds elements times cells. n like elements want about n²/2 cells.
 	maxRungs = 1 << 21
+	// leastLogProbability is where the rounding of logs would begin to bias the draws.
+	leastLogProbability = -1e10
 )
 
 func newLadder(inverse *inverter, elements int, args func(element int) [][]float64) (*ladder, error) {
 	l := &ladder{inverse: inverse, args: args, upTo: make([][]float64, elements)}
 	l.cells = []cell{l.newCell(math.Inf(-1), math.Inf(1))}
 	for {
-		if !(l.filter() > math.Inf(-1)) {
-			return nil, errors.New("there is no probability of increasing order")
+		if !(l.filter() > leastLogProbability) {
+			return nil, errRare
 		}
 		ties, before := l.ties(), len(l.cells)
 		total := floats.Sum(ties)
-		if total <= fewTies || elements*before > maxRungs {
+		if total <= fewTies && l.works() || elements*before > maxRungs {
 			return l, nil
 		}
 		l.halve(func(c int) bool { return ties[c] >= total/float64(2*before) })
@@ -125,6 +126,18 @@ func logAdd(a, b float64) float64 {
 		return max(a, b) + math.Log1p(math.Exp(-gap))
 	}
 	return max(a, b)
+}
+
+// works reports whether one trial proposal in eight is in order. The trials have
+// their own seed, so that the cells depend on the arguments alone.
+func (l *ladder) works() bool {
+	r, x, accepted := rand.New(rand.NewPCG(0, 0)), make([]float64, len(l.upTo)), 0
+	for range 32 {
+		if sorted, _ := l.propose(r, x); sorted { // a mistake will show in the real draws
+			accepted++
+		}
+	}
+	return accepted >= 4
 }
 
 // propose stores a proposal in x, and gives up as soon as it is out of order.

@@ -47,10 +47,13 @@ func newOrderedDrawer(f *Family, p []Expr) (drawer, error) {
 	o := &orderer{element: draw, alike: len(batch) == 0, window: f.window(p), ladders: map[string]*ladder{}}
 	if !o.alike {
 		err = cmp.Or(err, needNormaliser("Ordered", p))
-		o.inverse = newInverter(f, p)
+		o.inverse = newInverter(f.normalised(p), p)
 	}
 	return o.draw, err
 }
+
+// maxLadderTries is lower than maxTries, as each takes longer.
+const maxLadderTries = 1 << 14
 
 type orderer struct {
 	element drawer
@@ -62,7 +65,11 @@ type orderer struct {
 
 func (o *orderer) draw(r *rand.Rand, x []float64, p [][]float64) error {
 	propose := func(r *rand.Rand, x []float64) (bool, error) { return o.propose(r, x, p) }
-	for try := range maxTries {
+	tries := maxTries
+	if o.inverse != nil {
+		tries = maxLadderTries
+	}
+	for try := range tries {
 		if try == quickTries && o.inverse != nil {
 			l, err := o.ladder(len(x), p)
 			if err != nil {

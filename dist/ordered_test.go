@@ -2,10 +2,12 @@ package dist
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -41,19 +43,28 @@ func orderedMarginals(grid []float64, n int, density func(i int, x float64) floa
 	return marginals
 }
 
+func TestAnOrderTooUnlikelyForFloatsIsAnError(t *testing.T) {
+	sampler, err := Ordered(Normal([]float64{1e6, 0}, 1e-3)).NewSampler([]int{2})
+	require.NoError(t, err)
+	assert.ErrorIs(t, sampler.Draw(rand.New(rand.NewPCG(1, 2)), make([]float64, 2), []float64{1e6, 0, 1e-3}), errRare)
+}
+
 func TestOrderedDrawsWithUnequalArguments(t *testing.T) {
 	var family mctest.Family
 	rising, falling, long := floats.Span(make([]float64, 10), -2, 2), []float64{30, 20, 10, 0}, floats.Span(make([]float64, 30), 1, 3)
+	wide := func(i int, x float64) float64 { return distuv.Normal{Mu: rising[i], Sigma: 10}.Prob(x) }
 	for name, c := range map[string]struct {
 		d            Distribution
 		lower, upper float64
 		density      func(i int, x float64) float64
 	}{
-		"wide":    {Normal(rising, 10), -60, 60, func(i int, x float64) float64 { return distuv.Normal{Mu: rising[i], Sigma: 10}.Prob(x) }},
-		"falling": {Normal(falling, 1), 11, 19, func(i int, x float64) float64 { return distuv.Normal{Mu: falling[i], Sigma: 1}.Prob(x) }},
-		"long":    {Weibull(2, long), 0, 15, func(i int, x float64) float64 { return distuv.Weibull{K: 2, Lambda: long[i]}.Prob(x) }},
+		"wide":          {Ordered(Normal(rising, 10)), -60, 60, wide},
+		"bounded":       {Bounded(Ordered(Normal(rising, 10)), 0, inf), 0, 60, wide},
+		"bounded first": {Ordered(Bounded(Normal(rising, 10), -1, 3)), -1, 3, wide},
+		"falling":       {Ordered(Normal(falling, 1)), 11, 19, func(i int, x float64) float64 { return distuv.Normal{Mu: falling[i], Sigma: 1}.Prob(x) }},
+		"long":          {Ordered(Weibull(2, long)), 0, 15, func(i int, x float64) float64 { return distuv.Weibull{K: 2, Lambda: long[i]}.Prob(x) }},
 	} {
-		d, grid := Ordered(c.d), floats.Span(make([]float64, 8000), c.lower, c.upper)
+		d, grid := c.d, floats.Span(make([]float64, 8000), c.lower, c.upper)
 		drawn := draws(t, d, d.Shape(), 1000).elements
 		gaps, last := make([]float64, 1000), 0.0
 		for i, marginal := range orderedMarginals(grid, len(drawn), c.density) {

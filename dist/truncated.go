@@ -54,6 +54,13 @@ func Bounded[L, U Arg](d Distribution, lower L, upper U) Distribution {
 		restricted := f.newDrawer
 		f.newDrawer = func(p []Expr, event autodiff.Shape) (drawer, error) {
 			draw, err := restricted(p, event)
+			if c.isOrdered() { // bounding each element before ordering them needs no more rejection
+				each := Bounded(c.parts[0].New(c.args(p)...), p[0], p[1])
+				if each.Err() != nil {
+					return nil, each.Err()
+				}
+				draw, err = newOrderedDrawer(each.family, p)
+			}
 			return draw, cmp.Or(err, needNormaliser(f.Name, p))
 		}
 		if d.Support().Structure > Increasing {
@@ -98,6 +105,18 @@ func truncatedNormalMoments(lower, upper Expr, p []Expr) (mean, sd Expr) {
 	reliable := variance.Greater(shift.Square().Shift(1).Square().Scale(1e-9))
 	return p[0].Add(p[1].Mul(shift)), autodiff.Where(reliable, p[1].Mul(variance.Sqrt()), undefined)
 }
+
+// normalised returns the [Truncated] form of a [Bounded] family of single numbers,
+// and any other family as it is.
+func (f *Family) normalised(p []Expr) *Family {
+	if !f.unnormalised {
+		return f
+	}
+	c := f.parts[0]
+	return Truncated(c.normalised(c.args(p)).New(c.args(p)...), p[0], p[1]).family
+}
+
+func (f *Family) isOrdered() bool { return f.unnormalised && f.Rank > f.parts[0].Rank }
 
 func (f *Family) isFlat() bool { return f == flat || f == halfFlat }
 
