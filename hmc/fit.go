@@ -14,10 +14,6 @@ const (
 	slightNoise = 0.15
 	// heldOutNoise is the factor by which a few draws may misjudge a variance.
 	heldOutNoise = 1.5
-	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
-	maxWidth = 20
-	// Among more coordinates than this, the widest owes ever more to chance.
-	manyCoordinates = 500
 )
 
 // A fit is a metric, and what the draws behind it say of the posterior.
@@ -30,8 +26,6 @@ type fit struct {
 	change float64
 	// complete says that every direction was fitted, not only a subspace.
 	complete bool
-	// widest is the largest sd of a coordinate, over the metric's own.
-	widest float64
 	// effective is the number of independent draws in the slowest coordinate.
 	effective float64
 	// slope is the mean over coordinates of (mean gradient / its sd)². A chain
@@ -97,12 +91,6 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	}
 	for i := range dim {
 		result.change = max(result.change, scale[i]/old.Scale[i], old.Scale[i]/scale[i])
-		if width := math.Sqrt(spread[i]/n/result.metric.variance(i)) / scale[i]; width > result.widest {
-			result.widest = min(width, maxWidth)
-		}
-	}
-	if dim > manyCoordinates {
-		result.widest = 1 + (result.widest-1)*math.Log(manyCoordinates)/math.Log(float64(dim))
 	}
 	return result
 }

@@ -84,3 +84,17 @@ func (h *History) mean(metric *Metric) []float64 {
 	vec.Add(mean, mean, metric.apply(metric.applyTransposed(pull)))
 	return mean
 }
+
+// variances returns that of each coordinate.
+func (h *History) variances() []float64 {
+	dim, share := h.dim(), 1/float64(h.len())
+	mean, squares, way := make([]float64, dim), make([]float64, dim), make([]float64, dim)
+	for position := range slices.Chunk(h.Positions, dim) {
+		vec.Sub(way, position, h.Positions[:dim])
+		vec.Axpy(mean, share, way, mean)
+		vec.MulAdd(squares, way, way, squares)
+	}
+	vec.Mul(mean, mean, mean)
+	vec.Axpby(squares, share, squares, -1, mean)
+	return squares
+}

@@ -54,6 +54,9 @@ func findTails(w *warmup) {
 	if len(tails) > 0 || w.Retunes == 0 { // A chain that is now out in a tail may not see it as one.
 		s.tuning.Tails = tails
 	}
+	if len(s.tuning.Tails) > 0 {
+		w.lengthenTrajectories()
+	}
 }
 
 // alongAxes reads the axes, the likeliest first, until so many readings have found nothing.
@@ -203,15 +206,14 @@ func (c *scout) measure(tail *Tail) bool {
 			if !(fall < tailFloor+math.Log(r/tailStart)) {
 				break
 			}
-			// A normal falls by half of slope × distance. So does one that is merely wider than was thought.
-			if -sign*r*tail.Unit*tail.slope(c.far.gradient[:c.dim]) > 1.5*fall+1 {
-				continue
-			}
 			mass := math.Exp(-fall) * r * math.Log(tailRatio) / math.Sqrt(2*math.Pi)
 			added := mass * math.Pow(min(r, tailFar), 2)
-			variance += added
 			if added > tailVariance/10 {
-				reach[side] = 2 * r
+				reach[side] = (tailRatio + 1) * r
+			}
+			// A normal falls by half of slope × distance. So does one that is merely wider than was thought.
+			if -sign*r*tail.Unit*tail.slope(c.far.gradient[:c.dim]) <= 1.5*fall+1 {
+				variance += added
 			}
 		}
 	}

@@ -71,14 +71,10 @@ func (w *warmup) adopt(result *fit, far bool) {
 	if far && w.rules.OptimiseAgain {
 		s.climb(false)
 	}
-	tuning.MinTime = 0
 	if w.given != nil {
 		w.Misfit = 1
-	} else if held >= w.rules.TrustedDraws {
-		// About a quarter turn for a width of 1. A wider coordinate is one that the
-		// metric cannot straighten, and needs more than in proportion.
-		tuning.MinTime = w.rules.TimePerWidth * max(0, result.widest-0.5)
 	}
+	w.lengthenTrajectories()
 	// The errors seen so far belong to older metrics, so a close fit overrules them.
 	closeFit := w.Misfit < 0.01
 	pays := w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError || closeFit && held >= s.dim+spareDraws
@@ -89,6 +85,40 @@ func (w *warmup) adopt(result *fit, far bool) {
 	}
 	// The step size is trusted as far as the metric is likely to have held still.
 	w.Step.Count = min(w.Step.Count, float64(held)/5)
+}
+
+// lengthenTrajectories sets their minimum length by the widest coordinate, over the
+// metric's own width, that has no long moves. Many fast coordinates would otherwise
+// outvote it in the test for a U-turn.
+func (w *warmup) lengthenTrajectories() {
+	const (
+		maxWidth = 20
+		// Among more coordinates than this, the widest owes ever more to chance.
+		manyCoordinates = 500
+	)
+	tuning, dim := &w.sampler.tuning, w.sampler.dim
+	tuning.MinTime = 0
+	if w.given != nil || w.History.len() < w.rules.TrustedDraws {
+		return
+	}
+	widths := w.History.variances()
+	for _, tail := range tuning.Tails {
+		if tail.Kind == AxisTail {
+			widths[tail.Axis] = 0
+		}
+	}
+	widest := 0.0
+	for i, variance := range widths {
+		if width := math.Sqrt(variance/tuning.Metric.variance(i)) / tuning.Metric.Scale[i]; width > widest {
+			widest = min(width, maxWidth)
+		}
+	}
+	if dim > manyCoordinates {
+		widest = 1 + (widest-1)*math.Log(manyCoordinates)/math.Log(float64(dim))
+	}
+	// About a quarter turn for a width of 1. A wider coordinate is one that the
+	// metric cannot straighten, and needs more than in proportion.
+	tuning.MinTime = w.rules.TimePerWidth * max(0, widest-0.5)
 }
 
 // forget drops the draws made on the way in. It keeps at least a quarter of all
