@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
+	_ "github.com/kurumi-mcmc/kurumi/internal/graph/checked"
 )
 
 type expr = ad.Expr

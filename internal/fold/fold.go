@@ -10,9 +10,16 @@ func Data(g *graph.Graph, root *graph.Node) *graph.Node {
 	if g.Literal {
 		return root
 	}
-	root = vectorise(g, root)
+	length := root.Len
+	g.Check("lowering", root, length)
+	root = g.Check("vectorising", vectorise(g, root), length)
+	root = g.Check("folding sums", foldSums(g, root), length)
+	return g.Check("stacking columns", stackColumns(g, root), length)
+}
+
+func foldSums(g *graph.Graph, root *graph.Node) *graph.Node {
 	forms := newLinearForms(g, true)
-	root = g.Rewrite(root, func(_, n *graph.Node) *graph.Node {
+	return g.Rewrite(root, func(_, n *graph.Node) *graph.Node {
 		if n.Kind != graph.Sum && n.Kind != graph.Dot {
 			return n
 		}
@@ -21,5 +28,4 @@ func Data(g *graph.Graph, root *graph.Node) *graph.Node {
 		}
 		return mergeRows(g, n)
 	})
-	return stackColumns(g, root)
 }

@@ -24,7 +24,8 @@ func overgrown(factor *Node) bool { return factor != nil && factor.degree > maxD
 
 // movable is Scaled for a factor that is to join others.
 func (n *Node) movable() (factor, rest *Node) {
-	if factor, rest = n.Scaled(); overgrown(factor) {
+	factor, rest = n.Scaled()
+	if overgrown(factor) {
 		return nil, n
 	}
 	return factor, rest

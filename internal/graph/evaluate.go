@@ -104,7 +104,8 @@ func (g *Graph) withoutStoring(n *Node) *Node {
 	uniform, first := true, 0.0
 	for lo, args := range tiles(n) {
 		out := scratch[:min(tileLength, n.Len-lo)]
-		if n.Fn.Run(out, args[0], args[1], args[2]); lo == 0 {
+		n.Fn.Run(out, args[0], args[1], args[2])
+		if lo == 0 {
 			first = out[0]
 		}
 		uniform = uniform && !slices.ContainsFunc(out, func(v float64) bool { return v != first })

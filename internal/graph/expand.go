@@ -21,7 +21,7 @@ func (g *Graph) Expand(root *Node) *Node {
 			fused[n.Args[0].Args[0]] = true
 		}
 	}
-	return g.Rewrite(root, func(original, n *Node) *Node {
+	expanded := g.Rewrite(root, func(original, n *Node) *Node {
 		if n.Kind == Sum && original.Kind == Sum && original.Args[0].Is(LogAddExp) {
 			return g.Total(n.Args[0])
 		} else if n.Kind != Elementwise {
@@ -51,6 +51,7 @@ func (g *Graph) Expand(root *Node) *Node {
 		}
 		return n
 	})
+	return g.Check("expanding", expanded, root.Len)
 }
 
 // ScalarForm returns the scalar instruction for one element of an elementwise

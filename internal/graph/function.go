@@ -14,10 +14,21 @@ type Function struct {
 	Eval func(a, b, c float64) float64
 	Cost float64 // nanoseconds per element of a vector, roughly
 
+	arity    int
 	opcode   scalar.Opcode
 	vector   func(dst, a, b, c []float64) // nil: a loop over Eval
 	partials []*Function                  // where Graph.partial has no formula
+	stepwise bool                         // piecewise constant, so that its derivative is 0
+	late     bool                         // made only by differentiation or after it, so it needs no derivative
 }
+
+// builtins lists the functions that are variables of this package, for tests to walk.
+var (
+	builtins    []*Function
+	initialised bool
+)
+
+func init() { initialised = true }
 
 // Run sets dst to the function of each element. Unused arguments are nil.
 func (f *Function) Run(dst, a, b, c []float64) {
@@ -44,15 +55,15 @@ var (
 	Max       = binary("max", func(a, b float64) float64 { return max(a, b) }).kernel2(vec.Max)
 	Min       = binary("min", func(a, b float64) float64 { return min(a, b) }).kernel2(vec.Min)
 	MulZero   = binary("mulzero", mulZero).kernel2(vec.MulZero)
-	Less      = binary("less", func(a, b float64) float64 { return indicator(a < b) }).kernel2(vec.Less)
-	LessEqual = binary("lessequal", func(a, b float64) float64 { return indicator(a <= b) }).kernel2(vec.LessEqual)
-	Equal     = binary("equal", func(a, b float64) float64 { return indicator(a == b) }).kernel2(vec.Equal)
-	Select    = &Function{Name: "select", Eval: choose, vector: vec.Select, Cost: 0.05}
+	Less      = binary("less", func(a, b float64) float64 { return indicator(a < b) }).kernel2(vec.Less).steps()
+	LessEqual = binary("lessequal", func(a, b float64) float64 { return indicator(a <= b) }).kernel2(vec.LessEqual).steps()
+	Equal     = binary("equal", func(a, b float64) float64 { return indicator(a == b) }).kernel2(vec.Equal).steps()
+	Select    = ternary("select", choose).kernel3(vec.Select)
 	Pow       = binary("pow", math.Pow)
 	LogAddExp = binary("logaddexp", logAddExp)
 
 	Abs      = unary("abs", math.Abs).kernel(vec.Abs)
-	Floor    = unary("floor", math.Floor)
+	Floor    = unary("floor", math.Floor).steps()
 	Sqrt     = unary("sqrt", math.Sqrt).kernel(vec.Sqrt)
 	Exp      = unary("exp", vec.ScalarExp).kernel(vec.Exp).code(scalar.Exp)
 	Expm1    = unary("expm1", math.Expm1).kernel(vec.Expm1)
@@ -94,12 +105,12 @@ var (
 
 	// hazardGiven is the derivative of LogNormalCDF, given its argument and its value.
 	hazardGiven = binary("normalhazard", func(x, _ float64) float64 { return special.NormalHazard(x) }).
-			kernel2(special.NormalHazards).costing(1)
+			kernel2(special.NormalHazards).costing(1).onlyLate()
 	// frozen is the identity with no derivative, for a shift that cancels.
 	frozen = unary("frozen", func(x float64) float64 { return x })
 	// Softplus, Sigmoid and LogAddExp expand into these, to share one exp.
-	expNegAbs    = unary("expnegabs", negativeExp).kernel(vec.ExpNegAbs)
-	sigmoidGiven = binary("logistic", logistic).kernel2(vec.Logistic)
+	expNegAbs    = unary("expnegabs", negativeExp).kernel(vec.ExpNegAbs).onlyLate()
+	sigmoidGiven = binary("logistic", logistic).kernel2(vec.Logistic).onlyLate()
 )
 
 // Custom returns a function of one number with the given derivative.
@@ -108,15 +119,23 @@ func Custom(name string, f, derivative func(float64) float64) *Function {
 }
 
 func unary(name string, f func(float64) float64) *Function {
-	return ternary(name, func(a, _, _ float64) float64 { return f(a) })
+	return newFunction(name, 1, func(a, _, _ float64) float64 { return f(a) })
 }
 
 func binary(name string, f func(a, b float64) float64) *Function {
-	return ternary(name, func(a, b, _ float64) float64 { return f(a, b) })
+	return newFunction(name, 2, func(a, b, _ float64) float64 { return f(a, b) })
 }
 
 func ternary(name string, f func(a, b, c float64) float64) *Function {
-	return &Function{Name: name, Eval: f, Cost: 15}
+	return newFunction(name, 3, f)
+}
+
+func newFunction(name string, arity int, eval func(a, b, c float64) float64) *Function {
+	f := &Function{Name: name, Eval: eval, Cost: 15, arity: arity}
+	if !initialised {
+		builtins = append(builtins, f)
+	}
+	return f
 }
 
 func (f *Function) kernel(k func(dst, x []float64)) *Function {
@@ -126,6 +145,21 @@ func (f *Function) kernel(k func(dst, x []float64)) *Function {
 
 func (f *Function) kernel2(k func(dst, a, b []float64)) *Function {
 	f.vector, f.Cost = func(dst, a, b, _ []float64) { k(dst, a, b) }, 0.05
+	return f
+}
+
+func (f *Function) kernel3(k func(dst, a, b, c []float64)) *Function {
+	f.vector, f.Cost = k, 0.05
+	return f
+}
+
+func (f *Function) steps() *Function {
+	f.stepwise = true
+	return f
+}
+
+func (f *Function) onlyLate() *Function {
+	f.late = true
 	return f
 }
 
@@ -141,5 +175,8 @@ func (f *Function) code(opcode scalar.Opcode) *Function {
 
 func (f *Function) derivatives(partials ...*Function) *Function {
 	f.partials = partials
+	for _, partial := range partials {
+		partial.late = partial.partials == nil
+	}
 	return f
 }

@@ -34,6 +34,10 @@ type sweep struct {
 // the graph is careful, it may be NaN because of an element that was thrown away or
 // that x cannot move.
 func (g *Graph) Gradient(output, x *Node) *Node {
+	return g.Check("differentiating", g.reverseSweep(output, x), x.Len)
+}
+
+func (g *Graph) reverseSweep(output, x *Node) *Node {
 	live := g.Live(output, x)
 	size := len(g.nodes)
 	s := sweep{g, make([]bool, size), make([]bool, size), make([]adjoint, size), make([]bool, size)}
@@ -50,7 +54,8 @@ func (g *Graph) Gradient(output, x *Node) *Node {
 				s.certain[arg.ID] = true
 			}
 		}
-		if total, masked := s.finish(n); total != nil && n == x {
+		total, masked := s.finish(n)
+		if total != nil && n == x {
 			return total
 		} else if total != nil {
 			s.pull(n, total, masked)
@@ -206,11 +211,18 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 		if s.active[a.ID] {
 			s.add(a, s.ifUsed(n, total, s.MatMul(b, total, b.Len, 1, n.Len)), masked)
 		}
-	case Whole:
-		for i, contribution := range n.Routine.Pullback(s.Graph, n, total) {
-			s.add(n.Args[i], s.ifUsed(n, total, contribution), masked || n.Routine.discards)
+	default:
+		for i, contribution := range s.pullWhole(n, total) {
+			s.add(n.Args[i], s.ifUsed(n, total, contribution), masked || n.Routine != nil && n.Routine.discards)
 		}
 	}
+}
+
+func (s *sweep) pullWhole(n, total *Node) []*Node {
+	if n.Routine == nil || n.Routine.Pullback == nil {
+		return slices.Repeat([]*Node{s.noDerivative(n.name())}, len(n.Args))
+	}
+	return n.Routine.Pullback(s.Graph, n, total)
 }
 
 // ifUsed drops a contribution from an operation on whole arrays, NaN included,

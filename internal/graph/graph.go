@@ -119,10 +119,8 @@ func (g *Graph) intern(n Node) *Node {
 		return g.constant(&escaping)
 	}
 	hash := n.hash()
-	for other := g.byHash[hash]; other != nil; other = other.sameHash {
-		if n.same(other) {
-			return other
-		}
+	if other := g.find(&n, hash); other != nil {
+		return other
 	}
 	made := new(Node)
 	*made = n
@@ -131,6 +129,15 @@ func (g *Graph) intern(n Node) *Node {
 	g.byHash[hash] = made
 	g.nodes = append(g.nodes, made)
 	return made
+}
+
+// find returns the graph's node like n, or nil.
+func (g *Graph) find(n *Node, hash uint64) *Node {
+	other := g.byHash[hash]
+	for other != nil && !n.same(other) {
+		other = other.sameHash
+	}
+	return other
 }
 
 func varies(n *Node) bool { return !n.Fixed() }

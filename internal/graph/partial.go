@@ -80,10 +80,22 @@ func (g *Graph) partial(fn *Function, args []*Node, y *Node, i int) *Node {
 		return g.Apply(Select, g.Apply(Less, x, other), g.Sub(g.Apply(Digamma, x), g.Apply(Digamma, g.Add(x, other))),
 			g.Scale(-1, g.Add(g.Apply(LogGammaRatio.partials[0], x, other), g.Div(other, x))))
 	}
-	if fn.partials == nil { // comparisons, Floor and frozen
+	switch {
+	case fn.stepwise, fn == frozen:
 		return g.Scalar(0)
+	case fn.partials == nil:
+		return g.noDerivative(fn.Name)
 	}
 	return g.Apply(fn.partials[i], args...)
+}
+
+// noDerivative stands for a derivative that nobody has written. That is a
+// mistake in the compiler, which must not pass for a slope of 0.
+func (g *Graph) noDerivative(operation string) *Node {
+	if Checking {
+		panic("graph: " + operation + " has no derivative")
+	}
+	return g.Scalar(math.NaN())
 }
 
 // gap returns a − b, but −∞ and not NaN when both are −∞.

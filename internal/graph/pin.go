@@ -66,13 +66,13 @@ func (g *Graph) withoutPinned(n, derivative *Node) *Node {
 }
 
 var (
-	isNaN      = unary("isnan", func(v float64) float64 { return indicator(math.IsNaN(v)) })
-	isInfinite = unary("isinf", func(v float64) float64 { return indicator(math.IsInf(v, 0)) })
-	isNotZero  = unary("nonzero", func(v float64) float64 { return indicator(v != 0) })
+	isNaN      = unary("isnan", func(v float64) float64 { return indicator(math.IsNaN(v)) }).steps()
+	isInfinite = unary("isinf", func(v float64) float64 { return indicator(math.IsInf(v, 0)) }).steps()
+	isNotZero  = unary("nonzero", func(v float64) float64 { return indicator(v != 0) }).steps()
 	// saturates tests whether y, the exp or sigmoid of a finite x, has underflowed or overflowed.
 	saturates = binary("saturates", func(x, y float64) float64 {
 		return indicator(!math.IsInf(x, 0) && (y == 0 || math.IsInf(y, 1)))
-	})
+	}).steps()
 )
 
 var (
@@ -107,7 +107,7 @@ func (g *Graph) pinElements(fn *Function, args []*Node, y *Node, pinsOf func(i i
 	case !g.Careful:
 	case fn == Max, fn == Min:
 		return g.Apply(Select, g.partial(fn, args, y, 0), pinsOf(0), pinsOf(1))
-	case fn == Less, fn == LessEqual, fn == Equal, fn == Floor:
+	case fn.stepwise:
 		return y
 	case fn == Exp, fn == Sigmoid:
 		return g.Apply(Select, g.Apply(Max, g.Apply(saturates, args[0], y), g.Sub(g.Scalar(1), g.Apply(isNaN, pinsOf(0)))), y, g.free())
@@ -134,10 +134,10 @@ func (g *Graph) pinElements(fn *Function, args []*Node, y *Node, pinsOf func(i i
 		return all
 	}
 	if g.Careful {
-		test := ternary("pinned", func(a, b, c float64) float64 { return indicator(pinned([3]float64{a, b, c})) })
+		test := newFunction("pinned", len(args), func(a, b, c float64) float64 { return indicator(pinned([3]float64{a, b, c})) })
 		return g.Apply(Select, g.Apply(test, pins...), y, g.free())
 	}
-	return g.Apply(ternary("pin", func(a, b, c float64) float64 {
+	return g.Apply(newFunction("pin", len(args), func(a, b, c float64) float64 {
 		if !pinned([3]float64{a, b, c}) {
 			return math.NaN()
 		}

@@ -84,7 +84,8 @@ func (g *Graph) splitTotal(weights, x *Node) *Node {
 	if x.Len == 1 {
 		return g.Mul(g.Sum(weights), x)
 	}
-	if g.splits[x]++; g.splits[x] > maxSplits {
+	g.splits[x]++
+	if g.splits[x] > maxSplits {
 		return g.Dot(weights, x)
 	}
 	if factor, rest := x.Scaled(); factor != nil {

@@ -12,7 +12,7 @@ type Evaluator struct {
 
 	memory []float64
 	blocks []boundBlock
-	crew   *crew
+	pool   *workerPool
 }
 
 type boundBlock struct {
@@ -120,8 +120,8 @@ func (e *Evaluator) Run() {
 }
 
 func (e *Evaluator) runChunks(chunks []chunk) {
-	if e.crew != nil && len(chunks) > 1 {
-		e.crew.run(chunks)
+	if e.pool != nil && len(chunks) > 1 {
+		e.pool.run(chunks)
 	} else {
 		for i := range chunks {
 			chunks[i].run()

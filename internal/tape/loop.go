@@ -15,17 +15,18 @@ const (
 func (p *Program) layOutLoop(b *block) {
 	rows := b.tasks[0].rows
 	temporaries := numberTemporaries(b.tasks)
-	arrays, totals, cost := 1+temporaries, 0, 0.0
+	findBands(b.tasks)
+	b.tile = tileFor(b.tasks, temporaries)
+	totals, cost := 0, 0.0
 	for _, t := range b.tasks {
-		if t.kernel == matVec {
-			arrays += t.args[1].length
+		if t.band != nil {
+			t.band.cut(b.tile)
 		}
 		if t.total != nil {
 			totals += t.total.length
 		}
 		cost += 4 + float64(rows)*t.rowCost()
 	}
-	b.tile = min(rows, max(minTile, min(maxTile, cacheBudget/arrays/64*64)))
 	b.chunks = max(1, min(maxChunks, int(cost/chunkCost), rows/b.tile, rows/max(1, 4*totals)))
 	// The extra line keeps temporaries from sharing cache sets.
 	stride := roundUp(b.tile, lineLength) + lineLength
@@ -39,6 +40,36 @@ func (p *Program) layOutLoop(b *block) {
 	}
 	p.scratch = max(p.scratch, temporaries*stride)
 	p.cost += cost
+}
+
+// tileFor returns how many rows a loop takes at a time.
+func tileFor(tasks []*task, temporaries int) int {
+	rows := tasks[0].rows
+	arrays, byRows, byColumns := 1+temporaries, false, false
+	for _, t := range tasks {
+		if t.kernel == matVec {
+			arrays += t.columns()
+		}
+		if t.band != nil && t.band.byRows() {
+			byRows = true
+		} else if t.multiplies() {
+			byColumns = true
+		}
+	}
+	if byRows && !byColumns { // the kernels run along the rows, so a few will do
+		return min(rows, stripRows)
+	}
+	return min(rows, max(minTile, min(maxTile, cacheBudget/arrays/64*64)))
+}
+
+func (t *task) multiplies() bool { return t.kernel == matVec || t.kernel == matTVec }
+
+// columns returns how many elements of a row of its matrix a product reads, on average.
+func (t *task) columns() int {
+	if t.band != nil {
+		return t.band.width
+	}
+	return t.args[0].length / t.rows
 }
 
 // numberTemporaries gives each value that lives in a tile a number, which is
@@ -77,7 +108,7 @@ func (t *task) rowCost() float64 {
 	case apply:
 		return t.fn.Cost
 	case matVec, matTVec:
-		return 0.05 * float64(t.args[0].length/t.rows)
+		return 0.05 * float64(t.columns())
 	case softplusSum, gather, scatter:
 		return 0.4
 	case div, scalarDiv, sumLog, sumLog1p:

@@ -44,6 +44,7 @@ type task struct {
 	routine *graph.Routine
 	index   *graph.Index
 	runs    [][]run // the index as runs, by tile, where that is faster
+	band    *band   // the matrix without its margins of zeros, where that is faster
 
 	args  []*value
 	out   *value

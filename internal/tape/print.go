@@ -38,6 +38,8 @@ func (t *task) name() string {
 	switch {
 	case t.routine != nil:
 		return t.routine.Name
+	case t.band != nil:
+		return "banded " + kernelNames[t.kernel]
 	case t.kernel != noKernel && t.kernel != apply:
 		return kernelNames[t.kernel]
 	case opcodeNames[t.opcode] != "":

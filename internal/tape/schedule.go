@@ -30,6 +30,7 @@ type block struct {
 
 // Compile lays out the nodes that root needs, for the given number of inputs.
 func Compile(g *graph.Graph, root *graph.Node, inputs int) (*Program, error) {
+	g.Check("the last pass", root, root.Len)
 	plan, result, err := plan(g, root, inputs)
 	if err != nil {
 		return nil, err
@@ -47,6 +48,9 @@ func Compile(g *graph.Graph, root *graph.Node, inputs int) (*Program, error) {
 		}
 		p.addBlock(rest[:count])
 		rest = rest[count:]
+	}
+	if graph.Checking {
+		p.check()
 	}
 	return p, nil
 }

@@ -58,7 +58,11 @@ func runTile(steps []step, tile, row, count int, first bool) {
 		case apply:
 			s.fn.Run(out, s.a.from(row), s.b.from(row), s.c.from(row))
 		case matVec:
-			vec.MatVec(out, s.a.from(row), s.rows, s.b.data)
+			if s.band != nil {
+				s.band.matVec(out, tile, s.b.data)
+			} else {
+				vec.MatVec(out, s.a.from(row), s.rows, s.b.data)
+			}
 		case gather:
 			if s.runs != nil {
 				gatherRuns(out, s.a.data, s.runs[tile])
@@ -88,6 +92,8 @@ func (s *step) reduce(tile, row, count int, first bool) {
 			clear(s.total)
 		}
 		switch {
+		case s.band != nil:
+			s.band.matTVecAdd(s.total, tile, s.b.from(row)[:count])
 		case s.kernel == matTVec:
 			vec.MatTVecAdd(s.total, s.a.from(row), s.rows, s.b.from(row)[:count])
 		case s.runs != nil:

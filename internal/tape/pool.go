@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 )
 
-// crew is a set of goroutines that share the chunks of a loop with the caller.
-type crew struct {
-	helpers int
+// workerPool is a set of goroutines that share the chunks of a loop with the caller.
+type workerPool struct {
+	workers int
 	wake    chan struct{}
 	busy    sync.WaitGroup
 
@@ -23,52 +23,54 @@ func (e *Evaluator) SetWorkers(n int) (stop func()) {
 	for _, b := range e.blocks {
 		most = max(most, len(b.chunks))
 	}
-	if n = min(n, most); n < 2 {
+	n = min(n, most)
+	if n < 2 {
 		return func() {}
 	}
-	c := &crew{helpers: n - 1, wake: make(chan struct{}, n)}
+	p := &workerPool{workers: n - 1, wake: make(chan struct{}, n)}
 	var running sync.WaitGroup
-	for range c.helpers {
+	for range p.workers {
 		running.Go(func() {
-			for range c.wake {
-				c.work()
+			for range p.wake {
+				p.work()
 			}
 		})
 	}
-	e.crew = c
+	e.pool = p
 	return sync.OnceFunc(func() {
-		e.crew = nil
-		close(c.wake)
+		e.pool = nil
+		close(p.wake)
 		running.Wait()
 	})
 }
 
-func (c *crew) run(chunks []chunk) {
-	c.chunks = chunks
-	c.next.Store(0)
-	helpers := min(c.helpers, len(chunks)-1)
-	c.busy.Add(helpers + 1)
-	for range helpers {
-		c.wake <- struct{}{}
+func (p *workerPool) run(chunks []chunk) {
+	p.chunks = chunks
+	p.next.Store(0)
+	workers := min(p.workers, len(chunks)-1)
+	p.busy.Add(workers + 1)
+	for range workers {
+		p.wake <- struct{}{}
 	}
-	c.work()
-	c.busy.Wait()
-	if cause := c.panicked.Swap(nil); cause != nil {
+	p.work()
+	p.busy.Wait()
+	cause := p.panicked.Swap(nil)
+	if cause != nil {
 		panic(*cause)
 	}
 }
 
 // work takes chunks until none is left. A panic in a user's function is kept
 // for the caller, who can recover from it.
-func (c *crew) work() {
+func (p *workerPool) work() {
 	defer func() {
 		if cause := recover(); cause != nil {
 			kept := cause
-			c.panicked.Store(&kept)
+			p.panicked.Store(&kept)
 		}
-		c.busy.Done()
+		p.busy.Done()
 	}()
-	for i := c.next.Add(1); int(i) <= len(c.chunks); i = c.next.Add(1) {
-		c.chunks[i-1].run()
+	for i := p.next.Add(1); int(i) <= len(p.chunks); i = p.next.Add(1) {
+		p.chunks[i-1].run()
 	}
 }

@@ -1,0 +1,3 @@
+package dist_test
+
+import _ "github.com/kurumi-mcmc/kurumi/internal/graph/checked"
