@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/must"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -66,6 +67,6 @@ func TestAnAngleStaysOneInAStoreAndInJSON(t *testing.T) {
 
 func TestUnwrapLeavesUndefinedAnglesAlone(t *testing.T) {
 	angles := []float64{3, -3, math.Inf(1)}
-	assert.True(t, math.IsNaN(Unwrap(angles)))
+	assert.True(t, math.IsNaN(draws.Unwrap(angles)))
 	assert.Equal(t, []float64{3, -3, math.Inf(1)}, angles)
 }

@@ -1,11 +1,13 @@
 package diagnostics
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -23,21 +25,19 @@ import (
 //
 // The first two limits are milder for short chains. An element that is constant by
 // construction is no fault. [Summarize] finds subtler problems.
-func Check(tr *trace.Trace) error {
-	v, _ := judge(inMemory{tr}, nil, 1) // Only reading a store can fail.
-	return v.Err
+// Draws that cannot be read give that error.
+func Check(from trace.Draws) error {
+	unfit, err := CheckStore(draws.OrEmpty(from))
+	return cmp.Or(err, unfit)
 }
 
-// Judge is [Check] for a sampler, which needs figures as well as words. It reads a
-// trace in memory or on disk, on up to so many cores. It takes the columns that mixed
-// marks, which may be nil, to have mixed well.
-func Judge(draws trace.Source, mixed []bool, workers int) (verdict.Verdict, error) {
-	from, err := sourceOf(draws)
-	if err != nil {
-		return verdict.Verdict{}, err
-	}
-	return judge(from, mixed, workers)
+// CheckStore is [Check] with the verdict on the draws apart from any failure to read them.
+func CheckStore(from trace.Draws) (unfit, err error) {
+	v, err := judge(from, nil, 1)
+	return v.Err, err
 }
+
+func init() { verdict.Judge = judge }
 
 // A condition is what the check finds of one column.
 type condition struct {
@@ -46,29 +46,32 @@ type condition struct {
 	low, high         []int   // the chains in each of two modes
 }
 
-func judge(from source, mixed []bool, workers int) (verdict.Verdict, error) {
+func judge(from trace.Draws, mixed []bool, workers int) (verdict.Verdict, error) {
+	if err := checkReadable(from); err != nil {
+		return verdict.Verdict{}, err
+	}
 	s := newSplit(from.Lengths())
 	if tooFewToJudge(&s) {
 		return verdict.Verdict{Broken: true, Err: fmt.Errorf("%w to tell whether the chains have converged: %s, and each needs at least %d",
 			ErrTooFewDraws, describeLengths(from.Lengths()), verdict.FewestDraws)}, nil
 	}
-	divergent, err := from.Divergent()
+	divergent, err := draws.Divergent(from)
 	if err != nil {
 		return verdict.Verdict{}, err
 	}
 	index, motion, p := newColumnIndex(from.Variables()), newMotion(&s), newPlan(from.Lengths())
 	conditions := make([]condition, index.width())
-	err = from.scan(workers, func() visitor {
+	err = from.ScanColumns(workers, func() trace.Visitor {
 		a := newAnalyser(p)
-		return func(column int, draws []float64) {
+		return func(column int, values []float64) {
 			role, c := index.role(column), &conditions[column]
-			motion.observe(role, draws)
-			c.nonFinite = role != trace.Simulated && !vec.AllFinite(draws)
+			motion.observe(role, values)
+			c.nonFinite = role != trace.Simulated && !vec.AllFinite(values)
 			if role == trace.Parameter && !c.nonFinite && (column >= len(mixed) || !mixed[column]) {
 				if index.isAngle(column) {
-					Unwrap(draws)
+					draws.Unwrap(values)
 				}
-				a.examine(c, draws)
+				a.examine(c, values)
 			}
 		}
 	})

@@ -1,8 +1,8 @@
 // Package diagnostics says what a set of draws shows and whether to trust it.
 //
 // [Summarize] gives a table of every element of a trace, and findings in plain
-// language. [Check] is the quick test for gross failure. [SummarizeStore] and
-// [CheckStore] do the same for a trace on disk, of any size. [RHat], [BulkESS],
+// language. [Check] is the quick test for gross failure. Both take a trace in
+// memory or a store of any size. [RHat], [BulkESS],
 // [TailESS], [MCSEMean], [MCSESD], [HDI] and [BFMI] work on plain slices.
 //
 // A summary also says how far the priors decide the result. [LOO] and [WAIC]

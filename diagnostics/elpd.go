@@ -9,13 +9,14 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Pointwise is the log likelihood of each data point at each posterior draw,
 // with a column for each point. Package predict computes one as it is read, and
-// a [trace.Trace] of stored values is one too. ReadColumns is called from
+// a trace or a store of its values is one too. ReadColumns is called from
 // several goroutines at once.
 type Pointwise interface {
 	Variables() []trace.Variable
@@ -52,18 +53,22 @@ const (
 // sampling (Vehtari, Gelman and Gabry 2017), on every core and in bounded memory.
 // The posterior serves only to allow for autocorrelation; nil means that the
 // draws are independent.
-func LOO(ctx context.Context, posterior *trace.Trace, points Pointwise) (ELPD, error) {
+func LOO(ctx context.Context, posterior trace.Draws, points Pointwise) (ELPD, error) {
 	index, err := checkPointwise(ctx, points)
 	if err != nil {
 		return ELPD{}, err
 	}
-	if posterior != nil && posterior.Len() != points.Len() {
+	if !draws.IsNil(posterior) && posterior.Len() != points.Len() {
 		return ELPD{}, fmt.Errorf("diagnostics: the posterior has %d draws, but the log likelihood has %d", posterior.Len(), points.Len())
 	}
-	n, efficiency := index.width(), relativeEfficiency(posterior)
+	efficiency, err := relativeEfficiency(draws.OrEmpty(posterior))
+	if err != nil {
+		return ELPD{}, err
+	}
+	n := index.width()
 	e := ELPD{Method: "LOO", Draws: points.Len(), Points: make([]float64, n), ParetoK: make([]float64, n)}
 	penalties := make([]float64, n)
-	err = scanPoints(ctx, points, index, func() visitor {
+	err = scanPoints(ctx, points, index, func() trace.Visitor {
 		s := newSmoother(e.Draws, efficiency)
 		return func(i int, draws []float64) {
 			e.Points[i], e.ParetoK[i] = s.leaveOut(draws)
@@ -86,7 +91,7 @@ func WAIC(ctx context.Context, points Pointwise) (ELPD, error) {
 	}
 	n := index.width()
 	e, penalties := ELPD{Method: "WAIC", Draws: points.Len(), Points: make([]float64, n)}, make([]float64, n)
-	err = scanPoints(ctx, points, index, func() visitor {
+	err = scanPoints(ctx, points, index, func() trace.Visitor {
 		scratch := make([]float64, e.Draws)
 		return func(i int, draws []float64) {
 			fitted := logMeanExp(scratch, draws)
@@ -136,12 +141,17 @@ func checkPointwise(ctx context.Context, points Pointwise) (index columnIndex, e
 
 // relativeEfficiency is the mean effective sample size of the elements' means,
 // per draw. As in ArviZ, a single chain counts as independent.
-func relativeEfficiency(tr *trace.Trace) float64 {
+func relativeEfficiency(tr trace.Draws) (float64, error) {
 	if tr.NumChains() < 2 {
-		return 1
+		return 1, nil
 	}
-	p, sizes, counted := newPlan(tr.Lengths()), make([]float64, tr.Width()), make([]float64, tr.Width())
-	_ = inMemory{tr}.scan(runtime.GOMAXPROCS(0), func() visitor {
+	if err := checkReadable(tr); err != nil {
+		return 0, err
+	}
+	p := newPlan(tr.Lengths())
+	sizes := make([]float64, newColumnIndex(tr.Variables()).width())
+	counted := make([]float64, len(sizes))
+	err := tr.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
 		a := newAnalyser(p)
 		return func(column int, draws []float64) {
 			if vec.AllFinite(draws) && a.whyUndefined(draws) == nil {
@@ -151,14 +161,14 @@ func relativeEfficiency(tr *trace.Trace) float64 {
 		}
 	})
 	if efficiency := vec.Sum(sizes) / vec.Sum(counted) / float64(tr.Len()); efficiency > 0 {
-		return efficiency
+		return efficiency, err
 	}
-	return 1
+	return 1, err
 }
 
 // scanPoints visits every point, and stops at one that is not finite. Blocks are
 // long because their source may have to prepare a program for each.
-func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVisitor func() visitor) error {
+func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVisitor func() trace.Visitor) error {
 	n, draws := index.width(), points.Len()
 	workers := max(1, min(runtime.GOMAXPROCS(0), n, n*draws/valuesPerWorker))
 	size := max(1, min(blockPoints, (n+workers-1)/workers, blockValues/workers/draws))
@@ -178,7 +188,7 @@ func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVis
 	return cmp.Or(failures...)
 }
 
-func visitBlock(points Pointwise, index columnIndex, block [][]float64, first int, visit visitor) error {
+func visitBlock(points Pointwise, index columnIndex, block [][]float64, first int, visit trace.Visitor) error {
 	if err := points.ReadColumns(block, first); err != nil {
 		return err
 	}

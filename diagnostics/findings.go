@@ -28,6 +28,7 @@ type Kind string
 
 // The kinds of finding.
 const (
+	Unreadable    Kind = "unreadable"
 	Incomplete    Kind = "incomplete"
 	TooFewDraws   Kind = "too_few_draws"
 	NonFinite     Kind = "non_finite"

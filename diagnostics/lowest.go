@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -11,20 +12,19 @@ import (
 // size, and that size, for a trace in memory or on disk. It uses up to so many
 // cores. Constant elements and simulated data do not count; any other element
 // without a size counts as 0. If none counts, the size is infinite.
-func LowestESS(draws trace.Source, workers int) (name string, ess float64, err error) {
-	from, err := sourceOf(draws)
-	if err != nil {
+func LowestESS(from trace.Draws, workers int) (name string, ess float64, err error) {
+	if err := checkReadable(from); err != nil {
 		return "", 0, err
 	}
 	index, p := newColumnIndex(from.Variables()), newPlan(from.Lengths())
 	sizes := make([]float64, index.width())
-	err = from.scan(workers, func() visitor {
+	err = from.ScanColumns(workers, func() trace.Visitor {
 		a := newAnalyser(p)
-		return func(column int, draws []float64) {
+		return func(column int, values []float64) {
 			if index.isAngle(column) {
-				Unwrap(draws)
+				draws.Unwrap(values)
 			}
-			switch row := a.describe(draws); {
+			switch row := a.describe(values); {
 			case index.role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
 				sizes[column] = math.Inf(1)
 			case row.BulkESS > 0 && row.TailESS > 0:

@@ -1,63 +1,32 @@
 package diagnostics
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 const (
-	// batchColumns makes a batch two cache lines of each stored draw.
-	batchColumns = 16
-	// batchValues bounds a batch of long chains (8 MiB).
-	batchValues = 1 << 20
 	// valuesPerWorker is the least work that repays a goroutine and its buffers.
 	valuesPerWorker = 1 << 15
+	// analyserBytes is about what an analyser takes for each draw, and a row for each element.
+	analyserBytes = 200
 )
 
-// visitor is given the pooled draws of one column, and may overwrite them.
-type visitor func(column int, draws []float64)
-
-// source is a trace in memory or in a store.
-type source interface {
-	trace.Source
-	priorSource
-	Divergent() ([]int, error)
-	// scan visits every column. Each of up to maxWorkers goroutines gets a visitor
-	// of its own. Memory does not grow with the number of columns.
-	scan(maxWorkers int, newVisitor func() visitor) error
-}
-
-type inMemory struct{ *trace.Trace }
-
-func (tr inMemory) Divergent() ([]int, error) { return tr.Trace.Divergent(), nil }
-
-func (tr inMemory) scan(maxWorkers int, newVisitor func() visitor) error {
-	width, draws := tr.Width(), max(1, tr.Len())
-	workers := max(1, min(maxWorkers, width, width*draws/valuesPerWorker))
-	batch := max(1, min(batchColumns, width/workers, batchValues/draws))
-	var claimed atomic.Int64
-	work := func(int) {
-		visit := newVisitor()
-		columns := make([][]float64, batch)
-		for j := range columns {
-			columns[j] = make([]float64, tr.Len())
-		}
-		for {
-			first := int(claimed.Add(int64(batch))) - batch
-			if first >= width {
-				return
-			}
-			columns = columns[:min(batch, width-first)]
-			_ = tr.ReadColumns(columns, first) // fails only for sizes other than tr's own
-			for j, column := range columns {
-				visit(first+j, column)
-			}
-		}
+// checkReadable refuses draws that are nil, or too many to analyse.
+func checkReadable(from trace.Draws) error {
+	if draws.IsNil(from) {
+		return errors.New("diagnostics: the draws are nil")
 	}
-	together(workers, work)
+	width := newColumnIndex(from.Variables()).width()
+	if err := memory.Check(analyserBytes * (float64(from.Len()) + float64(width))); err != nil {
+		return fmt.Errorf("diagnostics: cannot judge %d draws of %d elements: %w", from.Len(), width, err)
+	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"math"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -33,9 +34,24 @@ func TestStoreIsJudgedAsMemoryIs(t *testing.T) {
 		s := must.Get(store.Open(path))
 		assert.Equal(t, string(must.Get(json.Marshal(Summarize(tr)))), string(must.Get(json.Marshal(must.Get(SummarizeStore(s))))), name)
 		assert.Equal(t, Check(tr), must.Get(CheckStore(s)), name)
+		assert.Equal(t, Check(tr), Check(s), name)
+		assert.Equal(t, Summarize(tr).String(), Summarize(s).String(), name)
 	}
 	_, err := SummarizeStore((*store.Store)(nil))
 	assert.Error(t, err)
+}
+
+func TestDamagedStoreGivesNoFigures(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "fit.zarr")
+	require.NoError(t, store.Save(path, run{variables: []trace.Variable{{Name: "s"}}}.trace(), store.Options{}))
+	require.NoError(t, os.Truncate(filepath.Join(path, "posterior", "s", "0.0"), 8))
+	s := must.Get(store.Open(path))
+	summary := Summarize(s)
+	assert.Empty(t, summary.Rows)
+	require.Len(t, summary.Findings, 1)
+	assert.Equal(t, Unreadable, summary.Findings[0].Kind)
+	assert.Contains(t, summary.String(), "cannot be read")
+	assert.ErrorIs(t, Check(s), store.ErrCorrupt)
 }
 
 func TestCSV(t *testing.T) {

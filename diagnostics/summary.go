@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -23,14 +24,25 @@ type Summary struct {
 	index columnIndex
 }
 
-// Summarize describes every element of a trace and looks for problems. It uses
-// every core, and its result does not depend on how many there are.
-func Summarize(tr *trace.Trace) Summary {
-	s, _ := summarize(inMemory{tr}) // Only reading a store can fail.
+// Summarize describes every element of a trace or a store, and looks for problems. It uses
+// every core, and its result does not depend on how many there are. Beside the rows, it takes
+// about 100 MB, or 300 bytes for each draw of one element if that is more.
+//
+// Draws that cannot be read, as those of a damaged store, give no rows and one finding, of
+// the kind [Unreadable].
+func Summarize(from trace.Draws) Summary {
+	s, err := SummarizeStore(draws.OrEmpty(from))
+	if err != nil {
+		return Summary{Findings: []Finding{{Kind: Unreadable, Message: "The draws cannot be read: " + err.Error() + "."}}}
+	}
 	return s
 }
 
-func summarize(from source) (Summary, error) {
+// SummarizeStore is [Summarize] with an error for draws that cannot be read.
+func SummarizeStore(from trace.Draws) (Summary, error) {
+	if err := checkReadable(from); err != nil {
+		return Summary{}, err
+	}
 	chains, divergent, err := summarizeChains(from)
 	if err != nil {
 		return Summary{}, err
@@ -45,7 +57,7 @@ func summarize(from source) (Summary, error) {
 		return Summary{}, err
 	}
 	var unread atomic.Pointer[error] // a failure to read a log prior
-	err = from.scan(runtime.GOMAXPROCS(0), func() visitor {
+	err = from.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
 		a, observePriors := newAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
 			describe := a.describe

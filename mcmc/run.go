@@ -125,7 +125,7 @@ func (r *run) statuses() ([]*status, error) {
 }
 
 // draws returns those made so far.
-func (r *run) draws() (trace.Source, error) {
+func (r *run) draws() (trace.Draws, error) {
 	if r.disk == nil {
 		return r.recorder.Trace(), nil
 	}

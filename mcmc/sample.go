@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -61,7 +60,7 @@ func (r *run) sampleInMemory() (_ *trace.Trace, err error) {
 	if failure != nil {
 		return tr, failure
 	}
-	return tr, r.conclude(func() (diagnostics.Summary, error) { return diagnostics.Summarize(tr), nil })
+	return tr, r.conclude(tr)
 }
 
 // fitMemory refuses draws that cannot be held, and keeps a stopping rule from

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -210,5 +209,5 @@ func (r *run) sampleAll(s *store.Store) (*store.Store, error) {
 	if err = errors.Join(failure, err); err != nil {
 		return s, err
 	}
-	return s, r.conclude(func() (diagnostics.Summary, error) { return diagnostics.SummarizeStore(s) })
+	return s, r.conclude(s)
 }

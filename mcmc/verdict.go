@@ -69,7 +69,7 @@ func (r *run) judge(all []*status) (verdict.Verdict, error) {
 		if err != nil {
 			return v, err
 		}
-		if v, err = diagnostics.Judge(source, mixed, r.options.Workers); err != nil {
+		if v, err = verdict.Judge(source, mixed, r.options.Workers); err != nil {
 			return v, err
 		}
 	}
@@ -93,7 +93,7 @@ func elementName(variables []trace.Variable, column int) string {
 
 // conclude gives the error of a run that ended as planned.
 // A summary is slow, so it is made only to explain an unreliable run's divergences.
-func (r *run) conclude(summarize func() (diagnostics.Summary, error)) (err error) {
+func (r *run) conclude(draws trace.Draws) (err error) {
 	defer panics.Catch(&err) // Blaming a term may call a user's function.
 	all, _ := r.statuses()   // They are all this process's own.
 	if r.judged == 0 || slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Draws != r.judged }) {
@@ -109,7 +109,7 @@ func (r *run) conclude(summarize func() (diagnostics.Summary, error)) (err error
 		problems = append(problems, r.explain(all, cause))
 	}
 	if slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Faults[curvature].Count > 0 }) {
-		summary, err := summarize()
+		summary, err := diagnostics.SummarizeStore(draws)
 		problems = append(problems, err)
 		for _, finding := range summary.Findings {
 			if finding.Kind == diagnostics.Divergent && len(finding.Variables) > 0 {

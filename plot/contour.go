@@ -32,7 +32,7 @@ func Contour(f func(x, y float64) float64, x, y Range) *Figure {
 }
 
 // JointContour shades the smallest regions that hold 25%, 50%, 80% and 94% of the draws of two elements.
-func JointContour(tr *trace.Trace, x, y string) *Figure {
+func JointContour(tr trace.Draws, x, y string) *Figure {
 	g, f := joint(tr, x, y, contourPoints)
 	if f.err != nil {
 		return f

@@ -6,7 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -27,8 +28,8 @@ type element struct {
 
 // choose returns the named variables and elements of tr. With no names it returns the parameters,
 // or everything if there are none.
-func choose(tr *trace.Trace, names []string) ([]element, error) {
-	if tr.Len() == 0 || tr.Width() == 0 {
+func choose(tr trace.Draws, names []string) ([]element, error) {
+	if draws.OrEmpty(tr).Len() == 0 {
 		return nil, errNoDraws
 	}
 	variables := tr.Variables()
@@ -47,6 +48,9 @@ func choose(tr *trace.Trace, names []string) ([]element, error) {
 		if v.Role == trace.Parameter {
 			parameters = append(parameters, all[first:]...)
 		}
+	}
+	if all == nil {
+		return nil, errNoDraws
 	}
 	if len(names) == 0 {
 		if parameters == nil {
@@ -101,7 +105,10 @@ type series struct {
 	sample
 }
 
-func read(tr *trace.Trace, e element) (series, error) {
+func read(tr trace.Draws, e element) (series, error) {
+	if err := memory.Check(8 * float64(tr.Len())); err != nil {
+		return series{}, err
+	}
 	s := series{name: e.name, values: make([]float64, tr.Len())}
 	if err := tr.ReadColumns([][]float64{s.values}, e.column); err != nil {
 		return s, err
@@ -111,7 +118,7 @@ func read(tr *trace.Trace, e element) (series, error) {
 		s.chains, rest = append(s.chains, rest[:n]), rest[n:]
 	}
 	if e.angle {
-		s.centre = diagnostics.Unwrap(s.values)
+		s.centre = draws.Unwrap(s.values)
 	}
 	s.sample = sampleOf(s.values)
 	if !e.angle || math.IsNaN(s.centre) {
@@ -124,7 +131,7 @@ func read(tr *trace.Trace, e element) (series, error) {
 func nearest(angle, centre float64) float64 { return centre + math.Remainder(angle-centre, 2*math.Pi) }
 
 // each returns a figure of what build makes from the chosen elements, at most n of them.
-func each(tr *trace.Trace, names []string, n int, build func(*Figure, series)) *Figure {
+func each(tr trace.Draws, names []string, n int, build func(*Figure, series)) *Figure {
 	elements, err := choose(tr, names)
 	if err != nil {
 		return failed(err)

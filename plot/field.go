@@ -52,7 +52,7 @@ func tabulate(f func(x, y float64) float64, x, y Range, n int) (g *field, err er
 
 // joint estimates the density of two elements' draws on a grid of n by n points. It holds the share
 // of all draws in a cell's area around each point. The figure has only notes.
-func joint(tr *trace.Trace, xName, yName string, n int) (*field, *Figure) {
+func joint(tr trace.Draws, xName, yName string, n int) (*field, *Figure) {
 	var both []series
 	var windows []span
 	f := each(tr, []string{xName, yName}, 3, func(f *Figure, s series) {

@@ -32,7 +32,7 @@ type forestRow struct {
 
 // Forest shows each element's median with its 50% and 94% highest-density intervals, one to a row.
 // Variables on different scales get axes of their own. A long variable is sorted by median.
-func Forest(tr *trace.Trace, names ...string) *Figure {
+func Forest(tr trace.Draws, names ...string) *Figure {
 	return CompareForests([]Fit{{Posterior: tr}}, names...)
 }
 

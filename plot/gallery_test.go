@@ -100,7 +100,7 @@ func gallery(t testing.TB) map[string]*Figure {
 	prior := simulate(t, []int{2000}, scalar("tau", func(z float64) float64 { return math.Abs(5 * z) }),
 		scalar("mu", func(z float64) float64 { return 500 * z }))
 	figures := map[string]*Figure{}
-	for kind, draw := range map[string]func(*trace.Trace, ...string) *Figure{
+	for kind, draw := range map[string]func(trace.Draws, ...string) *Figure{
 		"trace": Trace, "draws": Draws, "rank": Rank, "posterior": Posterior, "forest": Forest, "pairs": Pairs, "autocorrelation": Autocorrelation,
 	} {
 		figures[kind], figures[kind+"-awkward"], figures[kind+"-many"] = draw(good), draw(bad), draw(many)

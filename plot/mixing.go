@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -18,7 +19,7 @@ const rankBins, maxLag = 20, 40
 
 // Rank shows where each chain's draws rank among those of all chains. Chains that agree give level
 // histograms, at the height of the dashed lines.
-func Rank(tr *trace.Trace, names ...string) *Figure {
+func Rank(tr trace.Draws, names ...string) *Figure {
 	return each(tr, names, maxPanels, func(f *Figure, s series) {
 		if len(s.sample) == 0 {
 			f.panels = append(f.panels, blank(s.name, "no finite draws"))
@@ -68,7 +69,7 @@ func rankHistogram(chain []float64, all sample) []float64 {
 }
 
 // Autocorrelation shows how each chain's draws correlate with those up to 40 steps later.
-func Autocorrelation(tr *trace.Trace, names ...string) *Figure {
+func Autocorrelation(tr trace.Draws, names ...string) *Figure {
 	return each(tr, names, maxPanels, func(f *Figure, s series) {
 		chains := f.shownChains(s)
 		lines, y, shortest := make([][]float64, len(chains)), span{-0.2, 1}, math.MaxInt
@@ -116,8 +117,8 @@ func autocorrelation(chain []float64) []float64 {
 
 // Energy compares the spread of the sampler's energy with that of its changes from draw to draw.
 // If the changes are much narrower, the sampler is slow to reach the posterior's tails.
-func Energy(tr *trace.Trace) *Figure {
-	if tr.Len() == 0 {
+func Energy(tr trace.Draws) *Figure {
+	if draws.OrEmpty(tr).Len() == 0 {
 		return failed(errNoDraws)
 	}
 	var levels, changes []float64

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -13,12 +14,16 @@ const maxPaired = 6
 
 // Pairs plots the draws of up to six elements against each other, with divergent draws picked out.
 // Where those cluster, as in the neck of a funnel, the sampler cannot follow the posterior.
-func Pairs(tr *trace.Trace, names ...string) *Figure {
+func Pairs(tr trace.Draws, names ...string) *Figure {
+	tr = draws.OrEmpty(tr)
+	divergent, err := draws.Divergent(tr)
+	if err != nil {
+		return failed(err)
+	}
 	ordinary := make([]int, tr.Len())
 	for i := range ordinary {
 		ordinary[i] = i
 	}
-	divergent := tr.Divergent()
 	ordinary = slices.DeleteFunc(ordinary, func(i int) bool {
 		_, found := slices.BinarySearch(divergent, i)
 		return found

@@ -111,7 +111,7 @@ func TestTheUsersFontFillsGaps(t *testing.T) {
 
 func TestFilesDoNotGrowWithTheChains(t *testing.T) {
 	short, long := healthy(t, 1000), healthy(t, 20_000)
-	for _, draw := range []func(*trace.Trace, ...string) *Figure{Trace, Pairs} {
+	for _, draw := range []func(trace.Draws, ...string) *Figure{Trace, Pairs} {
 		before, after := written(t, draw(short, "mu", "theta[0]"), SVG), written(t, draw(long, "mu", "theta[0]"), SVG)
 		assert.Less(t, len(after), len(before)*3/2)
 	}

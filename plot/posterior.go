@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -20,7 +21,7 @@ func (s sample) hdi(mass float64) span {
 }
 
 // Posterior shows each element's density, with its mean and its 94% highest-density interval.
-func Posterior(tr *trace.Trace, names ...string) *Figure {
+func Posterior(tr trace.Draws, names ...string) *Figure {
 	return each(tr, names, maxPanels, func(f *Figure, s series) {
 		interval, mean := s.hdi(diagnostics.HDIMass), s.centre
 		c := s.density(f.windowOf(s.name, s.sample, interval.low, interval.high))
@@ -70,14 +71,14 @@ func (a *area) labelEnds(lowText, highText string, interval span) {
 // A Fit is one of several fits to be compared.
 type Fit struct {
 	Name      string
-	Posterior *trace.Trace
+	Posterior trace.Draws
 	// Prior holds draws from the prior. Only [ComparePriors] uses it.
-	Prior *trace.Trace
+	Prior trace.Draws
 }
 
 // PriorPosterior draws each element's prior over its posterior, both from draws. A flat prior has
 // no draws: it is recognised from the posterior trace, and drawn as a level line.
-func PriorPosterior(prior, posterior *trace.Trace, names ...string) *Figure {
+func PriorPosterior(prior, posterior trace.Draws, names ...string) *Figure {
 	f := ComparePriors([]Fit{{Prior: prior, Posterior: posterior}}, names...)
 	f.columns, f.natural = nil, 0
 	return f
@@ -117,7 +118,14 @@ func (f *Figure) priorPanel(fit Fit, e element) (*panel, error) {
 	window := f.windowOf(e.name, posterior.sample)
 	after := posterior.density(window)
 
-	values, _ := fit.Prior.Values(e.name) // an element that the prior lacks is noted below
+	fit.Prior = draws.OrEmpty(fit.Prior)
+	var values []float64
+	if _, err := trace.Column(fit.Prior.Variables(), e.name); err == nil { // An element that the prior lacks is noted below.
+		values, err = fit.Prior.Values(e.name)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if e.angle {
 		for i, v := range values {
 			values[i] = nearest(v, posterior.centre)
@@ -156,7 +164,7 @@ func (f *Figure) priorPanel(fit Fit, e element) (*panel, error) {
 }
 
 // hasFlatPrior reports whether the element's log prior is the same at every draw.
-func hasFlatPrior(tr *trace.Trace, e element) bool {
+func hasFlatPrior(tr trace.Draws, e element) bool {
 	name := e.variable
 	if name == "" {
 		name = e.name
@@ -175,7 +183,7 @@ func chooseAmong(fits []Fit, names []string) ([]element, []map[string]int, error
 	seen, columns := map[string]bool{}, make([]map[string]int, len(fits))
 	known, unknown := map[string]bool{}, map[string]error{}
 	for i, fit := range fits {
-		variables := fit.Posterior.Variables()
+		variables := draws.OrEmpty(fit.Posterior).Variables()
 		present := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 			_, _, err := trace.Locate(variables, name)
 			if err != nil {

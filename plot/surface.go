@@ -20,7 +20,7 @@ func Surface(f func(x, y float64) float64, x, y Range) *Figure {
 }
 
 // JointSurface draws the density of two elements' draws in three dimensions.
-func JointSurface(tr *trace.Trace, x, y string) *Figure {
+func JointSurface(tr trace.Draws, x, y string) *Figure {
 	g, f := joint(tr, x, y, surfacePoints)
 	if f.err == nil {
 		f.panels = []*panel{g.surface(axis{span: span{0, spanOf(g.z...).high}.padded(0), hidden: true})}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -11,8 +12,11 @@ var divergenceRug = key{"divergence", rugKey, ink}
 
 // Trace shows each chain's density beside its draws, with a tick for each divergence.
 // Healthy chains have the same density and overlap like a fuzzy band.
-func Trace(tr *trace.Trace, names ...string) *Figure {
-	divergent := tr.Divergent()
+func Trace(tr trace.Draws, names ...string) *Figure {
+	divergent, err := draws.Divergent(draws.OrEmpty(tr))
+	if err != nil {
+		return failed(err)
+	}
 	f := each(tr, names, maxPanels/2, func(f *Figure, s series) {
 		window := f.windowOf(s.name, s.sample)
 		var curves []curve
@@ -38,8 +42,11 @@ func Trace(tr *trace.Trace, names ...string) *Figure {
 }
 
 // Draws is like [Trace], without the densities.
-func Draws(tr *trace.Trace, names ...string) *Figure {
-	divergent := tr.Divergent()
+func Draws(tr trace.Draws, names ...string) *Figure {
+	divergent, err := draws.Divergent(draws.OrEmpty(tr))
+	if err != nil {
+		return failed(err)
+	}
 	return each(tr, names, maxPanels, func(f *Figure, s series) {
 		p := f.drawsPanel(s, divergent)
 		p.x.label = "draw"

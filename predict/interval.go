@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -83,14 +85,14 @@ func (p *Prediction) Intervals(ctx context.Context, variable string, mass float6
 	return intervals, nil
 }
 
-func (v *Interval) describe(draws, means []float64, mass float64, angle bool) (err error) {
+func (v *Interval) describe(values, means []float64, mass float64, angle bool) (err error) {
 	if angle {
-		v.Mean = diagnostics.Unwrap(draws)
+		v.Mean = draws.Unwrap(values)
 	} else {
-		v.Mean = stat.Mean(draws, nil)
+		v.Mean = stat.Mean(values, nil)
 	}
-	v.SD = stat.StdDev(draws, nil)
-	if v.Low, v.High, err = diagnostics.HDI(draws, mass); err != nil {
+	v.SD = stat.StdDev(values, nil)
+	if v.Low, v.High, err = diagnostics.HDI(values, mass); err != nil {
 		return fmt.Errorf("%s: %w", v.Name, err)
 	}
 	if v.MeanLow, v.MeanHigh, err = diagnostics.HDI(means, mass); err == nil {

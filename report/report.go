@@ -11,7 +11,6 @@ import (
 	"html/template"
 	"io"
 	"os"
-	"reflect"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -50,7 +49,7 @@ type page struct {
 }
 
 // Save writes a report to a file. See [Write].
-func Save(path string, draws trace.Source, options Options) error {
+func Save(path string, draws trace.Draws, options Options) error {
 	var html bytes.Buffer
 	if err := Write(&html, draws, options); err != nil {
 		return err
@@ -59,10 +58,10 @@ func Save(path string, draws trace.Source, options Options) error {
 }
 
 // Write writes a report on draws, which is a trace in memory or a store on disk. Of a store it holds
-// only the elements that it plots, beside what [diagnostics.SummarizeStore] needs.
+// only the elements that it plots, beside what [diagnostics.Summarize] needs.
 //
 // Draws that are unfit for use are no error: the report says what is wrong with them.
-func Write(w io.Writer, draws trace.Source, options Options) error {
+func Write(w io.Writer, draws trace.Draws, options Options) error {
 	if w == nil {
 		return errors.New("report: the writer is nil")
 	}
@@ -77,21 +76,8 @@ func Write(w io.Writer, draws trace.Source, options Options) error {
 	return layout.Execute(w, p)
 }
 
-func summarize(draws trace.Source) (diagnostics.Summary, error) {
-	if v := reflect.ValueOf(draws); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
-		return diagnostics.Summary{}, errors.New("the trace is nil")
-	}
-	switch draws := draws.(type) {
-	case *trace.Trace:
-		return diagnostics.Summarize(draws), nil
-	case diagnostics.Stored:
-		return diagnostics.SummarizeStore(draws)
-	}
-	return diagnostics.Summary{}, fmt.Errorf("%T is neither a trace nor a store", draws)
-}
-
-func newPage(draws trace.Source, options Options) (*page, error) {
-	summary, err := summarize(draws)
+func newPage(draws trace.Draws, options Options) (*page, error) {
+	summary, err := diagnostics.SummarizeStore(draws)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func large(t testing.TB, draws int) *trace.Trace {
 		func(chain int, v []float64) { v[1+7777] += 5 * float64(chain) })
 }
 
-func written(t *testing.T, draws trace.Source, options Options) string {
+func written(t *testing.T, draws trace.Draws, options Options) string {
 	t.Helper()
 	var page strings.Builder
 	require.NoError(t, Write(&page, draws, options))
@@ -164,8 +164,8 @@ func TestScantDraws(t *testing.T) {
 }
 
 func TestMistakes(t *testing.T) {
-	for _, draws := range []trace.Source{nil, (*trace.Trace)(nil), (*store.Store)(nil)} {
-		assert.ErrorContains(t, Write(io.Discard, draws, Options{}), "the trace is nil")
+	for _, draws := range []trace.Draws{nil, (*trace.Trace)(nil), (*store.Store)(nil)} {
+		assert.ErrorContains(t, Write(io.Discard, draws, Options{}), "the draws are nil")
 	}
 	tr, path := awkward(t), filepath.Join(t.TempDir(), "report.html")
 	assert.ErrorContains(t, Save(path, tr, Options{Figures: []*plot.Figure{plot.Trace(tr, "nothing")}}), `figure 0: plot:`)

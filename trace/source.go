@@ -1,7 +1,30 @@
 package trace
 
-// Source is a set of chains that can be read draw by draw: a [Trace] in memory,
-// or a store on disk.
+// Draws is a set of chains that can be read by draw or by element: a [Trace] in memory, or a
+// store on disk. Summaries, checks, plots and reports take either.
+//
+// A column is an element's place in a draw; [Column] finds it by name.
+type Draws interface {
+	Source
+	// Len returns the number of draws in all chains together.
+	Len() int
+	NumChains() int
+	// Values returns the draws of a scalar or of one element, chain after chain.
+	Values(name string) ([]float64, error)
+	// LogPrior returns the log density of a top-level prior at each draw, by chain.
+	LogPrior(name string) ([][]float64, error)
+	// ReadColumns fills dst[j], which has room for every draw, with column first+j.
+	ReadColumns(dst [][]float64, first int) error
+	// ScanColumns visits every column once, in the order that is quickest to read. Each of up
+	// to so many workers has a visitor of its own. Memory does not grow with the columns.
+	ScanColumns(workers int, newVisitor func() Visitor) error
+}
+
+// A Visitor is given the draws of one column, chain after chain, and may overwrite them.
+type Visitor = func(column int, draws []float64)
+
+// Source is the part of [Draws] that reads draw by draw. Draws that are computed as
+// they are read, as predictions are, have only this.
 type Source interface {
 	Variables() []Variable
 	Priors() []Prior

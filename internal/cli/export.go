@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -60,15 +61,15 @@ Formats:
 func exportDraws(cmd *cobra.Command, f fit, out destination) error {
 	return out.write(cmd, func(w io.Writer) error {
 		cells := []string{".chain", ".draw"}
-		for _, v := range f.draws().Variables() {
+		for _, v := range f.draws.Variables() {
 			for i := range v.Size() {
 				cells = append(cells, sheet.Text(v.ElementName(i)))
 			}
 		}
 		fmt.Fprintln(w, strings.Join(cells, ","))
-		for chain := range f.draws().Lengths() {
+		for chain := range f.draws.Lengths() {
 			number := 0
-			err := f.draws().EachDraw(chain, func(draw trace.Draw) error {
+			err := f.draws.EachDraw(chain, func(draw trace.Draw) error {
 				cells = cells[:0]
 				for _, value := range draw.Values {
 					cells = append(cells, sheet.Number(value))
@@ -86,7 +87,7 @@ func exportDraws(cmd *cobra.Command, f fit, out destination) error {
 }
 
 func exportSummary(cmd *cobra.Command, f fit, out destination) error {
-	summary, err := f.summarize()
+	summary, err := diagnostics.SummarizeStore(f.draws)
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func exportSummary(cmd *cobra.Command, f fit, out destination) error {
 }
 
 func exportJSON(cmd *cobra.Command, f fit, out destination) error {
-	summary, err := f.summarize()
+	summary, err := diagnostics.SummarizeStore(f.draws)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func exportStan(cmd *cobra.Command, f fit, out destination) error {
 	if out.path == "" || out.path == "-" {
 		return errors.New("--to stan writes a file for each chain; give the start of their names with --out")
 	}
-	paths, err := stancsv.WriteFiles(strings.TrimSuffix(out.path, ".csv"), f.draws())
+	paths, err := stancsv.WriteFiles(strings.TrimSuffix(out.path, ".csv"), f.draws)
 	if errors.Is(err, os.ErrExist) {
 		return fmt.Errorf("%s; chain files are never replaced, so remove them or choose another --out", err.Error())
 	}
@@ -122,5 +123,5 @@ func exportZarr(_ *cobra.Command, f fit, out destination) error {
 	case out.path == "" || out.path == "-":
 		return errors.New("--to zarr writes a folder; name it with --out")
 	}
-	return store.Save(out.path, f.memory, store.Options{Overwrite: out.overwrite})
+	return store.Save(out.path, f.draws, store.Options{Overwrite: out.overwrite})
 }

@@ -34,7 +34,7 @@ FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain
 				options.Title = filepath.Base(withoutExtension(paths[0]))
 			}
 			options.Description = describe(f.about)
-			if err := out.write(cmd, func(w io.Writer) error { return report.Write(w, f.draws(), options) }); err != nil {
+			if err := out.write(cmd, func(w io.Writer) error { return report.Write(w, f.draws, options) }); err != nil {
 				return err
 			}
 			if out.path != "-" {

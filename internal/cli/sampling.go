@@ -15,9 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -63,15 +66,13 @@ func (s sampling) into(out destination) (err error) {
 }
 
 func (s sampling) resume(stored *store.Store) error {
-	path := stored.Path()
-	f, err := s.watch(stored.Lengths(), func(ctx context.Context, options mcmc.Options) (f fit, err error) {
-		f.store, err = mcmc.Resume(ctx, s.regression.Model, path, options)
-		return f, err
+	latest, err := watch(s, stored.Lengths(), func(ctx context.Context, options mcmc.Options) (*store.Store, error) {
+		return mcmc.Resume(ctx, s.regression.Model, stored.Path(), options)
 	})
 	if errors.Is(err, errInterrupted) {
-		return interrupted(cmp.Or(f.store, stored), true)
+		return interrupted(cmp.Or(latest, stored), true)
 	}
-	return s.conclude(f, err)()
+	return s.conclude(latest, err)()
 }
 
 // unsaved samples without --out. A long run still goes to a temporary store,
@@ -88,37 +89,36 @@ func (s sampling) unsaved() (err error) {
 		return s.inMemory()
 	}
 	s.options.Store.OmitData = true
-	f, err := s.watch(nil, func(ctx context.Context, options mcmc.Options) (f fit, err error) {
-		f.store, err = mcmc.SampleTo(ctx, s.regression.Model, path, options)
-		return f, err
+	stored, err := watch(s, nil, func(ctx context.Context, options mcmc.Options) (*store.Store, error) {
+		return mcmc.SampleTo(ctx, s.regression.Model, path, options)
 	})
-	if errors.Is(err, errInterrupted) && f.store != nil {
-		return cmp.Or(s.about.SaveRows(f.store, s.regression.Table), interrupted(f.store, true))
+	if errors.Is(err, errInterrupted) && stored != nil {
+		return cmp.Or(s.about.SaveRows(stored, s.regression.Table), interrupted(stored, true))
 	}
-	finish := s.conclude(f, err)
+	finish := s.conclude(stored, err)
 	_ = os.RemoveAll(filepath.Dir(path)) // before printing, since a closed pipe ends the process
 	return finish()
 }
 
 func (s sampling) inMemory() error {
-	f, err := s.watch(nil, func(ctx context.Context, options mcmc.Options) (f fit, err error) {
-		f.memory, err = mcmc.Sample(ctx, s.regression.Model, options)
-		return f, err
+	tr, err := watch(s, nil, func(ctx context.Context, options mcmc.Options) (*trace.Trace, error) {
+		return mcmc.Sample(ctx, s.regression.Model, options)
 	})
-	if !errors.Is(err, errInterrupted) || f.memory.Len() == 0 {
-		return s.conclude(f, err)()
+	if !errors.Is(err, errInterrupted) || tr.Len() == 0 {
+		return s.conclude(tr, err)()
 	}
+	var stored *store.Store
 	path, err := temporaryStore()
 	if err == nil {
-		err = store.Save(path, f.memory, store.Options{Attributes: s.options.Store.Attributes})
+		err = store.Save(path, tr, store.Options{Attributes: s.options.Store.Attributes})
 	}
 	if err == nil {
-		f.store, err = store.Open(path)
+		stored, err = store.Open(path)
 	}
 	if err != nil {
-		return s.conclude(f, fmt.Errorf("%w, and the draws could not be kept: %w", errInterrupted, err))()
+		return s.conclude(tr, fmt.Errorf("%w, and the draws could not be kept: %w", errInterrupted, err))()
 	}
-	return interrupted(f.store, false)
+	return interrupted(stored, false)
 }
 
 func temporaryStore() (string, error) {
@@ -138,7 +138,7 @@ func untilSignal(ctx context.Context, signals []os.Signal) (context.Context, fun
 }
 
 // watch samples with progress bars, until Ctrl-C.
-func (s sampling) watch(made []int, sample func(context.Context, mcmc.Options) (fit, error)) (fit, error) {
+func watch[D trace.Draws](s sampling, made []int, sample func(context.Context, mcmc.Options) (D, error)) (D, error) {
 	ctx, stop := untilSignal(s.cmd.Context(), stopSignals)
 	defer stop()
 	if isTerminal(s.cmd.ErrOrStderr()) {
@@ -146,20 +146,20 @@ func (s sampling) watch(made []int, sample func(context.Context, mcmc.Options) (
 		s.options.Progress, erase = showProgress(s.cmd.ErrOrStderr(), s.options, made)
 		defer erase()
 	}
-	f, err := sample(ctx, s.options)
+	drawn, err := sample(ctx, s.options)
 	if err != nil && ctx.Err() != nil {
 		err = errInterrupted
 	}
-	return f, err
+	return drawn, err
 }
 
 // conclude summarises the draws that there are, whatever ended the run. finish
 // prints the summary, and no longer needs them.
-func (s sampling) conclude(f fit, ended error) (finish func() error) {
-	if f.store == nil && f.memory.Len() == 0 || f.store != nil && f.store.Len() == 0 {
+func (s sampling) conclude(drawn trace.Draws, ended error) (finish func() error) {
+	if draws.OrEmpty(drawn).Len() == 0 {
 		return func() error { return cmp.Or(ended, errNoDraws) }
 	}
-	summary, err := f.summarize()
+	summary, err := diagnostics.SummarizeStore(drawn)
 	return func() error {
 		if err == nil {
 			err = s.result.print(s.cmd, s.about, summary)

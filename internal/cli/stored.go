@@ -17,11 +17,11 @@ import (
 
 const drawsArguments = "a stored fit, or one CmdStan CSV file for each chain"
 
-// fit is a set of draws: in a store, or else in memory.
+// fit is a set of draws, and what is known of their model.
 type fit struct {
-	store  *store.Store
-	memory *trace.Trace
-	about  *regression.About
+	draws trace.Draws
+	store *store.Store // nil for the draws of another program
+	about *regression.About
 	// regression is nil until it is needed.
 	regression *formula.Regression
 }
@@ -33,7 +33,7 @@ func openDraws(paths []string) (f fit, err error) {
 	case err != nil:
 		return f, err
 	case !info.IsDir():
-		f.memory, err = stancsv.ReadFiles(paths...)
+		f.draws, err = stancsv.ReadFiles(paths...)
 		return f, err
 	case batch.IsFolder(paths[0]):
 		return f, fmt.Errorf("%s has a fit for each group; name one of the .zarr folders in it, or use summary or export --to summary", paths[0])
@@ -41,9 +41,10 @@ func openDraws(paths []string) (f fit, err error) {
 		return f, fmt.Errorf("give one stored fit at a time, not %q", paths)
 	}
 	if f.store, err = store.Open(paths[0]); err != nil {
-		f.memory, err = store.Load(paths[0])
+		f.draws, err = store.Load(paths[0])
 		return f, err
 	}
+	f.draws = f.store
 	if f.about, err = regression.Of(f.store); err != nil {
 		return f, fmt.Errorf("%s: %w", paths[0], err)
 	}
@@ -62,28 +63,9 @@ func openRegression(path string) (fit, error) {
 	return f, err
 }
 
-func (f fit) draws() trace.Source {
-	if f.store != nil {
-		return f.store
-	}
-	return f.memory
-}
-
-func (f fit) summarize() (diagnostics.Summary, error) {
-	if f.store != nil {
-		return diagnostics.SummarizeStore(f.store)
-	}
-	return diagnostics.Summarize(f.memory), nil
-}
-
 // check returns an error that matches [mcmc.ErrUnreliable] if the draws are unfit for use.
-func (f fit) check() (err error) {
-	var verdict error
-	if f.store != nil {
-		verdict, err = diagnostics.CheckStore(f.store)
-	} else {
-		verdict = diagnostics.Check(f.memory)
-	}
+func (f fit) check() error {
+	verdict, err := diagnostics.CheckStore(f.draws)
 	if verdict != nil {
 		verdict = fmt.Errorf("%w: %w", mcmc.ErrUnreliable, verdict)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 )
 
 func newSummary() *cobra.Command {
@@ -29,7 +30,7 @@ file for each chain.`,
 			if err != nil {
 				return err
 			}
-			summary, err := f.summarize()
+			summary, err := diagnostics.SummarizeStore(f.draws)
 			if err != nil {
 				return err
 			}

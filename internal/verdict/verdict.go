@@ -2,6 +2,8 @@
 // diagnostics and the sampler share them.
 package verdict
 
+import "github.com/kurumi-mcmc/kurumi/trace"
+
 // FewestDraws is for each chain. With fewer, R-hat is mostly noise.
 const FewestDraws = 20
 
@@ -15,6 +17,11 @@ type Verdict struct {
 	// settled far apart. Broken says that there are too few draws, or some are not finite.
 	Unmixed, Modes, Broken bool
 }
+
+// Judge is the check of package diagnostics, for a sampler, which needs figures as well as
+// words. It uses up to so many cores, and takes the columns that mixed marks to have mixed
+// well. That package sets it, so that it need not be part of its API.
+var Judge func(draws trace.Draws, mixed []bool, workers int) (Verdict, error)
 
 // MostRHat is 1.05 for chains of 200 draws or more. Chance takes shorter ones
 // further, so it rises to 1.1 at 100.

@@ -3,12 +3,20 @@ package store
 import (
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// batchValues bounds a batch of more than one column (32 MiB).
-const batchValues = 1 << 22
+const (
+	// batchValues bounds a batch of more than one column (32 MiB).
+	batchValues = 1 << 22
+	// visitedDraws bounds the draws that visitors have at once: 64 MiB, at a summary's 200 bytes for each.
+	visitedDraws = 64 << 20 / 200
+)
+
+var _ trace.Draws = (*Group)(nil)
 
 // Values returns the draws of a scalar or of one element, chain after chain.
 // [trace.Column] says how elements are named.
@@ -17,11 +25,85 @@ func (g *Group) Values(name string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	arrays := g.shown
-	for ; column >= arrays[0].size; arrays = arrays[1:] {
-		column -= arrays[0].size
+	values, err := g.newColumns(1)
+	if err != nil {
+		return nil, prefixed(err)
 	}
-	return g.readColumn(arrays[0], slices.Index(arrays[0].order(), column))
+	if err := g.ReadColumns(values, column); err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+// ReadColumns implements [trace.Draws].
+func (g *Group) ReadColumns(dst [][]float64, first int) error {
+	if g == nil || g.schema == nil {
+		return errNotOpen
+	}
+	width, n := totalSize(g.shown), g.Len()
+	if first < 0 || first > width-len(dst) {
+		return fmt.Errorf("store: no %d columns from column %d: a draw has %d", len(dst), first, width)
+	}
+	if slices.ContainsFunc(dst, func(column []float64) bool { return len(column) != n }) {
+		return fmt.Errorf("store: each column needs room for %d draws", n)
+	}
+	for _, a := range g.shown {
+		if err := g.readElements(dst, a, first); err != nil {
+			return prefixed(err)
+		}
+		first -= a.size
+	}
+	return nil
+}
+
+// readElements fills dst[j] with element first+j, where the array has that. Elements whose
+// series are neighbours in a chunk are read together.
+func (g *Group) readElements(dst [][]float64, a *array, first int) error {
+	if first >= a.size || first+len(dst) <= 0 {
+		return nil
+	}
+	var run [][]float64
+	var scratch []byte
+	order := a.order()
+	wanted := func(series int) bool {
+		return series < a.size && order[series] >= first && order[series] < first+len(dst)
+	}
+	for series, element := range order {
+		if !wanted(series) {
+			continue
+		}
+		run = append(run, dst[element-first])
+		if wanted(series + 1) {
+			continue
+		}
+		if err := g.readColumns(run, a, series+1-len(run), &scratch); err != nil {
+			return err
+		}
+		run = run[:0]
+	}
+	return nil
+}
+
+// ScanColumns implements [trace.Draws]. Long chains get fewer workers, since a visitor's
+// own memory grows with the draws.
+func (g *Group) ScanColumns(workers int, newVisitor func() trace.Visitor) error {
+	visitors := make([]trace.Visitor, max(1, min(workers, visitedDraws/max(1, g.Len()))))
+	return g.EachColumn(func(columns []int, draws [][]float64) error {
+		var claimed atomic.Int64
+		var busy sync.WaitGroup
+		for w := range min(len(visitors), len(columns)) {
+			busy.Go(func() {
+				if visitors[w] == nil {
+					visitors[w] = newVisitor()
+				}
+				for j := claimed.Add(1) - 1; j < int64(len(columns)); j = claimed.Add(1) - 1 {
+					visitors[w](columns[j], draws[j])
+				}
+			})
+		}
+		busy.Wait()
+		return nil
+	})
 }
 
 // LogPrior returns the log density of a top-level prior at each draw, with one

@@ -8,7 +8,7 @@ import (
 )
 
 // Group is a set of chains in a store, with the draws that they had committed
-// when it was opened. It is a [trace.Source], and is safe for concurrent use.
+// when it was opened. It is a [trace.Draws], and is safe for concurrent use.
 type Group struct {
 	root   *root
 	name   string
