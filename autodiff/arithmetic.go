@@ -1,37 +1,25 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/graph"
-
-// apply is an elementwise function of arguments of one shape, or scalars.
-func apply(name string, fn *graph.Function, args ...Expr) Expr {
-	return derive(name, func(args []Expr) (form, error) {
-		shape, err := Common(args...)
-		return form{dims: shape, lower: func(c *compiler, args []*graph.Node) *graph.Node { return c.Apply(fn, args...) }}, err
-	}, args...)
-}
-
-var minusOne = Const(-1)
+import "github.com/kurumi-mcmc/kurumi/internal/ir"
 
 // Add returns x + y.
-func (x Expr) Add(y Expr) Expr { return apply("Add", graph.Add, x, y) }
+func (x Expr) Add(y Expr) Expr { return apply(ir.Add, nil, x, y) }
 
 // Sub returns x − y.
-func (x Expr) Sub(y Expr) Expr {
-	return apply("Sub", graph.Add, x, apply("Sub", graph.Mul, minusOne, y))
-}
+func (x Expr) Sub(y Expr) Expr { return apply(ir.Sub, nil, x, y) }
 
 // Mul returns x·y, element by element. [Expr.MatMul] is the matrix product.
-func (x Expr) Mul(y Expr) Expr { return apply("Mul", graph.Mul, x, y) }
+func (x Expr) Mul(y Expr) Expr { return apply(ir.Mul, nil, x, y) }
 
 // MulOrZero returns x·y, but 0 wherever x is 0, even if y is infinite or NaN.
 // It is how to write x·log y.
-func (x Expr) MulOrZero(y Expr) Expr { return apply("MulOrZero", graph.MulZero, x, y) }
+func (x Expr) MulOrZero(y Expr) Expr { return apply(ir.MulOrZero, nil, x, y) }
 
 // Div returns x/y.
-func (x Expr) Div(y Expr) Expr { return apply("Div", graph.Div, x, y) }
+func (x Expr) Div(y Expr) Expr { return apply(ir.Div, nil, x, y) }
 
 // Neg returns −x.
-func (x Expr) Neg() Expr { return minusOne.Mul(x) }
+func (x Expr) Neg() Expr { return apply(ir.Neg, nil, x) }
 
 // Scale returns factor·x.
 func (x Expr) Scale(factor float64) Expr { return x.Mul(Const(factor)) }
@@ -43,38 +31,38 @@ func (x Expr) Shift(offset float64) Expr { return x.Add(Const(offset)) }
 func (x Expr) Square() Expr { return x.Mul(x) }
 
 // Pow returns x to the power y.
-func (x Expr) Pow(y Expr) Expr { return apply("Pow", graph.Pow, x, y) }
+func (x Expr) Pow(y Expr) Expr { return apply(ir.Pow, nil, x, y) }
 
 // Max returns the larger of x and y, element by element.
-func (x Expr) Max(y Expr) Expr { return apply("Max", graph.Max, x, y) }
+func (x Expr) Max(y Expr) Expr { return apply(ir.Max, nil, x, y) }
 
 // Min returns the smaller of x and y, element by element.
-func (x Expr) Min(y Expr) Expr { return apply("Min", graph.Min, x, y) }
+func (x Expr) Min(y Expr) Expr { return apply(ir.Min, nil, x, y) }
 
 // Abs returns |x|.
-func (x Expr) Abs() Expr { return apply("Abs", graph.Abs, x) }
+func (x Expr) Abs() Expr { return apply(ir.Abs, nil, x) }
 
 // Floor returns the largest whole number that is at most x.
-func (x Expr) Floor() Expr { return apply("Floor", graph.Floor, x) }
+func (x Expr) Floor() Expr { return apply(ir.Floor, nil, x) }
 
 // Sqrt returns √x.
-func (x Expr) Sqrt() Expr { return apply("Sqrt", graph.Sqrt, x) }
+func (x Expr) Sqrt() Expr { return apply(ir.Sqrt, nil, x) }
 
 // Less returns 1 where x < y, and 0 elsewhere.
-func (x Expr) Less(y Expr) Expr { return apply("Less", graph.Less, x, y) }
+func (x Expr) Less(y Expr) Expr { return apply(ir.Less, nil, x, y) }
 
 // LessEq returns 1 where x ≤ y, and 0 elsewhere.
-func (x Expr) LessEq(y Expr) Expr { return apply("LessEq", graph.LessEqual, x, y) }
+func (x Expr) LessEq(y Expr) Expr { return apply(ir.LessEq, nil, x, y) }
 
 // Greater returns 1 where x > y, and 0 elsewhere.
-func (x Expr) Greater(y Expr) Expr { return apply("Greater", graph.Less, y, x) }
+func (x Expr) Greater(y Expr) Expr { return apply(ir.Less, called("Greater"), y, x) }
 
 // GreaterEq returns 1 where x ≥ y, and 0 elsewhere.
-func (x Expr) GreaterEq(y Expr) Expr { return apply("GreaterEq", graph.LessEqual, y, x) }
+func (x Expr) GreaterEq(y Expr) Expr { return apply(ir.LessEq, called("GreaterEq"), y, x) }
 
 // Eq returns 1 where x = y, and 0 elsewhere.
-func (x Expr) Eq(y Expr) Expr { return apply("Eq", graph.Equal, x, y) }
+func (x Expr) Eq(y Expr) Expr { return apply(ir.Eq, nil, x, y) }
 
 // Where returns yes where the condition is not 0, and no elsewhere. The branch
 // not taken has no effect on the value or the gradient, even if it is NaN.
-func Where(condition, yes, no Expr) Expr { return apply("Where", graph.Select, condition, yes, no) }
+func Where(condition, yes, no Expr) Expr { return apply(ir.Where, nil, condition, yes, no) }

@@ -5,12 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/lower"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
-
-// A sum of log-gammas of size k is off by about 1e-16·k·log k.
-const huge = 1e7
 
 // IfHuge returns plain, a fast formula whose terms grow with size and cancel, but
 // careful(args...) in the elements where size is over 1e7.
@@ -20,9 +18,9 @@ const huge = 1e7
 // non-constant expression but args, and a mistake in it makes the result NaN.
 func IfHuge(size, plain Expr, careful func(args ...Expr) Expr, args ...Expr) Expr {
 	return fallback{
-		name: "IfHuge", careful: careful, doubt: (*compiler).doubtSize,
-		fails:   func(size Expr) Expr { return size.Greater(Const(huge)) },
-		failsAt: func(size float64) bool { return size > huge },
+		op: ir.IfHuge, careful: careful,
+		fails:   func(size Expr) Expr { return size.Greater(Const(lower.Huge)) },
+		failsAt: func(size float64) bool { return size > lower.Huge },
 	}.of(size, plain, args)
 }
 
@@ -31,63 +29,44 @@ func IfHuge(size, plain Expr, careful func(args ...Expr) Expr, args ...Expr) Exp
 // careful are those of [IfHuge].
 func IfNotFinite(plain Expr, careful func(args ...Expr) Expr, args ...Expr) Expr {
 	return fallback{
-		name: "IfNotFinite", careful: careful, failsAt: vec.NotFinite,
+		op: ir.IfNotFinite, careful: careful, failsAt: vec.NotFinite,
 		fails: func(plain Expr) Expr { return plain.Abs().Less(Const(math.Inf(1))).Eq(Const(0)) },
-		doubt: func(c *compiler, _, _ *graph.Node) { c.overflows = true },
 	}.of(plain, plain, args)
 }
 
 // A fallback replaces a plain formula where some measure of size shows that it fails.
 type fallback struct {
-	name    string
+	op      ir.Op
 	careful func(args ...Expr) Expr
 	fails   func(size Expr) Expr
 	failsAt func(size float64) bool
-	doubt   func(c *compiler, size, plain *graph.Node) // makes a fast program watch for failure
 }
 
+// of chooses a formula at once if it can, and otherwise leaves that to the program.
 func (f fallback) of(size, plain Expr, args []Expr) Expr {
-	return derive(f.name, func(args []Expr) (form, error) {
-		plain, size := args[0], args[1]
-		shape, err := Common(size, plain)
+	name := f.op.String()
+	if f.careful == nil {
+		return failed(name, errors.New("the careful formula is nil"))
+	}
+	attrs := expanding(name, f.either)
+	choose := func(args ...Expr) (Expr, error) {
+		deferred, size := build(f.op, attrs, nil, ir.Nodes(args...)), args[1]
+		at, _ := size.Find(f.failsAt)
 		switch {
-		case err != nil:
-			return form{}, err
-		case f.careful == nil:
-			return form{}, errors.New("the careful formula is nil")
-		case !shape.Equal(plain.shape()):
-			return form{}, errors.New("the size must be a scalar, or have the shape of the formula")
+		case deferred.Err() != nil:
+		case at >= 0 || size.node().InStep():
+			return f.either(args...)
+		case size.IsConst():
+			return args[0], nil
 		}
-		either := func() Expr { return Where(f.fails(size), f.careful(slices.Clone(args[2:])...), plain) }
-		if at, _ := size.Find(f.failsAt); at >= 0 || size.node.inside > 0 {
-			return form{same: either()}, nil
-		} else if size.IsConst() {
-			return form{same: plain}, nil
-		}
-		return form{dims: shape, lower: func(c *compiler, args []*graph.Node) *graph.Node {
-			if !c.Careful {
-				f.doubt(c, args[1], args[0])
-				return args[0]
-			}
-			result := either()
-			if result.Err() == nil && !result.shape().Equal(shape) {
-				return c.fail(errors.New("the careful formula has another shape than the plain one"))
-			}
-			return c.lower(result)
-		}}, nil
-	}, slices.Concat([]Expr{plain, size}, args)...)
+		return deferred, nil
+	}
+	return build(ir.Compose, expanding(name, choose), nil, ir.Nodes(slices.Concat([]Expr{plain, size}, args)...))
 }
 
-// doubtSize adds to the program's doubt how far a formula's sizes are over
-// huge. Sums of whole numbers are exact, so that is 0 if none is.
-func (c *compiler) doubtSize(size, plain *graph.Node) {
-	if factor, rest := size.Scaled(); factor != nil && rest.Magnitude() < 10 { // a precision times shares needs no loop
-		size = c.Scale(rest.Magnitude(), c.Apply(graph.Abs, factor))
-	}
-	if size.Magnitude() > huge {
-		floored := c.Sum(c.Broadcast(c.Apply(graph.Max, size, c.Scalar(huge)), plain.Len))
-		c.doubt = c.Add(c.doubt, c.Sub(floored, c.Scalar(huge*float64(plain.Len))))
-	}
+// either takes the plain formula, the size, and the arguments of the careful formula.
+func (f fallback) either(args ...Expr) (Expr, error) {
+	return Where(f.fails(args[1]), f.careful(args[2:]...), args[0]), nil
 }
 
 // needsCare reports whether a result of the fast program may be wrong.

@@ -12,6 +12,7 @@ import (
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
 	_ "github.com/kurumi-mcmc/kurumi/internal/graph/checked"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 type expr = ad.Expr
@@ -42,6 +43,7 @@ func randomMatrix(r *rand.Rand, rows, cols int) *mat.Dense {
 
 func compile(t testing.TB, output expr, inputs ...expr) *ad.Program {
 	t.Helper()
+	require.NoError(t, ir.Check(ir.Of(output)))
 	program, err := ad.Compile(output, inputs...)
 	require.NoError(t, err)
 	return program

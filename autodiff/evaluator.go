@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/tape"
 )
 
@@ -18,7 +19,7 @@ type Evaluator struct {
 func (p *Program) NewEvaluator() *Evaluator {
 	e := &Evaluator{program: p, tape: p.tape.NewEvaluator()}
 	for n, start := range p.tunables {
-		copy(e.tape.Inputs[start:], n.data)
+		copy(e.tape.Inputs[start:], n.Attrs.Data)
 	}
 	return e
 }
@@ -59,10 +60,10 @@ func (e *Evaluator) Values(point []float64) []float64 {
 // Tune sets a [Tunable] for this evaluator alone. One that the program does not
 // use is ignored.
 func (e *Evaluator) Tune(tunable Expr, values []float64) error {
-	if tunable.Err() != nil || tunable.node.kind != tunableLeaf || len(values) != len(tunable.node.data) {
+	if tunable.Err() != nil || tunable.node().Op != ir.Tunable || len(values) != tunable.axes().Size() {
 		return fmt.Errorf("needs a Tunable of %d elements to set", len(values))
 	}
-	if start, used := e.program.tunables[tunable.node]; used {
+	if start, used := e.program.tunables[tunable.node()]; used {
 		copy(e.tape.Inputs[start:], values)
 	}
 	return nil

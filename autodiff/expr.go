@@ -1,155 +1,105 @@
 package autodiff
 
 import (
-	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
-	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // Limits on one expression. Past them, building it is a mistake.
 const (
-	MaxElements = 1 << 30 // in any one value
-	MaxDepth    = 250_000 // operations nested in one another
+	MaxElements = ir.MaxElements // in any one value
+	MaxDepth    = ir.MaxDepth    // operations nested in one another
 )
 
-// Expr is a scalar, vector or matrix expression. The zero Expr is a mistake.
-type Expr struct{ node *node }
+// Expr is an expression whose value is a scalar, a vector, a matrix or an array of more
+// axes. The zero Expr is a mistake.
+type Expr ir.Handle
 
-type node struct {
-	form
-	name   string
-	args   []Expr
-	rule   rule
-	data   []float64 // of a constant or tunable leaf, by columns
-	inside uint64    // the number of the outermost scan in whose step it lies, or 0
-	depth  int32
-	kind   leafKind
-	varies bool
-	err    error
-	// known holds the elements of a constant that has been computed and is a scalar
-	// or is read piecemeal, so that a Go loop over rows does not compute it each time.
-	known atomic.Pointer[[]float64]
+func (x Expr) node() *ir.Node { return ir.Of(x) }
+
+func (x Expr) axes() ir.Axes {
+	if x.node() == nil {
+		return nil
+	}
+	return x.node().Axes
 }
 
-// A rule checks the arguments of an operation and says what it makes of them.
-// It runs again when the arguments are substituted, so it captures no shape.
-type rule func(args []Expr) (form, error)
-
-// form is an operation on arguments of known shapes. It is either lowered to
-// the compiler's graph or written as another expression.
-type form struct {
-	dims  Shape
-	lower lowering
-	same  Expr
-
-	opens, closes uint64 // the number of the scan whose placeholder or result this is
+// apply returns an operation on expressions. Looking up the caller is slow, so it is done
+// only for operations that could couple rows.
+func apply(op ir.Op, attrs *ir.Attrs, args ...Expr) Expr {
+	var pos *ir.Pos
+	if !op.IsElementwise() && slices.ContainsFunc(args, func(x Expr) bool { return len(x.axes()) > 0 }) {
+		pos = caller.Here()
+	}
+	return build(op, attrs, pos, ir.Nodes(args...))
 }
 
-type lowering func(c *compiler, args []*graph.Node) *graph.Node
-
-var errZero = errors.New("an expression was used before it was given a value")
-
-func derive(name string, r rule, args ...Expr) Expr {
-	n := &node{name: name, rule: r, args: args}
-	for _, arg := range args {
-		if arg.node == nil {
-			return failed(name, errZero)
-		} else if arg.node.err != nil {
-			return arg
-		}
-		n.depth, n.varies = max(n.depth, arg.node.depth+1), n.varies || arg.node.varies
-		n.inside = outermost(n.inside, arg.node.inside)
+// build makes a node, or keeps the mistake in it.
+func build(op ir.Op, attrs *ir.Attrs, pos *ir.Pos, args []*ir.Node) Expr {
+	n, err := ir.New(op, attrs, pos, args...)
+	if err == nil && (op == ir.Gather || op == ir.Choose) && n.Op == op {
+		err = checkIndex(n)
 	}
-	var err error
-	if n.form, err = r(args); err != nil {
-		return failed(name, err)
+	switch {
+	case err == nil:
+		return ir.As[Expr](n)
+	case attrs != nil && attrs.Name != "":
+		return failed(attrs.Name, err)
 	}
-	if inner := n.same.node; inner != nil {
-		if inner.err != nil {
-			return n.same
-		}
-		n.dims, n.depth, n.varies = inner.dims, max(n.depth, inner.depth+1), inner.varies
-		n.inside = inner.inside
-	}
-	if n.inside = outermost(n.inside, n.opens); n.closes > 0 && n.inside >= n.closes {
-		n.inside = 0
-	}
-	if n.depth > MaxDepth {
-		return failed(name, fmt.Errorf("operations are nested over %d deep; use vectors, Stack or Scan in place of a Go loop", MaxDepth))
-	}
-	if err := n.dims.check(); err != nil {
-		return failed(name, err)
-	}
-	return Expr{n}
+	return failed(op.String(), err)
 }
+
+// checkIndex returns an error unless the index of a Gather or Choose is in range.
+func checkIndex(n *ir.Node) error {
+	index, bound := ir.As[Expr](n.Args[1]), n.Args[0].Axes[n.Along()].Len
+	at, v, err := index.find(func(v float64) bool { return !(v >= 0 && v < float64(bound)) || v != math.Floor(v) })
+	if at >= 0 {
+		return fmt.Errorf("%s of the index is %v, but there are %d to choose from, counted from 0", index.axes().Place(at), v, bound)
+	}
+	return err
+}
+
+// called returns attributes that name a node after the call that made it.
+func called(name string) *ir.Attrs { return &ir.Attrs{Name: name} }
 
 func failed(name string, err error) Expr {
-	return Expr{&node{err: caller.Errorf("%s: %w", name, err)}}
+	return ir.As[Expr](ir.Failed(caller.Errorf("%s: %w", name, err)))
 }
 
 // Err returns the first mistake made in building x, or nil.
-func (x Expr) Err() error {
-	if x.node == nil {
-		return errZero
-	}
-	return x.node.err
-}
+func (x Expr) Err() error { return x.node().Err() }
 
 // Shape returns the shape of x.
-func (x Expr) Shape() Shape { return slices.Clone(x.shape()) }
-
-func (x Expr) shape() Shape {
-	if x.node == nil {
-		return nil
-	}
-	return x.node.dims
-}
+func (x Expr) Shape() Shape { return x.axes().Lens() }
 
 // IsConst reports whether x is computed from constants alone. The arguments of
 // the step of a [Scan] are not constants.
-func (x Expr) IsConst() bool { return x.Err() == nil && !x.node.varies && x.node.inside == 0 }
+func (x Expr) IsConst() bool { return x.node().IsConst() }
 
 // Compose returns f(args...), and calls f again whenever the arguments are
 // replaced, as when a model gets new data. Use it for a function that looks at
 // the shapes or values of its arguments. f must use no other non-constant
 // expression, and may return an error to refuse them.
 func Compose(name string, f func(args ...Expr) (Expr, error), args ...Expr) Expr {
-	return derive(name, func(args []Expr) (form, error) {
-		result, err := f(slices.Clone(args)...)
-		if err == nil && result.node == nil {
-			err = errZero
-		}
-		return form{same: result}, err
-	}, slices.Clone(args)...)
+	if f == nil {
+		return failed(name, errNilFunc)
+	}
+	return apply(ir.Compose, expanding(name, f), args...)
 }
 
-// Substitution maps expressions to their replacements, whose shapes may differ.
-type Substitution map[Expr]Expr
-
-// Apply returns x with the replacements made. It adds what it rebuilds to s,
-// so that shared parts stay shared; replace nothing that it has already seen.
-func (s Substitution) Apply(x Expr) Expr {
-	if len(s) == 0 || x.node == nil {
-		return x
+// expanding returns the attributes of a node that holds f.
+func expanding(name string, f func(args ...Expr) (Expr, error)) *ir.Attrs {
+	expand := func(nodes []*ir.Node) (*ir.Node, error) {
+		args := make([]Expr, len(nodes))
+		for i, n := range nodes {
+			args[i] = ir.As[Expr](n)
+		}
+		result, err := f(args...)
+		return result.node(), err
 	}
-	result, done := s[x]
-	if done {
-		return result
-	}
-	if result = x; len(x.node.args) == 0 {
-		return x
-	}
-	args := make([]Expr, len(x.node.args))
-	for i, arg := range x.node.args {
-		args[i] = s.Apply(arg)
-	}
-	if !slices.Equal(args, x.node.args) {
-		result = derive(x.node.name, x.node.rule, args...)
-	}
-	s[x] = result
-	return result
+	return &ir.Attrs{Name: name, Go: &ir.Funcs{Expand: expand}}
 }

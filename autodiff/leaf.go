@@ -2,21 +2,15 @@ package autodiff
 
 import (
 	"errors"
+	"iter"
 	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
-)
-
-type leafKind uint8
-
-const (
-	notLeaf leafKind = iota
-	constLeaf
-	inputLeaf
-	tunableLeaf
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/lower"
 )
 
 // Operand is what [Const] lifts to an expression.
@@ -29,9 +23,9 @@ type Operand interface {
 func Const[T Operand](value T) Expr {
 	switch v := any(value).(type) {
 	case int:
-		return leaf(constLeaf, "Const", nil, []float64{float64(v)})
+		return constant(nil, []float64{float64(v)})
 	case float64:
-		return leaf(constLeaf, "Const", nil, []float64{v})
+		return constant(nil, []float64{v})
 	case []float64:
 		return constVector(v, func(x float64) float64 { return x })
 	case []int:
@@ -47,12 +41,16 @@ func Const[T Operand](value T) Expr {
 	return any(value).(Expr)
 }
 
+func constant(axes ir.Axes, data []float64) Expr {
+	return apply(ir.Const, &ir.Attrs{Axes: axes, Data: data})
+}
+
 func constVector[T any](values []T, convert func(T) float64) Expr {
 	data := graph.Buffer(len(values))
 	for i, v := range values {
 		data[i] = convert(v)
 	}
-	return leaf(constLeaf, "Const", Shape{len(values)}, data)
+	return constant(ir.Unnamed(len(values)), data)
 }
 
 // ConstMatrix returns a copy of m.
@@ -61,7 +59,7 @@ func ConstMatrix(m mat.Matrix) Expr {
 		return failed("ConstMatrix", errors.New("the matrix is nil"))
 	}
 	rows, cols := m.Dims()
-	if err := (Shape{rows, cols}).check(); err != nil {
+	if err := ir.Unnamed(rows, cols).Check(); err != nil {
 		return failed("ConstMatrix", err)
 	}
 	at := m.At
@@ -78,39 +76,39 @@ func ConstMatrix(m mat.Matrix) Expr {
 			}
 		}
 	}
-	return leaf(constLeaf, "ConstMatrix", Shape{rows, cols}, data)
+	return constant(ir.Unnamed(rows, cols), data)
 }
 
 // Input returns a variable: a scalar, or a vector or matrix of the given size.
 // The name is for messages.
 func Input(name string, size ...int) Expr {
-	return leaf(inputLeaf, name, slices.Clone(size), nil)
+	return apply(ir.Input, &ir.Attrs{Name: name, Axes: ir.Unnamed(size...)})
+
 }
 
 // Tunable returns a vector that each evaluator may set for itself, with
 // [Evaluator.Tune]. It starts as initial, and has no gradient.
 func Tunable(initial []float64) Expr {
-	return leaf(tunableLeaf, "Tunable", Shape{len(initial)}, slices.Clone(initial))
-}
-
-func leaf(kind leafKind, name string, shape Shape, data []float64) Expr {
-	if err := shape.check(); err != nil {
-		return failed(name, err)
-	}
-	return Expr{&node{form: form{dims: shape}, kind: kind, name: name, data: data, varies: kind != constLeaf}}
+	return apply(ir.Tunable, &ir.Attrs{Axes: ir.Unnamed(len(initial)), Data: slices.Clone(initial)})
 }
 
 // Eval returns the elements of a constant expression.
 func (x Expr) Eval() ([]float64, error) {
-	data, err := x.columns()
+	data, err := lower.Elements(x.node())
 	if err != nil {
 		return nil, err
 	}
-	rows, cols := x.shape().rows(), x.shape().cols()
-	values := make([]float64, len(data))
-	for j := range cols {
-		for i, v := range data[j*rows:][:rows] {
-			values[i*cols+j] = v
+	values := make([]float64, x.axes().Size())
+	if len(data) == 1 {
+		for i := range values {
+			values[i] = data[0]
+		}
+		return values, nil
+	}
+	for start, run := range runs(x.axes(), data) {
+		stride := len(values) / len(run)
+		for i, v := range run {
+			values[start+i*stride] = v
 		}
 	}
 	return values, nil
@@ -119,50 +117,43 @@ func (x Expr) Eval() ([]float64, error) {
 // Find returns the position and value of the first element of a constant
 // expression that matches. The position is −1 if none does or x is not constant.
 func (x Expr) Find(matches func(float64) bool) (position int, value float64) {
-	position = -1
 	if !x.IsConst() {
-		return position, 0
+		return -1, 0
 	}
-	data, err := x.distinct()
-	rows, cols := x.shape().rows(), x.shape().cols()
-	if len(data) == 1 {
-		rows, cols = 1, 1
-	}
-	for j := 0; j < cols && err == nil; j++ {
-		if i := slices.IndexFunc(data[j*rows:][:rows], matches); i >= 0 && (position < 0 || i*cols+j < position) {
-			position, value = i*cols+j, data[j*rows+i]
-		}
-	}
+	position, value, _ = x.find(matches) // then nothing matches
 	return position, value
 }
 
-// columns returns a constant's elements by columns, not to be changed.
-func (x Expr) columns() ([]float64, error) {
-	data, err := x.distinct()
-	if size := x.shape().Size(); len(data) == 1 && size > 1 {
-		data = slices.Repeat(data, size)
+func (x Expr) find(matches func(float64) bool) (position int, value float64, err error) {
+	data, err := lower.Elements(x.node())
+	axes := x.axes()
+	if len(data) == 1 {
+		axes = nil
 	}
-	return data, err
+	position = -1
+	for start, run := range runs(axes, data) {
+		i := slices.IndexFunc(run, matches)
+		if at := start + i*(len(data)/len(run)); i >= 0 && (position < 0 || at < position) {
+			position, value = at, run[i]
+		}
+	}
+	return position, value, err
 }
 
-// distinct is like columns, but may return just one element if all are equal.
-func (x Expr) distinct() ([]float64, error) {
-	if x.Err() == nil && x.node.kind == constLeaf {
-		return x.node.data, nil
+// runs yields a constant's elements one column at a time, with the position of the first,
+// counted row by row.
+func runs(axes ir.Axes, data []float64) iter.Seq2[int, []float64] {
+	return func(yield func(int, []float64) bool) {
+		rows := axes.Rows()
+		for j := 0; j*rows < len(data); j++ {
+			start, rest := 0, j
+			for k := 1; k < len(axes); k++ {
+				start = start*axes[k].Len + rest%axes[k].Len
+				rest /= axes[k].Len
+			}
+			if !yield(start, data[j*rows:][:rows]) {
+				return
+			}
+		}
 	}
-	if x.Err() == nil && x.node.known.Load() != nil {
-		return *x.node.known.Load(), nil
-	}
-	c := newCompiler(nil, false)
-	result := c.lower(x)
-	if c.err != nil {
-		return nil, c.err
-	}
-	if !result.Fixed() {
-		return nil, errors.New("the expression is not constant")
-	}
-	if result.Kind == graph.Broadcast {
-		result = result.Args[0]
-	}
-	return result.Data, nil
 }

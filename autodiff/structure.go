@@ -7,15 +7,19 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Operands yields the expressions that x was built from.
 func (x Expr) Operands() iter.Seq[Expr] {
-	if x.node == nil {
-		return slices.Values([]Expr(nil))
+	return func(yield func(Expr) bool) {
+		for i := 0; x.node() != nil && i < len(x.node().Args); i++ {
+			if !yield(ir.As[Expr](x.node().Args[i])) {
+				return
+			}
+		}
 	}
-	return slices.Values(x.node.args)
 }
 
 // Feasible returns a range for each element of the unknowns, end to end, outside
@@ -27,26 +31,26 @@ func (x Expr) Operands() iter.Seq[Expr] {
 // of one element, or of its exp, and carries that constraint down to the element.
 func Feasible(terms []Expr, unknowns ...Expr) (lower, upper []float64) {
 	search := wallSearch{}
-	terms = slices.DeleteFunc(slices.Clone(terms), func(term Expr) bool { return !search.finds(term) })
+	terms = slices.DeleteFunc(slices.Clone(terms), func(term Expr) bool { return !search.finds(term.node()) })
 	if len(terms) == 0 {
 		return nil, nil
 	}
 	inputs, freed := make([]Expr, len(unknowns)), Substitution{}
 	for i, x := range unknowns {
-		inputs[i] = Input("unknown", x.shape()...)
+		inputs[i] = Input("unknown", x.Shape()...)
 		freed[x] = inputs[i]
 	}
 	c := newCompiler(inputs, true)
 	roots := make([]*graph.Node, len(terms))
 	for i, term := range terms {
-		roots[i] = c.lower(freed.Apply(term))
+		roots[i] = c.Lower(freed.Apply(term).node())
 	}
-	if c.err != nil {
+	if c.Err != nil {
 		return nil, nil
 	}
 	p := propagation{demands: map[*graph.Node][]demand{}, lines: map[*graph.Node][]line{}}
 	p.run(c.Graph, c.Sum(c.Concat(roots...)))
-	for _, d := range p.demands[c.point] {
+	for _, d := range p.demands[c.Point] {
 		lower = append(lower, d.lower)
 		upper = append(upper, d.upper)
 	}
@@ -54,28 +58,24 @@ func Feasible(terms []Expr, unknowns ...Expr) (lower, upper []float64) {
 }
 
 // wallSearch spares most expressions the cost of being lowered.
-type wallSearch map[*node]bool
+type wallSearch map[*ir.Node]bool
 
-// finds reports whether x has a varying choice of −∞ in it.
-func (s wallSearch) finds(x Expr) bool {
-	n := x.node
-	if x.Err() != nil || !n.varies {
-		return false
-	}
-	if n.same.node != nil {
-		return s.finds(n.same)
-	}
-	found, seen := s[n]
-	if !seen {
-		wall := n.name == "Where" && len(n.args) == 3 && n.args[0].node.varies && slices.ContainsFunc(n.args[1:], hasMinusInfinity)
-		found = wall || slices.ContainsFunc(n.args, s.finds)
-		s[n] = found
-	}
-	return found
+// finds reports whether a node has a varying choice of −∞ in it.
+func (s wallSearch) finds(root *ir.Node) bool {
+	ir.Walk(root, func(n *ir.Node) ([]*ir.Node, bool) {
+		if _, seen := s[n]; seen || n == nil || !n.Varies() {
+			return nil, false
+		}
+		return n.Operands(), true
+	}, func(n *ir.Node) {
+		wall := n.Op == ir.Where && n.Args[0].Varies() && slices.ContainsFunc(n.Args[1:], hasMinusInfinity)
+		s[n] = wall || slices.ContainsFunc(n.Operands(), func(operand *ir.Node) bool { return s[operand] })
+	})
+	return s[root]
 }
 
-func hasMinusInfinity(x Expr) bool {
-	return x.node.kind == constLeaf && slices.Contains(x.node.data, math.Inf(-1))
+func hasMinusInfinity(n *ir.Node) bool {
+	return n.Op == ir.Const && slices.Contains(n.Attrs.Data, math.Inf(-1))
 }
 
 // A demand is what one element of a node must meet for the root to be above −∞.

@@ -38,7 +38,7 @@ func TestMistakesNameTheVariableAndLine(t *testing.T) {
 		}, []string{`parameter "s"`, "row 1 is -2"}},
 		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Normal(three, 1), model.Size(2)) }, []string{"a vector of 3", "a vector of 2"}},
 		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Flat(), model.Size(-2)) }, []string{`parameter "s"`, "negative size"}},
-		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Flat(), model.Size(2, 2, 2)) }, []string{`parameter "s"`, "at most 2"}},
+		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Flat(), model.Size(make([]int, 17)...)) }, []string{`parameter "s"`, "at most 16"}},
 		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Distribution{}) }, []string{`parameter "s"`, "before it was given"}},
 		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Flat(), nil) }, []string{`parameter "s"`, "option is nil"}},
 		{func(m *model.Model, _ model.Expr) { m.Param("s", dist.Flat(), model.Weights(2)) }, []string{"only an observation"}},
