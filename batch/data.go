@@ -2,12 +2,11 @@ package batch
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -25,7 +24,7 @@ type Data struct {
 // data sets have the other columns, and their rows keep their line numbers.
 func By(t *table.Table, columns ...string) (iter.Seq2[string, Data], error) {
 	if len(columns) == 0 {
-		return nil, errors.New("batch: no column to split the table by")
+		return nil, failure.Errorf("batch", "no column to split the table by")
 	}
 	others := t.Columns()
 	by := make([]*table.Column, len(columns))
@@ -40,7 +39,7 @@ func By(t *table.Table, columns ...string) (iter.Seq2[string, Data], error) {
 		others = slices.DeleteFunc(others, func(c *table.Column) bool { return c == by[i] })
 	}
 	if len(others) == 0 {
-		return nil, errors.New("batch: the table has no other columns to fit")
+		return nil, failure.Errorf("batch", "the table has no other columns to fit")
 	}
 	rest, err := table.New(others...)
 	if err != nil {
@@ -72,7 +71,7 @@ func group(by []*table.Column) (keys []string, rowsOf map[string][]int, err erro
 		if rows == nil {
 			keys = append(keys, key)
 		} else if slices.ContainsFunc(by[1:], func(c *table.Column) bool { return c.Text(row) != c.Text(rows[0]) }) {
-			return nil, nil, fmt.Errorf("batch: %s and %s have other labels, but the same key %q", by[0].Where(rows[0]), by[0].Where(row), key)
+			return nil, nil, failure.Errorf("batch", "%s and %s have other labels, but the same key %q", by[0].Where(rows[0]), by[0].Where(row), key)
 		}
 		rowsOf[key] = append(rows, row)
 	}

@@ -41,7 +41,7 @@ func (j *Job) load(offset int64) (*fit, error) {
 	if j.model.isZero() {
 		return nil, errNoModel
 	}
-	packed, err := readSpool(j.file(spoolFile), offset)
+	packed, err := readInput(j.file(inputFile), offset)
 	f := &fit{job: j, packed: packed, key: packed.Key, options: j.options.Sampler}
 	f.options.Seed, f.options.Workers = seedOf(f.options.Seed, f.key), 1
 	return f, err
@@ -91,7 +91,7 @@ func (f *fit) success(summary diagnostics.Summary, verdict error) record {
 	r := f.failure(verdict)
 	r.Summary, r.DrawsKept, r.Identity, r.Length = &summary, !f.job.options.SummariesOnly, &f.identity, lengthOf(f.options)
 	if f.about != nil {
-		r.Design, r.RowsUsed, r.RowsSum = f.about.Design, f.about.RowsUsed, f.about.RowsSum
+		r.Design, r.RowsUsed, r.RowsSum = f.about.Design, f.about.RowsUsed, f.about.SumRows()
 		summary.Findings = append(summary.Findings, f.about.Findings...)
 	}
 	return r
@@ -185,7 +185,7 @@ func (f *fit) prepare() (err error) {
 	if f.about != nil && !options.Store.OmitData {
 		s, err := store.Open(path)
 		if err == nil {
-			err = f.about.SaveRows(s, f.rows)
+			err = f.about.SaveRows(s)
 		}
 		if err != nil {
 			return err

@@ -37,7 +37,7 @@ type Job struct {
 // The files of a job.
 const (
 	jobFile    = "job.json"
-	spoolFile  = "data"
+	inputFile  = "data"
 	placesFile = "places"
 	planFile   = "plan"
 )
@@ -84,7 +84,7 @@ func submit(ctx context.Context, m Model, sets iter.Seq2[string, Data], dir stri
 			err = errors.Join(err, stage.Close())
 		}
 	}()
-	places, err := writeSpool(ctx, j.file(spoolFile), sets)
+	places, err := writeInput(ctx, j.file(inputFile), sets)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func (j *Job) isAnsweredBy(r record) bool {
 }
 
 // Close deletes the job's copy of the data sets. After that, only Results works.
-func (j *Job) Close() error { return prefixed(os.RemoveAll(j.file(spoolFile))) }
+func (j *Job) Close() error { return prefixed(os.RemoveAll(j.file(inputFile))) }
 
 func (j *Job) file(name string) string { return filepath.Join(j.path, name) }
 

@@ -7,9 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/model"
-	"github.com/kurumi-mcmc/kurumi/table"
 )
 
 // A Model says how a data set becomes a model to fit.
@@ -49,11 +47,10 @@ func Formula(text string, options formula.Options) Model {
 	return Model{formula: &formulaModel{text, options}}
 }
 
-// built is a model on one data set. about and rows are set for a formula.
+// built is a model on one data set. about is set for a formula.
 type built struct {
 	model *model.Model
-	about *regression.About
-	rows  *table.Table
+	about *formula.Fit
 }
 
 func (m Model) isZero() bool { return m.build == nil && m.formula == nil }
@@ -73,7 +70,7 @@ func (m Model) on(key string, data Data) (b built, err error) {
 	if err != nil {
 		return b, err
 	}
-	about := regression.Describe(r, key)
-	about.SumRows(r)
-	return built{r.Model, about, r.Table}, nil
+	about := r.Describe(key)
+	about.SumRows() // for the store to keep
+	return built{r.Model, about}, nil
 }

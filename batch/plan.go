@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
-// A plan is a file of eight-byte numbers: a [Progress], and then the place in the spool
+// A plan is a file of eight-byte numbers: a [Progress], and then the place in the input file
 // of each fit that is left.
 const planHeader = 4
 
@@ -93,7 +95,10 @@ func (j *Job) refusal(places []place, verdicts []verdict) error {
 	var outdated []Result
 	for i, v := range verdicts {
 		if v.outdated != nil && !j.options.Overwrite {
-			difference := strings.TrimPrefix(reason(v.outdated), mcmc.ErrMismatch.Error()+": ")
+			difference := failure.Message(v.outdated, nil)
+			if mismatch, ok := errors.AsType[*mcmc.MismatchError](v.outdated); ok {
+				difference = strings.Join(mismatch.Differences, "; ")
+			}
 			outdated = append(outdated, Result{Key: places[i].Key, Err: &wordedError{difference, []error{v.outdated}}})
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -49,7 +49,7 @@ func lengthOf(o mcmc.Options) length { return length{o.Draws, o.MaxDraws, o.Targ
 
 // causes are the errors that can still be told apart once they have been stored.
 var causes = map[string]error{
-	"unreliable": mcmc.ErrUnreliable, "low_ess": mcmc.ErrLowESS, "improper": mcmc.ErrImproper,
+	"unreliable": mcmc.ErrUnreliable, "low_ess": mcmc.ErrLowESS, "improper": mcmc.ErrImproper, "max_draws": failure.RaiseMaxDraws,
 	"missing": table.ErrMissing, "not_number": table.ErrNotNumber, "decimal_mark": table.ErrDecimalMark, "no_column": table.ErrNoColumn,
 }
 
@@ -57,16 +57,12 @@ func (r *record) setError(err error) {
 	if err == nil {
 		return
 	}
-	r.Error = reason(err)
+	r.Error = failure.Message(err, nil)
 	for _, name := range slices.Sorted(maps.Keys(causes)) {
 		if errors.Is(err, causes[name]) {
 			r.Causes = append(r.Causes, name)
 		}
 	}
-}
-
-func reason(err error) string {
-	return strings.TrimPrefix(strings.TrimPrefix(err.Error(), "mcmc: "), "store: ")
 }
 
 func (r *record) ending() string {

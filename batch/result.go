@@ -13,6 +13,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 var (
@@ -143,9 +144,4 @@ type wordedError struct {
 func (e *wordedError) Error() string   { return e.message }
 func (e *wordedError) Unwrap() []error { return e.causes }
 
-func prefixed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("batch: %w", err)
-}
+func prefixed(err error) error { return failure.In("batch", err) }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
+	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -98,9 +98,13 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 		return -1, err
 	}
 	earlier, err := mcmc.IdentityOf(s)
-	about, unread := regression.Of(s)
-	if err = cmp.Or(err, unread); err == nil {
-		err = f.continues(earlier, cmp.Or(about, new(regression.About)).RowsSum)
+	about, unread := formula.FitOf(s)
+	if errors.Is(unread, formula.ErrNoFormula) {
+		about, unread = new(formula.Fit), nil
+	}
+	err = cmp.Or(err, unread)
+	if err == nil {
+		err = f.continues(earlier, about.SumRows())
 	}
 	if err == nil { // Damage that showed only later would stop the whole batch, at every rerun.
 		err = s.Verify()
@@ -110,7 +114,7 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 
 func (f *fit) continues(earlier mcmc.Identity, rowsSum string) error {
 	err := f.identity.Continues(earlier)
-	if err == nil && f.about != nil && f.about.RowsSum != rowsSum {
+	if err == nil && f.about != nil && f.about.SumRows() != rowsSum {
 		return errors.New("its rows have changed")
 	}
 	return err

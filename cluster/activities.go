@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -29,7 +30,7 @@ var final = map[string]error{"Mismatch": mcmc.ErrMismatch, "TakenOver": store.Er
 func withoutRetry(err error) error {
 	for kind, cause := range final {
 		if errors.Is(err, cause) {
-			return temporal.NewNonRetryableApplicationError(err.Error(), kind, nil)
+			return temporal.NewNonRetryableApplicationError(failure.Message(err, nil), kind, nil)
 		}
 	}
 	return err

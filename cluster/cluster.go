@@ -3,8 +3,6 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -14,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 // A Cluster is the workers of one Temporal namespace.
@@ -31,12 +30,12 @@ type Cluster struct {
 func Dial(ctx context.Context) (*Cluster, error) {
 	options, err := envconfig.LoadDefaultClientOptions()
 	if err != nil {
-		return nil, fmt.Errorf("cluster: Temporal's settings: %w", err)
+		return nil, failure.Errorf("cluster", "Temporal's settings: %w", err)
 	}
 	options.Logger = log.NewStructuredLogger(slog.Default())
 	c, err := client.DialContext(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("cluster: cannot reach Temporal at %s; start it, or set TEMPORAL_ADDRESS: %w",
+		return nil, failure.Errorf("cluster", "cannot reach Temporal at %s; start it, or set TEMPORAL_ADDRESS: %w",
 			cmp.Or(options.HostPort, client.DefaultHostPort), err)
 	}
 	return &Cluster{Client: c}, nil
@@ -66,11 +65,6 @@ func Formula(text string, options formula.Options) Model {
 	return Model{formulaQueue, batch.Formula(text, options)}
 }
 
-var errNoName = errors.New("cluster: the model has no name")
+var errNoName = failure.Errorf("cluster", "the model has no name")
 
-func prefixed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cluster: %w", err)
-}
+func prefixed(err error) error { return failure.In("cluster", err) }

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 var (
@@ -55,13 +56,13 @@ func (c *Cluster) start(ctx context.Context, m Model, sets iter.Seq2[string, bat
 	case m.queue == "":
 		return errNoName
 	case options.Sampler.Chains > mostPending:
-		return fmt.Errorf("cluster: Chains is %d; the limit is %d", options.Sampler.Chains, mostPending)
+		return failure.Errorf("cluster", "Chains is %d; the limit is %d", options.Sampler.Chains, mostPending)
 	case c.HeartbeatTimeout < 0:
-		return fmt.Errorf("cluster: HeartbeatTimeout is %v; give a positive time, or 0 for the default", c.HeartbeatTimeout)
+		return failure.Errorf("cluster", "HeartbeatTimeout is %v; give a positive time, or 0 for the default", c.HeartbeatTimeout)
 	}
 	earlier, err := c.find(ctx, dir)
 	if err == nil && earlier.running() {
-		return fmt.Errorf("cluster: %w in %s; wait for it, or cancel it", ErrRunning, dir)
+		return failure.Errorf("cluster", "%w in %s; wait for it, or cancel it", ErrRunning, dir)
 	} else if err != nil && !errors.Is(err, ErrNoBatch) {
 		return err
 	}
@@ -152,18 +153,18 @@ func (c *Cluster) watch(ctx context.Context, dir string, progress func(batch.Pro
 
 // explain puts the end of a workflow in the batch's own terms. A batch that was refused has no results.
 func explain(ended error) (refused bool, _ error) {
-	failure, failed := errors.AsType[*temporal.ApplicationError](ended)
+	remote, failed := errors.AsType[*temporal.ApplicationError](ended)
 	switch {
 	case ended == nil:
 		return false, nil
 	case temporal.IsCanceledError(ended), temporal.IsTerminatedError(ended):
-		return false, fmt.Errorf("cluster: the batch was cancelled%.0w", context.Canceled)
-	case failed && final[failure.Type()] != nil:
-		return true, fmt.Errorf("%s%.0w", failure.Message(), final[failure.Type()])
+		return false, failure.Errorf("cluster", "the batch was cancelled%.0w", context.Canceled)
+	case failed && final[remote.Type()] != nil:
+		return true, failure.Errorf("batch", "%s%.0w", remote.Message(), final[remote.Type()])
 	case failed:
-		return false, fmt.Errorf("cluster: %w: %s", ErrWorkers, failure.Message())
+		return false, failure.Errorf("cluster", "%w: %s", ErrWorkers, remote.Message())
 	}
-	return false, fmt.Errorf("cluster: %w: %w", ErrWorkers, ended)
+	return false, failure.Errorf("cluster", "%w: %w", ErrWorkers, ended)
 }
 
 // cancelTime is how long workers get to checkpoint their chains.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -14,6 +13,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 // ErrNoBatch marks a folder of which Temporal has no batch, or no longer has one.
@@ -50,7 +50,7 @@ func (s Status) String() string {
 func (s Status) trouble() string {
 	switch {
 	case s.Stopped != nil:
-		return strings.TrimPrefix(s.Stopped.Error(), "cluster: ")
+		return failure.Message(s.Stopped, nil)
 	case s.Running && s.Workers == 0:
 		return "waiting for a worker that serves its model"
 	case s.Retrying != "":
@@ -100,7 +100,7 @@ func (c *Cluster) find(ctx context.Context, dir string) (e execution, err error)
 	}
 	e.id = "kurumi " + dir
 	if e.description, err = c.Client.DescribeWorkflow(ctx, e.id, ""); isNotFound(err) {
-		return e, fmt.Errorf("cluster: %w in %s", ErrNoBatch, dir)
+		return e, failure.Errorf("cluster", "%w in %s", ErrNoBatch, dir)
 	} else if err != nil {
 		return e, prefixed(err)
 	}

@@ -1,10 +1,10 @@
 package diagnostics
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -57,7 +57,7 @@ func MCSESD(chains [][]float64) (float64, error) {
 // given share of the draws, such as 0.94.
 func HDI(draws []float64, mass float64) (low, high float64, err error) {
 	if err = checkDraws(draws); !(mass > 0 && mass < 1) {
-		err = fmt.Errorf("diagnostics: an HDI of mass %v; want a mass between 0 and 1, such as 0.94", mass)
+		err = failure.Errorf("diagnostics", "an HDI of mass %v; want a mass between 0 and 1, such as 0.94", mass)
 	}
 	if err != nil {
 		return math.NaN(), math.NaN(), err

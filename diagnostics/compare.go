@@ -2,12 +2,12 @@ package diagnostics
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -36,7 +36,7 @@ type Compared struct {
 // and for the same responses, in the same order and on the same scale.
 func Compare(models map[string]ELPD) (Comparison, error) {
 	if len(models) < 2 {
-		return Comparison{}, errors.New("diagnostics: a comparison needs at least two models")
+		return Comparison{}, failure.Errorf("diagnostics", "a comparison needs at least two models")
 	}
 	var c Comparison
 	for _, name := range slices.Sorted(maps.Keys(models)) {
@@ -48,7 +48,7 @@ func Compare(models map[string]ELPD) (Comparison, error) {
 	for k := range c.Models {
 		m := &c.Models[k]
 		if err := m.comparableWith(best); err != nil {
-			return Comparison{}, fmt.Errorf("diagnostics: %w", err)
+			return Comparison{}, failure.In("diagnostics", err)
 		}
 		vec.Sub(gaps, best.Points, m.Points)
 		m.Difference, m.DifferenceSE = sumWithError(gaps)

@@ -2,11 +2,11 @@ package diagnostics
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 )
 
@@ -15,7 +15,7 @@ import (
 // that a spreadsheet would run as a formula gets a leading apostrophe.
 func (s Summary) WriteCSV(to io.Writer) error {
 	if to == nil {
-		return errors.New("diagnostics: the writer is nil")
+		return failure.Errorf("diagnostics", "the writer is nil")
 	}
 	w := bufio.NewWriter(to) // It keeps its first error for Flush.
 	fmt.Fprintf(w, "name,role,%s,undefined\n", strings.Join(headings[:], ","))

@@ -3,13 +3,12 @@ package diagnostics
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"runtime"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -59,7 +58,7 @@ func LOO(ctx context.Context, posterior trace.Draws, points Pointwise) (ELPD, er
 		return ELPD{}, err
 	}
 	if !draws.IsNil(posterior) && posterior.Len() != points.Len() {
-		return ELPD{}, fmt.Errorf("diagnostics: the posterior has %d draws, but the log likelihood has %d", posterior.Len(), points.Len())
+		return ELPD{}, failure.Errorf("diagnostics", "the posterior has %d draws, but the log likelihood has %d", posterior.Len(), points.Len())
 	}
 	efficiency, err := relativeEfficiency(draws.OrEmpty(posterior))
 	if err != nil {
@@ -127,14 +126,14 @@ func sumWithError(terms []float64) (sum, se float64) {
 
 func checkPointwise(ctx context.Context, points Pointwise) (index columnIndex, err error) {
 	if ctx == nil || points == nil {
-		return index, errors.New("diagnostics: the context or the log likelihood is nil")
+		return index, failure.Errorf("diagnostics", "the context or the log likelihood is nil")
 	}
 	index = newColumnIndex(points.Variables())
 	switch {
 	case index.width() == 0:
-		err = errors.New("diagnostics: the log likelihood has no points")
+		err = failure.Errorf("diagnostics", "the log likelihood has no points")
 	case points.Len() < fewestDraws:
-		err = fmt.Errorf("diagnostics: %w: the log likelihood has %d, and needs %d", ErrTooFewDraws, points.Len(), fewestDraws)
+		err = failure.Errorf("diagnostics", "%w: the log likelihood has %d, and needs %d", ErrTooFewDraws, points.Len(), fewestDraws)
 	}
 	return index, err
 }
@@ -194,7 +193,7 @@ func visitBlock(points Pointwise, index columnIndex, block [][]float64, first in
 	}
 	for j, draws := range block {
 		if !vec.AllFinite(draws) {
-			return fmt.Errorf("diagnostics: the log likelihood of %s: %w", printable(index.name(first+j)), ErrNonFinite)
+			return failure.Errorf("diagnostics", "the log likelihood of %s: %w", printable(index.name(first+j)), ErrNonFinite)
 		}
 		visit(first+j, draws)
 	}

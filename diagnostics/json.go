@@ -2,9 +2,9 @@ package diagnostics
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/nullable"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -22,7 +22,7 @@ func (r *role) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("diagnostics: there is no role %q", text)
+	return failure.Errorf("diagnostics", "there is no role %q", text)
 }
 
 func reason(err error) string {

@@ -1,12 +1,11 @@
 package diagnostics
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -21,11 +20,11 @@ const (
 // checkReadable refuses draws that are nil, or too many to analyse.
 func checkReadable(from trace.Draws) error {
 	if draws.IsNil(from) {
-		return errors.New("diagnostics: the draws are nil")
+		return failure.Errorf("diagnostics", "the draws are nil")
 	}
 	width := newColumnIndex(from.Variables()).width()
 	if err := memory.Check(analyserBytes * (float64(from.Len()) + float64(width))); err != nil {
-		return fmt.Errorf("diagnostics: cannot judge %d draws of %d elements: %w", from.Len(), width, err)
+		return failure.Errorf("diagnostics", "cannot judge %d draws of %d elements: %w", from.Len(), width, err)
 	}
 	return nil
 }

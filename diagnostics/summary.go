@@ -1,12 +1,12 @@
 package diagnostics
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -100,7 +100,7 @@ func (s Summary) Row(name string) (Row, error) {
 		column = slices.IndexFunc(s.Rows, func(r Row) bool { return r.Name == name })
 	}
 	if column < 0 {
-		return Row{}, fmt.Errorf("diagnostics: the row %q was removed from the summary", name)
+		return Row{}, failure.Errorf("diagnostics", "the row %q was removed from the summary", name)
 	}
 	return s.Rows[column], nil
 }

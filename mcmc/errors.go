@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 )
 
@@ -28,18 +32,40 @@ var (
 	errExited      = errors.New("a function ended its goroutine")
 )
 
+// An OptionError says that a field of [Options] is out of its range.
+type OptionError struct {
+	Option string
+	Value  any
+	// Rule says what would be right.
+	Rule string
+}
+
+func (e *OptionError) Error() string { return fmt.Sprintf("%s is %v; %s", e.Option, e.Value, e.Rule) }
+
+// A MismatchError says how a run differs from a stored one. It matches [ErrMismatch].
+type MismatchError struct{ Differences []string }
+
+func (e *MismatchError) Error() string {
+	return ErrMismatch.Error() + ": " + strings.Join(e.Differences, "; ")
+}
+
+func (e *MismatchError) Unwrap() error { return ErrMismatch }
+
+// A startError says that a chain found nowhere to start, with these values given.
+type startError struct {
+	error
+	given map[string][]float64
+}
+
+func (e *startError) Unwrap() error { return e.error }
+
 // A PanicError holds a panic in a user's function or callback, in the fields Value
 // and Stack. It unwraps to the value if that is an error. Packages optimize, predict
 // and calibrate return it too.
 type PanicError = panics.Error
 
 // prefixed marks an error as this package's.
-func prefixed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("mcmc: %w", err)
-}
+func prefixed(err error) error { return failure.In("mcmc", err) }
 
 func stopped(ctx context.Context, draws int) error {
 	err := ctx.Err()
@@ -49,27 +75,35 @@ func stopped(ctx context.Context, draws int) error {
 	return fmt.Errorf("stopped after %d draws: %w", draws, err)
 }
 
-// fraction matches a number that cannot be a row, an index or part of a name.
-var fraction = regexp.MustCompile(`-?\b\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)\b`)
+// alike reports whether two chains failed in the same way. Chains that were given the same
+// values and found no start did, though each shows a random point of its own.
+func alike(a, b error) bool {
+	first, aIsStart := errors.AsType[*startError](a)
+	second, bIsStart := errors.AsType[*startError](b)
+	if aIsStart && bIsStart {
+		return maps.EqualFunc(first.given, second.given, floats.Same)
+	}
+	return a.Error() == b.Error()
+}
 
-// gist is a message without the values that differ from one random point to the next.
-func gist(err error) string { return fraction.ReplaceAllString(err.Error(), "#") }
-
-// joinFailures makes one error of the chains', giving the first of each gist.
+// joinFailures makes one error of the chains', giving the first of those that are alike.
 func joinFailures(failures []error) error {
 	var distinct []error
-	chains := map[string][]string{}
+	var chains [][]string
 	for chain, err := range failures {
 		if err == nil {
 			continue
 		}
-		if chains[gist(err)] == nil {
+		i := slices.IndexFunc(distinct, func(earlier error) bool { return alike(earlier, err) })
+		if i < 0 {
+			i = len(distinct)
 			distinct = append(distinct, err)
+			chains = append(chains, nil)
 		}
-		chains[gist(err)] = append(chains[gist(err)], strconv.Itoa(chain))
+		chains[i] = append(chains[i], strconv.Itoa(chain))
 	}
 	for i, err := range distinct {
-		switch who := chains[gist(err)]; len(who) {
+		switch who := chains[i]; len(who) {
 		case len(failures):
 		case 1:
 			distinct[i] = fmt.Errorf("chain %s: %w", who[0], err)

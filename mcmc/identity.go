@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -172,7 +172,7 @@ func (id identity) continues(then identity) error {
 		found = append(found[:shown], fmt.Sprintf("and %d more", len(found)-shown))
 	}
 	if len(found) > 0 {
-		return fmt.Errorf("%w: %s", ErrMismatch, strings.Join(found, "; "))
+		return &MismatchError{found}
 	}
 	return nil
 }
@@ -238,7 +238,7 @@ func (r *run) checkKernels(s *store.Store, chains []int) error {
 	for _, c := range chains {
 		if then := notes[c].Kernels; then != "" && then != kernels() && lengths[c] < r.ceiling && !r.options.Store.MixKernels {
 			return fmt.Errorf("%w: chain %d ran on the kernels %s, and these are %s; choose those with KURUMI_KERNELS, "+
-				"or set Store.MixKernels for draws that are as valid but not the same", ErrMismatch, c, then, kernels())
+				"or %w for draws that are as valid but not the same", ErrMismatch, c, then, kernels(), failure.MixKernels)
 		}
 	}
 	return nil

@@ -145,7 +145,7 @@ func (o Options) resolve() (Options, error) {
 		{"Thin", int64(o.Thin)}, {"TimeBudget", int64(o.TimeBudget)}, {"CheckpointEvery", int64(o.Store.CheckpointEvery)},
 	} {
 		if count.value < 0 {
-			return o, fmt.Errorf("%s is %d; give a positive number, or 0 for the default", count.name, count.value)
+			return o, &OptionError{count.name, count.value, "give a positive number, or 0 for the default"}
 		}
 	}
 	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
@@ -159,11 +159,11 @@ func (o Options) resolve() (Options, error) {
 	var err error
 	switch {
 	case !(o.TargetAccept >= 0 && o.TargetAccept < 1):
-		err = fmt.Errorf("TargetAccept is %v; it must lie between 0 and 1", o.TargetAccept)
+		err = &OptionError{"TargetAccept", o.TargetAccept, "it must lie between 0 and 1"}
 	case !(o.TargetESS >= 0) || math.IsInf(o.TargetESS, 0):
-		err = fmt.Errorf("TargetESS is %v; give a positive number, or 0 for none", o.TargetESS)
+		err = &OptionError{"TargetESS", o.TargetESS, "give a positive number, or 0 for none"}
 	case !(o.StepSize >= 0) || math.IsInf(o.StepSize, 0):
-		err = fmt.Errorf("StepSize is %v; give a positive number, or 0 to have it tuned", o.StepSize)
+		err = &OptionError{"StepSize", o.StepSize, "give a positive number, or 0 to have it tuned"}
 	case len(o.InverseMetric) > 0 && o.Metric != AutoMetric:
 		err = fmt.Errorf("an InverseMetric leaves no %v metric to fit; give one or the other", o.Metric)
 	case o.Sampler == TextbookNUTS && o.Metric == LowRank:
@@ -173,7 +173,7 @@ func (o Options) resolve() (Options, error) {
 	case o.MaxDraws > 0 && o.MaxDraws < o.Draws:
 		err = fmt.Errorf("MaxDraws is %d, which is under the %d of Draws", o.MaxDraws, o.Draws)
 	case o.MaxDepth > nuts.MaxDepth:
-		err = fmt.Errorf("MaxDepth is %d; the limit is %d", o.MaxDepth, nuts.MaxDepth)
+		err = &OptionError{"MaxDepth", o.MaxDepth, fmt.Sprint("the limit is ", nuts.MaxDepth)}
 	case o.Sampler < AutoSampler || o.Sampler > TextbookNUTS:
 		err = fmt.Errorf("there is no Sampler %d; use AutoSampler, NUTS, HMC or TextbookNUTS", o.Sampler)
 	case o.Metric < AutoMetric || o.Metric > Dense:

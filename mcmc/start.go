@@ -43,7 +43,7 @@ func (c *chain) start() (err error) {
 	random := stream.New(r.options.Seed, -1-index).Rand // The chains themselves have the streams from 0 up.
 	positions, err := c.startingPositions(random)
 	if err != nil {
-		return err
+		return &startError{err, r.options.start(c.index)}
 	}
 	c.sampler, err = r.method.start(c.evaluator, positions, index)
 	return err

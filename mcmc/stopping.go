@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -16,7 +17,7 @@ type schedule struct {
 	wanted  int // what makes the trace complete
 	ceiling int
 	// beyondCeiling is the way to get more draws than the ceiling allows.
-	beyondCeiling string
+	beyondCeiling failure.Advice
 	deadline      time.Time // of the time budget
 
 	finished  bool
@@ -31,7 +32,7 @@ const (
 )
 
 func newSchedule(o *Options) schedule {
-	s := schedule{goal: o.Draws, wanted: o.Draws, ceiling: cmp.Or(o.MaxDraws, o.Draws), beyondCeiling: "raise MaxDraws"}
+	s := schedule{goal: o.Draws, wanted: o.Draws, ceiling: cmp.Or(o.MaxDraws, o.Draws), beyondCeiling: failure.RaiseMaxDraws}
 	if o.TargetESS == 0 {
 		s.goal = s.ceiling
 	} else if o.MaxDraws == 0 {
@@ -91,7 +92,7 @@ func (r *run) nextGoal() (int, error) {
 	switch target := r.options.TargetESS; {
 	case ess >= target:
 	case r.goal >= r.ceiling:
-		r.shortfall = fmt.Errorf("%w: it is %.0f for %s after %d draws a chain, and the target is %v; %s",
+		r.shortfall = fmt.Errorf("%w: it is %.0f for %s after %d draws a chain, and the target is %v; %w",
 			ErrLowESS, ess, name, r.goal, target, r.beyondCeiling)
 	default:
 		const margin = 1.1 // for the noise in the estimate

@@ -6,14 +6,13 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"html/template"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/plot"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -63,15 +62,15 @@ func Save(path string, draws trace.Draws, options Options) error {
 // Draws that are unfit for use are no error: the report says what is wrong with them.
 func Write(w io.Writer, draws trace.Draws, options Options) error {
 	if w == nil {
-		return errors.New("report: the writer is nil")
+		return failure.Errorf("report", "the writer is nil")
 	}
 	p, err := newPage(draws, options)
 	if err != nil {
-		return fmt.Errorf("report: %w", err)
+		return failure.In("report", err)
 	}
 	layout, err := template.New("page").Parse(pageText)
 	if err != nil {
-		return fmt.Errorf("report: %w", err)
+		return failure.In("report", err)
 	}
 	return layout.Execute(w, p)
 }

@@ -82,7 +82,7 @@ func openComparable(paths []string) (fits []fit, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.regression, err = f.about.Rebuild(f.store); err != nil {
+		if f.regression, err = f.about.Regression(); err != nil {
 			return nil, err
 		}
 		observed, _, err := f.regression.Model.Inputs()

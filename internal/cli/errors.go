@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/spelling"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -61,14 +61,11 @@ var remedies = []struct {
 	{mcmc.ErrMismatch, "overwrite", "to fit them again, add --overwrite"},
 }
 
-// packageName starts the errors of Go packages, and means nothing to the command's users.
-var packageName = regexp.MustCompile(`^(mcmc|store|stancsv|predict|diagnostics|report|batch|cluster): `)
-
-// inFlags rewords the advice that package mcmc gives to Go programs. MaxDraws has no flag, but follows Draws.
-var inFlags = strings.NewReplacer("raise MaxDraws", "raise --draws", "set Store.MixKernels", "resume with --mix-kernels")
+// inFlags rewords the advice that is given to Go programs. MaxDraws has no flag, but follows Draws.
+var inFlags = map[failure.Advice]string{failure.RaiseMaxDraws: "raise --draws", failure.MixKernels: "resume with --mix-kernels"}
 
 func complain(cmd *cobra.Command, err error) {
-	message := inFlags.Replace(strings.TrimSpace(packageName.ReplaceAllString(err.Error(), "")))
+	message := strings.TrimSpace(failure.Message(err, inFlags))
 	separator := "; "
 	if strings.Contains(message, "\n") {
 		separator = "\nHint: "

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -108,7 +109,7 @@ func exportStan(cmd *cobra.Command, f fit, out destination) error {
 	}
 	paths, err := stancsv.WriteFiles(strings.TrimSuffix(out.path, ".csv"), f.draws)
 	if errors.Is(err, os.ErrExist) {
-		return fmt.Errorf("%s; chain files are never replaced, so remove them or choose another --out", err.Error())
+		return fmt.Errorf("%s; chain files are never replaced, so remove them or choose another --out", failure.Message(err, nil))
 	}
 	if err == nil {
 		cmd.PrintErrln("Wrote", strings.Join(paths, ", "))

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
@@ -92,25 +91,20 @@ func addRunFlags(cmd *cobra.Command, o *mcmc.Options) {
 	f.IntVar(&o.Workers, "workers", 0, "`number` of cores to use; never changes the draws (default: all)")
 }
 
-// checkSampler names the flag whose value package mcmc would refuse.
+// samplerFlags names the flag for each option that package mcmc may refuse.
+var samplerFlags = map[string]string{
+	"Warmup": "warmup", "TargetAccept": "target-accept", "MaxDepth": "max-depth",
+	"TargetESS": "target-ess", "TimeBudget": "time-budget", "Workers": "workers",
+}
+
 func checkSampler(cmd *cobra.Command, o mcmc.Options) error {
-	for _, c := range []struct {
-		flag  string
-		alone mcmc.Options
-	}{
-		{"warmup", mcmc.Options{Warmup: o.Warmup}},
-		{"target-accept", mcmc.Options{TargetAccept: o.TargetAccept}},
-		{"max-depth", mcmc.Options{MaxDepth: o.MaxDepth}},
-		{"target-ess", mcmc.Options{TargetESS: o.TargetESS}},
-		{"time-budget", mcmc.Options{TimeBudget: o.TimeBudget}},
-		{"workers", mcmc.Options{Workers: o.Workers}},
-	} {
-		if _, err := c.alone.Resolved(); err != nil {
-			_, rule, _ := strings.Cut(err.Error(), "; ")
-			return fmt.Errorf("--%s is %s; %s", c.flag, cmd.Flag(c.flag).Value, rule)
+	_, err := o.Resolved()
+	if bad, ok := errors.AsType[*mcmc.OptionError](err); ok {
+		if flag := cmd.Flag(samplerFlags[bad.Option]); flag != nil {
+			return fmt.Errorf("--%s is %s; %s", flag.Name, flag.Value, bad.Rule)
 		}
 	}
-	return nil
+	return err
 }
 
 func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
@@ -138,7 +132,7 @@ func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 	if err != nil {
 		return err
 	}
-	job := sampling{cmd: cmd, regression: r, about: regression.Describe(r, sourceName(path)), options: flags.sampler, result: flags.result}
+	job := sampling{cmd: cmd, regression: r, about: r.Describe(sourceName(path)), options: flags.sampler, result: flags.result}
 	if flags.out.path != "" {
 		return job.into(flags.out)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/predict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -68,11 +67,8 @@ func (flags predictFlags) run(cmd *cobra.Command, fitPath, tablePath string) err
 	if err != nil {
 		return err
 	}
-	if r.Dropped > 0 {
-		cmd.PrintErrln(regression.DescribeDropped(r))
-	}
-	for _, warning := range r.Warnings {
-		cmd.PrintErrln(printable(warning))
+	for _, finding := range r.Describe(tablePath).Findings {
+		cmd.PrintErrln(printable(finding.Message))
 	}
 	joined, err := predict.NewFitWithoutData(r.Model, f.store)
 	if err != nil {

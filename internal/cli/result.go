@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/nullable"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 )
 
 // resultFlags say how to print a summary.
@@ -21,7 +21,7 @@ func (r *resultFlags) addTo(cmd *cobra.Command) {
 }
 
 // print writes the model and its summary. JSON has standard output to itself.
-func (r resultFlags) print(cmd *cobra.Command, about *regression.About, summary diagnostics.Summary) error {
+func (r resultFlags) print(cmd *cobra.Command, about *formula.Fit, summary diagnostics.Summary) error {
 	return buffered(cmd.OutOrStdout(), func(w io.Writer) error {
 		if r.json {
 			cmd.PrintErr(describe(about))
@@ -69,7 +69,7 @@ func resultOf(summary diagnostics.Summary) resultJSON {
 	return result
 }
 
-func writeResult(w io.Writer, about *regression.About, summary diagnostics.Summary) error {
+func writeResult(w io.Writer, about *formula.Fit, summary diagnostics.Summary) error {
 	result := resultOf(summary)
 	if about != nil {
 		result.Findings, result.RowsUsed = append(result.Findings, about.Findings...), &about.RowsUsed
@@ -79,7 +79,7 @@ func writeResult(w io.Writer, about *regression.About, summary diagnostics.Summa
 
 // describe returns whole lines on the data, the model and its priors. There are
 // none for draws that another program made.
-func describe(a *regression.About) string {
+func describe(a *formula.Fit) string {
 	if a == nil {
 		return ""
 	}

@@ -36,7 +36,7 @@ The draws are those of a run that was never stopped.`,
 			}
 			options.Draws, options.TargetESS = cmp.Or(asked.Draws, options.Draws), cmp.Or(asked.TargetESS, options.TargetESS)
 			options.TimeBudget, options.Workers, options.Store = asked.TimeBudget, asked.Workers, asked.Store
-			r, err := f.about.Rebuild(f.store)
+			r, err := f.about.Regression()
 			if err != nil {
 				return err
 			}

@@ -18,7 +18,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/draws"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -36,7 +35,7 @@ var (
 type sampling struct {
 	cmd        *cobra.Command
 	regression *formula.Regression
-	about      *regression.About
+	about      *formula.Fit
 	options    mcmc.Options
 	result     resultFlags
 }
@@ -59,7 +58,7 @@ func (s sampling) into(out destination) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.about.SaveRows(stored, s.regression.Table); err != nil {
+	if err := s.about.SaveRows(stored); err != nil {
 		return err
 	}
 	return s.resume(stored)
@@ -93,7 +92,7 @@ func (s sampling) unsaved() (err error) {
 		return mcmc.SampleTo(ctx, s.regression.Model, path, options)
 	})
 	if errors.Is(err, errInterrupted) && stored != nil {
-		return cmp.Or(s.about.SaveRows(stored, s.regression.Table), interrupted(stored, true))
+		return cmp.Or(s.about.SaveRows(stored), interrupted(stored, true))
 	}
 	finish := s.conclude(stored, err)
 	_ = os.RemoveAll(filepath.Dir(path)) // before printing, since a closed pipe ends the process

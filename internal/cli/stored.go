@@ -8,7 +8,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -21,7 +20,7 @@ const drawsArguments = "a stored fit, or one CmdStan CSV file for each chain"
 type fit struct {
 	draws trace.Draws
 	store *store.Store // nil for the draws of another program
-	about *regression.About
+	about *formula.Fit
 	// regression is nil until it is needed.
 	regression *formula.Regression
 }
@@ -45,10 +44,11 @@ func openDraws(paths []string) (f fit, err error) {
 		return f, err
 	}
 	f.draws = f.store
-	if f.about, err = regression.Of(f.store); err != nil {
-		return f, fmt.Errorf("%s: %w", paths[0], err)
+	f.about, err = formula.FitOf(f.store)
+	if errors.Is(err, formula.ErrNoFormula) {
+		return f, nil
 	}
-	return f, nil
+	return f, err
 }
 
 // openRegression opens a store that the command made.

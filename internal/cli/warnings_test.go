@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kurumi-mcmc/kurumi/internal/regression"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 )
 
 func TestCompareNoticesUnlikeFits(t *testing.T) {
@@ -26,6 +26,6 @@ func TestGroupWarningsReachTheUser(t *testing.T) {
 	path := scratch(t, "fit.zarr")
 	table := "y,year,store\n1,2020,Kyoto\n3,2021,Kyoto\n2,2022,Kyoto\n7,2020,Nara\n5,2021,Nara\n9,2022,Nara\n"
 	o := piped(t, table, "fit", "-", "y ~ (year | store)", "--out", path, "--json", "--draws", "20", "--warmup", "50", "--max-depth", "3")
-	assert.Contains(t, decode[result](t, o.stdout).kinds(), regression.UncentredSlope)
+	assert.Contains(t, decode[result](t, o.stdout).kinds(), diagnostics.Kind("uncentred_slope"))
 	assert.Contains(t, piped(t, "year,store\n2020,kyoto\n", "predict", path, "-").stderr, `did you mean "Kyoto"?`)
 }

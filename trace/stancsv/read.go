@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -53,16 +54,16 @@ type importer struct {
 
 func read(names []string, open func(chain int) (io.ReadCloser, error)) (*trace.Trace, error) {
 	if len(names) == 0 {
-		return nil, errors.New("stancsv: no files were given")
+		return nil, failure.Errorf("stancsv", "no files were given")
 	}
 	im := &importer{names: names, limit: memory.Limit(), shortest: math.MaxInt}
 	for c, name := range names {
 		f, err := open(c)
 		if err != nil {
-			return nil, fmt.Errorf("stancsv: %w", err)
+			return nil, failure.In("stancsv", err)
 		}
 		if err := cmp.Or(im.readChain(newLines(f), c), f.Close()); err != nil {
-			return nil, fmt.Errorf("stancsv: %s: %w", name, err)
+			return nil, failure.Errorf("stancsv", "%s: %w", name, err)
 		}
 	}
 	if im.recorder.Want(im.shortest); im.incomplete {

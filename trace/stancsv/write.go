@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -34,7 +35,7 @@ func WriteFiles(prefix string, source trace.Source) ([]string, error) {
 			for _, made := range paths {
 				err = errors.Join(err, os.Remove(made))
 			}
-			return nil, fmt.Errorf("stancsv: %w", err)
+			return nil, failure.In("stancsv", err)
 		}
 	}
 	return paths, nil
@@ -48,7 +49,7 @@ func Write(w io.Writer, source trace.Source, chain int) error {
 		return err
 	}
 	if w == nil || chain < 0 || chain >= len(e.lengths) {
-		return fmt.Errorf("stancsv: writing needs a writer, and a chain from 0 to %d", len(e.lengths)-1)
+		return failure.Errorf("stancsv", "writing needs a writer, and a chain from 0 to %d", len(e.lengths)-1)
 	}
 	return e.write(w, chain)
 }
@@ -65,7 +66,7 @@ type export struct {
 
 func newExport(source trace.Source) (*export, error) {
 	if source == nil || len(source.Lengths()) == 0 {
-		return nil, errors.New("stancsv: the trace has no chains")
+		return nil, failure.Errorf("stancsv", "the trace has no chains")
 	}
 	e := &export{source: source, lengths: source.Lengths(), maxDepth: defaultMaxDepth}
 	e.columns, e.places = columnsOf(source.Variables())

@@ -1,11 +1,11 @@
 package store
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -42,10 +42,10 @@ func (g *Group) ReadColumns(dst [][]float64, first int) error {
 	}
 	width, n := totalSize(g.shown), g.Len()
 	if first < 0 || first > width-len(dst) {
-		return fmt.Errorf("store: no %d columns from column %d: a draw has %d", len(dst), first, width)
+		return failure.Errorf("store", "no %d columns from column %d: a draw has %d", len(dst), first, width)
 	}
 	if slices.ContainsFunc(dst, func(column []float64) bool { return len(column) != n }) {
-		return fmt.Errorf("store: each column needs room for %d draws", n)
+		return failure.Errorf("store", "each column needs room for %d draws", n)
 	}
 	for _, a := range g.shown {
 		if err := g.readElements(dst, a, first); err != nil {
@@ -114,7 +114,7 @@ func (g *Group) LogPrior(name string) ([][]float64, error) {
 	}
 	at := slices.IndexFunc(g.schema.priors, func(a *array) bool { return a.Name == name })
 	if at < 0 {
-		return nil, fmt.Errorf("store: no top-level prior %q", name)
+		return nil, failure.Errorf("store", "no top-level prior %q", name)
 	}
 	pooled, err := g.readColumn(g.schema.priors[at], 0)
 	if err != nil {

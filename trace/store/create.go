@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -28,7 +29,7 @@ type Options struct {
 	Overwrite bool
 }
 
-var errNoSource = errors.New("store: the trace is nil")
+var errNoSource = failure.Errorf("store", "the trace is nil")
 
 // Create makes a store with no draws yet, and any folders above it. The store
 // appears whole or not at all. If something other than an empty folder is in
@@ -48,7 +49,7 @@ func Save(path string, source trace.Source, options Options) error {
 
 func create(path string, layout trace.Layout, options Options, source trace.Source) (s *Store, err error) {
 	if path == "" {
-		return nil, errors.New("store: the path is empty")
+		return nil, failure.Errorf("store", "the path is empty")
 	}
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, prefixed(err)
@@ -72,7 +73,7 @@ func create(path string, layout trace.Layout, options Options, source trace.Sour
 	r := &root{path: path, header: header{Attributes: maps.Clone(options.Attributes), FoldCase: stage.FoldsCase()}}
 	g, err := r.build(stage, layout, options)
 	if err != nil {
-		return nil, fmt.Errorf("store: cannot create %s: %w", path, err)
+		return nil, failure.Errorf("store", "cannot create %s: %w", path, err)
 	}
 	if source != nil {
 		if err := g.fill(source); err != nil {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 var (
@@ -16,7 +17,7 @@ var (
 	// ErrRewound is returned for draws that their run has discarded since the store was opened.
 	ErrRewound = errors.New("the run has retuned and is sampling afresh; open the store again")
 
-	errNotOpen = errors.New("store: nothing is open; use Open or Create")
+	errNotOpen = failure.Errorf("store", "nothing is open; use Open or Create")
 )
 
 func damaged(path, format string, args ...any) error {
@@ -32,9 +33,4 @@ func needed(path string, err error) error {
 }
 
 // prefixed marks an error as this package's.
-func prefixed(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("store: %w", err)
-}
+func prefixed(err error) error { return failure.In("store", err) }

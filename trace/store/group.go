@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -155,7 +156,7 @@ func (g *Group) checkChain(chain int) error {
 		return errNotOpen
 	}
 	if chain < 0 || chain >= len(g.chains) {
-		return fmt.Errorf("store: no chain %d among %d, counted from 0", chain, len(g.chains))
+		return failure.Errorf("store", "no chain %d among %d, counted from 0", chain, len(g.chains))
 	}
 	return nil
 }

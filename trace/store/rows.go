@@ -1,9 +1,9 @@
 package store
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -92,7 +92,7 @@ func (g *Group) Load() (*trace.Trace, error) {
 	}
 	layout := layoutOf(g)
 	if err := fitsMemory("all of "+g.root.path, float64(layout.DrawBytes())*float64(g.Len())); err != nil {
-		return nil, fmt.Errorf("store: %w; select fewer variables", err)
+		return nil, failure.Errorf("store", "%w; select fewer variables", err)
 	}
 	recorder, err := trace.NewRecorder(layout)
 	if err != nil {

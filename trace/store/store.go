@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -153,7 +154,7 @@ func (s *Store) OpenGroup(name string) (*Group, error) {
 		return nil, prefixed(err)
 	}
 	if _, err := os.Stat(s.root.record(name)); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("store: %s has no group %q: %w", s.root.path, name, fs.ErrNotExist)
+		return nil, failure.Errorf("store", "%s has no group %q: %w", s.root.path, name, fs.ErrNotExist)
 	}
 	g, err := s.root.openGroup(name)
 	return g, prefixed(err)

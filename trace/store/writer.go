@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -68,7 +69,7 @@ type Writer struct {
 	err       error
 }
 
-var errClosed = errors.New("store: the writer is not open")
+var errClosed = failure.Errorf("store", "the writer is not open")
 
 // Writer takes over a chain at its last commit. From then on any earlier writer,
 // in any process, can change nothing and gets [ErrTakenOver].
@@ -135,7 +136,7 @@ func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 	}
 	s := w.group.schema
 	if width := totalSize(s.values); len(values) != width || len(logPriors) != len(s.priors) {
-		return fmt.Errorf("store: draw %d has %d values and %d log priors; want %d and %d",
+		return failure.Errorf("store", "draw %d has %d values and %d log priors; want %d and %d",
 			w.draws, len(values), len(logPriors), width, len(s.priors))
 	}
 	if w.done == nil && w.err != nil {

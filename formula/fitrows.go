@@ -1,4 +1,4 @@
-package regression
+package formula
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -41,9 +40,13 @@ func (saved savedColumn) values(c *table.Column) []float64 {
 	return numbers
 }
 
-// SaveRows adds the fitted rows to a store.
-func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
-	columns := a.Columns
+// SaveRows adds the fitted rows to a store, for [Fit.Regression].
+func (f *Fit) SaveRows(s *store.Store) error {
+	r, err := f.Regression()
+	if err != nil {
+		return err
+	}
+	rows, columns := r.Table, f.columns
 	layout := trace.Layout{Chains: 1, Draws: rows.Len()}
 	values := make([][]float64, len(columns))
 	for j, saved := range columns {
@@ -72,16 +75,23 @@ func (a *About) SaveRows(s *store.Store, rows *table.Table) error {
 	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len(), Final: true}), w.Close())
 }
 
-// Rebuild returns the model of a stored fit, on its own rows.
-func (a *About) Rebuild(s *store.Store) (*formula.Regression, error) {
+// Regression returns the model on the rows that were fitted. A stored fit builds it anew.
+func (f *Fit) Regression() (*Regression, error) {
+	if f == nil || f.Design.isEmpty() {
+		return nil, errNoFit
+	}
+	if f.regression != nil {
+		return f.regression, nil
+	}
+	s := f.store
 	group, err := s.OpenGroup(tableGroup)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && group.Len() != a.RowsUsed {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && group.Len() != f.RowsUsed {
 		return nil, fmt.Errorf("%s lacks the rows that it was fitted to; fit it again", s.Path())
 	} else if err != nil {
 		return nil, err
 	}
 	var columns []*table.Column
-	for j, saved := range a.Columns {
+	for j, saved := range f.columns {
 		values, err := group.Values(fmt.Sprint("column_", j))
 		if err != nil {
 			return nil, err
@@ -92,7 +102,7 @@ func (a *About) Rebuild(s *store.Store) (*formula.Regression, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.Design.Rebuild(rows, false)
+	return f.Design.Rebuild(rows, false)
 }
 
 func (saved savedColumn) restore(values []float64) *table.Column {

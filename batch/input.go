@@ -21,11 +21,11 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
-// A spool is one file with all of a job's data sets, so that memory holds only those
+// The input file has all of a job's data sets, so that memory holds only those
 // in use and any process can read them. Each has its length and checksum before it.
-const spoolHeader = 8 + 4
+const inputHeader = 8 + 4
 
-// place is where a data set lies in the spool.
+// place is where a data set lies in the input file.
 type place struct {
 	Key    string
 	Offset int64
@@ -111,8 +111,8 @@ func (p *packedData) unpack() (data Data, err error) {
 	return data, err
 }
 
-// writeSpool goes through the data sets once, and returns their places in that order.
-func writeSpool(ctx context.Context, path string, sets iter.Seq2[string, Data]) (places []place, err error) {
+// writeInput goes through the data sets once, and returns their places in that order.
+func writeInput(ctx context.Context, path string, sets iter.Seq2[string, Data]) (places []place, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, err
@@ -135,30 +135,30 @@ func writeSpool(ctx context.Context, path string, sets iter.Seq2[string, Data]) 
 			return nil, err
 		}
 		places = append(places, place{key, offset})
-		offset += spoolHeader + int64(len(body))
+		offset += inputHeader + int64(len(body))
 	}
 	return places, cmp.Or(w.Flush(), file.Sync())
 }
 
-func readSpool(path string, offset int64) (packed packedData, err error) {
+func readInput(path string, offset int64) (packed packedData, err error) {
 	file, size, err := durable.Open(path)
 	if err != nil {
 		return packed, err
 	}
 	defer file.Close()
 	damaged := fmt.Errorf("%w: %s, at byte %d", store.ErrCorrupt, path, offset)
-	var header [spoolHeader]byte
-	if offset+spoolHeader > size {
+	var header [inputHeader]byte
+	if offset+inputHeader > size {
 		return packed, damaged
 	} else if _, err := file.ReadAt(header[:], offset); err != nil {
 		return packed, err
 	}
 	length := binary.LittleEndian.Uint64(header[:])
-	if length > uint64(size-offset-spoolHeader) {
+	if length > uint64(size-offset-inputHeader) {
 		return packed, damaged
 	}
 	body := make([]byte, length)
-	if _, err := file.ReadAt(body, offset+spoolHeader); err != nil {
+	if _, err := file.ReadAt(body, offset+inputHeader); err != nil {
 		return packed, err
 	}
 	if crc32.ChecksumIEEE(body) != binary.LittleEndian.Uint32(header[8:]) {
