@@ -8,13 +8,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-const (
-	climbMemory = 6   // secant pairs kept
-	climbSteps  = 150 // at most, in one round
-	climbRounds = 10
-	climbLag    = 4    // a round ends when this many steps gained little
-	farthest    = 1e50 // no position or scale goes beyond this, so that its square is safe
-)
+// No position or scale goes beyond farthest, so that its square is safe.
+const farthest = 1e50
 
 // smallGain is a rise in log density that sampling makes easily by itself.
 // The initial optimisation stops there: the typical set lies about dim/2 below the

@@ -7,16 +7,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-const (
-	// A fit closer than this has nothing to gain from deflation.
-	deflationMisfit = 1e-3
-	// A direction is stiff if its gradients have stiffRatio times the variance that
-	// chance gives the largest of the others.
-	stiffRatio      = 4
-	mostStiff       = 24
-	deflationRounds = 3
-)
-
 // tryDeflated fits the metric again, with scales that owe nothing to a few stiff
 // directions, and keeps the closer fit.
 //
@@ -28,7 +18,7 @@ func (f *fitter) tryDeflated(result *fit, rank int) {
 	scale := slices.Clone(result.metric.Scale)
 	changed := false
 	for range deflationRounds {
-		factors := f.deflater.factors(&f.draws, &f.gradients, min(rank, mostStiff, f.draws.cols/2))
+		factors := f.deflater.factors(&f.draws, &f.gradients, min(rank, mostStiff, f.draws.cols/2), f.rules.StiffRatio)
 		if factors == nil {
 			break
 		}
@@ -54,8 +44,8 @@ type deflater struct {
 
 // factors returns how far each scale should change once the stiff directions are
 // regressed out of the draws x and the gradients g, or nil if there are none.
-func (d *deflater) factors(x, g *matrix, most int) []float64 {
-	if !d.findStiff(x, g, most) {
+func (d *deflater) factors(x, g *matrix, most int, stiffRatio float64) []float64 {
+	if !d.findStiff(x, g, most, stiffRatio) {
 		return nil
 	}
 	spread, pull := d.residualSquares(x), d.residualSquares(g)
@@ -70,7 +60,7 @@ func (d *deflater) factors(x, g *matrix, most int) []float64 {
 
 // findStiff sets scores to the leading principal components of draw plus gradient,
 // one row for each draw, down to the last that stands clear of the rest.
-func (d *deflater) findStiff(x, g *matrix, most int) bool {
+func (d *deflater) findStiff(x, g *matrix, most int, stiffRatio float64) bool {
 	s := &d.solver
 	s.values = slices.Grow(s.values[:0], most)[:most]
 	s.findSubspace(x, g, most)

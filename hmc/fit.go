@@ -7,15 +7,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-const (
-	// spareDraws beyond the dimension are needed to tell how good a dense fit is.
-	spareDraws = 5
-	// Noise in the log eigenvalues below this is not worth finding them to remove.
-	slightNoise = 0.15
-	// heldOutNoise is the factor by which a few draws may misjudge a variance.
-	heldOutNoise = 1.5
-)
-
 // A fit is a metric, and what the draws behind it say of the posterior.
 type fit struct {
 	metric Metric
@@ -37,9 +28,9 @@ type fit struct {
 // divergence of the whitened posterior from a standard normal (Seyboldt,
 // Carlson and Carpenter, arXiv:2603.18845). It holds only scratch space.
 type fitter struct {
-	kind              MetricKind
-	cost              float64 // of a gradient, in nanoseconds
-	deflate, validate bool
+	kind  MetricKind
+	cost  float64 // of a gradient, in nanoseconds
+	rules *rules
 
 	draws, gradients matrix // one column each, centred and scaled
 	moments          matrix
@@ -49,7 +40,7 @@ type fitter struct {
 
 // release frees the scratch space.
 func (f *fitter) release() {
-	*f = fitter{kind: f.kind, cost: f.cost, deflate: f.deflate, validate: f.validate}
+	*f = fitter{kind: f.kind, cost: f.cost, rules: f.rules}
 }
 
 // fit fits a metric, spending about budget nanoseconds at most on correlations.
@@ -82,7 +73,7 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	result.metric = Metric{Kind: Diagonal, Scale: scale}
 	rank := affordableRank(dim, h.len(), len(old.Columns), budget)
 	f.correlate(&result, rank)
-	if f.deflate && moved && !result.complete && result.misfit > deflationMisfit {
+	if moved && !result.complete && result.misfit > deflationMisfit {
 		f.tryDeflated(&result, rank)
 		scale = result.metric.Scale
 	}
@@ -156,7 +147,7 @@ func (f *fitter) correlate(result *fit, rank int) {
 	if f.kind == Dense {
 		rank = dim
 	}
-	if rank < dim && f.validate {
+	if rank < dim {
 		f.correlatePart(result, rank)
 		return
 	}
@@ -164,17 +155,17 @@ func (f *fitter) correlate(result *fit, rank int) {
 	if !ok {
 		return
 	}
-	result.complete = rank == dim
+	result.complete = true
 	result.misfit = max(0, 1-agreement/(total-removed))
 
 	// Noise spreads the log eigenvalues over about this much either way. With
 	// too few draws to measure it, only those outside [1/2, 2] are believed.
 	noise := math.Ln2
-	if spare := float64(n - dim); result.complete && spare > spareDraws {
+	if spare := float64(n - dim); spare > spareDraws {
 		noise = min(noise, 2*math.Sqrt(result.misfit*float64(dim)/spare))
 	}
 	wanted := f.kind == Dense || f.kind == AutoMetric && denseIsCheap(dim, f.cost)
-	if result.complete && wanted && (noise < slightNoise || n <= dim+spareDraws) {
+	if wanted && (noise < slightNoise || n <= dim+spareDraws) {
 		result.metric.Kind, result.metric.Columns = Dense, s.factor.columns()
 		return
 	}
@@ -206,7 +197,7 @@ func (f *fitter) correlatePart(result *fit, rank int) {
 		variances[j] = 1
 		if seen := math.Sqrt(spread / pull); seen > 0 {
 			// The nearest to the fitted value that is within the noise of what was seen, and no further from 1.
-			allowed := min(max(fitted, seen/heldOutNoise), seen*heldOutNoise)
+			allowed := min(max(fitted, seen/f.rules.HeldOutNoise), seen*f.rules.HeldOutNoise)
 			variances[j] = min(max(allowed, min(fitted, 1)), max(fitted, 1))
 		}
 		total -= (spread*(1-1/variances[j]) + pull*(1-variances[j])) / 2

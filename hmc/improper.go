@@ -24,9 +24,7 @@ func (e *ImproperError) Error() string {
 const (
 	hugeValue   = 1e10
 	maxSuspects = 4
-	// A chain with a shorter history may still be on its way in.
-	arrivingDraws = 20
-	probeFactor   = 1e15
+	probeFactor = 1e15
 )
 
 // checkProper looks far out along the coordinates that may be drifting away, and
@@ -36,7 +34,7 @@ func (s *System) checkProper(h *History) error {
 	fall := math.Log(probeFactor)
 	// While the chain arrives, an overshot scale can flatten everything else, so
 	// only a density that goes on rising counts.
-	if h.len() < arrivingDraws {
+	if h.len() < 2*shortestWindow {
 		return s.checkRays(h, -fall)
 	}
 	if err := s.checkRays(h, fall); err != nil {

@@ -140,7 +140,7 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 			density.LogDensityGradient(p.position, p.gradient)
 			history.add(&p, dim)
 		}
-		f := fitter{kind: max(truth.Kind, LowRank), cost: 100, deflate: true, validate: true}
+		f := fitter{kind: max(truth.Kind, LowRank), cost: 100, rules: &defaultRules}
 		if truth.Kind == Diagonal {
 			f.kind = Diagonal
 		}

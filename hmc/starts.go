@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -24,7 +26,7 @@ func optimiseStarts(w *warmup) {
 			continue
 		}
 		if k == len(w.config.OtherStarts)-1 && w.rules.HoldScales {
-			s.climbHolding(s.likelyScales(w.config.Scales))
+			s.climbHolding(w.likelyScales())
 		}
 		modes = append(modes, s.optimise())
 	}
@@ -43,15 +45,29 @@ func (s *System) optimise() mode {
 	return mode{slices.Clone(s.position()), s.points[0].logDensity, variances}
 }
 
-// likelyScales marks the given coordinates, and the steepest. Far from the data a
-// scale grows to explain them away, which can make a mode of its own. Holding it
-// sends the locations to the data instead.
-func (s *System) likelyScales(given []bool) []bool {
-	gradient := s.points[0].gradient[:s.dim]
-	steepest := max(slices.Max(gradient), -slices.Min(gradient))
-	held := make([]bool, s.dim)
-	for i, slope := range gradient {
-		held[i] = math.Abs(slope) == steepest || len(given) > 0 && given[i]
+// likelyScales guesses which coordinates are scales. Far from the data a scale grows to
+// explain them away, which can make a mode of its own; holding it sends the locations to
+// the data instead. A scale that is far too small is steep, so even chains take the steep
+// ones among the candidates, and the others one of the two steepest of all.
+func (w *warmup) likelyScales() []bool {
+	s := w.sampler
+	steepness, held := make([]float64, s.dim), make([]bool, s.dim)
+	vec.Abs(steepness, s.points[0].gradient[:s.dim])
+	if w.Index%2 != 0 || !slices.Contains(w.config.Scales, true) {
+		if w.Index/2%2 != 0 {
+			steepness[floats.MaxIdx(steepness)] = 0
+		}
+		held[floats.MaxIdx(steepness)] = true
+		return held
+	}
+	for i, candidate := range w.config.Scales {
+		if !candidate {
+			steepness[i] = 0
+		}
+	}
+	least := steepShare * slices.Max(steepness)
+	for i, slope := range steepness {
+		held[i] = slope > least
 	}
 	return held
 }
@@ -60,7 +76,7 @@ func (s *System) likelyScales(given []bool) []bool {
 // rest, even chains take the first along a fixed direction and odd ones the last. So if
 // two modes matter the chains disagree, which shows; all taking the highest would hide one.
 func (w *warmup) chooseMode(modes []mode) mode {
-	gap := w.rules.ModeGap + w.rules.ModeGapPerDim*float64(w.sampler.dim)
+	gap := w.rules.ModeGap + smallGain(w.sampler.dim)
 	likely := slices.DeleteFunc(slices.Clone(modes), func(m mode) bool {
 		return slices.ContainsFunc(modes, func(other mode) bool {
 			wider := max(0, vec.SumLog(m.variances)-vec.SumLog(other.variances)) / 2
@@ -88,11 +104,10 @@ func (m *mode) place(chain int) (place float64) {
 
 // valleyBetween reports whether the density dips on the line from one mode to another.
 func (s *System) valleyBetween(a, b *mode) bool {
-	const dip = 1
 	for _, share := range []float64{0.5, 0.25, 0.75} {
 		vec.Axpby(s.points[1].position[:s.dim], share, a.position, 1-share, b.position)
 		s.evaluate(s.points[1])
-		if !(s.points[1].logDensity > min(a.level, b.level)-dip) {
+		if !(s.points[1].logDensity > min(a.level, b.level)-valleyDepth) {
 			return true
 		}
 	}

@@ -6,10 +6,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-const (
-	maxHalvings = 200 // in the search for a first step size
-	errorMemory = 50  // the iterations over which energy errors are averaged
-)
+// maxHalvings bounds the search for a first step size.
+const maxHalvings = 200
 
 // StepAdaptation is the state of the search for a step size.
 type StepAdaptation struct {
@@ -32,7 +30,7 @@ func (stepSettling) begin(w *warmup) int {
 	case w.sampler.tuning.TurnSteps > 0:
 		return 0
 	}
-	return max(w.rules.ShortestFrozen, int(w.rules.FrozenShare*float64(w.elapsed())))
+	return max(shortestFrozen, int(frozenShare*float64(w.elapsed())))
 }
 
 func (stepSettling) iterate(w *warmup) Info {

@@ -8,21 +8,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// Distances along a line are in standard deviations of the core, given the other coordinates.
-const (
-	// A line is read at tailStart·tailRatio^k, out to tailEnd.
-	tailStart, tailRatio, tailEnd = 8, 3, 1e9
-	// Once the log density has fallen by tailFloor, a level shelf would have to be
-	// a million wide to matter.
-	tailFloor = 20
-	// A tail matters if it adds tailVariance to the core's, counting no distance as
-	// over tailFar. So it must hold a mass of 1 in 2,000 however far out it is.
-	tailVariance, tailFar = 0.5, 30
-	mostTails, mostLines  = 256, 16
-	// A retuned chain has tailEffort times the patience.
-	tailEffort = 8
-)
-
 // A scout looks for mass far from a chain's draw. A tail that falls monotonically is
 // ruled out by one reading, so a posterior without any costs a gradient for each line.
 type scout struct {
@@ -32,6 +17,8 @@ type scout struct {
 	here    []float64
 	// far is the point of the latest reading.
 	far *point
+	// line is the whitened direction with which the line in hand began.
+	line []float64
 }
 
 // findTails chooses the lines along which the chain will make long moves.
@@ -60,15 +47,23 @@ func findTails(w *warmup) {
 }
 
 // alongAxes reads the axes, the likeliest first, until so many readings have found nothing.
+// Along a coordinate that is tied to others, it also reads the line on which they follow it.
 func (c *scout) alongAxes(patience int) (tails []Tail) {
-	units := sumSquares(c.history.Gradients, c.dim)
+	units, widths := sumSquares(c.history.Gradients, c.dim), make([]float64, c.dim)
 	for i, squares := range units {
-		units[i] = min(math.Sqrt(float64(c.history.len())/squares), c.metric.Scale[i]*math.Sqrt(c.metric.variance(i)))
+		widths[i] = c.metric.Scale[i] * math.Sqrt(c.metric.variance(i))
+		units[i] = min(math.Sqrt(float64(c.history.len())/squares), widths[i])
 	}
 	for _, axis := range c.suspectAxes(units, patience) {
 		before := c.gradients
 		tail := Tail{Kind: AxisTail, Axis: axis, Unit: units[axis]}
-		if c.measure(&tail) {
+		found := c.measure(&tail)
+		if !found && widths[axis] > tiedWidth*units[axis] {
+			reading := make([]float64, c.dim)
+			reading[axis] = 1
+			tail, found = c.measureLine(c.metric.applyTransposed(reading), tails)
+		}
+		if found {
 			tails = append(tails, tail)
 		} else {
 			patience -= c.gradients - before
@@ -131,7 +126,7 @@ func (c *scout) randomSigns() []float64 {
 // left only along a tail: it is both the next guess and a step of gradient ascent.
 func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
 	const ascents = 3
-	for k := 0; k < 4*searches && len(tails) < mostLines; k++ {
+	for k := 0; k < 4*searches; k++ {
 		u := c.randomSigns()
 		vec.Scale(u, tailStart*math.Pow(tailRatio, float64(k%2)), u)
 		found := true
@@ -141,15 +136,7 @@ func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
 		if !found {
 			continue
 		}
-		toUnitLength(u)
-		tail := Tail{Kind: LineTail, Direction: c.metric.apply(u), Reading: c.metric.dual(u), Unit: 1}
-		// Visits to the tail widen the metric, but leave the core's gradients as they are.
-		squares := 0.0
-		for gradient := range slices.Chunk(c.history.Gradients, c.dim) {
-			squares += math.Pow(vec.Dot(gradient, tail.Direction), 2)
-		}
-		tail.Unit = min(1, math.Sqrt(float64(c.history.len())/squares))
-		if vec.AllFinite(tail.Reading) && c.measure(&tail) {
+		if tail, found := c.measureLine(u, slices.Concat(known, tails)); found {
 			tails = append(tails, tail)
 			k = -1
 		}
@@ -157,29 +144,92 @@ func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
 	return tails
 }
 
+// measureLine is measure for a whitened direction, unless that is a known tail's.
+func (c *scout) measureLine(u []float64, known []Tail) (tail Tail, found bool) {
+	toUnitLength(u)
+	tail = Tail{Kind: LineTail, Direction: c.metric.apply(u)}
+	lines := 0
+	for _, other := range known {
+		if other.Kind == LineTail {
+			lines++
+		}
+		if lines == mostLines || math.Abs(vec.Dot(u, c.whitened(&other))) > 0.95 {
+			return tail, false
+		}
+	}
+	// Visits to the tail widen the metric, but leave the core's gradients as they are.
+	squares := 0.0
+	for gradient := range slices.Chunk(c.history.Gradients, c.dim) {
+		squares += math.Pow(vec.Dot(gradient, tail.Direction), 2)
+	}
+	tail.Unit = min(1, math.Sqrt(float64(c.history.len())/squares))
+	c.line = u
+	found = c.measure(&tail)
+	return tail, found
+}
+
+// whitened returns the unit vector along which a tail reads the whitened coordinates.
+func (c *scout) whitened(tail *Tail) []float64 {
+	reading := tail.Reading
+	if tail.Kind == AxisTail {
+		reading = make([]float64, c.dim)
+		reading[tail.Axis] = 1
+	}
+	u := c.metric.applyTransposed(reading)
+	toUnitLength(u)
+	return u
+}
+
 // ascend replaces z by z plus the pull there, less its part along known tails, at a new
 // radius. It reports whether enough was left for a tail to be likely.
 func (c *scout) ascend(z []float64, radius float64, known []Tail) bool {
 	vec.Add(c.far.position[:c.dim], c.here, c.metric.apply(z))
 	c.evaluate(c.far)
-	pull := make([]float64, c.dim)
-	vec.Sub(pull, c.far.gradient[:c.dim], c.points[0].gradient[:c.dim])
-	pull = c.metric.applyTransposed(pull)
+	pull := c.pull()
 	outwards := vec.Dot(z, z) + vec.Dot(z, pull)
 	vec.Add(z, z, pull)
 	for _, tail := range known {
-		reading := tail.Reading
-		if tail.Kind == AxisTail {
-			reading = make([]float64, c.dim)
-			reading[tail.Axis] = 1
-		}
-		along := c.metric.applyTransposed(reading)
-		toUnitLength(along)
+		along := c.whitened(&tail)
 		vec.Axpy(z, -vec.Dot(z, along), along, z)
 	}
 	left := toUnitLength(z)
 	vec.Scale(z, radius, z)
 	return outwards > 0 && left > tailStart/2 && vec.Finite(left)
+}
+
+// pull returns the whitened gradient at the latest reading, less that at the draw.
+func (c *scout) pull() []float64 {
+	change := make([]float64, c.dim)
+	vec.Sub(change, c.far.gradient[:c.dim], c.points[0].gradient[:c.dim])
+	return c.metric.applyTransposed(change)
+}
+
+// read evaluates the point some units along a line, and returns its log density.
+func (c *scout) read(tail *Tail, units float64) float64 {
+	tail.slide(c.far.position[:c.dim], c.here, units)
+	c.evaluate(c.far)
+	return c.far.logDensity
+}
+
+// aim turns a line towards the floor of its valley, by Newton steps across it from the
+// latest reading. A slight error in a direction is a large one far out.
+func (c *scout) aim(tail *Tail, units float64) {
+	const steps, aligned = 3, 0.1
+	for range steps {
+		across := c.pull()
+		vec.Axpy(across, -vec.Dot(across, c.line), c.line, across)
+		if !(vec.Dot(across, across) > aligned) {
+			return
+		}
+		level, before := c.far.logDensity, slices.Clone(tail.Direction)
+		vec.Axpy(tail.Direction, 1/(units*tail.Unit), c.metric.apply(across), before)
+		// The draw is off the floor as any is, so the level may fall a little on the way there.
+		if !(c.read(tail, units) > level-1) {
+			tail.Direction = before
+			c.read(tail, units)
+			return
+		}
+	}
 }
 
 // toUnitLength scales v to length 1, and returns the length that it had.
@@ -200,12 +250,13 @@ func (c *scout) measure(tail *Tail) bool {
 	for side, sign := range []float64{-1, 1} {
 		reach[side] = tailStart / 2
 		for r := float64(tailStart); r < tailEnd; r *= tailRatio {
-			tail.slide(c.far.position[:c.dim], c.here, peak+sign*r)
-			c.evaluate(c.far)
-			fall := top - c.far.logDensity
-			if !(fall < tailFloor+math.Log(r/tailStart)) {
+			if !(top-c.read(tail, peak+sign*r) < tailFloor+math.Log(r/tailStart)) {
 				break
 			}
+			if tail.Kind == LineTail {
+				c.aim(tail, peak+sign*r)
+			}
+			fall := top - c.far.logDensity
 			mass := math.Exp(-fall) * r * math.Log(tailRatio) / math.Sqrt(2*math.Pi)
 			added := mass * math.Pow(min(r, tailFar), 2)
 			if added > tailVariance/10 {
@@ -219,6 +270,9 @@ func (c *scout) measure(tail *Tail) bool {
 	}
 	if !(variance > tailVariance) {
 		return false
+	}
+	if tail.Kind == LineTail {
+		tail.Reading = c.metric.dual(c.line)
 	}
 	readings := make([]float64, 0, c.history.len())
 	for position := range slices.Chunk(c.history.Positions, c.dim) {

@@ -13,10 +13,6 @@ const (
 	kernelPeriod = 10
 )
 
-// turnAccept is the acceptance rate that turns of so many steps must reach to
-// beat the next longer choice.
-var turnAccept = [maxTurnSteps + 1]float64{1: 0.88, 2: 0.88, 3: 0.93}
-
 // turnIntegrator returns the integrator for a turn of some steps. Longer turns
 // go a tenth further, which offsets the correlation that rejections cause.
 func turnIntegrator(steps int) integrator {
@@ -70,9 +66,9 @@ func (w *warmup) trialMark() float64 {
 // nextTrial gives turns up if they have grown too long, or there is no time to try them.
 func (w *warmup) nextTrial() int {
 	tuning := &w.sampler.tuning
-	if tuning.TurnSteps > maxTurnSteps || w.remaining() < w.rules.TrialLength {
+	if tuning.TurnSteps > maxTurnSteps || w.remaining() < trialLength {
 		tuning.TurnSteps = 0
 		return 0
 	}
-	return w.rules.TrialLength
+	return trialLength
 }

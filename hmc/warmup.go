@@ -65,7 +65,7 @@ type warmup struct {
 
 func (w *warmup) init(s *sampler, config Config, state Adaptation) error {
 	*w = warmup{Adaptation: state, sampler: s, config: config, rules: defaultRules}
-	w.fitter = fitter{kind: config.Metric, cost: config.Cost, deflate: w.rules.Deflate, validate: w.rules.Validate}
+	w.fitter = fitter{kind: config.Metric, cost: config.Cost, rules: &w.rules}
 	if !w.Done && w.Stage >= len(w.stages()) {
 		return errors.New("hmc: the state's schedule is out of range")
 	}

@@ -13,7 +13,7 @@ type metricWindows struct{}
 func reopenTuning(w *warmup) {
 	t := &w.sampler.tuning
 	t.TurnSteps = 0
-	t.Tolerance = math.Ldexp(w.rules.Tolerance, -w.Cautions)
+	t.Tolerance = math.Ldexp(energyTolerance, -w.Cautions)
 	t.Halvings = min(w.rules.Halvings+w.Cautions, mostHalvings)
 	t.MaxDepth = w.config.MaxDepth
 	w.restartStep()
@@ -21,9 +21,9 @@ func reopenTuning(w *warmup) {
 
 func (metricWindows) begin(w *warmup) int {
 	if w.Retunes > 0 {
-		return w.planWindow(int(w.rules.RetunedDraws / 2))
+		return w.planWindow(retunedDraws / 2)
 	}
-	return w.planWindow(w.rules.ShortestWindow)
+	return w.planWindow(shortestWindow)
 }
 
 func (metricWindows) iterate(w *warmup) Info {
@@ -49,14 +49,10 @@ func (metricWindows) review(w *warmup) (int, error) {
 	work := w.Pace * stepCost(s.dim, w.config.Cost)
 	result := w.fitter.fit(history, &s.tuning.Metric, fitBudget(s.dim, held, w.Window, work))
 	// Far from the bulk, energy errors keep steps tiny; optimising is much faster.
-	far := gain > largeGain(s.dim) || result.slope > 4
+	far := gain > largeGain(s.dim) || result.slope > farSlope
 	w.adopt(&result, far)
 
-	missing := w.drawsNeeded(&result) - held
-	if far || result.change > 4 {
-		missing = max(missing, held)
-	}
-	next := w.planWindow(w.nextWindow(missing))
+	next := w.planWindow(w.nextWindow(w.drawsNeeded(&result) - held))
 	if next == 0 {
 		w.describeRegion()
 	}
@@ -76,29 +72,24 @@ func (w *warmup) adopt(result *fit, far bool) {
 	}
 	w.lengthenTrajectories()
 	// The errors seen so far belong to older metrics, so a close fit overrules them.
-	closeFit := w.Misfit < 0.01
+	closeFit := w.Misfit < w.rules.CloseMisfit
 	pays := w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError || closeFit && held >= s.dim+spareDraws
 	tuning.Rotate = pays && w.config.StepSize == 0 && w.rules.RotationShare > 0
 	// Finding the last correlations can allow a much longer step, with no change of scale.
-	if far || held < w.rules.ArrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
+	if far || held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
 		w.restartStep()
 	}
 	// The step size is trusted as far as the metric is likely to have held still.
-	w.Step.Count = min(w.Step.Count, float64(held)/5)
+	w.Step.Count = min(w.Step.Count, float64(held)*w.rules.StepTrust)
 }
 
 // lengthenTrajectories sets their minimum length by the widest coordinate, over the
 // metric's own width, that has no long moves. Many fast coordinates would otherwise
 // outvote it in the test for a U-turn.
 func (w *warmup) lengthenTrajectories() {
-	const (
-		maxWidth = 20
-		// Among more coordinates than this, the widest owes ever more to chance.
-		manyCoordinates = 500
-	)
-	tuning, dim := &w.sampler.tuning, w.sampler.dim
+	tuning := &w.sampler.tuning
 	tuning.MinTime = 0
-	if w.given != nil || w.History.len() < w.rules.TrustedDraws {
+	if w.given != nil || w.History.len() < trustedDraws {
 		return
 	}
 	widths := w.History.variances()
@@ -113,9 +104,6 @@ func (w *warmup) lengthenTrajectories() {
 			widest = min(width, maxWidth)
 		}
 	}
-	if dim > manyCoordinates {
-		widest = 1 + (widest-1)*math.Log(manyCoordinates)/math.Log(float64(dim))
-	}
 	// About a quarter turn for a width of 1. A wider coordinate is one that the
 	// metric cannot straighten, and needs more than in proportion.
 	tuning.MinTime = w.rules.TimePerWidth * max(0, widest-0.5)
@@ -125,13 +113,9 @@ func (w *warmup) lengthenTrajectories() {
 // iterations, or a chain that mixes slowly would never stop looking new.
 func (w *warmup) forget() {
 	h := &w.History
-	before := h.len()
-	least := max(w.rules.ShortestWindow, w.elapsed()/4)
+	least := max(shortestWindow, w.elapsed()/4)
 	for w.rules.ForgetDrift && h.len() > least && h.drifted() {
 		h.dropOldest(min(h.len()/2, h.len()-least))
-	}
-	if h.len() == before && before > 2*w.rules.ShortestWindow {
-		h.dropOldest(min(w.Window, before) / 4)
 	}
 }
 
@@ -140,18 +124,14 @@ func (w *warmup) drawsNeeded(result *fit) int {
 	r, dim := &w.rules, float64(w.sampler.dim)
 	// A normal posterior is known exactly from dim+1 draws and their gradients.
 	// The less normal it is, the more there is to average out.
-	needed := r.LeastDraws + min(r.MisfitDraws, 400*math.Sqrt(result.misfit))
+	needed := leastDraws + min(r.MisfitDraws, 400*math.Sqrt(result.misfit))
 	if result.complete && result.metric.Kind != Diagonal {
-		needed += dim
-	}
-	// Long trajectories mean correlations that the draws so far have not shown.
-	if w.Pace > 12*math.Sqrt(math.Sqrt(dim)) {
-		needed = max(needed, min(2*dim, r.LongTreeDraws))
+		needed += r.DimDraws * dim
 	}
 	// A slow coordinate must have crossed its range several times.
-	needed = max(needed, min(r.SlowDraws, float64(w.History.len())*r.EffectiveDraws/result.effective))
+	needed = max(needed, min(r.SlowDraws, float64(w.History.len())*effectiveDraws/result.effective))
 	if w.Retunes > 0 {
-		needed = max(needed, r.RetunedDraws)
+		needed = max(needed, retunedDraws)
 	}
 	return int(needed)
 }
@@ -159,27 +139,26 @@ func (w *warmup) drawsNeeded(result *fit) int {
 // nextWindow returns the length of the next window, or 0 for none, given how many
 // more draws the fit should rest on.
 func (w *warmup) nextWindow(missing int) int {
-	r, held := &w.rules, w.History.len()
-	grown := max(r.ShortestWindow, int(r.WindowGrowth*float64(held)))
+	held := w.History.len()
+	grown := max(shortestWindow, int(windowGrowth*float64(held)))
 	switch {
 	case w.fixed():
 		return grown
-	case missing <= held/8 || w.elapsed() >= r.FittingLimit:
+	case missing <= held/8 || w.elapsed() >= fittingLimit:
 		return 0
 	}
-	// A quarter of each window goes to replace the oldest draws.
-	return max(r.ShortestWindow, min(grown, missing*4/3, r.FittingLimit-w.elapsed()))
+	return max(shortestWindow, min(grown, missing, fittingLimit-w.elapsed()))
 }
 
 // planWindow makes room for a window. In a warm-up of fixed length, it ends the
 // last one just where the metric is to freeze.
 func (w *warmup) planWindow(length int) int {
 	if w.fixed() {
-		left := w.remaining() - int(math.Ceil(w.rules.FrozenShare*float64(w.config.Warmup)))
-		if left < w.rules.ShortestWindow {
+		left := w.remaining() - int(math.Ceil(frozenShare*float64(w.config.Warmup)))
+		if left < shortestWindow {
 			return 0
 		}
-		if left < length+w.rules.ShortestWindow {
+		if left < length+shortestWindow {
 			length = left
 		}
 	}
@@ -194,5 +173,5 @@ func (w *warmup) depthLimit() int {
 		return w.config.MaxDepth
 	}
 	draws := max(w.History.len(), w.elapsed()/4)
-	return min(w.config.MaxDepth, 2+bits.Len(uint(draws/w.rules.ShortestWindow+1)))
+	return min(w.config.MaxDepth, 2+bits.Len(uint(draws/shortestWindow+1)))
 }

@@ -99,17 +99,27 @@ func TestRetuningHasABound(t *testing.T) {
 	}
 }
 
+// In a bubble only the gradients take time.
 func TestDrawsAreNotDiscardedWithoutTimeForOthers(t *testing.T) {
-	for budget, retunes := range map[time.Duration]bool{15 * time.Millisecond: false, time.Hour: true} {
-		synctest.Test(t, func(t *testing.T) {
-			tr, _ := mcmc.SampleFunc(t.Context(), 2, func(x, gradient []float64) float64 {
-				time.Sleep(time.Microsecond)
-				return banana(x, gradient)
-			}, mcmc.Options{MaxDepth: 1, Workers: 1, TimeBudget: budget})
-			assert.Equal(t, 4000, tr.Len())
-			assert.Equal(t, retunes, tr.Work()[0].Restarts > 0)
+	synctest.Test(t, func(t *testing.T) {
+		m := model.FromFunc("x", 2, func(x, gradient []float64) float64 {
+			time.Sleep(time.Microsecond)
+			return banana(x, gradient)
 		})
-	}
+		began, firstAttempt := time.Now(), time.Duration(0)
+		options := mcmc.Options{MaxDepth: 1, Workers: 1, TimeBudget: time.Hour, Progress: func(p mcmc.Progress) {
+			if p.Restarts == 0 {
+				firstAttempt = time.Since(began)
+			}
+		}}
+		tr, _ := mcmc.Sample(t.Context(), m, options)
+		assert.Positive(t, tr.Work()[0].Restarts)
+
+		options.TimeBudget = 3 * firstAttempt / 2
+		tr, _ = mcmc.Sample(t.Context(), m, options)
+		assert.Equal(t, 4000, tr.Len())
+		assert.Zero(t, tr.Work()[0].Restarts)
+	})
 }
 
 func TestAReaderIsToldThatItsDrawsWereDiscarded(t *testing.T) {

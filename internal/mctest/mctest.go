@@ -27,6 +27,7 @@ type Reference struct {
 type Family struct {
 	comparisons []comparison
 	problems    []error
+	imprecise   []error // quantities with too few effective draws
 }
 
 type comparison struct {
@@ -91,7 +92,7 @@ func (f *Family) admit(name string, row diagnostics.Row) bool {
 		return false
 	}
 	if !(min(row.BulkESS, row.TailESS) >= minESS) {
-		f.problems = append(f.problems, fmt.Errorf("%s: bulk ESS %.0f and tail ESS %.0f; want at least %d",
+		f.imprecise = append(f.imprecise, fmt.Errorf("%s: bulk ESS %.0f and tail ESS %.0f; want at least %d",
 			name, math.Floor(row.BulkESS), math.Floor(row.TailESS), minESS))
 	}
 	return true
@@ -112,9 +113,15 @@ func (f *Family) Worst() float64 {
 	return worst
 }
 
-// Err returns nil if every comparison is within Monte Carlo error, and otherwise
+// Err returns nil if the draws are neither wrong nor inefficient.
+func (f *Family) Err() error { return errors.Join(f.Inefficient(), f.Wrong()) }
+
+// Inefficient lists the quantities that have too few effective draws, or is nil.
+func (f *Family) Inefficient() error { return errors.Join(f.imprecise...) }
+
+// Wrong returns nil if every comparison is within Monte Carlo error, and otherwise
 // lists the failures. A family that compares nothing fails.
-func (f *Family) Err() error {
+func (f *Family) Wrong() error {
 	if len(f.comparisons)+len(f.problems) == 0 {
 		return errors.New("mctest: nothing was compared")
 	}

@@ -2,6 +2,7 @@ package reliability_test
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"testing"
 
@@ -20,22 +21,26 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 	}
 	cases, err := suite.Choose([]string{"core", "further", "centred"})
 	require.NoError(t, err)
+	cases = append(cases, suite.Unseen()[0]) // Lotka-Volterra, which has a minor mode
 	var family mctest.Family
+	var speed efficiency
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			data, err := c.Load(os.Getenv("KURUMI_POSTERIORDB"))
-			if errors.Is(err, suite.ErrNeedsPosteriorDB) {
+			if errors.Is(err, suite.ErrNeedsPosteriorDB) || errors.Is(err, fs.ErrNotExist) {
 				t.Skip("set KURUMI_POSTERIORDB to a clone of stan-dev/posteriordb to run this case")
 			}
 			require.NoError(t, err)
 			var own mctest.Family
 			m, count := c.Build(data), *seedsFlag
 			divergences, draws, leastESS, rHat := 0, 0, 1e9, 0.0
-			for seed := range uint64(count) {
+			for seed := range seeds(0) {
 				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
 				assert.NoError(t, err, "seed %d", seed)
 				summary := diagnostics.Summarize(tr)
-				require.NoError(t, errors.Join(c.Compare(&family, summary), c.Compare(&own, summary)))
+				var fit mctest.Family
+				require.NoError(t, errors.Join(c.Compare(&family, summary), c.Compare(&own, summary), c.Compare(&fit, summary)))
+				speed.add(t, seed, &fit)
 				divergences, draws = divergences+diagnostics.Divergences(tr), draws+tr.Len()
 				for _, row := range summary.Rows {
 					if row.Undefined == nil {
@@ -48,4 +53,5 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 		})
 	}
 	conclude(t, &family)
+	speed.conclude(t)
 }

@@ -81,6 +81,7 @@ func hierarchyIn(u units, m *model.Model) {
 
 func TestRegressionsFitInAnyUnits(t *testing.T) {
 	var family mctest.Family
+	var speed efficiency
 	for _, regression := range []struct {
 		name    string
 		declare func(units, *model.Model)
@@ -106,6 +107,7 @@ func TestRegressionsFitInAnyUnits(t *testing.T) {
 					for quantity := range regression.want {
 						draws[quantity] = chainsOf(t, tr, quantity)
 					}
+					var fit mctest.Family
 					for quantity, want := range regression.want {
 						chains := chainsOf(t, tr, quantity)
 						for c, chain := range chains {
@@ -114,10 +116,13 @@ func TestRegressionsFitInAnyUnits(t *testing.T) {
 							}
 						}
 						family.Chains(fmt.Sprintf("%s, seed %d: %s", t.Name(), seed, quantity), chains, want)
+						fit.Chains(quantity, chains, want)
 					}
+					speed.add(t, seed, &fit)
 				}
 			})
 		}
 	}
 	conclude(t, &family)
+	speed.conclude(t)
 }
