@@ -28,6 +28,10 @@ func banana(x, gradient []float64) float64 {
 // shortSighted mixes slowly if its trajectories may take only a step or two.
 func shortSighted() *model.Model { return model.FromFunc("x", 2, banana) }
 
+// creeping makes the second coordinate of a standard normal a random walk, which takes
+// about 60 iterations to cross it.
+var creeping = mcmc.Options{Chains: 2, Draws: 200, MaxDepth: 1, InverseMetric: []float64{1, 0.05}, KeepWarmup: true}
+
 func TestASlowFitRetunesAndCountsAllItsWork(t *testing.T) {
 	var calls atomic.Int64
 	m := model.FromFunc("x", 2, func(x, gradient []float64) float64 {
@@ -123,8 +127,8 @@ func TestDrawsAreNotDiscardedWithoutTimeForOthers(t *testing.T) {
 }
 
 func TestAReaderIsToldThatItsDrawsWereDiscarded(t *testing.T) {
-	m, path := shortSighted(), storePath(t)
-	options := mcmc.Options{Chains: 2, Draws: 120, MaxDepth: 1, Workers: 1}
+	m, path, options := model.FromFunc("x", 2, standardNormal), storePath(t), creeping
+	options.Workers = 1
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	early := options

@@ -57,7 +57,7 @@ func storedCases(t *testing.T, test func(t *testing.T, m *model.Model, options m
 	}{
 		"hierarchy":  {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 300}},
 		"stranded":   {withEmptyMode(), mcmc.Options{Chains: 3, Draws: 100, ChainStarts: strandedStarts}},
-		"retuned":    {shortSighted(), mcmc.Options{Chains: 2, Draws: 120, MaxDepth: 1, KeepWarmup: true}},
+		"retuned":    {model.FromFunc("x", 2, standardNormal), creeping},
 		"thinned":    {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 200, Thin: 3, Record: []string{"tau"}}},
 		"target ESS": {line(dist.Flat(), 1), mcmc.Options{Chains: 2, Draws: 50, TargetESS: 700}},
 	} {
