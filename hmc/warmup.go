@@ -69,7 +69,7 @@ func (w *warmup) init(s *sampler, config Config, state Adaptation) error {
 	if !w.Done && w.Stage >= len(w.stages()) {
 		return errors.New("hmc: the state's schedule is out of range")
 	}
-	if len(config.InverseMetric) == 0 || w.Done {
+	if len(config.InverseMetric) == 0 {
 		return nil
 	}
 	given, err := metricOf(config.InverseMetric, s.dim)

@@ -29,8 +29,8 @@ func banana(x, gradient []float64) float64 {
 func shortSighted() *model.Model { return model.FromFunc("x", 2, banana) }
 
 // creeping makes the second coordinate of a standard normal a random walk, which takes
-// about 60 iterations to cross it.
-var creeping = mcmc.Options{Chains: 2, Draws: 200, MaxDepth: 1, InverseMetric: []float64{1, 0.05}, KeepWarmup: true}
+// about 50 iterations to cross it.
+var creeping = mcmc.Options{Chains: 2, Draws: 300, MaxDepth: 1, InverseMetric: []float64{2, 0.12}, KeepWarmup: true}
 
 func TestASlowFitRetunesAndCountsAllItsWork(t *testing.T) {
 	var calls atomic.Int64

@@ -63,7 +63,11 @@ func storedCases(t *testing.T, test func(t *testing.T, m *model.Model, options m
 	} {
 		t.Run(name, func(t *testing.T) {
 			// In a bubble no time passes on a busy machine, and no goroutine may be left.
-			synctest.Test(t, func(t *testing.T) { test(t, c.m, c.options, inMemory(t, c.m, c.options)) })
+			synctest.Test(t, func(t *testing.T) {
+				want := inMemory(t, c.m, c.options)
+				require.Equal(t, name == "stranded" || name == "retuned", want.Work()[0].Restarts > 0)
+				test(t, c.m, c.options, want)
+			})
 		})
 	}
 }
