@@ -5,6 +5,5 @@
 // data set's key, so its draws do not depend on the other data sets, their order,
 // or the machines that do the work.
 //
-// A [Job] is the same batch in steps, for other processes to carry out. The
-// cluster module runs those on Temporal. See docs/batch.md.
+// The cluster module runs the same batch on many machines. See docs/batch.md.
 package batch

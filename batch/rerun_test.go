@@ -19,6 +19,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -198,7 +199,7 @@ func TestRunsThatBeginTogetherAreToldOfEachOther(t *testing.T) {
 		var runs sync.WaitGroup
 		for range 4 {
 			runs.Go(func() {
-				if _, err := batch.Submit(t.Context(), line, batchtest.Sets(1), dir, summaries); err != nil {
+				if _, err := jobs.Submit(t.Context(), line, batchtest.Sets(1), dir, summaries); err != nil {
 					assert.ErrorIs(t, err, store.ErrTakenOver)
 					assert.ErrorContains(t, err, "a newer run")
 				}
@@ -210,9 +211,9 @@ func TestRunsThatBeginTogetherAreToldOfEachOther(t *testing.T) {
 
 func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
 	options := batch.Options{Sampler: mcmc.Options{Draws: 20_000, Chains: 2}, LongFit: time.Microsecond, SummariesOnly: true}
-	submitted, err := batch.Submit(t.Context(), batch.Model{}, batchtest.Sets(1), t.TempDir(), options)
+	submitted, err := jobs.Submit(t.Context(), batch.Model{}, batchtest.Sets(1), t.TempDir(), options)
 	require.NoError(t, err)
-	j, err := batch.Open(submitted.Path(), line)
+	j, err := jobs.Open(submitted.Path(), line)
 	require.NoError(t, err)
 	for range 2 {
 		planned, err := j.Plan(t.Context())
@@ -220,26 +221,26 @@ func TestEveryStepOfAJobMayBeRepeated(t *testing.T) {
 		require.Equal(t, batch.Progress{Total: 1}, planned)
 		pass, err := j.Fit(t.Context(), 0, 1, time.Hour)
 		require.NoError(t, err)
-		require.Equal(t, batch.Pass{Next: 1, Long: []int{0}}, pass)
+		require.Equal(t, jobs.Pass{Next: 1, Long: []int{0}}, pass)
 	}
-	advance := func(chain int) batch.Turn {
+	advance := func(chain int) jobs.Turn {
 		turn, err := j.Advance(t.Context(), 0, chain)
 		require.NoError(t, err)
 		return turn
 	}
-	assert.Equal(t, []batch.Turn{batch.ChainWaits, batch.ChainWaits, batch.ChainWaits}, []batch.Turn{advance(0), advance(0), advance(1)})
+	assert.Equal(t, []jobs.Turn{jobs.ChainWaits, jobs.ChainWaits, jobs.ChainWaits}, []jobs.Turn{advance(0), advance(0), advance(1)})
 	// The chains meet again to review their draws.
-	assert.Equal(t, []batch.Turn{batch.ChainWaits, batch.ChainWaits, batch.ChainWaits}, []batch.Turn{advance(1), advance(1), advance(0)})
-	assert.Equal(t, []batch.Turn{batch.ChainDone, batch.ChainDone, batch.ChainDone}, []batch.Turn{advance(1), advance(0), advance(1)})
+	assert.Equal(t, []jobs.Turn{jobs.ChainWaits, jobs.ChainWaits, jobs.ChainWaits}, []jobs.Turn{advance(1), advance(1), advance(0)})
+	assert.Equal(t, []jobs.Turn{jobs.ChainDone, jobs.ChainDone, jobs.ChainDone}, []jobs.Turn{advance(1), advance(0), advance(1)})
 	for range 2 {
 		count, err := j.Finish(t.Context(), 0)
 		require.NoError(t, err)
 		assert.Equal(t, batch.Progress{Done: 1}, count)
 	}
-	assert.Equal(t, batch.FitOver, advance(0))
+	assert.Equal(t, jobs.FitOver, advance(0))
 	pass, err := j.Fit(t.Context(), 0, 1, 0)
 	require.NoError(t, err)
-	assert.Equal(t, batch.Pass{Next: 1, Stored: batch.Progress{Done: 1}}, pass)
+	assert.Equal(t, jobs.Pass{Next: 1, Stored: batch.Progress{Done: 1}}, pass)
 
 	got, err := submitted.Results()
 	require.NoError(t, errors.Join(err, submitted.Close()))
@@ -251,7 +252,7 @@ func TestASummaryStaysUntilItIsReplaced(t *testing.T) {
 	dir, longer := t.TempDir(), batch.Options{SummariesOnly: true, Sampler: mcmc.Options{Draws: 1500}}
 	want, _ := succeed(t, 2, dir, summaries)
 	for _, options := range []batch.Options{longer, {}} {
-		j, err := batch.Submit(t.Context(), line, batchtest.Sets(2), dir, options)
+		j, err := jobs.Submit(t.Context(), line, batchtest.Sets(2), dir, options)
 		require.NoError(t, err)
 		_, err = j.Plan(t.Context())
 		require.NoError(t, err)

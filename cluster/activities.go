@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -38,7 +39,7 @@ func withoutRetry(err error) error {
 
 // step makes an activity of one step of a job. A retry needs nothing from the heartbeats,
 // since the folder has the results and checkpoints.
-func step[T any](m batch.Model, do func(context.Context, *batch.Job, task) (T, error)) func(context.Context, task) (T, error) {
+func step[T any](m batch.Model, do func(context.Context, *jobs.Job, task) (T, error)) func(context.Context, task) (T, error) {
 	return func(ctx context.Context, t task) (result T, err error) {
 		working, stop := context.WithCancelCause(ctx)
 		var beating sync.WaitGroup
@@ -46,7 +47,7 @@ func step[T any](m batch.Model, do func(context.Context, *batch.Job, task) (T, e
 		defer stop(nil)
 		beating.Go(func() { beat(ctx, working.Done(), stop) })
 
-		j, err := batch.Open(t.Job, m)
+		j, err := jobs.Open(t.Job, m)
 		if err != nil {
 			return result, withoutRetry(err)
 		}
@@ -74,7 +75,7 @@ func beat(ctx context.Context, done <-chan struct{}, stop func(error)) {
 	}
 }
 
-func plan(ctx context.Context, j *batch.Job, _ task) (batch.Progress, error) {
+func plan(ctx context.Context, j *jobs.Job, _ task) (batch.Progress, error) {
 	progress, err := j.Plan(ctx)
 	if errors.Is(err, mcmc.ErrMismatch) {
 		err = withoutRetry(err)
@@ -84,20 +85,20 @@ func plan(ctx context.Context, j *batch.Job, _ task) (batch.Progress, error) {
 
 // timedPass lets the workflow size the next groups.
 type timedPass struct {
-	batch.Pass
+	jobs.Pass
 	Took time.Duration
 }
 
-func fitGroup(ctx context.Context, j *batch.Job, t task) (timedPass, error) {
+func fitGroup(ctx context.Context, j *jobs.Job, t task) (timedPass, error) {
 	began := time.Now()
 	pass, err := j.Fit(ctx, t.Fit, t.End, t.Limit)
 	return timedPass{pass, time.Since(began)}, err
 }
 
-func advanceChain(ctx context.Context, j *batch.Job, t task) (batch.Turn, error) {
+func advanceChain(ctx context.Context, j *jobs.Job, t task) (jobs.Turn, error) {
 	return j.Advance(ctx, t.Fit, t.Chain)
 }
 
-func finishFit(ctx context.Context, j *batch.Job, t task) (batch.Progress, error) {
+func finishFit(ctx context.Context, j *jobs.Job, t task) (batch.Progress, error) {
 	return j.Finish(ctx, t.Fit)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
@@ -58,7 +59,7 @@ func BenchmarkActivity(b *testing.B) {
 	w := worker.New(r.Client, "idle", worker.Options{MaxConcurrentActivityExecutionSize: runtime.GOMAXPROCS(0)})
 	w.RegisterWorkflow(runBatch)
 	w.RegisterActivityWithOptions(func(_ context.Context, t task) (timedPass, error) {
-		return timedPass{batch.Pass{Next: t.Fit + 1, Stored: batch.Progress{Done: 1}}, longestGroup}, nil
+		return timedPass{jobs.Pass{Next: t.Fit + 1, Stored: batch.Progress{Done: 1}}, longestGroup}, nil
 	}, activity.RegisterOptions{Name: groupActivity})
 	require.NoError(b, w.Start())
 	defer w.Stop()

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
 )
 
@@ -29,7 +29,7 @@ func deal(t require.TestingT, fits int, cost func(fit int) time.Duration, pick f
 		i := pick(len(out))
 		ended := out[i]
 		out = append(out[:i], out[i+1:]...)
-		pass := timedPass{Pass: batch.Pass{Next: ended.First}}
+		pass := timedPass{Pass: jobs.Pass{Next: ended.First}}
 		for ; pass.Next < ended.End && pass.Took < ended.limit; pass.Next++ {
 			taken[pass.Next]++
 			pass.Took += cost(pass.Next)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 )
 
 var (
@@ -66,7 +67,7 @@ func (c *Cluster) start(ctx context.Context, m Model, sets iter.Seq2[string, bat
 	} else if err != nil && !errors.Is(err, ErrNoBatch) {
 		return err
 	}
-	j, err := batch.Submit(ctx, m.formula, sets, dir, options)
+	j, err := jobs.Submit(ctx, m.formula, sets, dir, options)
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,7 @@ func (c *Cluster) Wait(ctx context.Context, dir string, progress func(batch.Prog
 	if ended == nil && progress != nil {
 		progress(last)
 	}
-	j, err := batch.Open(e.job, batch.Model{})
+	j, err := jobs.Open(e.job, batch.Model{})
 	if err != nil {
 		return nil, err
 	}

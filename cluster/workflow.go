@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 )
 
 // Temporal allows a workflow 2,000 pending activities, as many children, and 51,200 events.
@@ -116,11 +117,11 @@ func (b *batchState) startLongFit(ctx workflow.Context) (_ workflow.Future, coll
 // draws are judged, and each meeting takes another round.
 func runLongFit(ctx workflow.Context, s settings, fit int) (count batch.Progress, err error) {
 	ctx = s.forActivities(ctx)
-	turns := make([]batch.Turn, s.Chains)
+	turns := make([]jobs.Turn, s.Chains)
 	for {
 		futures := make([]workflow.Future, s.Chains)
 		for chain, turn := range turns {
-			if turn == batch.ChainWaits {
+			if turn == jobs.ChainWaits {
 				futures[chain] = workflow.ExecuteActivity(ctx, chainActivity, task{Job: s.Job, Fit: fit, Chain: chain})
 			}
 		}
@@ -132,7 +133,7 @@ func runLongFit(ctx workflow.Context, s settings, fit int) (count batch.Progress
 		switch {
 		case err != nil:
 			return count, err
-		case slices.Contains(turns, batch.FitOver) || !slices.Contains(turns, batch.ChainWaits):
+		case slices.Contains(turns, jobs.FitOver) || !slices.Contains(turns, jobs.ChainWaits):
 			err = workflow.ExecuteActivity(ctx, finishActivity, task{Job: s.Job, Fit: fit}).Get(ctx, &count)
 			return count, err
 		case s.historyIsFull(ctx):

@@ -107,7 +107,7 @@ func (f *formula) readExtra(e *expander, n *node) error {
 	for _, by := range groups.terms {
 		f.groups = append(f.groups, groupTerm{varying, n, by, n.is("|")})
 	}
-	if len(f.groups) > MaxTerms {
+	if len(f.groups) > maxTerms {
 		return errTooManyTerms(n)
 	}
 	return nil
@@ -132,7 +132,7 @@ func findDot(n *node) *node {
 func fillDot(dot *node, columns []string) error {
 	if len(columns) == 0 {
 		return dot.errorf("there are no other columns for the dot to stand for")
-	} else if len(columns) > MaxTerms {
+	} else if len(columns) > maxTerms {
 		return errTooManyTerms(dot)
 	}
 	var sum *node

@@ -25,7 +25,7 @@ func requireInside(t *testing.T, err error) {
 // checkFormula requires that text is refused with a message, or gives a model
 // that compiles and survives JSON.
 func checkFormula(t *testing.T, data *table.Table, text, family string) {
-	if tree, err := parse(text, 0); err == nil && len(tree.String()) <= MaxLength {
+	if tree, err := parse(text, 0); err == nil && len(tree.String()) <= maxLength {
 		again, err := parse(tree.String(), 0)
 		require.NoError(t, err)
 		require.Equal(t, tree.String(), again.String())

@@ -56,11 +56,11 @@ func (f frame) matrix(p predictor, reserved []string) ([]column, error) {
 				return nil, err
 			}
 			hasBaseline = hasBaseline || o.levels != nil
-			width = min(width*o.width(), MaxTerms+1)
+			width = min(width*o.width(), maxTerms+1)
 		}
-		if total := len(columns) + width; total > MaxTerms || width > 1 && total*f.Len() > maxCells {
+		if total := len(columns) + width; total > maxTerms || width > 1 && total*f.Len() > maxCells {
 			return nil, t[0].errorf("with %v there are more than %d coefficients, the most for %d rows; "+
-				"for a column with many levels, use a group term such as (1 | %v)", t, min(MaxTerms, maxCells/f.Len()), f.Len(), t[0].node)
+				"for a column with many levels, use a group term such as (1 | %v)", t, min(maxTerms, maxCells/f.Len()), f.Len(), t[0].node)
 		}
 		label := t.String()
 		if label == interceptName || slices.Contains(reserved, label) {

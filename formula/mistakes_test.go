@@ -158,17 +158,17 @@ func TestLimits(t *testing.T) {
 	nested := func(open, middle string, depth int) string {
 		return strings.Repeat(open, depth) + middle + strings.Repeat(")", depth*strings.Count(open, "("))
 	}
-	build(t, data, "y ~ "+nested("(", "price", MaxNesting), "")
+	build(t, data, "y ~ "+nested("(", "price", maxNesting), "")
 	var many []string
 	for i := range 20 {
 		many = append(many, "I(price^"+strconv.Itoa(i)+")")
 	}
 	for formula, message := range map[string]string{
-		"y ~ " + nested("(", "price", MaxNesting+1):       "nested more than 32",
-		"y ~ " + nested("abs(", "price", MaxNesting+1):    "nested more than 32",
+		"y ~ " + nested("(", "price", maxNesting+1):       "nested more than 32",
+		"y ~ " + nested("abs(", "price", maxNesting+1):    "nested more than 32",
 		"y ~ " + nested("-", "price", 1000):               "nested more than 32",
 		"y ~ I(" + nested("price^", "2", 1000) + ")":      "nested more than 32",
-		"y ~ " + nested("price + ", "price", MaxLength/8): "longer than 20000",
+		"y ~ " + nested("price + ", "price", maxLength/8): "longer than 20000",
 		"y ~ " + strings.Join(many, " * "):                "more than 1000 terms",
 		"y ~ (" + strings.Join(many, " + ") + ")^1e300":   "more than 1000 terms",
 		"y ~ " + strings.Join(many, ":"):                  "more than 16 variables",
@@ -177,10 +177,10 @@ func TestLimits(t *testing.T) {
 		require.ErrorContains(t, err, message)
 		assert.Less(t, len(err.Error()), 400)
 	}
-	_, err := parsePrior("x=" + nested("Truncated(", "Flat()", MaxNesting+1))
+	_, err := parsePrior("x=" + nested("Truncated(", "Flat()", maxNesting+1))
 	require.ErrorContains(t, err, "nested more than 32")
 
-	ids := make([]float64, MaxTerms+1)
+	ids := make([]float64, maxTerms+1)
 	for i := range ids {
 		ids[i] = float64(i)
 	}

@@ -86,8 +86,8 @@ func (r *rows) addGroup(f frame, term groupTerm) (err error) {
 			}
 		}
 	}
-	if total > MaxTerms {
-		return g.at.errorf("more than %d coefficients vary by group", MaxTerms)
+	if total > maxTerms {
+		return g.at.errorf("more than %d coefficients vary by group", maxTerms)
 	}
 	r.groups = append(r.groups, g)
 	return nil

@@ -4,9 +4,9 @@ import "strings"
 
 // Limits on a formula or prior. Past them, it is an error.
 const (
-	MaxLength  = 20_000 // characters
-	MaxNesting = 32     // brackets, calls, signs and powers inside one another
-	MaxTerms   = 1000   // terms after expansion, and coefficients after coding categories
+	maxLength  = 20_000 // characters
+	maxNesting = 32     // brackets, calls, signs and powers inside one another
+	maxTerms   = 1000   // terms after expansion, and coefficients after coding categories
 )
 
 // node is an expression in R's syntax, which formulas, their arithmetic and
@@ -77,8 +77,8 @@ func (p *parser) expression(least int) (*node, error) {
 }
 
 func (p *parser) nested(opener token, least int) (*node, error) {
-	if p.depth == MaxNesting {
-		return nil, opener.errorf("this is nested more than %d deep", MaxNesting)
+	if p.depth == maxNesting {
+		return nil, opener.errorf("this is nested more than %d deep", maxNesting)
 	}
 	p.depth++
 	defer func() { p.depth-- }()

@@ -185,7 +185,7 @@ func (e *expander) power(n *node, base []term) (terms []term, err error) {
 }
 
 func (e *expander) interact(at *node, left, right []term) ([]term, error) {
-	const mostProducts = 200 * MaxTerms
+	const mostProducts = 200 * maxTerms
 	if e.products += len(left) * len(right); e.products > mostProducts {
 		return nil, at.errorf("expanding this forms more than %d products of terms", mostProducts)
 	}
@@ -210,7 +210,7 @@ func union(at *node, terms, more []term) ([]term, error) {
 		if seen[t.key()] = true; !has(terms, t) {
 			terms = append(terms, t)
 		}
-		if len(terms) > MaxTerms {
+		if len(terms) > maxTerms {
 			return nil, errTooManyTerms(at)
 		}
 	}
@@ -218,5 +218,5 @@ func union(at *node, terms, more []term) ([]term, error) {
 }
 
 func errTooManyTerms(at *node) error {
-	return at.errorf("this expands to more than %d terms", MaxTerms)
+	return at.errorf("this expands to more than %d terms", maxTerms)
 }

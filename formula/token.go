@@ -50,8 +50,8 @@ func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 // tokenise reads source from the given character on. The last token is an end.
 func tokenise(source string, from int) ([]token, error) {
 	runes := []rune(source)
-	if len(runes) > MaxLength {
-		return nil, place{source, MaxLength}.errorf("the text is longer than %d characters", MaxLength)
+	if len(runes) > maxLength {
+		return nil, place{source, maxLength}.errorf("the text is longer than %d characters", maxLength)
 	}
 	var tokens []token
 	for i := from; i < len(runes); {

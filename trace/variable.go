@@ -93,25 +93,6 @@ func (v Variable) ElementName(i int) string {
 	return v.Name + "[" + strings.Join(parts, ",") + "]"
 }
 
-// ColumnMajor lists the elements in the order that Stan, R and Fortran keep them:
-// with the first index changing fastest.
-func (v Variable) ColumnMajor() []int {
-	if v.check() != nil || v.Size() == 0 {
-		return nil
-	}
-	order, step := make([]int, 1, v.Size()), v.Size()
-	for _, d := range v.Dims {
-		step /= d.Size
-		inner := len(order)
-		for at := 1; at < d.Size; at++ {
-			for _, element := range order[:inner] {
-				order = append(order, element+at*step)
-			}
-		}
-	}
-	return order
-}
-
 // maxWidth bounds the values in a draw, so that sizes cannot overflow.
 const maxWidth = math.MaxInt32
 

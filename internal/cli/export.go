@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -42,7 +42,7 @@ Formats:
   kurumi export output_*.csv --to zarr --out stan.zarr`,
 		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if len(paths) == 1 && batch.IsFolder(paths[0]) && cmd.Flag("to").Value.String() == "summary" {
+			if len(paths) == 1 && jobs.IsFolder(paths[0]) && cmd.Flag("to").Value.String() == "summary" {
 				return exportBatch(cmd, paths[0], out)
 			}
 			f, err := openDraws(paths)

@@ -23,6 +23,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -31,7 +32,9 @@ import (
 )
 
 // These tests open what the first release stored. The archive was made by this file, in a
-// checkout of c4f31e9, with: go test ./internal/cli -run WriteRelease -write-release
+// checkout of c4f31e9, where batch has what jobs has now, with:
+//
+//	go test ./internal/cli -run WriteRelease -write-release
 const releaseArchive = "testdata/first_release.tar.gz"
 
 var writeRelease = flag.Bool("write-release", false, "store the fits of "+releaseArchive)
@@ -145,7 +148,7 @@ func writeKilledBatch(t *testing.T, folder string) {
 			yield(key, releaseSales[key])
 		}
 	}
-	job, err := batch.Submit(t.Context(), releaseRates(), inOrder, folder, batch.Options{Sampler: releaseOptions(releaseDraws), LongFit: 1})
+	job, err := jobs.Submit(t.Context(), releaseRates(), inOrder, folder, batch.Options{Sampler: releaseOptions(releaseDraws), LongFit: 1})
 	require.NoError(t, err)
 	_, err = job.Plan(t.Context())
 	require.NoError(t, err)
@@ -337,10 +340,10 @@ func TestKilledBatchOfTheFirstReleaseGoesOn(t *testing.T) {
 			return results, err
 		},
 		"by a worker that was upgraded meanwhile": func(t *testing.T, path string) ([]batch.Result, error) {
-			jobs, err := filepath.Glob(filepath.Join(path, ".kurumi-batch", "job-*"))
+			paths, err := filepath.Glob(filepath.Join(path, ".kurumi-batch", "job-*"))
 			require.NoError(t, err)
-			require.Len(t, jobs, 1)
-			job, err := batch.Open(jobs[0], releaseRates())
+			require.Len(t, paths, 1)
+			job, err := jobs.Open(paths[0], releaseRates())
 			require.NoError(t, err)
 			for number := range len(releaseSales) {
 				_, err = job.Finish(t.Context(), number)

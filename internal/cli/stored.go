@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
@@ -34,7 +34,7 @@ func openDraws(paths []string) (f fit, err error) {
 	case !info.IsDir():
 		f.draws, err = stancsv.ReadFiles(paths...)
 		return f, err
-	case batch.IsFolder(paths[0]):
+	case jobs.IsFolder(paths[0]):
 		return f, fmt.Errorf("%s has a fit for each group; name one of the .zarr folders in it, or use summary or export --to summary", paths[0])
 	case len(paths) > 1:
 		return f, fmt.Errorf("give one stored fit at a time, not %q", paths)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/jobs"
 )
 
 func newSummary() *cobra.Command {
@@ -22,7 +23,7 @@ file for each chain.`,
   kurumi summary output_*.csv --json`,
 		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if len(paths) == 1 && batch.IsFolder(paths[0]) {
+			if len(paths) == 1 && jobs.IsFolder(paths[0]) {
 				results, err := batch.Read(paths[0])
 				return result.printBatch(cmd, results, err)
 			}

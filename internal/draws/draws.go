@@ -1,4 +1,4 @@
-// Package draws has what the packages that read draws all need: diagnostics, predict and plot.
+// Package draws has what the packages that read and write draws share.
 package draws
 
 import (
@@ -58,4 +58,23 @@ func Unwrap(angles []float64) (mean float64) {
 		angles[i] += 2 * math.Pi * math.Round((mean-angle)/(2*math.Pi))
 	}
 	return mean
+}
+
+// ColumnMajor lists the elements of a valid variable in the order that Stan, R and Fortran
+// keep them: with the first index changing fastest.
+func ColumnMajor(v trace.Variable) []int {
+	if v.Size() == 0 {
+		return nil
+	}
+	order, step := make([]int, 1, v.Size()), v.Size()
+	for _, d := range v.Dims {
+		step /= d.Size
+		inner := len(order)
+		for at := 1; at < d.Size; at++ {
+			for _, element := range order[:inner] {
+				order = append(order, element+at*step)
+			}
+		}
+	}
+	return order
 }

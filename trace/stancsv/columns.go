@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -100,7 +101,7 @@ func stanNames(variables []trace.Variable) []string {
 func columnsOf(variables []trace.Variable) (names []string, places []int) {
 	for k, name := range stanNames(variables) {
 		v, first := variables[k], len(places)
-		for _, at := range v.ColumnMajor() {
+		for _, at := range draws.ColumnMajor(v) {
 			places = append(places, first+at)
 			indices := ""
 			for _, d := range slices.Backward(v.Dims) {

@@ -18,9 +18,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// Version is the version of the format that this package writes, and the newest
+// formatVersion is the version of the format that this package writes, and the newest
 // that it reads.
-const Version = 1
+const formatVersion = 1
 
 // The store's own records, which Zarr readers ignore.
 const (
@@ -113,7 +113,7 @@ func marshal(v any) []byte {
 
 func seal(file string, record any) []byte {
 	text := marshal(record)
-	return append(marshal(envelope{Version, file, checksum(text), text}), '\n')
+	return append(marshal(envelope{formatVersion, file, checksum(text), text}), '\n')
 }
 
 // readRecord checks and decodes a record. If rest is not nil, it gets whatever
@@ -130,8 +130,8 @@ func readRecord(path string, record any, rest *[]byte) error {
 	}
 	var e envelope
 	err = json.Unmarshal(line, &e)
-	if e.Version > Version {
-		return fmt.Errorf("%s has format version %d, and this Kurumi reads up to version %d; use a newer Kurumi", path, e.Version, Version)
+	if e.Version > formatVersion {
+		return fmt.Errorf("%s has format version %d, and this Kurumi reads up to version %d; use a newer Kurumi", path, e.Version, formatVersion)
 	}
 	if err != nil || e.Version < 1 || e.File != filepath.Base(path) || checksum(e.Record) != e.Checksum || json.Unmarshal(e.Record, record) != nil {
 		return damaged(path, "has been cut short or altered")

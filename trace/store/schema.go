@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"sync"
 
+	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -139,7 +140,7 @@ func (s *schema) add(d *dataset, kinds []zarr.Type) []*array {
 	first := len(s.arrays)
 	for i, n := range d.nodes {
 		v := n.variable()
-		a := &array{node: n, kind: zarr.Float, size: v.Size(), offset: s.blockBytes, firstBand: s.blockBands, order: sync.OnceValue(v.ColumnMajor)}
+		a := &array{node: n, kind: zarr.Float, size: v.Size(), offset: s.blockBytes, firstBand: s.blockBands, order: sync.OnceValue(func() []int { return draws.ColumnMajor(v) })}
 		if kinds != nil {
 			a.kind = kinds[i]
 		}

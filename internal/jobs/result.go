@@ -1,4 +1,4 @@
-package batch
+package jobs
 
 import (
 	"cmp"
@@ -39,8 +39,7 @@ type Result struct {
 	RowsUsed int
 }
 
-// Read returns all the results that a batch's folder has so far, from any run, in the
-// order of their keys. Its error matches [ErrFailed] if one of them has an error.
+// Read is documented as [github.com/kurumi-mcmc/kurumi/batch.Read].
 func Read(dir string) ([]Result, error) {
 	if !IsFolder(dir) {
 		_, err := os.Stat(dir)

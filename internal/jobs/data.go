@@ -1,4 +1,4 @@
-package batch
+package jobs
 
 import (
 	"cmp"
@@ -19,9 +19,7 @@ type Data struct {
 	Table *table.Table
 }
 
-// By splits a table into a data set for each label of a column, or each
-// combination of labels of several. A key is the labels, joined by commas. The
-// data sets have the other columns, and their rows keep their line numbers.
+// By is documented as [github.com/kurumi-mcmc/kurumi/batch.By].
 func By(t *table.Table, columns ...string) (iter.Seq2[string, Data], error) {
 	if len(columns) == 0 {
 		return nil, failure.Errorf("batch", "no column to split the table by")

@@ -1,4 +1,4 @@
-package batch
+package jobs
 
 import (
 	"cmp"
@@ -12,15 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 )
 
-// Run fits a model to each data set, and keeps the results in a folder. It goes through
-// the data sets once, before the first fit, and memory holds only those being fitted.
-//
-// The results are in the order of their keys. A bad data set fails only its own fit;
-// the error then matches [ErrFailed], as it does if any fit's draws are unreliable.
-// After a cancel or a failure of the system, some results match [ErrUnfinished].
-//
-// The same call again skips the fits that are finished, goes on with the rest, and
-// tries again those that have no summary.
+// Run is documented as [github.com/kurumi-mcmc/kurumi/batch.Run].
 func Run(ctx context.Context, m Model, sets iter.Seq2[string, Data], dir string, options Options) ([]Result, error) {
 	if m.isZero() {
 		return nil, prefixed(errNoModel)

@@ -1,4 +1,4 @@
-package batch
+package jobs
 
 import (
 	"errors"
@@ -22,8 +22,7 @@ type formulaModel struct {
 	Options formula.Options
 }
 
-// Rebind gives each data set's Values to m, as [model.Model.With] does. What a
-// data set does not name keeps the values that it has in m.
+// Rebind is documented as [github.com/kurumi-mcmc/kurumi/batch.Rebind].
 func Rebind(m *model.Model) Model {
 	return Func(func(data Data) (*model.Model, error) {
 		if len(data.Values) == 0 {
@@ -37,12 +36,10 @@ func Rebind(m *model.Model) Model {
 	})
 }
 
-// Func builds each data set's model with a function. It is called from several
-// goroutines at once, and must give the same model whenever it gets the same data.
+// Func is documented as [github.com/kurumi-mcmc/kurumi/batch.Func].
 func Func(build func(Data) (*model.Model, error)) Model { return Model{build: build} }
 
-// Formula fits a formula to each data set's Table. Each fit takes its levels and
-// default priors from its own rows, and its store serves the kurumi command.
+// Formula is documented as [github.com/kurumi-mcmc/kurumi/batch.Formula].
 func Formula(text string, options formula.Options) Model {
 	return Model{formula: &formulaModel{text, options}}
 }
