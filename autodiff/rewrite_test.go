@@ -1,8 +1,6 @@
 package autodiff_test
 
 import (
-	"fmt"
-	"math"
 	"math/big"
 	"regexp"
 	"slices"
@@ -10,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
@@ -204,15 +201,6 @@ func TestRandomGraphs(t *testing.T) {
 		for range rapid.IntRange(1, 25).Draw(rt, "size") {
 			pool = append(pool, operations[r.IntN(len(operations))](pick(), pick()))
 		}
-		output := pool[len(pool)-1].Mean().Add(pick().Square().Mean())
-		literal, err := ad.CompileLiteral(output, p, v)
-		require.NoError(rt, err)
-		program, err := ad.Compile(output, p, v)
-		require.NoError(rt, err)
-		point := normals(r, 4+rows)
-		wantValue, want := gradientAt(literal, point...)
-		value, got := gradientAt(program, point...)
-		size := 1 + math.Abs(wantValue) + slices.Max(want) - slices.Min(want)
-		require.InDeltaSlice(rt, append(want, wantValue), append(got, value), 1e-11*size, fmt.Sprint(program))
+		requireSameAsNaive(rt, r, pool[len(pool)-1].Mean().Add(pick().Square().Mean()), p, v)
 	})
 }
