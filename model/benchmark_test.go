@@ -13,8 +13,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
-func benchmarkGradient(b *testing.B, m *model.Model) {
-	p := compile(b, m)
+func benchmarkGradient(b *testing.B, p *model.Posterior) {
 	e, position, gradient := p.NewEvaluator(), normals(random(), p.Dim()), make([]float64, p.Dim())
 	for b.Loop() {
 		e.LogDensityGradient(position, gradient)
@@ -25,7 +24,7 @@ func BenchmarkLinearRegressionGradient(b *testing.B) {
 	for _, rows := range []int{1000, 1_000_000} {
 		b.Run(fmt.Sprint(rows), func(b *testing.B) {
 			r := random()
-			benchmarkGradient(b, regression(normals(r, rows), normals(r, rows)))
+			benchmarkGradient(b, compile(b, regression(normals(r, rows), normals(r, rows))))
 		})
 	}
 }
@@ -66,7 +65,7 @@ func BenchmarkSpellings(b *testing.B) {
 				} else {
 					m.Observe("y", dist.BernoulliLogit(mean), y)
 				}
-				benchmarkGradient(b, m)
+				benchmarkGradient(b, compile(b, m))
 			})
 		}
 	}
@@ -90,16 +89,6 @@ func BenchmarkCompile100000Parameters(b *testing.B) {
 				levels[i] = m.Param(fmt.Sprint("level", i), dist.Normal(0, 1))
 			}
 			m.Observe("y", dist.Normal(autodiff.Stack(levels...), 1), ys)
-			compile(b, m)
-		}
-	})
-	b.Run("10000 scalars", func(b *testing.B) {
-		for b.Loop() {
-			m := model.New()
-			spread := m.Param("spread", dist.HalfNormal(1))
-			for i := range count / 10 {
-				m.Observe(fmt.Sprint("y", i), dist.Normal(m.Param(fmt.Sprint("level", i), dist.Normal(0, spread)), 1), ys[i:i+1])
-			}
 			compile(b, m)
 		}
 	})

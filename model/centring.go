@@ -16,7 +16,8 @@ import (
 // range far along a ridge, which a metric can follow only if it is straight. For a
 // multivariate normal, μ and σ are the mean and sd given the earlier elements.
 type centring struct {
-	start, size int // of the coordinates, in a position
+	start, size int   // of the coordinates, as they were assembled
+	positions   []int // of each coordinate, if they have been moved from there
 	shape       autodiff.Shape
 	form        dist.LocationScale
 	now, next   degree // next is scratch, for moving draws to new coordinates
@@ -114,6 +115,22 @@ func (c *centring) standardiseRows(d degree, free Expr) {
 	c.z, c.location, c.scale = autodiff.StackCols(z...), autodiff.StackCols(locations...), autodiff.StackCols(scales...)
 }
 
+// position returns where coordinate i lies in a position.
+func (c *centring) position(i int) int {
+	if c.positions != nil {
+		return c.positions[i]
+	}
+	return c.start + i
+}
+
+// within returns the centring's part of a vector that is laid out as a position is.
+func (c *centring) within(vector Expr) Expr {
+	if c.positions != nil {
+		return vector.Gather(autodiff.Const(c.positions)).Reshape(c.shape...)
+	}
+	return vector.Slice(c.start, c.start+c.size).Reshape(c.shape...)
+}
+
 // linear returns μ + σ·z.
 func (c *centring) linear() Expr { return c.location.Add(c.scale.Mul(c.z)) }
 
@@ -129,8 +146,12 @@ func (c *centring) value() Expr {
 // which has no digits left in the neck of a funnel.
 func (c *centring) logDensity() Expr {
 	points := c.form.Standard.LogDensityWithin(c.z).Sub(c.now.shaped(c.shape).precision(c.scale).Log().Scale(0.5))
+	guard := c.form.Guard
+	if c.form.Factor {
+		guard = guard.Sum()
+	}
 	// The usual formula is NaN for a negative scale, by its log. This one needs telling.
-	return points.Add(c.form.Guard.Sum()).Add(c.scale.GreaterEq(autodiff.Const(0)).Log())
+	return points.Add(guard).Add(c.scale.GreaterEq(autodiff.Const(0)).Log())
 }
 
 // logJacobian is that of the map from the coordinates to μ + σ·z, which are the
@@ -139,19 +160,23 @@ func (c *centring) logJacobian() Expr {
 	return c.scale.Log().Sub(c.now.shaped(c.shape).precision(c.scale).Log().Scale(0.5)).Sum()
 }
 
-// unconstrain returns the coordinates of a value before any centring: its z.
-func (c *centring) unconstrain(value Expr) Expr {
-	mean := c.form.Location
-	if c.form.Log {
+// unconstrain returns the coordinates of a value, before any centring.
+func (u unknown) unconstrain(value Expr) Expr {
+	if u.centring == nil {
+		return u.transform.Unconstrain(value)
+	}
+	form, _ := u.Dist.LocationScale()
+	mean := form.Location
+	if form.Log {
 		value = value.Log()
 	}
 	switch {
-	case !c.form.Factor:
-		return value.Sub(mean).Div(c.form.Scale)
-	case len(c.shape) == 1:
-		return c.form.Scale.SolveLower(value.Sub(mean))
+	case !form.Factor:
+		return value.Sub(mean).Div(form.Scale)
+	case len(value.Shape()) == 1:
+		return form.Scale.SolveLower(value.Sub(mean))
 	case len(mean.Shape()) == 1:
 		mean = mean.ExpandRows(value)
 	}
-	return c.form.Scale.SolveLower(value.Sub(mean).T()).T()
+	return form.Scale.SolveLower(value.Sub(mean).T()).T()
 }

@@ -72,7 +72,7 @@ func (e *Evaluator) failingValue(position []float64) *fault {
 	}
 	for i, values := range p.byTerm(points.Values(position)) {
 		if at := slices.IndexFunc(values, vec.NotFinite); at >= 0 {
-			return &fault{term: p.terms[i], point: at, value: values[at]}
+			return (&fault{term: p.terms[i], point: at, value: values[at]}).inMember()
 		}
 	}
 	return nil
@@ -118,7 +118,7 @@ func (e *Evaluator) failingGradient(position []float64) *fault {
 		floats.AddConst(1, kept[from:to])
 		return masked.Tune(mask, kept) == nil && fails(masked)
 	})
-	return f
+	return f.inMember()
 }
 
 // bisect returns the first item in [from, to) that fails alone, or −1, given a test
@@ -172,5 +172,5 @@ func (e *Evaluator) sharpestBend(from, to []float64) (sharpest *fault) {
 			most, sharpest = total, &fault{term: p.terms[i], point: floats.MaxIdx(bends)}
 		}
 	}
-	return sharpest
+	return sharpest.inMember()
 }

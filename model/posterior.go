@@ -40,6 +40,11 @@ type unknown struct {
 	free      Expr
 	start     int
 	centring  *centring // nil if the support alone decides the coordinates
+	turn      int       // it uses only unknowns of earlier turns
+}
+
+func (u unknown) variable() trace.Variable {
+	return trace.Variable{Name: u.Name, Dims: u.Dims, Angle: u.support().Structure == dist.Circle}
 }
 
 // term is a site's share of the log density, point by point.
@@ -106,6 +111,17 @@ type assembly struct {
 }
 
 func assemble(sites []Site, how mode) (*assembly, error) {
+	if joined := joinPlates(sites); joined != nil {
+		a, err := assembleInOrder(joined, how)
+		if err == nil { // or else the mistake is found again, in the site that has it
+			a.separate(sites)
+			return a, nil
+		}
+	}
+	return assembleInOrder(sites, how)
+}
+
+func assembleInOrder(sites []Site, how mode) (*assembly, error) {
 	a := &assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
 	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
@@ -172,7 +188,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	site := declared
 	site.Dist = site.Dist.Substitute(a.constrained)
 	transform, shape := a.mode.transform(site.support()), site.Value.Shape()
-	free := autodiff.Input(site.Name, transform.FreeShape(shape)...)
+	free := site.coordinates(transform.FreeShape(shape))
 	value, logJacobian := transform.Constrain(free, shape)
 	var c *centring
 	if a.mode == recentred && site.Kind == Parameter && site.walls == nil {
@@ -180,9 +196,13 @@ func (a *assembly) addUnknown(declared Site) error {
 			value, a.centrings = c.value(), append(a.centrings, c)
 		}
 	}
-	a.constrained[site.Value], site.Value = value, value
-	a.unknowns, a.dim = append(a.unknowns, unknown{site, declared, transform, free, a.dim, c}), a.dim+free.Shape().Size()
-	a.variables, a.values = append(a.variables, trace.Variable{Name: site.Name, Dims: site.Dims, Angle: site.support().Structure == dist.Circle}), append(a.values, value)
+	site.bind(a.constrained, value)
+	site.Value = value
+	u := unknown{site, declared, transform, free, a.dim, c, len(a.unknowns)}
+	a.unknowns = append(a.unknowns, u)
+	a.variables = append(a.variables, u.variable())
+	a.values = append(a.values, value)
+	a.dim += free.Shape().Size()
 	if c != nil {
 		a.centringJacobians = append(a.centringJacobians, c.logJacobian())
 		return a.addTerm(&a.rest, site, c.logDensity())

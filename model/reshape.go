@@ -48,7 +48,7 @@ func (p *Posterior) compileSurvey() (err error) {
 		const h = 1e-4
 		prior := c.form.Standard.LogDensityWithin
 		priorSlope := prior(c.z.Shift(h)).Sub(prior(c.z.Shift(-h))).Scale(0.5 / h)
-		byZ := gradient.Slice(c.start, c.start+c.size).Reshape(c.shape...).Mul(c.now.shaped(c.shape).stretch(c.scale))
+		byZ := c.within(gradient).Mul(c.now.shaped(c.shape).stretch(c.scale))
 		pull := byZ.Sub(priorSlope)
 		felt := pull.Abs().Greater(autodiff.Const(faintestPull))
 		next := c.next.shaped(c.shape)
@@ -136,7 +136,10 @@ func (e *Evaluator) Reshape(positions, gradients []float64) (changed bool) {
 	for draw := range draws {
 		coordinates := survey(draw)[surveyMoved]
 		for _, c := range e.posterior.centrings {
-			coordinates = coordinates[copy(moved[draw*dim+c.start:][:c.size], coordinates):]
+			for i, x := range coordinates[:c.size] {
+				moved[draw*dim+c.position(i)] = x
+			}
+			coordinates = coordinates[c.size:]
 		}
 	}
 	if !vec.AllFinite(moved) || e.Restore(settings) != nil {

@@ -43,6 +43,7 @@ type Site struct {
 
 	rows  Expr   // where missing values belong in their observation, counted row by row
 	walls *walls // of a parameter that is being compiled, if it has any
+	plate *plate // the sites that it joins, if it was not declared
 }
 
 // Sites returns the model's sites in the order of their declaration.

@@ -103,7 +103,7 @@ func (p *Posterior) Unconstrain(position []float64, values map[string][]float64)
 	}
 	unused := maps.Clone(values)
 	known := p.uncentred()
-	for _, u := range p.unknowns {
+	for _, u := range slices.SortedStableFunc(slices.Values(p.unknowns), func(a, b unknown) int { return a.turn - b.turn }) {
 		if len(unused) == 0 {
 			return nil
 		}
@@ -132,10 +132,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 		return fmt.Errorf("%d values are given for %q, which is %v", len(elements), u.Name, shape)
 	}
 	value := autodiff.Const(elements).Reshape(shape...)
-	inverse := u.transform.Unconstrain(value)
-	if u.centring != nil {
-		inverse = u.centring.unconstrain(value)
-	}
+	inverse := u.unconstrain(value)
 	free := known.Apply(inverse)
 	coordinates, err := free.Eval()
 	if err != nil {

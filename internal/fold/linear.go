@@ -1,9 +1,11 @@
 package fold
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // term is scale·column·coefficient, row by row.
@@ -158,12 +160,28 @@ func (f *linearForms) build(terms []term, rows int) *graph.Node {
 	return f.Add(sum, f.MatVec(f.Const(matrix), f.Concat(coefficients...), rows))
 }
 
+// distribute turns w·(a + b·x), for data w and x, into a·w + b·(w·x), which is one
+// kernel in place of two. It returns nil for anything else.
+func (f *linearForms) distribute(n *graph.Node) *graph.Node {
+	weights, line := n.Args[0], n.Args[1]
+	if weights.Kind != graph.Const || weights.Len == 1 || !line.Is(graph.Add) || line.Args[0].Len > 1 {
+		return nil
+	}
+	slope, column := line.Args[1].Scaled()
+	if slope == nil || column.Kind != graph.Const || !vec.Finite(weights.Magnitude()*column.Magnitude()) {
+		return nil
+	}
+	return f.Add(f.Mul(line.Args[0], weights), f.Mul(slope, f.Mul(weights, column)))
+}
+
 // stackColumns turns b1·x1 + b2·x2 + … into X·b, which reads each row once.
 // What is in a matrix already is not copied into another.
 func stackColumns(g *graph.Graph, root *graph.Node) *graph.Node {
 	f := newLinearForms(g, false)
 	outermost := map[*graph.Node]bool{root: true}
-	for _, n := range f.Live(root) {
+	live := f.Live(root)
+	users := f.Users(live)
+	for _, n := range live {
 		for _, arg := range n.Args {
 			if arg.Is(graph.Add) && arg.Len > 1 && !n.Is(graph.Add) {
 				outermost[arg] = true
@@ -171,6 +189,9 @@ func stackColumns(g *graph.Graph, root *graph.Node) *graph.Node {
 		}
 	}
 	return f.Rewrite(root, func(original, n *graph.Node) *graph.Node {
+		if original.Is(graph.Mul) && n.Is(graph.Mul) && users[original.Args[1].ID] == 1 {
+			return cmp.Or(f.distribute(n), n)
+		}
 		if !outermost[original] || !n.Is(graph.Add) || n.Len == 1 {
 			return n
 		}

@@ -44,8 +44,8 @@ func vectorise(g *graph.Graph, root *graph.Node) *graph.Node {
 		switch {
 		case isScalarSum(original) && !inner[original.ID]:
 			n = v.sum(original, n, inner, rewritten)
-		case n.Kind == graph.Concat && len(n.Args) == n.Len:
-			n = v.stack(n)
+		case n.Kind == graph.Concat:
+			n = v.concat(n)
 		case n.Kind == graph.Sum || n.Kind == graph.Dot:
 			if slices.ContainsFunc(original.Args, func(arg *graph.Node) bool { return rewritten[arg.ID] != arg }) {
 				n = v.resum(n)
@@ -107,6 +107,17 @@ func (v *vectoriser) sum(original, current *graph.Node, inner []bool, rewritten 
 		sum = v.Add(sum, v.Total(v.Mul(v.Const(factors), v.pack(lanes))))
 	}
 	return sum
+}
+
+// concat rewrites a vector of many parts that are alike.
+func (v *vectoriser) concat(n *graph.Node) *graph.Node {
+	if whole := stackRows(v.Graph, n.Args); whole != nil {
+		return whole
+	}
+	if len(n.Args) == n.Len {
+		return v.stack(n)
+	}
+	return n
 }
 
 // stack rewrites a vector made of scalars if many of them are alike.
@@ -211,5 +222,9 @@ func (v *vectoriser) packAnew(lanes []*graph.Node) *graph.Node {
 		}
 		return v.Apply(first.Fn, args...)
 	}
-	return v.Pick(v.Concat(distinct...), len(lanes), func(i int) int { return position[lanes[i]] })
+	vector := stackRows(v.Graph, distinct)
+	if vector == nil {
+		vector = v.Concat(distinct...)
+	}
+	return v.Pick(vector, len(lanes), func(i int) int { return position[lanes[i]] })
 }

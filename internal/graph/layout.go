@@ -110,21 +110,37 @@ func (g *Graph) element(x *Node, i int) *Node { return g.Slice(x, min(i, x.Len-1
 func (g *Graph) Concat(parts ...*Node) *Node {
 	var joined []*Node
 	length := 0
-	for _, part := range parts {
-		last := len(joined) - 1
-		switch {
-		case part.Len == 0:
-		case last >= 0 && adjoins(joined[last], part):
-			joined[last] = g.Slice(part.Args[0], joined[last].Offset, joined[last].Len+part.Len)
-		default:
+	for len(parts) > 0 {
+		part, count := g.leadingRun(parts)
+		if part.Len > 0 {
 			joined = append(joined, part)
 		}
 		length += part.Len
+		parts = parts[count:]
 	}
 	if len(joined) == 1 {
 		return joined[0]
 	}
+	if gathered := g.gatherPieces(joined); gathered != nil {
+		return gathered
+	}
 	return g.intern(Node{Kind: Concat, Args: joined, Len: length})
+}
+
+// leadingRun returns the first count parts as one, if they are slices that adjoin.
+func (g *Graph) leadingRun(parts []*Node) (run *Node, count int) {
+	first, last := parts[0], parts[0]
+	for count = 1; count < len(parts); count++ {
+		if adjoins(last, parts[count]) {
+			last = parts[count]
+		} else if parts[count].Len > 0 {
+			break
+		}
+	}
+	if first == last {
+		return first, count
+	}
+	return g.Slice(first.Args[0], first.Offset, last.Offset+last.Len-first.Offset), count
 }
 
 func adjoins(a, b *Node) bool {

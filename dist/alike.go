@@ -1,0 +1,31 @@
+package dist
+
+import "slices"
+
+// SameFamily reports whether d and e differ only in their arguments.
+func (d Distribution) SameFamily(e Distribution) bool {
+	return d.Err() == nil && e.Err() == nil && d.family.same(e.family)
+}
+
+// A combinator makes a family at each call, which its name and parts decide.
+func (f *Family) same(g *Family) bool {
+	return f == g || len(f.parts) > 0 && f.Name == g.Name && slices.Equal(f.Params, g.Params) &&
+		slices.EqualFunc(f.parts, g.parts, func(a, b part) bool { return a.same(b.Family) })
+}
+
+// WithArgs returns d's family with other arguments, in the order of [Distribution.Args].
+func (d Distribution) WithArgs(args ...Expr) Distribution {
+	if d.Err() != nil {
+		return d
+	}
+	return d.family.New(args...)
+}
+
+// ArgRank returns the rank of argument i for one observation: 0 for a mean, and 1
+// for the probabilities of categories.
+func (d Distribution) ArgRank(i int) int {
+	if d.Err() != nil || i < 0 || i >= len(d.args) {
+		return 0
+	}
+	return d.family.Params[i].Domain.rank()
+}

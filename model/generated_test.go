@@ -1,0 +1,171 @@
+package model_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+// A generated model is a hierarchy that can be written with a site for each
+// group, as a Go loop does, or with vectors.
+type generated struct {
+	name string
+	// effects declares the parameters of the groups, and returns them.
+	effects func(param func(name string, prior dist.Distribution) model.Expr, mu, tau model.Expr) []model.Expr
+	// likelihood is that of rows with the given effects and positive covariate.
+	likelihood func(effects []model.Expr, x, tau model.Expr) dist.Distribution
+	rows       func(group int) int
+	shuffled   bool // all parameters come first, and then the observations in any order
+}
+
+type declarer = func(name string, prior dist.Distribution) model.Expr
+
+func effectsOf(prior func(mu, tau model.Expr) dist.Distribution) func(declarer, model.Expr, model.Expr) []model.Expr {
+	return func(param declarer, mu, tau model.Expr) []model.Expr {
+		return []model.Expr{param("theta", prior(mu, tau))}
+	}
+}
+
+func generatedModels() []generated {
+	centred := effectsOf(dist.Normal[model.Expr, model.Expr])
+	known := func(e []model.Expr, x, _ model.Expr) dist.Distribution { return dist.Normal(e[0], x) }
+	line := func(e []model.Expr, x, tau model.Expr) dist.Distribution {
+		return dist.Normal(e[0].Add(e[1].Mul(x)), tau)
+	}
+	counts := func(e []model.Expr, x, _ model.Expr) dist.Distribution { return dist.Poisson(e[0].Mul(x)) }
+	interleaved := func(param declarer, mu, tau model.Expr) []model.Expr {
+		return []model.Expr{param("a", dist.Normal(mu, tau)), param("b", dist.Normal(0, tau))}
+	}
+	one := func(int) int { return 1 }
+	ragged := func(group int) int { return 1 + group%7 }
+	return []generated{
+		{"centred", centred, known, one, false},
+		{"non-centred", func(param declarer, mu, tau model.Expr) []model.Expr {
+			return []model.Expr{mu.Add(tau.Mul(param("z", dist.Normal(0, 1))))}
+		}, known, one, false},
+		{"ragged", centred, known, ragged, false},
+		{"shuffled", centred, known, one, true},
+		{"gamma-Poisson", effectsOf(func(mu, tau model.Expr) dist.Distribution { return dist.Gamma(mu.Exp(), tau) }), counts, one, false},
+		{"lognormal-Poisson", effectsOf(dist.LogNormal[model.Expr, model.Expr]), counts, ragged, true},
+		{"Student", effectsOf(func(mu, tau model.Expr) dist.Distribution { return dist.StudentT(4, mu, tau) }), known, one, false},
+		{"truncated", effectsOf(func(mu, tau model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(mu, tau), 0, 9) }), known, one, false},
+		{"interleaved", interleaved, line, one, false},
+		{"interleaved and ragged", interleaved, line, ragged, false},
+		{"nested", func(param declarer, mu, tau model.Expr) []model.Expr {
+			return []model.Expr{param("inner", dist.Normal(param("outer", dist.Normal(mu, tau)), tau))}
+		}, known, one, false},
+	}
+}
+
+func (g generated) data(group int) (x, y []float64) {
+	for row := range g.rows(group) {
+		x = append(x, 0.5+float64((31*group+17*row)%1009)/500)
+		y = append(y, float64((7*group+3*row)%5))
+	}
+	return x, y
+}
+
+func hyperparameters() (m *model.Model, mu, tau model.Expr) {
+	m = model.New()
+	return m, m.Param("mu", dist.Normal(0, 5)), m.Param("tau", dist.HalfNormal(1))
+}
+
+func (g generated) loop(groups int) *model.Model {
+	m, mu, tau := hyperparameters()
+	effects := make([][]model.Expr, groups)
+	observe := func(i int) {
+		x, y := g.data(i)
+		covariate := autodiff.Const(x)
+		if len(x) == 1 {
+			covariate = autodiff.Const(x[0])
+		}
+		m.Observe(fmt.Sprint("y", i), g.likelihood(effects[i], covariate, tau), y)
+	}
+	for i := range groups {
+		effects[i] = g.effects(func(name string, prior dist.Distribution) model.Expr { return m.Param(fmt.Sprint(name, i), prior) }, mu, tau)
+		if !g.shuffled {
+			observe(i)
+		}
+	}
+	if g.shuffled {
+		for _, i := range random().Perm(groups) {
+			observe(i)
+		}
+	}
+	return m
+}
+
+func (g generated) vectors(groups int) *model.Model {
+	m, mu, tau := hyperparameters()
+	effects := g.effects(func(name string, prior dist.Distribution) model.Expr { return m.Param(name, prior, model.Size(groups)) }, mu, tau)
+	var xs, ys []float64
+	var index []int
+	for i := range groups {
+		x, y := g.data(i)
+		xs = append(xs, x...)
+		ys = append(ys, y...)
+		for range x {
+			index = append(index, i)
+		}
+	}
+	for k, effect := range effects {
+		effects[k] = effect.Gather(autodiff.Const(index))
+	}
+	m.Observe("y", g.likelihood(effects, autodiff.Const(xs), tau), ys)
+	return m
+}
+
+func recentred(t testing.TB, m *model.Model) *model.Posterior {
+	p, err := m.CompileRecentred()
+	require.NoError(t, err)
+	return p
+}
+
+func bytesAllocated(f func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
+	const groups = 500
+	for _, g := range generatedModels() {
+		t.Run(g.name, func(t *testing.T) {
+			var loop *model.Posterior
+			m := g.loop(groups)
+			bytes := bytesAllocated(func() { loop = recentred(t, m) })
+			vectors := recentred(t, g.vectors(groups))
+			assert.Less(t, loop.NewEvaluator().Cost(), 2*vectors.NewEvaluator().Cost())
+			assert.Less(t, strings.Count(loop.String(), "\n"), 2*strings.Count(vectors.String(), "\n"))
+			assert.Less(t, bytes/float64(loop.Dim()), 15_000.0, "150 MB for 10,000 parameters")
+			m = g.loop(4 * groups)
+			assert.Less(t, bytesAllocated(func() { recentred(t, m) }), 5*bytes)
+		})
+	}
+}
+
+func BenchmarkGenerated(b *testing.B) {
+	for _, g := range generatedModels() {
+		for _, groups := range []int{10_000, 100_000} {
+			name := fmt.Sprintf("%s/%d/", g.name, groups)
+			b.Run(name+"build and compile", func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					recentred(b, g.loop(groups))
+				}
+			})
+			b.Run(name+"gradient", func(b *testing.B) { benchmarkGradient(b, recentred(b, g.loop(groups))) })
+			b.Run(name+"gradient of vectors", func(b *testing.B) { benchmarkGradient(b, recentred(b, g.vectors(groups))) })
+		}
+	}
+}
