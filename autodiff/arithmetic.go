@@ -66,3 +66,24 @@ func (x Expr) Eq(y Expr) Expr { return apply(ir.Eq, nil, x, y) }
 // Where returns yes where the condition is not 0, and no elsewhere. The branch
 // not taken has no effect on the value or the gradient, even if it is NaN.
 func Where(condition, yes, no Expr) Expr { return apply(ir.Where, nil, condition, yes, no) }
+
+// OneMinus returns 1 − x.
+func (x Expr) OneMinus() Expr { return x.Neg().Shift(1) }
+
+// Reciprocal returns 1/x.
+func (x Expr) Reciprocal() Expr { return Div(1, x) }
+
+// Add returns x + y, where each is an expression, a number or a slice.
+func Add[X, Y Operand](x X, y Y) Expr { return Const(x).Add(Const(y)) }
+
+// Sub returns x − y, for the operands of [Add].
+func Sub[X, Y Operand](x X, y Y) Expr { return Const(x).Sub(Const(y)) }
+
+// Mul returns x·y, for the operands of [Add].
+func Mul[X, Y Operand](x X, y Y) Expr { return Const(x).Mul(Const(y)) }
+
+// Div returns x/y, for the operands of [Add].
+func Div[X, Y Operand](x X, y Y) Expr { return Const(x).Div(Const(y)) }
+
+// Pow returns x to the power y, for the operands of [Add].
+func Pow[X, Y Operand](x X, y Y) Expr { return Const(x).Pow(Const(y)) }

@@ -1,6 +1,7 @@
 package autodiff
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
@@ -44,6 +45,40 @@ func (x Expr) ExpandRows(like Expr) Expr { return arrange("ExpandRows", []int{1,
 // ExpandCols returns a matrix in which every column is the vector x. It has as
 // many columns as like has, or as many as its elements if like is a vector.
 func (x Expr) ExpandCols(like Expr) Expr { return arrange("ExpandCols", []int{0, 0, 1, -1}, x, like) }
+
+// ExpandAlong repeats x along a new axis, which has the position and length that dim
+// has in like. x has one axis fewer than like, as a sum over dim has.
+func (x Expr) ExpandAlong(dim Dim, like Expr) Expr {
+	at, err := like.locate(dim)
+	if err != nil {
+		return like.refused("ExpandAlong", err)
+	}
+	var sources []int
+	for k := range len(like.axes()) - 1 {
+		sources = append(sources, 0, k)
+	}
+	return arrange("ExpandAlong", slices.Insert(sources, 2*at, 1, at), x, like)
+}
+
+// Transpose returns x with its axes in the given order, or reversed if none is given.
+func (x Expr) Transpose(order ...Dim) Expr {
+	rank := len(x.axes())
+	positions, naming, err := x.locateAll(order)
+	if err == nil && len(order) > 0 && len(order) != rank {
+		err = fmt.Errorf("%d dimensions were given for %v", len(order), x.axes())
+	}
+	if err != nil {
+		return x.refused("Transpose", err)
+	}
+	sources := make([]int, 2*rank)
+	for k := range rank {
+		sources[2*k+1] = rank - 1 - k
+	}
+	for k, at := range positions {
+		sources[2*k+1] = at
+	}
+	return build(ir.Arrange, &ir.Attrs{Name: "Transpose", Ints: sources, Naming: naming}, nil, ir.Nodes(x))
+}
 
 // Outer returns the matrix of x[i]·y[j].
 func (x Expr) Outer(y Expr) Expr { return x.ExpandCols(y).Mul(y.ExpandRows(x)) }

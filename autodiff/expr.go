@@ -12,7 +12,7 @@ import (
 // Limits on one expression. Past them, building it is a mistake.
 const (
 	MaxElements = ir.MaxElements // in any one value
-	MaxDepth    = ir.MaxDepth    // operations nested in one another
+	MaxDepth    = ir.MaxDepth    // operations nested in one another, since the last [Expr.Update]
 )
 
 // Expr is an expression whose value is a scalar, a vector, a matrix or an array of more
@@ -31,11 +31,19 @@ func (x Expr) axes() ir.Axes {
 // apply returns an operation on expressions. Looking up the caller is slow, so it is done
 // only for operations that could couple rows.
 func apply(op ir.Op, attrs *ir.Attrs, args ...Expr) Expr {
+	nodes := ir.Nodes(args...)
+	if op.IsElementwise() {
+		aligned, err := ir.Align(nodes, nil)
+		if err != nil {
+			return failed(op.Called(attrs), err)
+		}
+		return build(op, attrs, nil, aligned)
+	}
 	var pos *ir.Pos
-	if !op.IsElementwise() && slices.ContainsFunc(args, func(x Expr) bool { return len(x.axes()) > 0 }) {
+	if slices.ContainsFunc(args, func(x Expr) bool { return len(x.axes()) > 0 }) {
 		pos = caller.Here()
 	}
-	return build(op, attrs, pos, ir.Nodes(args...))
+	return build(op, attrs, pos, nodes)
 }
 
 // build makes a node, or keeps the mistake in it.
@@ -44,13 +52,10 @@ func build(op ir.Op, attrs *ir.Attrs, pos *ir.Pos, args []*ir.Node) Expr {
 	if err == nil && (op == ir.Gather || op == ir.Choose) && n.Op == op {
 		err = checkIndex(n)
 	}
-	switch {
-	case err == nil:
-		return ir.As[Expr](n)
-	case attrs != nil && attrs.Name != "":
-		return failed(attrs.Name, err)
+	if err != nil {
+		return failed(op.Called(attrs), err)
 	}
-	return failed(op.String(), err)
+	return ir.As[Expr](n)
 }
 
 // checkIndex returns an error unless the index of a Gather or Choose is in range.

@@ -45,6 +45,8 @@ var minusOne = hashed("Const", nil, []float64{-1})
 func fingerprint(n *ir.Node, args []ir.Digest) ir.Digest {
 	name := n.Name()
 	switch {
+	case n.Op == ir.Rename:
+		return args[0]
 	case n.Op == ir.Neg:
 		return hashed("Mul", n.Axes, nil, minusOne, args[0])
 	case n.Op == ir.Sub:

@@ -2,6 +2,7 @@ package autodiff
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"reflect"
 	"slices"
@@ -79,7 +80,24 @@ func ConstMatrix(m mat.Matrix) Expr {
 	return constant(ir.Unnamed(rows, cols), data)
 }
 
-// Input returns a variable: a scalar, or a vector or matrix of the given size.
+// ConstArray returns a copy of values, which hold an array of the given size row by row:
+// the last axis varies fastest.
+func ConstArray(values []float64, size ...int) Expr {
+	axes := ir.Unnamed(size...)
+	if err := axes.Check(); err != nil {
+		return failed("ConstArray", err)
+	}
+	if axes.Size() != len(values) {
+		return failed("ConstArray", fmt.Errorf("%d values cannot fill %v", len(values), axes))
+	}
+	data := graph.Buffer(len(values))
+	for i, at := range lower.RowOrder(axes) {
+		data[at] = values[i]
+	}
+	return constant(axes, data)
+}
+
+// Input returns a variable: a scalar, or a vector, matrix or array of the given size.
 // The name is for messages.
 func Input(name string, size ...int) Expr {
 	return apply(ir.Input, &ir.Attrs{Name: name, Axes: ir.Unnamed(size...)})

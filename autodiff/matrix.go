@@ -1,13 +1,35 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/ir"
+import (
+	"errors"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
+)
 
 // T returns the transpose of a matrix.
 func (x Expr) T() Expr { return arrange("T", []int{0, 1, 0, 0}, x) }
 
 // MatMul returns the matrix product. A vector is a row on the left and a column
-// on the right, and gives a vector.
+// on the right, and gives a vector. Arrays are summed over the last axis of x and the first of y.
 func (x Expr) MatMul(y Expr) Expr { return apply(ir.MatMul, nil, x, y) }
+
+// Contract returns the sums of x·y over the given named dimensions. The two combine by name.
+func (x Expr) Contract(y Expr, dims ...Dim) Expr {
+	if slices.ContainsFunc(dims, func(dim Dim) bool { return dim == nil || dim.Name() == "" }) {
+		return x.refused("Contract", errors.New("needs named dimensions; MatMul sums over positions"))
+	}
+	left, right := x.namedDims(), y.namedDims()
+	shared := slices.DeleteFunc(slices.Clone(left), func(dim Dim) bool { return !slices.Contains(right, dim) })
+	if len(dims) != 1 || len(shared) != 1 || shared[0].Name() != dims[0].Name() {
+		return apply(ir.Mul, called("Contract"), x.On(left...), y).over(ir.SumAlong, "Contract", dims)
+	}
+	// A matrix product never forms the array of all the terms.
+	isShared := func(dim Dim) bool { return dim == shared[0] }
+	x = x.Transpose(append(slices.DeleteFunc(left, isShared), shared[0])...)
+	y = y.Transpose(append(shared[:1:1], slices.DeleteFunc(right, isShared)...)...)
+	return apply(ir.MatMul, called("Contract"), x, y)
+}
 
 // Diagonal returns the diagonal of a square matrix.
 func (x Expr) Diagonal() Expr { return apply(ir.Diagonal, nil, x) }

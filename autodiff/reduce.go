@@ -25,8 +25,8 @@ func (x Expr) Largest() Expr { return apply(ir.Largest, nil, x) }
 // Smallest returns the smallest element.
 func (x Expr) Smallest() Expr { return apply(ir.Largest, called("Smallest"), x.Neg()).Neg() }
 
-// RowSums returns the sum of each row of a matrix. A vector counts as one row
-// and gives a scalar.
+// RowSums returns the sums along the last axis: that of each row of a matrix, or of
+// a whole vector.
 func (x Expr) RowSums() Expr { return apply(ir.SumAlong, &ir.Attrs{Name: "RowSums", Axis: -1}, x) }
 
 // ColSums returns the sum of each column of a matrix.
@@ -35,7 +35,7 @@ func (x Expr) ColSums() Expr { return apply(ir.SumAlong, &ir.Attrs{Name: "ColSum
 // CumSum returns the running sums of a vector, or down each column of a matrix.
 func (x Expr) CumSum() Expr { return apply(ir.CumSum, nil, x) }
 
-// LogSumExp returns log Σ eˣ over a vector, or over each row of a matrix,
+// LogSumExp returns log Σ eˣ along the last axis, as over each row of a matrix,
 // without overflow.
 func (x Expr) LogSumExp() Expr { return apply(ir.LogSumExp, &ir.Attrs{Axis: -1}, x) }
 
@@ -44,11 +44,35 @@ func (x Expr) LogSoftmax() Expr {
 	return Compose("LogSoftmax", func(args ...Expr) (Expr, error) {
 		total := args[0].LogSumExp()
 		if len(total.axes()) > 0 {
-			total = total.ExpandCols(args[0])
+			total = total.ExpandAlong(Axis(-1), args[0])
 		}
 		return args[0].Sub(total), nil
 	}, x)
 }
 
-// Softmax returns eˣ/Σ eˣ for a vector, or for each row of a matrix.
+// Softmax returns eˣ/Σ eˣ along the last axis, as for each row of a matrix.
 func (x Expr) Softmax() Expr { return x.LogSoftmax().Exp() }
+
+// SumOver returns the sums over the given dimensions.
+func (x Expr) SumOver(dims ...Dim) Expr { return x.over(ir.SumAlong, "SumOver", dims) }
+
+// MeanOver returns the means over the given dimensions.
+func (x Expr) MeanOver(dims ...Dim) Expr {
+	return x.over(ir.SumAlong, "MeanOver", dims).Div(Const(1).Expand(x).over(ir.SumAlong, "MeanOver", dims))
+}
+
+// LargestOver returns the largest elements over the given dimensions.
+func (x Expr) LargestOver(dims ...Dim) Expr { return x.over(ir.LargestAlong, "LargestOver", dims) }
+
+// SmallestOver returns the smallest elements over the given dimensions.
+func (x Expr) SmallestOver(dims ...Dim) Expr {
+	return x.Neg().over(ir.LargestAlong, "SmallestOver", dims).Neg()
+}
+
+// LogSumExpOver returns log Σ eˣ over the given dimensions, without overflow.
+func (x Expr) LogSumExpOver(dims ...Dim) Expr { return x.over(ir.LogSumExp, "LogSumExpOver", dims) }
+
+// CumSumAlong returns the running sums along a dimension.
+func (x Expr) CumSumAlong(dim Dim) Expr {
+	return x.along(ir.CumSum, ir.Attrs{Name: "CumSumAlong"}, dim)
+}

@@ -46,7 +46,7 @@ var bernoulli = &Family{
 	Support:    func([]Expr) Support { return Support{Lower: zero, Upper: one, Discrete: true} },
 	LogDensity: func(x Expr, p []Expr) Expr { return autodiff.Where(x, p[0].Log(), p[0].Neg().Log1p()) },
 	LogTails:   func(_ Expr, p []Expr) (Expr, Expr) { return p[0].Neg().Log1p(), p[0].Log() },
-	Moments:    func(p []Expr) (Expr, Expr) { return p[0], p[0].Mul(oneMinus(p[0])).Sqrt() },
+	Moments:    func(p []Expr) (Expr, Expr) { return p[0], p[0].Mul(p[0].OneMinus()).Sqrt() },
 	Draw:       func(r *rand.Rand, p []float64) float64 { return binomialVariate(r, 1, p[0]) },
 }
 
@@ -91,7 +91,7 @@ func binomialLogMass(x Expr, p []Expr) Expr {
 
 func binomialMoments(p []Expr) (mean, sd Expr) {
 	mean = p[0].Mul(p[1])
-	return mean, mean.Mul(oneMinus(p[1])).Sqrt()
+	return mean, mean.Mul(p[1].OneMinus()).Sqrt()
 }
 
 func logChoose(n, k Expr) Expr {
@@ -155,6 +155,6 @@ var geometric = &Family{
 		rate := p[0].Neg().Log1p().Neg()
 		return fromHazard(x.Mul(rate), x.Log().Add(linearNearZero(p[0].Log(), rate.Log())))
 	},
-	Moments: func(p []Expr) (Expr, Expr) { return one.Div(p[0]), oneMinus(p[0]).Sqrt().Div(p[0]) },
+	Moments: func(p []Expr) (Expr, Expr) { return one.Div(p[0]), p[0].OneMinus().Sqrt().Div(p[0]) },
 	Draw:    func(r *rand.Rand, p []float64) float64 { return 1 + math.Floor(r.ExpFloat64()/-math.Log1p(-p[0])) },
 }

@@ -58,7 +58,7 @@ func weights(p ...Expr) Expr {
 func square(p ...Expr) Expr { return autodiff.Concat(p...).Reshape(2, 2) }
 
 func twoStates(p []Expr, emissions ...Distribution) Distribution {
-	return HiddenMarkov(weights(p[0]), square(p[1], oneMinus(p[1]), oneMinus(p[2]), p[2]), emissions...)
+	return HiddenMarkov(weights(p[0]), square(p[1], p[1].OneMinus(), p[2].OneMinus(), p[2]), emissions...)
 }
 
 func twoNormals(p ...Expr) Distribution {

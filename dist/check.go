@@ -12,14 +12,16 @@ import (
 // whose density is zero or infinite whatever the parameters. Elements whose
 // weight is 0 are passed over.
 func (d Distribution) Check(x, weights Expr) error {
+	d = d.Expand(x)
 	if err := d.Fits(x.Shape()); err != nil {
 		return err
 	}
+	d.args = d.family.byPosition(d.args, x)
 	s := d.Support().withFixedBounds()
 	if at, _ := autodiff.Where(weights, s.bounded(x), one).Expand(x).Find(isZero); at >= 0 {
 		return fmt.Errorf("%s, which %s cannot produce", describe(x, at), d.Name())
 	}
-	counted := oneMinus(weights.Eq(zero))
+	counted := weights.Eq(zero).OneMinus()
 	if inside, failure := s.structured(x); failure != "" {
 		if at, _ := autodiff.Where(all(counted, rank(inside)), inside, one).Find(isZero); at >= 0 {
 			return fmt.Errorf("%s %s, so %s cannot produce it", inside.Shape().Place(at), failure, d.Name())
@@ -72,5 +74,5 @@ func (d Distribution) suspects(x Expr) Expr {
 	}
 	lower, upper := s.ends()
 	interior := x.Greater(inEachRow(lower, x)).Mul(x.Less(inEachRow(upper, x)))
-	return oneMinus(all(interior, rank(x)-d.family.Rank))
+	return all(interior, rank(x)-d.family.Rank).OneMinus()
 }

@@ -94,6 +94,7 @@ func (d Distribution) Fits(shape autodiff.Shape) error {
 
 // at returns a formula of x and the arguments, which follows them to new shapes.
 func (d Distribution) at(x Expr, formula func(x Expr, p []Expr) Expr) Expr {
+	d = d.Expand(x)
 	if d.Err() != nil {
 		return refuse("distribution", d.Err())
 	}
@@ -107,7 +108,7 @@ func (d Distribution) at(x Expr, formula func(x Expr, p []Expr) Expr) Expr {
 		if err := d.family.fits(p, x.Shape()); err != nil {
 			return none, err
 		}
-		return formula(x, p), nil
+		return formula(x, d.family.byPosition(p, x)), nil
 	}, append([]Expr{x}, d.args...)...)
 }
 

@@ -263,7 +263,7 @@ func TestLabelProbabilities(t *testing.T) {
 // Vectors of independent normals must agree with the same numbers taken one by one.
 func TestSeriesOfVectors(t *testing.T) {
 	eye, x := square(one, zero, zero, one), lift([]float64{0.5, -1, 2, 0.25, 1, 3}).Reshape(3, 2)
-	alternating := HiddenMarkov([]int{1, 0}, oneMinus(eye), MvNormal(0, eye), MvNormal([]int{1, 2}, eye))
+	alternating := HiddenMarkov([]int{1, 0}, eye.OneMinus(), MvNormal(0, eye), MvNormal([]int{1, 2}, eye))
 	want := Normal(lift([]int{0, 0, 1, 2, 0, 0}).Reshape(3, 2), 1).LogDensity(x).Sum()
 	assert.InDeltaSlice(t, eval(t, want), eval(t, alternating.LogDensity(x)), rounding)
 	assert.Len(t, draws(t, alternating, x.Shape(), 1).elements, 6)

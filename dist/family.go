@@ -69,8 +69,12 @@ func (f *Family) New(args ...Expr) Distribution {
 	if f == nil {
 		return failed("Family.New", errors.New("the family is nil"))
 	}
-	d := Distribution{family: f, args: slices.Clone(args)}
-	if err := f.validate(d.args, Param.check); err != nil {
+	aligned, err := f.aligned(args, none)
+	d := Distribution{family: f, args: slices.Clone(aligned)}
+	if err == nil {
+		err = f.validate(d.args, Param.check)
+	}
+	if err != nil {
 		d.err = caller.Errorf("%s: %w", f.Name, err)
 	}
 	return d

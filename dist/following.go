@@ -77,19 +77,16 @@ func (h hiddenMarkov) following(past Expr, p []Expr) Distribution {
 	before, after := slices.Clone(p), slices.Clone(p)
 	for _, c := range h.parts {
 		for i, param := range c.Params {
-			switch batch, _ := param.split(p[c.from+i]); len(batch) {
-			case 1:
-				before[c.from+i], after[c.from+i] = p[c.from+i].Slice(0, steps), p[c.from+i].Slice(steps, autodiff.End)
-			case 2:
-				before[c.from+i], after[c.from+i] = p[c.from+i].SliceCols(0, steps), p[c.from+i].SliceCols(steps, autodiff.End)
+			if batch, _ := param.split(p[c.from+i]); len(batch) > 0 {
+				step := autodiff.Axis(len(batch) - 1)
+				before[c.from+i] = p[c.from+i].SliceAlong(step, 0, steps)
+				after[c.from+i] = p[c.from+i].SliceAlong(step, steps, autodiff.End)
 			}
 		}
 	}
 	next := h.eachSequence(past, before, func(initial, transition, logEmission Expr) Expr {
 		return autodiff.MarkovPosterior(initial, transition, logEmission).At(-1).MatMul(transition)
 	})
-	if after[0] = next[0]; rank(past) > h.Rank {
-		after[0] = autodiff.Stack(next...)
-	}
+	after[0] = autodiff.Concat(next...).Reshape(append(past.Shape()[:rank(past)-h.Rank], len(h.parts))...)
 	return h.New(after...)
 }

@@ -71,7 +71,7 @@ func hugeDirichlet(x Expr, p []Expr) Expr {
 // hugeBeta is hugeDirichlet for two shares.
 func hugeBeta(x Expr, p []Expr) Expr {
 	total := p[0].Add(p[1])
-	return hugeGamma(x, x.Log(), p[0], total).Add(hugeGamma(oneMinus(x), x.Neg().Log1p(), p[1], total)).Sub(gammaPeak(total))
+	return hugeGamma(x, x.Log(), p[0], total).Add(hugeGamma(x.OneMinus(), x.Neg().Log1p(), p[1], total)).Sub(gammaPeak(total))
 }
 
 // hugeBetaBinomial is likelihood times prior over posterior, at the posterior's

@@ -153,7 +153,7 @@ func (z zeroInflated) logTails(x Expr, p []Expr) (below, above Expr) {
 
 func (z zeroInflated) moments(x Expr, p []Expr) (mean, sd Expr) {
 	mean, sd = z.base.moments(x, z.base.args(p))
-	return p[0].Mul(mean), p[0].Mul(sd.Square().Add(oneMinus(p[0]).Mul(mean.Square()))).Sqrt()
+	return p[0].Mul(mean), p[0].Mul(sd.Square().Add(p[0].OneMinus().Mul(mean.Square()))).Sqrt()
 }
 
 func (z zeroInflated) newDrawer(p []Expr, event autodiff.Shape) (drawer, error) {

@@ -68,10 +68,7 @@ var mvNormalCholesky = &Family{
 			x, logFinite = choose(finite, x, zero).Expand(x), all(finite, rank(x)-1).Log()
 		}
 		deviation := x.Sub(inEachRow(p[0], x))
-		z := p[1].SolveLower(deviation)
-		if rank(x) == 2 {
-			z = p[1].SolveLower(deviation.T()).T()
-		}
+		z := p[1].SolveLower(deviation.Transpose()).Transpose()
 		return standardNormal(z).RowSums().Sub(p[1].Diagonal().Log().Sum()).Add(logFinite)
 	},
 	Moments:  func(p []Expr) (Expr, Expr) { return p[0], p[1].Square().RowSums().Sqrt() },

@@ -84,7 +84,7 @@ var skewNormal = &Family{
 	},
 	Moments: func(p []Expr) (Expr, Expr) {
 		shift := p[2].Div(p[2].Square().Shift(1).Sqrt()).Scale(math.Sqrt(2 / math.Pi))
-		return p[0].Add(p[1].Mul(shift)), p[1].Mul(oneMinus(shift.Square()).Sqrt())
+		return p[0].Add(p[1].Mul(shift)), p[1].Mul(shift.Square().OneMinus().Sqrt())
 	},
 	Draw: func(r *rand.Rand, p []float64) float64 {
 		z := r.NormFloat64()

@@ -31,7 +31,7 @@ func TestRowsAtZeroAndAtInfiniteLimits(t *testing.T) {
 			"NegativeBinomial": func(a, b Expr) Expr { return NegativeBinomial(dose.Mul(a).Sqrt(), b).LogDensity(counts) },
 			"log dose":         func(a, b Expr) Expr { return Poisson(dose.Log().Mul(b).Add(a).Exp()).LogDensity(counts) },
 			"Binomial":         func(a, b Expr) Expr { return Binomial(4, hill(a, b)).LogDensity(counts) },
-			"all survive":      func(a, b Expr) Expr { return Bernoulli(oneMinus(hill(a, b))).LogDensity(data(1, 0, 1)) },
+			"all survive":      func(a, b Expr) Expr { return Bernoulli(hill(a, b).OneMinus()).LogDensity(data(1, 0, 1)) },
 			"ZeroInflated":     func(a, b Expr) Expr { return ZeroInflated(hill(a, b), Poisson(dose.Mul(a))).LogDensity(counts) },
 			"weights": func(a, b Expr) Expr {
 				return Mixture(weights(hill(a, b)), Normal(a, 1), Normal(0, b)).LogDensity(y)

@@ -2,12 +2,14 @@ package dist
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // These functions work along the last dimension, so that one formula serves a
-// vector and a matrix that has such a vector in each row.
+// vector, a matrix that has such a vector in each row, and an array of more axes.
 
 var (
 	none          Expr
@@ -18,6 +20,8 @@ var (
 	undefined     = lift(math.NaN())
 )
 
+const lastAxis = autodiff.Axis(-1)
+
 func lift[T Arg](value T) Expr { return autodiff.Const(value) }
 
 // refuse returns an expression that holds a mistake.
@@ -25,34 +29,34 @@ func refuse(name string, err error) Expr {
 	return autodiff.Compose(name, func(...Expr) (Expr, error) { return none, err })
 }
 
-func oneMinus(x Expr) Expr { return x.Neg().Shift(1) }
+func rank(x Expr) int { return len(axesOf(x)) }
 
-func rank(x Expr) int { return len(x.Shape()) }
+func axesOf(x Expr) ir.Axes {
+	if x == none {
+		return nil
+	}
+	return ir.Of(x).Axes
+}
 
 // width returns the length of the last dimension.
 func width(x Expr) int {
-	if shape := x.Shape(); len(shape) > 0 {
-		return shape[len(shape)-1]
+	if axes := axesOf(x); len(axes) > 0 {
+		return axes[len(axes)-1].Len
 	}
 	return 1
 }
 
+// rowsOf returns the shape of x without its last dimension.
+func rowsOf(x Expr) autodiff.Shape { return x.Shape()[:max(0, rank(x)-1)] }
+
 func column(x Expr, j int) Expr {
-	switch rank(x) {
-	case 0:
+	if rank(x) == 0 {
 		return x
-	case 1:
-		return x.At(j)
 	}
-	return x.Col(j)
+	return x.AtAlong(lastAxis, j)
 }
 
-func columns(x Expr, from, to int) Expr {
-	if rank(x) == 1 {
-		return x.Slice(from, to)
-	}
-	return x.SliceCols(from, to)
-}
+func columns(x Expr, from, to int) Expr { return x.SliceAlong(lastAxis, from, to) }
 
 // join puts blocks of columns side by side.
 func join(blocks ...Expr) Expr {
@@ -62,9 +66,11 @@ func join(blocks ...Expr) Expr {
 	flat := make([]Expr, len(blocks))
 	total := 0
 	for i, block := range blocks {
-		flat[i], total = block.T().Reshape(-1), total+width(block)
+		flat[i], total = block.Transpose().Reshape(-1), total+width(block)
 	}
-	return autodiff.Concat(flat...).Reshape(total, blocks[0].Shape()[0]).T()
+	shape := append(rowsOf(blocks[0]), total)
+	slices.Reverse(shape)
+	return autodiff.Concat(flat...).Reshape(shape...).Transpose()
 }
 
 // asColumn makes a block of one column from a number for each row of like.
@@ -72,23 +78,10 @@ func asColumn(perRow, like Expr) Expr {
 	if rank(like) < 2 {
 		return perRow.Reshape(1)
 	}
-	return perRow.Broadcast(like.Shape()[0]).Reshape(like.Shape()[0], 1)
+	return perRow.Broadcast(rowsOf(like)...).Reshape(append(rowsOf(like), 1)...)
 }
 
-func runningSums(x Expr) Expr {
-	if rank(x) < 2 {
-		return x.CumSum()
-	}
-	if x.Shape()[0] < width(x) { // the graph grows with the shorter side
-		return x.T().CumSum().T()
-	}
-	sums, total := make([]Expr, width(x)), zero
-	for j := range sums {
-		total = total.Add(x.Col(j))
-		sums[j] = total
-	}
-	return autodiff.StackCols(sums...)
-}
+func runningSums(x Expr) Expr { return x.CumSumAlong(lastAxis) }
 
 func differences(x Expr) Expr { return columns(x, 1, autodiff.End).Sub(columns(x, 0, -1)) }
 
@@ -97,10 +90,7 @@ func reversed(x Expr) Expr {
 	for j := range order {
 		order[j] = len(order) - 1 - j
 	}
-	if rank(x) == 1 {
-		return x.Gather(lift(order))
-	}
-	return x.T().Gather(lift(order)).T()
+	return x.GatherAlong(lastAxis, lift(order))
 }
 
 // rowTotals adds a few columns one by one, so that a matrix that was stacked
@@ -126,16 +116,24 @@ func all(condition Expr, keep int) Expr {
 
 // inEachRow lets a vector that all rows share combine with like.
 func inEachRow(shared, like Expr) Expr {
-	if rank(shared) == 1 && rank(like) == 2 {
-		return shared.ExpandRows(like)
+	if rank(shared) != 1 || rank(like) < 2 {
+		return shared
 	}
-	return shared
+	var sources []int
+	for k := range rank(like) - 1 {
+		sources = append(sources, 1, k)
+	}
+	n, err := ir.New(ir.Arrange, &ir.Attrs{Ints: append(sources, 0, 0)}, nil, ir.Of(shared), ir.Of(like))
+	if err != nil {
+		return refuse("ExpandRows", err)
+	}
+	return ir.As[Expr](n)
 }
 
 // alongRows lets a number for each row combine with like.
 func alongRows(perRow, like Expr) Expr {
-	if rank(perRow) == 1 && rank(like) == 2 {
-		return perRow.ExpandCols(like)
+	if rank(perRow) > 0 && rank(perRow) == rank(like)-1 {
+		return perRow.ExpandAlong(lastAxis, like)
 	}
 	return perRow
 }
@@ -154,10 +152,10 @@ func pick(table, x Expr) Expr {
 		return picked
 	}
 	index := autodiff.Where(x.GreaterEq(zero).Mul(x.Less(lift(width(table)))), x.Floor(), zero)
-	if rank(table) == 2 {
-		return table.Choose(index.Broadcast(table.Shape()[0]))
+	if rank(table) >= 2 {
+		return table.Choose(index.Broadcast(rowsOf(table)...))
 	}
-	return table.Gather(index.Reshape(-1)).Reshape(x.Shape()...)
+	return table.Gather(index.Expand(x))
 }
 
 // triangle returns a square matrix of 1s where keep holds, and 0s elsewhere.

@@ -24,9 +24,6 @@ func (f *Family) shapes(p []Expr) (batch, event autodiff.Shape, err error) {
 			return nil, nil, fmt.Errorf("shapes differ: %s is %v and %s is %v", f.Params[from].Name, p[from].Shape(), param.Name, p[i].Shape())
 		}
 	}
-	if len(batch)+f.Rank > 2 {
-		return nil, nil, fmt.Errorf("%s is %v, which would make a value of more than 2 dimensions", f.Params[from].Name, p[from].Shape())
-	}
 	if f.event != nil {
 		event, err = f.event(p)
 		return batch, event, err

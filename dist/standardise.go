@@ -22,7 +22,7 @@ func (d Distribution) LocationScale() (form LocationScale, ok bool) {
 	if d.Err() != nil {
 		return form, false
 	}
-	f, p := d.family, d.args
+	f, p := d.family, d.family.byPosition(d.args, none)
 	unit := normal.New(zero, one)
 	switch {
 	case slices.Contains([]*Family{normal, cauchy, laplace, logistic, gumbel}, f):

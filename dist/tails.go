@@ -95,7 +95,7 @@ type chance struct{ value, log Expr }
 
 // betaTails returns the tails of Beta(a, b) at x.
 func betaTails(a, b, x Expr) (below, above Expr) {
-	return betaTailsBetween(a, b, chance{x, x.Log()}, chance{oneMinus(x), x.Neg().Log1p()})
+	return betaTailsBetween(a, b, chance{x, x.Log()}, chance{x.OneMinus(), x.Neg().Log1p()})
 }
 
 // logitBetaTails is betaTails at the sigmoid of logit.

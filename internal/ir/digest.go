@@ -16,7 +16,7 @@ type Digest = [sha256.Size]byte
 // function by its name. The function remembers what it has walked.
 func Digests(named map[*Node]string) func(*Node) Digest {
 	e := encoder{hash: sha256.New()}
-	nesting := map[uint64]uint16{} // tells the placeholders of nested scans apart
+	nesting := map[uint64]uint8{} // tells the placeholders of nested scans apart
 	below := func(n *Node) []*Node {
 		if _, isNamed := named[n]; isNamed {
 			return nil

@@ -47,6 +47,8 @@ type flowRule = func(n *Node, arg, axis int) Flow
 
 func mapsAll(_ *Node, _, axis int) Flow { return Flow{Maps, axis} }
 
+func scansAll(_ *Node, _, axis int) Flow { return Flow{Scans, axis} }
+
 func always(e Effect) flowRule {
 	return func(*Node, int, int) Flow { return Flow{e, Nowhere} }
 }

@@ -23,7 +23,8 @@ type Node struct {
 	Op    Op
 
 	varies bool
-	scans  uint16 // the most scans on a path down from here
+	naming Naming
+	scans  uint8 // the most scans on a path down from here
 	depth  int32
 	inside uint64   // the number of the outermost scan in whose step it lies, or 0
 	body   [1]*Node // what a Compose returned
@@ -38,8 +39,10 @@ type Attrs struct {
 	Axes Axes      // of a leaf, or the names that a Rename gives
 	Data []float64 // elements, with the first axis varying fastest
 	Scan uint64    // numbers a scan, after any in whose step it lies
-	Go   *Funcs
-	Err  error
+	// Naming is the least that the result has.
+	Naming Naming
+	Go     *Funcs
+	Err    error
 }
 
 // Funcs are the functions that a node may hold.
@@ -109,8 +112,10 @@ func Failed(err error) *Node { return &Node{Op: Invalid, Attrs: &Attrs{Err: err}
 // infer fills in all that follows from the operation, its arguments and its attributes.
 func (n *Node) infer() (err error) {
 	n.varies = n.Op == Input || n.Op == Tunable
+	n.naming = n.Attrs.Naming
 	for _, arg := range n.Args {
 		n.depth = max(n.depth, arg.depth+1)
+		n.naming = max(n.naming, arg.naming)
 	}
 	for _, operand := range n.Operands() {
 		n.depth = max(n.depth, operand.depth+1)
@@ -126,6 +131,10 @@ func (n *Node) infer() (err error) {
 		if n.inside >= n.Attrs.Scan {
 			n.inside = 0
 		}
+	case Rename:
+		n.naming = n.Attrs.Naming
+	case Compose:
+		n.naming = n.body[0].naming
 	case Update:
 		n.depth = 0
 	}
@@ -148,7 +157,10 @@ func outermost(a, b uint64) uint64 {
 }
 
 // Name returns what messages call the node.
-func (n *Node) Name() string { return cmp.Or(n.Attrs.Name, n.Op.String()) }
+func (n *Node) Name() string { return n.Op.Called(n.Attrs) }
+
+// Called returns what messages call the operation with the given attributes, which may be nil.
+func (op Op) Called(attrs *Attrs) string { return cmp.Or(cmp.Or(attrs, &noAttrs).Name, op.String()) }
 
 // Err returns the mistake that the node holds, or nil. The node may be nil.
 func (n *Node) Err() error {

@@ -19,6 +19,9 @@ func Common(nodes ...*Node) (Axes, error) {
 		case n == nil || len(n.Axes) == 0:
 		case len(common) == 0:
 			common = n.Axes
+		case len(n.Axes) != len(common):
+			return nil, fmt.Errorf("shapes differ: %v and %v; name their dimensions with On to combine them by name, "+
+				"or repeat the smaller with ExpandRows, ExpandCols or ExpandAlong", common, n.Axes)
 		case !n.Axes.SameShape(common):
 			return nil, fmt.Errorf("shapes differ: %v and %v", common, n.Axes)
 		}
@@ -250,7 +253,11 @@ func productShape(n *Node) (Axes, error) {
 	if len(a) == 0 || len(b) == 0 || a[len(a)-1].Len != b[0].Len {
 		return nil, fmt.Errorf("%v cannot multiply %v", a, b)
 	}
-	return slices.Concat(a[:len(a)-1], b[1:]), nil
+	axes := slices.Concat(a[:len(a)-1], b[1:])
+	if n.naming == Strict {
+		return axes, needSameName(a[len(a)-1], b[0])
+	}
+	return axes, nil
 }
 
 // onSquare is the rule of an operation on a square matrix whose result has the given rank.

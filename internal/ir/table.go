@@ -95,7 +95,7 @@ var table = [NumOps]operation{
 	CumSum:       {"CumSum", 1, cumulativeShape, cumulativeFlow, linear},
 
 	MatMul:      {"MatMul", 2, productShape, productFlow, bilinear},
-	Cholesky:    {"Cholesky", 1, onSquare(2), onFirst(Scans), nonlinear},
+	Cholesky:    {"Cholesky", 1, onSquare(2), scansAll, nonlinear},
 	LogDet:      {"LogDet", 1, onSquare(0), onFirst(Reduces), nonlinear},
 	SolveLower:  {"SolveLower", 2, solveShape, solveFlow(Scans), linearInRest},
 	SolveLowerT: {"SolveLowerT", 2, solveShape, solveFlow(Mixes), linearInRest},
