@@ -41,8 +41,8 @@ func (s Substitution) rebuild(n *ir.Node) {
 			if args == nil {
 				args = slices.Clone(n.Args)
 			}
-			if n.Op == ir.Compose && next != nil && len(next.Axes) == len(arg.Axes) {
-				next = next.Renamed(arg.Axes, arg.Naming()) // its function must find the same dimensions
+			if n.Op == ir.Compose {
+				next = next.NamedLike(arg) // its function must find the same dimensions
 			}
 			args[i] = next
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // Distribution is a [Family] with its arguments.
@@ -68,7 +69,7 @@ func allConst(p []Expr) bool {
 func (d Distribution) Substitute(s autodiff.Substitution) Distribution {
 	args := make([]Expr, len(d.args))
 	for i, arg := range d.args {
-		args[i] = s.Apply(arg)
+		args[i] = ir.As[Expr](ir.Of(s.Apply(arg)).NamedLike(ir.Of(arg)))
 	}
 	if d.Err() != nil || slices.Equal(args, d.args) {
 		return d

@@ -99,12 +99,13 @@ func (c *centring) standardiseVector(d degree, free Expr) {
 
 // standardiseRows does the same for all rows at once, a column at a time.
 func (c *centring) standardiseRows(d degree, free Expr) {
-	factor, mean := c.form.Scale, c.form.Location
+	factor, mean := c.form.Scale, asRows(c.form.Location)
+	d, free = d.each(asRows), asRows(free)
 	if len(mean.Shape()) == 1 {
 		mean = mean.ExpandRows(free)
 	}
 	var z, locations, scales []Expr
-	for j := range c.shape[1] {
+	for j := range c.shape[len(c.shape)-1] {
 		location := mean.Expand(free).Col(j)
 		for k, earlier := range z {
 			location = location.Add(factor.At(j, k).Mul(earlier))
@@ -112,7 +113,25 @@ func (c *centring) standardiseRows(d degree, free Expr) {
 		locations, scales = append(locations, location), append(scales, factor.At(j, j).Expand(location))
 		z = append(z, d.each(func(x Expr) Expr { return x.Col(j) }).standardise(free.Col(j), location, scales[j]))
 	}
-	c.z, c.location, c.scale = autodiff.StackCols(z...), autodiff.StackCols(locations...), autodiff.StackCols(scales...)
+	c.z = likeShape(autodiff.StackCols(z...), c.shape)
+	c.location = likeShape(autodiff.StackCols(locations...), c.shape)
+	c.scale = likeShape(autodiff.StackCols(scales...), c.shape)
+}
+
+// asRows makes a matrix of an array, with a row for each run along its last axis.
+func asRows(x Expr) Expr {
+	if shape := x.Shape(); len(shape) > 2 {
+		return x.Reshape(-1, shape[len(shape)-1])
+	}
+	return x
+}
+
+// likeShape is the inverse of asRows.
+func likeShape(rows Expr, shape autodiff.Shape) Expr {
+	if len(shape) > 2 {
+		return rows.Reshape(shape...)
+	}
+	return rows
 }
 
 // position returns where coordinate i lies in a position.
@@ -176,7 +195,7 @@ func (u unknown) unconstrain(value Expr) Expr {
 	case len(value.Shape()) == 1:
 		return form.Scale.SolveLower(value.Sub(mean))
 	case len(mean.Shape()) == 1:
-		mean = mean.ExpandRows(value)
+		mean = mean.ExpandRows(asRows(value))
 	}
-	return form.Scale.SolveLower(value.Sub(mean).T()).T()
+	return likeShape(form.Scale.SolveLower(asRows(value).Sub(asRows(mean)).T()).T(), value.Shape())
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,46 +9,81 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Data declares a vector of finite numbers, and copies it.
 func (m *Model) Data(name string, values []float64) Expr {
-	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, func(_ *Model, x Expr) error { return needFinite(x) })
+	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, nil, needFinite)
 }
 
 // Matrix declares a matrix of finite numbers, and copies it.
 func (m *Model) Matrix(name string, values mat.Matrix) Expr {
-	return m.data("data", Input{Name: name, Value: autodiff.ConstMatrix(values)}, func(_ *Model, x Expr) error { return needFinite(x) })
+	return m.data("data", Input{Name: name, Value: autodiff.ConstMatrix(values)}, nil, needFinite)
 }
 
-// Index declares which element of a dimension each row belongs to, counted
-// from 0. Give it to [autodiff.Expr.Gather].
-func (m *Model) Index(name string, of Dim, positions []int) Expr {
-	return m.data("index", Input{Name: name, Value: autodiff.Const(positions), IndexOf: of.name}, func(m *Model, x Expr) error {
-		labels, err := m.labels(of)
+// Array declares finite numbers on any dimensions, and copies them. Give one [Dim] or [Size]
+// for each. values holds them row by row: the last dimension varies fastest.
+//
+// An array combines with other values by the names of their dimensions, and never by
+// a coincidence of lengths. So does every variable that is declared after it.
+func (m *Model) Array(name string, values []float64, dims ...Option) Expr {
+	byName := optionFunc(func(m *Model, _ *settings) error {
+		m.byName = true
+		return nil
+	})
+	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, append(slices.Clone(dims), byName), needFinite)
+}
+
+// Index declares which group each row belongs to, counted from 0. Give it to
+// [autodiff.Expr.Gather]. The groups are the elements of a [Dim], or just so many: Size(8).
+// If the rows have dimensions, they follow as for [Model.Array].
+func (m *Model) Index(name string, of Option, positions []int, dims ...Option) Expr {
+	dim, _ := of.(Dim)
+	in := Input{Name: name, Value: autodiff.Const(positions), IndexOf: dim.name}
+	return m.data("index", in, slices.Clone(dims), func(m *Model, x Expr) error {
+		s, err := m.settle([]Option{of}, false)
 		if err != nil {
 			return err
 		}
-		if at, v := x.Find(func(v float64) bool { return v < 0 || v >= float64(len(labels)) || v != math.Floor(v) }); at >= 0 {
-			return fmt.Errorf("row %d is %v, but %q has %d elements, counted from 0", at, v, of.name, len(labels))
+		if len(s.dims) != 1 {
+			return fmt.Errorf("the groups must be one dimension, not %d", len(s.dims))
+		}
+		groups, whose := s.dims[0].Size, "there are"
+		if dim.name != "" {
+			whose = fmt.Sprintf("%q has", dim.name)
+		}
+		if at, v := x.Find(func(v float64) bool { return v < 0 || v >= float64(groups) || v != math.Floor(v) }); at >= 0 {
+			return fmt.Errorf("%s is %v, but %s %d elements, counted from 0", x.Shape().Place(at), v, whose, groups)
 		}
 		return nil
 	})
 }
 
-func (m *Model) data(kind string, declared Input, check func(*Model, Expr) error) Expr {
+func (m *Model) data(kind string, declared Input, options []Option, check func(*Model, Expr) error) Expr {
 	return m.declare(declaration{kind: kind, name: declared.Name, rebindable: true, build: func(m *Model) (Expr, error) {
-		x, err := m.bound(declared.Name, declared.Value)
-		m.inputs = append(m.inputs, Input{Name: declared.Name, Value: x, IndexOf: declared.IndexOf})
-		if err == nil {
-			err = check(m, x)
+		s, err := m.settle(options, false)
+		x, errBound := m.bound(declared.Name, declared.Value, s.dims)
+		if err := cmp.Or(err, errBound); err != nil {
+			return x, err
 		}
-		return x, err
+		if len(s.dims) > 0 {
+			if _, rebound := m.bindings[declared.Name]; rebound {
+				s.dims = s.follow(x.Shape())
+			}
+			x, _, err = m.place(x, s.dims)
+			x = ir.As[Expr](ir.Of(x).Renamed(axesOf(s.dims), ir.Strict))
+		}
+		if err != nil {
+			return x, err
+		}
+		m.inputs = append(m.inputs, Input{Name: declared.Name, Value: x, IndexOf: declared.IndexOf})
+		return x, check(m, x)
 	}})
 }
 
-func needFinite(x Expr) error {
+func needFinite(_ *Model, x Expr) error {
 	if at, v := x.Find(vec.NotFinite); at >= 0 {
 		return fmt.Errorf("%s is %v, but data must be finite", x.Shape().Place(at), v)
 	}
@@ -61,8 +97,12 @@ func Floats[T []int | []bool](values T) []float64 {
 }
 
 // Dim is a dimension with a label for each element. As an [Option] it gives a
-// variable that size, and names its elements in traces: level[Kyoto].
+// variable that size, and names its elements in traces: level[Kyoto]. As an
+// [autodiff.Dim] it picks an axis of a value: x.SumOver(week).
 type Dim struct{ name string }
+
+// Name returns the name that the dimension was declared with.
+func (d Dim) Name() string { return d.name }
 
 // Dim declares a dimension with the given labels, which must all differ.
 func (m *Model) Dim(name string, labels []string) Dim {

@@ -22,6 +22,7 @@ type Model struct {
 	bindings     map[string]Binding    // data that replace what was declared
 	rebound      autodiff.Substitution // from what the user holds to this model's values
 	dims         map[string][]string
+	byName       bool // an Array has been declared, so names decide from here on
 	inputs       []Input
 	sites        []Site
 	parameters   int                    // elements declared by Param

@@ -16,6 +16,7 @@ import (
 )
 
 // Observe declares a vector of responses and their likelihood, and copies it.
+// On several dimensions, values holds them row by row, as for [Model.Array].
 // It returns the responses, with imputed values where any are missing.
 func (m *Model) Observe(name string, likelihood dist.Distribution, values []float64, options ...Option) Expr {
 	return m.observe(name, likelihood, autodiff.Const(values), true, options)
@@ -38,19 +39,24 @@ func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr
 	options = slices.Clone(options)
 	return m.declare(declaration{kind: Observation.String(), name: name, rebindable: rebindable, build: func(m *Model) (Expr, error) {
 		site := Site{Kind: Observation, Name: name, Dist: likelihood.Substitute(m.rebound)}
-		data, errData := m.bound(name, m.rebound.Apply(declared))
 		s, errOptions := m.settle(options, true)
+		data, errData := m.bound(name, m.rebound.Apply(declared), s.dims)
+		data, dims, errDims := m.place(data, s.dims)
+		if isStrict(data) {
+			s.dims = dims
+		}
+		site.Dist = m.expand(site.Dist, s.dims)
 		if m.resize != nil {
 			return m.unobserved(site, s.dims, data, declared)
 		}
-		dims, errDims := s.dimsFor(data.Shape())
-		if err := cmp.Or(errData, site.Dist.Fits(data.Shape()), errOptions, errDims); err != nil {
+		weights, errWeights := m.align(cmp.Or(s.weights, autodiff.Const(1)), dims, site.Dist.Rank())
+		if err := cmp.Or(errData, site.Dist.Fits(data.Shape()), errOptions, errDims, errWeights); err != nil {
 			return Expr{}, err
 		}
 		if !data.IsConst() {
 			return Expr{}, errors.New("responses must be data; use AddLogLikelihood for a value that depends on a parameter")
 		}
-		site.Dims, site.Value, site.Weights = dims, data, cmp.Or(s.weights, autodiff.Const(1))
+		site.Dims, site.Value, site.Weights = dims, data, weights
 		if err := m.admit(&site, s.impute); err != nil {
 			return Expr{}, err
 		}
@@ -70,8 +76,8 @@ func (m *Model) admit(site *Site, impute bool) error {
 	if shape := counted.Shape(); len(shape) > 0 && !shape.Equal(points.Shape()) {
 		return fmt.Errorf("the weights are %v, but the observations are %v", shape, points.Shape())
 	}
-	if len(counted.Shape()) == 1 && len(data.Shape()) == 2 {
-		counted = counted.ExpandCols(data)
+	if len(counted.Shape()) > 0 && site.Dist.Rank() > 0 {
+		counted = alongEvents(counted, data)
 	}
 	if impute {
 		if err := m.impute(site, counted); err != nil {
@@ -87,6 +93,14 @@ func (m *Model) admit(site *Site, impute bool) error {
 		return fmt.Errorf("%s is %v, but data must be finite%s", data.Shape().Place(at), v, hint)
 	}
 	return site.Dist.Check(data, counted)
+}
+
+// alongEvents repeats a number for each observation along the last axes of the data.
+func alongEvents(perObservation, data Expr) Expr {
+	if len(perObservation.Shape()) < len(data.Shape())-1 {
+		perObservation = alongEvents(perObservation, data.AtAlong(autodiff.Axis(-1), 0))
+	}
+	return perObservation.ExpandAlong(autodiff.Axis(-1), data)
 }
 
 // impute adds a site for the NaNs that count, and puts it in their place.

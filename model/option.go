@@ -113,13 +113,14 @@ func shapeOf(dims []trace.Dim) autodiff.Shape {
 	return shape
 }
 
-// dimsFor returns the dimensions of a value whose shape is already known.
-func (s settings) dimsFor(shape autodiff.Shape) ([]trace.Dim, error) {
-	if len(s.dims) == 0 {
-		return unlabelled(shape), nil
+// follow returns the dimensions for data of the given shape. If that has an axis for each,
+// those without labels take its lengths, so that new data may have other numbers of rows.
+func (s settings) follow(shape autodiff.Shape) []trace.Dim {
+	dims := slices.Clone(s.dims)
+	for k := range dims {
+		if len(shape) == len(dims) && dims[k].Name == "" {
+			dims[k].Size = shape[k]
+		}
 	}
-	if declared := shapeOf(s.dims); !declared.Equal(shape) {
-		return nil, fmt.Errorf("its dimensions make %v, but its value is %v", declared, shape)
-	}
-	return slices.Clone(s.dims), nil
+	return dims
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,8 @@ type Binding struct {
 }
 
 // Set copies new values for data, an index, an observation or a dimension. They
-// are a []float64, []int, []bool, mat.Matrix or, for a dimension, []string.
+// are a []float64, []int, []bool, mat.Matrix, a constant such as [autodiff.ConstArray]
+// returns or, for a dimension, []string.
 func Set(name string, values any) Binding {
 	b := Binding{name: name}
 	switch v := values.(type) {
@@ -34,6 +36,11 @@ func Set(name string, values any) Binding {
 		b.value = autodiff.Const(v)
 	case mat.Matrix:
 		b.value = autodiff.ConstMatrix(v)
+	case Expr:
+		b.value = v
+		if v.Err() == nil && !v.IsConst() {
+			b.err = errors.New("data cannot depend on a parameter")
+		}
 	case []string:
 		b.labels, b.isLabels = slices.Clone(v), true
 	default:
@@ -85,13 +92,14 @@ func (m *Model) accepts(b Binding, earlier []Binding) error {
 }
 
 // bound returns the data that this model has under a name.
-func (m *Model) bound(name string, declared Expr) (Expr, error) {
+func (m *Model) bound(name string, declared Expr, dims []trace.Dim) (Expr, error) {
 	b, ok := m.bindings[name]
 	switch {
 	case !ok:
 		return declared, declared.Err()
 	case b.isLabels:
 		return Expr{}, fmt.Errorf("was declared as %v and cannot be set to labels", declared.Shape())
+	case len(dims) > 1 && len(b.value.Shape()) == len(dims): // it may have been declared as a flat slice
 	case b.value.Err() == nil && len(b.value.Shape()) != len(declared.Shape()):
 		return Expr{}, fmt.Errorf("was declared as %v and cannot be set to %v", declared.Shape(), b.value.Shape())
 	}

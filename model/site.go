@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -72,12 +71,13 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 			return Expr{}, err
 		}
 		if len(s.dims) == 0 {
-			s.dims = unlabelled(prior.Shape())
+			s.dims = m.dimsOfPrior(prior)
 		}
+		prior = m.expand(prior, s.dims)
 		if m.resize != nil {
 			s.dims = m.resize(Site{Kind: Parameter, Name: name, Dims: s.dims, Dist: prior})
 		}
-		value := autodiff.Input(name, shapeOf(s.dims)...)
+		value := m.input(name, s.dims, prior)
 		if m.parameters += value.Shape().Size(); m.parameters > MaxParameters {
 			return Expr{}, fmt.Errorf("it brings the model to %d parameters, over the limit of %d", m.parameters, MaxParameters)
 		}
@@ -111,9 +111,8 @@ func (m *Model) AddLogLikelihood(name string, term Expr) { m.computed(Likelihood
 
 func (m *Model) computed(kind Kind, name string, declared Expr, options []Option) Expr {
 	return m.declare(declaration{kind: kind.String(), name: name, build: func(m *Model) (Expr, error) {
-		value := m.rebound.Apply(declared)
 		s, err := m.settle(options, false)
-		dims, errDims := s.dimsFor(value.Shape())
+		value, dims, errDims := m.place(m.rebound.Apply(declared), s.dims)
 		if m.resize != nil && kind != PriorTerm && cmp.Or(value.Err(), errDims) != nil {
 			return value, nil // it may need responses, and fails only what uses it
 		}

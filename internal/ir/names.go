@@ -55,6 +55,14 @@ func (n *Node) Renamed(axes Axes, naming Naming) *Node {
 	return renamed
 }
 
+// NamedLike returns n with the names of the node that it replaces, if it has as many axes.
+func (n *Node) NamedLike(old *Node) *Node {
+	if n.Err() != nil || old.Err() != nil || len(n.Axes) != len(old.Axes) {
+		return n
+	}
+	return n.Renamed(old.Axes, old.naming)
+}
+
 // inheritNames gives each axis of the result the name of the arguments' axes that are
 // tied to it, if they agree, and otherwise none.
 func (n *Node) inheritNames() {
