@@ -24,6 +24,10 @@ func (f *Family) shapes(p []Expr) (batch, event autodiff.Shape, err error) {
 			return nil, nil, fmt.Errorf("shapes differ: %s is %v and %s is %v", f.Params[from].Name, p[from].Shape(), param.Name, p[i].Shape())
 		}
 	}
+	if len(batch) > 0 && f.Rank == 2 && len(f.parts) == 0 {
+		return nil, nil, fmt.Errorf("%s is %v, which would make a value of more than 2 dimensions, but a value is one matrix",
+			f.Params[from].Name, p[from].Shape())
+	}
 	if f.event != nil {
 		event, err = f.event(p)
 		return batch, event, err
