@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -150,6 +151,28 @@ func TestGoLoopsBecomeVectorCode(t *testing.T) {
 	}
 }
 
+func TestShuffledRowsAreSummedInOrder(t *testing.T) {
+	const rows = 100
+	r, p := random(1), ad.Input("p", 2+rows)
+	eta := p.Slice(2, ad.End).Gather(ad.Const(r.Perm(rows))).Add(ad.ConstMatrix(randomMatrix(r, rows, 2)).MatMul(p.Slice(0, 2)))
+	output := eta.Mul(ad.Const(normals(r, rows))).Sub(eta.Exp()).Sum()
+	requireSameAsNaive(t, r, output, p)
+	assert.NotContains(t, compile(t, output, p).String(), "gather")
+}
+
+func TestRowByRowProductsBecomeOne(t *testing.T) {
+	r, b := random(1), ad.Input("b", 3)
+	var rows, blocks []expr
+	for range 50 {
+		rows = append(rows, ad.Const(normals(r, 3)).Dot(b).Softplus())
+		blocks = append(blocks, ad.ConstMatrix(randomMatrix(r, 1+r.IntN(4), 3)).MatMul(b))
+	}
+	for _, output := range []expr{ad.Stack(rows...).Sum(), ad.Concat(blocks...).Softplus().Sum()} {
+		requireSameAsNaive(t, r, output, b)
+		assert.Less(t, strings.Count(compile(t, output, b).String(), "\n"), 10)
+	}
+}
+
 func TestSortedGroupsGatherInRuns(t *testing.T) {
 	const rows = 1900
 	for _, count := range []int{7, 300} {
@@ -174,13 +197,13 @@ func TestRandomGraphs(t *testing.T) {
 		index := ad.Const(groups(r, rows, 4))
 		pool := []expr{
 			p.At(0), p.At(1), num(-1), num(0), num(1), num(2.5), v, ad.Const(normals(r, rows)), ad.Const(groups(r, rows, 2)),
-			p.Gather(index), p.Exp().Gather(index), ad.ConstMatrix(randomMatrix(r, rows, 4)).MatMul(p),
+			v.Gather(ad.Const(r.Perm(rows))), p.Gather(index), p.Exp().Gather(index), ad.ConstMatrix(randomMatrix(r, rows, 4)).MatMul(p),
 		}
 		pick := func() expr { return pool[len(pool)-1-r.IntN(1+r.IntN(len(pool)))] }
 		tame := func(x expr) expr { return x.Tanh().Scale(2) }
 		operations := []func(a, b expr) expr{
 			expr.Add, expr.Add, expr.Sub, expr.Sub, expr.LogAddExp,
-			func(a, _ expr) expr { return a.Mul(pool[r.IntN(12)]) },
+			func(a, _ expr) expr { return a.Mul(pool[r.IntN(13)]) },
 			func(a, b expr) expr { return a.Mul(tame(b)) },
 			func(a, b expr) expr { return a.Div(tame(b).Exp()) },
 			func(a, b expr) expr { return a.Div(b.Square().Shift(1).Sqrt()) },

@@ -44,13 +44,15 @@ func generatedModels() []generated {
 	interleaved := func(param declarer, mu, tau model.Expr) []model.Expr {
 		return []model.Expr{param("a", dist.Normal(mu, tau)), param("b", dist.Normal(0, tau))}
 	}
+	nonCentred := func(param declarer, mu, tau model.Expr) []model.Expr {
+		return []model.Expr{mu.Add(tau.Mul(param("z", dist.Normal(0, 1))))}
+	}
 	one := func(int) int { return 1 }
 	ragged := func(group int) int { return 1 + group%7 }
 	return []generated{
 		{"centred", centred, known, one, false},
-		{"non-centred", func(param declarer, mu, tau model.Expr) []model.Expr {
-			return []model.Expr{mu.Add(tau.Mul(param("z", dist.Normal(0, 1))))}
-		}, known, one, false},
+		{"non-centred", nonCentred, known, one, false},
+		{"non-centred and shuffled", nonCentred, known, one, true},
 		{"ragged", centred, known, ragged, false},
 		{"shuffled", centred, known, one, true},
 		{"gamma-Poisson", effectsOf(func(mu, tau model.Expr) dist.Distribution { return dist.Gamma(mu.Exp(), tau) }), counts, one, false},
@@ -146,6 +148,9 @@ func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 			bytes := bytesAllocated(func() { loop = recentred(t, m) })
 			vectors := recentred(t, g.vectors(groups))
 			assert.Less(t, loop.NewEvaluator().Cost(), 2*vectors.NewEvaluator().Cost())
+			if loop.Dim() == 2+groups { // no parameters are interleaved
+				assert.LessOrEqual(t, strings.Count(loop.String(), "gather"), strings.Count(vectors.String(), "gather"))
+			}
 			assert.Less(t, strings.Count(loop.String(), "\n"), 2*strings.Count(vectors.String(), "\n"))
 			assert.Less(t, bytes/float64(loop.Dim()), 15_000.0, "150 MB for 10,000 parameters")
 			m = g.loop(4 * groups)

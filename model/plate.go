@@ -36,10 +36,18 @@ func joinPlates(sites []Site) (joined []Site) {
 		return nil
 	}
 	v := vectorise.New()
+	unknownsBefore := make([]int, len(sites))
+	for i, site := range sites[:len(sites)-1] {
+		unknownsBefore[i+1] = unknownsBefore[i]
+		if site.unknown() {
+			unknownsBefore[i+1]++
+		}
+	}
 	for _, places := range findPlates(sites, v) {
 		members := make([]Site, len(places))
 		for i, place := range places {
 			members[i] = sites[place]
+			places[i] = unknownsBefore[place]
 		}
 		from, to := 0, len(members)
 		if members[0].unknown() {
@@ -56,8 +64,8 @@ func joinPlates(sites []Site) (joined []Site) {
 	return joined
 }
 
-// withoutStrays returns the range of a plate's places that one loop declared at an even
-// pace, if that leaves out only a few. A hyperparameter whose prior is like those of the
+// withoutStrays returns the range of a plate's places among the unknowns that a loop declared
+// at an even pace, if that leaves out only a few. A hyperparameter whose prior is like those of the
 // loop would otherwise turn a slice of the position into a gather.
 func withoutStrays(places []int) (from, to int) {
 	if len(places) < minPlate {

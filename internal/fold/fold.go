@@ -26,6 +26,6 @@ func foldSums(g *graph.Graph, root *graph.Node) *graph.Node {
 		if folded := foldSquares(forms, n); folded != nil {
 			return folded
 		}
-		return mergeRows(g, n)
+		return arrangeRows(g, n)
 	})
 }

@@ -46,7 +46,9 @@ func (k keys) group(rows, most int) grouping {
 		cell, seen := byHash[hash]
 		if !seen || !k.equal(row, int(cells.first[cell])) { // a collision only costs a cell
 			cell = int32(cells.count)
-			byHash[hash], cells.first, cells.count = cell, append(cells.first, int32(row)), cells.count+1
+			byHash[hash] = cell
+			cells.first = append(cells.first, int32(row))
+			cells.count++
 		}
 		cells.cell = append(cells.cell, cell)
 	}

@@ -31,7 +31,7 @@ type sweep struct {
 }
 
 // Gradient returns the derivative of a scalar with respect to a vector x. Unless
-// the graph is careful, it may be NaN because of an element that was thrown away or
+// the graph is stable, it may be NaN because of an element that was thrown away or
 // that x cannot move.
 func (g *Graph) Gradient(output, x *Node) *Node {
 	return g.Check("differentiating", g.reverseSweep(output, x), x.Len)
@@ -66,7 +66,7 @@ func (g *Graph) reverseSweep(output, x *Node) *Node {
 
 // singular reports whether n plainly has an infinite value or slope where it is
 // pinned: it takes a root, log or reciprocal of a pinned 0, or comes from that or from
-// infinite data. Rarer cases are left to a careful graph.
+// infinite data. Rarer cases are left to the stable fallback.
 func (s *sweep) singular(n *Node) bool {
 	switch {
 	case slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.pinned[arg.ID] || arg.Fixed() && !arg.bounds.finite }):
@@ -163,8 +163,8 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 	if n.Kind == MatVec || n.Kind == MatTVec || n.Kind == Whole {
 		total = moving(total)
 	}
-	if careful := maskedPullback(n); s.Careful && careful != nil && (masked || s.pinned[n.ID]) {
-		for i, contribution := range careful(s.Graph, n, total) {
+	if nanSafe := maskedPullback(n); s.Careful && nanSafe != nil && (masked || s.pinned[n.ID]) {
+		for i, contribution := range nanSafe(s.Graph, n, total) {
 			s.add(n.Args[i], contribution, masked)
 		}
 		return

@@ -49,7 +49,8 @@ type Graph struct {
 	// Literal turns off every rewrite that changes the arithmetic, which gives
 	// tests something to compare the rewritten graph with.
 	Literal bool
-	// Careful asks for the slower forms that rare inputs need.
+	// Stable asks for the stable fallback: the slower forms that rare inputs need,
+	// and a NaN-safe gradient.
 	Careful bool
 
 	nodes   []*Node

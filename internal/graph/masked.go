@@ -1,8 +1,8 @@
 package graph
 
-// These pullbacks are for a result of which some elements may have been thrown
+// These NaN-safe pullbacks are for a result of which some elements may have been thrown
 // away. A zero in the adjoint wins over NaN and infinities, as in MulZero. They
-// have no vector kernels, so only a careful graph uses them.
+// have no vector kernels, so only the stable fallback uses them.
 
 // maskedPullback returns n's pullback of this kind, or nil if it needs none.
 func maskedPullback(n *Node) pullback {

@@ -9,7 +9,7 @@ import (
 // where the data d are 0. Its derivative is 0, whatever 0·∞ the chain rule makes
 // of it. A node's pins are its value in such elements, and NaN in the others.
 //
-// A careful graph finds every pin as it runs. Any other finds only those that the
+// The stable fallback finds every pin as it runs. The fast program finds only those that the
 // data decide, so that they are constants and cost nothing to find again.
 
 // free returns the pins of a node whose elements all move.
