@@ -91,11 +91,11 @@ func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler
 	if p.doubts {
 		root = c.Concat(root, fold.Data(c.Graph, c.Doubt))
 	}
-	if !c.Careful && (gradient || p.doubts || p.overflows) {
+	if !c.Stable && (gradient || p.doubts || p.overflows) {
 		inputs, literal, slots := c.inputs, c.Literal, c.Slots // so that the graph can be freed
 		p.careful = sync.OnceValues(func() (*Program, error) {
 			c := newCompiler(inputs, literal)
-			c.Careful, c.Tunables, c.Slots = true, maps.Clone(p.tunables), slots
+			c.Stable, c.Tunables, c.Slots = true, maps.Clone(p.tunables), slots
 			return again(c)
 		})
 	}

@@ -20,7 +20,7 @@ func (g *Graph) Largest(x *Node) *Node {
 			}
 		},
 		pins: func(g *Graph, n *Node) *Node {
-			if !g.Careful {
+			if !g.Stable {
 				return g.free()
 			}
 			return g.Sum(g.Apply(MulZero, g.Slice(n, 1, x.Len), g.pins(n.Args[0])))

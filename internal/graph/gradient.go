@@ -44,7 +44,7 @@ func (g *Graph) reverseSweep(output, x *Node) *Node {
 	g.variable, g.pinned = x, map[*Node]*Node{}
 	for _, n := range live {
 		s.active[n.ID] = n == x || slices.ContainsFunc(n.Args, func(arg *Node) bool { return s.active[arg.ID] })
-		s.pinned[n.ID] = s.active[n.ID] && (g.Careful || s.singular(n)) && g.hasPins(n)
+		s.pinned[n.ID] = s.active[n.ID] && (g.Stable || s.singular(n)) && g.hasPins(n)
 	}
 	s.add(output, g.Scalar(1), false)
 	s.certain[output.ID] = true
@@ -163,7 +163,7 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 	if n.Kind == MatVec || n.Kind == MatTVec || n.Kind == Whole {
 		total = moving(total)
 	}
-	if nanSafe := maskedPullback(n); s.Careful && nanSafe != nil && (masked || s.pinned[n.ID]) {
+	if nanSafe := maskedPullback(n); s.Stable && nanSafe != nil && (masked || s.pinned[n.ID]) {
 		for i, contribution := range nanSafe(s.Graph, n, total) {
 			s.add(n.Args[i], contribution, masked)
 		}

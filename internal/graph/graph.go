@@ -51,7 +51,7 @@ type Graph struct {
 	Literal bool
 	// Stable asks for the stable fallback: the slower forms that rare inputs need,
 	// and a NaN-safe gradient.
-	Careful bool
+	Stable bool
 
 	nodes   []*Node
 	byHash  map[uint64]*Node

@@ -45,7 +45,7 @@ func (g *Graph) allPins(n *Node) *Node { return g.Broadcast(g.pins(n), n.Len) }
 
 func (g *Graph) findPins(n *Node) *Node {
 	switch {
-	case n.Kind == Input && n != g.variable && g.Careful:
+	case n.Kind == Input && n != g.variable && g.Stable:
 		return n
 	case n.Kind == Elementwise:
 		return g.pinElements(n.Fn, n.Args, n, func(i int) *Node { return g.pins(n.Args[i]) })
@@ -102,9 +102,9 @@ func (n *Node) mayBe(v float64) bool {
 // pinElements returns the pins of y = fn(args), given those of each argument.
 func (g *Graph) pinElements(fn *Function, args []*Node, y *Node, pinsOf func(i int) *Node) *Node {
 	switch {
-	case fn == Select && (g.Careful || args[0].Fixed()):
+	case fn == Select && (g.Stable || args[0].Fixed()):
 		return g.Apply(Select, args[0], pinsOf(1), pinsOf(2))
-	case !g.Careful:
+	case !g.Stable:
 	case fn == Max, fn == Min:
 		return g.Apply(Select, g.partial(fn, args, y, 0), pinsOf(0), pinsOf(1))
 	case fn.stepwise:
@@ -133,7 +133,7 @@ func (g *Graph) pinElements(fn *Function, args []*Node, y *Node, pinsOf func(i i
 		}
 		return all
 	}
-	if g.Careful {
+	if g.Stable {
 		test := newFunction("pinned", len(args), func(a, b, c float64) float64 { return indicator(pinned([3]float64{a, b, c})) })
 		return g.Apply(Select, g.Apply(test, pins...), y, g.free())
 	}
@@ -171,7 +171,7 @@ func pinnedValue(fn *Function, args []*Node, pins [3]float64) float64 {
 // an element of its one argument, or a product of elements of its two. A sum is
 // pinned if all its terms are, or if one is pinned at an infinity.
 func (g *Graph) pinSums(n *Node, sums func(args ...*Node) *Node) *Node {
-	if !g.Careful {
+	if !g.Stable {
 		return g.free()
 	}
 	// count counts the terms that have a factor of one kind, and none pinned at 0.
@@ -192,7 +192,7 @@ func (g *Graph) pinSums(n *Node, sums func(args ...*Node) *Node) *Node {
 // pins runs the step on pins in place of values.
 func (r *recurrence) pins(g *Graph, n *Node) *Node {
 	states := len(r.holes)
-	if !g.Careful && !slices.ContainsFunc(n.Args[:states], g.hasPins) {
+	if !g.Stable && !slices.ContainsFunc(n.Args[:states], g.hasPins) {
 		return g.free()
 	}
 	values, given := r.values(g, n), mapped(n.Args, g.pins)
@@ -208,7 +208,7 @@ func (r *recurrence) pins(g *Graph, n *Node) *Node {
 // linearRecurrencePins is the same for a forward LinearRecurrence.
 func linearRecurrencePins(g *Graph, x *Node) *Node {
 	slope, intercept := x.Args[1], x.Args[2]
-	if !g.Careful && !g.hasPins(intercept) {
+	if !g.Stable && !g.hasPins(intercept) {
 		return g.free()
 	}
 	_, previous := g.neighbours(x)
@@ -221,7 +221,7 @@ func linearRecurrencePins(g *Graph, x *Node) *Node {
 
 // pins finds the unknowns that are 0 because all that they depend on in b is.
 func (t triangular) pins(g *Graph, x *Node) *Node {
-	if !g.Careful {
+	if !g.Stable {
 		return g.free()
 	}
 	links := g.Mul(t.negatedLower(g), g.Apply(isNotZero, g.allPins(x.Args[0])))
@@ -232,7 +232,7 @@ func (t triangular) pins(g *Graph, x *Node) *Node {
 
 // choleskyPins finds the zeros of a factor by symbolic factorisation.
 func (g *Graph) choleskyPins(a *Node, size int) *Node {
-	if !g.Careful {
+	if !g.Stable {
 		return g.free()
 	}
 	return g.Call(&Routine{

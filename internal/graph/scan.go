@@ -232,7 +232,7 @@ func (r *recurrence) pullStep(g *Graph, values map[*Node]*Node, masked bool, ofN
 		args := mapped(n.Args, func(arg *Node) *Node { return values[arg] })
 		for i, arg := range n.Args {
 			contribution := g.through(n.Fn, args, values[n], i, adjoints[n], masked)
-			if g.Careful {
+			if g.Stable {
 				contribution = g.withoutPinned(values[n], contribution)
 			}
 			adjoints[arg] = g.Add(adjoints[arg], contribution)

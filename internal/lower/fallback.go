@@ -14,7 +14,7 @@ const Huge = 1e7
 // fallback lowers the plain formula and has the program watch for its failure, or else
 // lowers the stable one.
 func (l *Lowering) fallback(n *ir.Node, plain, size *graph.Node) *graph.Node {
-	if !l.Careful {
+	if !l.Stable {
 		if n.Op == ir.IfHuge {
 			l.doubtSize(size, plain)
 		} else {
