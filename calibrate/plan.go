@@ -88,11 +88,7 @@ func (p *plan) findResponses(simulated []trace.Variable) error {
 	if err != nil {
 		return err
 	}
-	gaps := autodiff.Substitution{}
 	for _, site := range sites {
-		if site.Kind == model.Missing {
-			gaps[site.Value] = autodiff.Const(math.NaN()).Expand(site.Value)
-		}
 		if site.Kind != model.Observation {
 			continue
 		}
@@ -103,19 +99,14 @@ func (p *plan) findResponses(simulated []trace.Variable) error {
 		if err := sameShape(source, trace.Variable{Dims: site.Dims}); err != nil {
 			return err
 		}
-		values, err := gaps.Apply(site.Value).Eval()
+		values, err := site.Responses.Eval()
 		if err != nil {
 			return err
 		}
 		if len(values) == 0 {
 			continue
 		}
-		r := response{name: site.Name, shape: site.Value.Shape(), first: first}
-		for i, v := range values {
-			if math.IsNaN(v) {
-				r.missing = append(r.missing, i)
-			}
-		}
+		r := response{name: site.Name, shape: site.Value.Shape(), first: first, missing: site.Imputed}
 		if p.fitted.With(r.set(values)).Err() != nil {
 			return fmt.Errorf("the responses of %q cannot be replaced by simulated ones; give them to Observe or ObserveMatrix", site.Name)
 		}

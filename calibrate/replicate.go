@@ -138,10 +138,8 @@ func compileLikelihood(m *model.Model) (*autodiff.Evaluator, error) {
 		switch site.Kind {
 		case model.Parameter, model.Missing:
 			unknowns = append(unknowns, site.Value)
-		case model.Observation:
-			terms = append(terms, site.Weights.MulOrZero(site.Dist.LogDensity(site.Value)).Sum())
-		case model.LikelihoodTerm:
-			terms = append(terms, site.Value.Sum())
+		case model.Observation, model.LikelihoodTerm:
+			terms = append(terms, site.LogLikelihood().Sum())
 		}
 	}
 	program, err := autodiff.CompileValues([]autodiff.Expr{autodiff.Concat(terms...).Sum()}, unknowns...)

@@ -49,7 +49,7 @@ const (
 	notableLogPriorSD = 1.0 / 3
 	// unmovedWidth is the share of the prior sd above which little was learnt.
 	unmovedWidth = 0.9
-	// untouchedWidth is that share on average over standardised effects. The eight schools keep 0.96.
+	// untouchedWidth is that share on average over non-centred effects. The eight schools keep 0.96.
 	untouchedWidth = 0.975
 )
 
@@ -106,14 +106,15 @@ func (a *priorAudit) judge(p *auditedPrior, rows []Row) priorVerdict {
 	}
 	e, row := a.evidence[v.column], rows[v.column]
 	chance := noiseMultiple * e.own.noise / math.Sqrt(min(row.BulkESS, float64(a.source.Len())))
-	v.informative = !p.standardised() && e.own.sensitivity >= max(notableSensitivity, chance)
+	v.informative = !p.NonCentred && e.own.sensitivity >= max(notableSensitivity, chance)
 	// A noise scale can absorb half of the likelihood's pull.
 	opposed := len(p.SD) == 1 && e.own.shift*e.likelihood.shift < 0 &&
 		min(math.Abs(e.own.shift), 2*math.Abs(e.likelihood.shift)) >= opposedShift*row.SD
 	v.conflict = v.informative && opposed || p.inTail() && math.Sqrt(p.variance) >= notableLogPriorSD
 	v.pullsUp = e.own.shift > 0
 	if column := p.outlier(rows, a.source.Len()); column >= 0 && !v.conflict {
-		v.column, v.conflict, v.pullsUp = column, true, rows[column].Mean < 0
+		v.column, v.conflict = column, true
+		v.pullsUp = p.offset(rows, column-p.first) < 0
 	}
 	return v
 }
@@ -144,7 +145,7 @@ func (a *priorAudit) conflict(verdicts []priorVerdict, rows []Row) Finding {
 		scale = ", whose sd is " + formatResolved(sd, sd, 2) + ","
 	}
 	effects := ""
-	if worst.prior.standardised() {
+	if worst.prior.NonCentred {
 		effects = " If it is a non-centred effect, give the effects heavier tails instead."
 	}
 	return newFinding(PriorConflict, found,
@@ -165,9 +166,9 @@ func (a *priorAudit) informative(verdicts []priorVerdict, rows []Row) Finding {
 			"That is fine if you believe it; otherwise fit again with a wider one and compare.", found.list())
 }
 
-// uncontracted also returns the priors that it names. Standardised effects are
+// uncontracted also returns the priors that it names. Non-centred effects are
 // expected to stay wide, so they are named only if all did, and either beside a
-// conflict or because they hardly narrowed at all, as coefficients may that are on the wrong scale.
+// conflict or because they hardly narrowed at all.
 func (a *priorAudit) uncontracted(rows []Row, conflict bool) (Finding, map[*auditedPrior]bool) {
 	var found suspects
 	named := map[*auditedPrior]bool{}
@@ -185,7 +186,7 @@ func (a *priorAudit) uncontracted(rows []Row, conflict bool) (Finding, map[*audi
 			}
 		}
 		untouched := a.likelihood.variance > 0 && widths >= untouchedWidth*float64(len(wide))
-		if len(wide) > 0 && (!p.standardised() || len(wide) == len(p.SD) && (conflict || untouched)) {
+		if len(wide) > 0 && (!p.NonCentred || len(wide) == len(p.SD) && (conflict || untouched)) {
 			found, named[p] = append(found, wide...), true
 		}
 	}

@@ -70,10 +70,15 @@ func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
 			return nil, err
 		}
 		p := &auditedPrior{Prior: prior, mean: c.mean, variance: c.variance}
+		if p.Family == "" {
+			p.NonCentred = looksNonCentred(prior)
+		}
 		if k, ok := owners[prior.Name]; ok && len(prior.SD) == index.variables[k].Size() {
 			p.first, a.priors[k] = index.ends[k]-len(prior.SD), p
 		}
-		if !p.standardised() || p.inTail() {
+		// Scaling the prior of a non-centred effect would only restate the group scale,
+		// so it counts as structure, like the centred prior that it stands for.
+		if !p.NonCentred || p.inTail() {
 			vec.Add(total, total, c.deviations)
 		}
 	}
@@ -86,14 +91,6 @@ func (a *priorAudit) logPrior(name string) (component, error) {
 	return newComponent(slices.Concat(chains...)), err
 }
 
-// standardised reports whether the prior looks like the unit-scale part of a
-// non-centred hierarchy. Scaling that would only restate the group scale, so it
-// counts as structure, like the centred prior that it stands for.
-func (p *auditedPrior) standardised() bool {
-	const fewestGroups = 3
-	return len(p.SD) >= fewestGroups && !slices.ContainsFunc(p.SD, func(sd float64) bool { return sd != 1 })
-}
-
 // inTail reports whether the posterior lies where the prior has almost no mass.
 // A prior's own draws have a mean log density of at least that of normals with
 // the same sds. For n normals the shortfall is (chi-squared - n)/2, which passes
@@ -104,28 +101,27 @@ func (p *auditedPrior) inTail() bool {
 	return typical-p.mean > 3*math.Sqrt(n/2)+2
 }
 
-// isNormalAboutZero reports whether the mean log prior is that of independent normals
-// with mean 0 and the prior's sds. A trace does not record a prior's family or centre.
-func (p *auditedPrior) isNormalAboutZero(rows []Row, draws int) bool {
-	n, squares := float64(len(p.SD)), 0.0
-	for i, sd := range p.SD {
-		row := rows[p.first+i]
-		squares += (row.Mean*row.Mean + row.SD*row.SD*(1-1/float64(draws))) / (sd * sd)
+// offset returns how far element i lies above the prior's location.
+func (p *auditedPrior) offset(rows []Row, i int) float64 {
+	if len(p.Location) != len(p.SD) {
+		return rows[p.first+i].Mean
 	}
-	return math.Abs(p.mean+n/2*math.Log(2*math.Pi)+vec.SumLog(p.SD)+squares/2) <= 1e-5*(n+squares)
+	return rows[p.first+i].Mean - p.Location[i]
 }
 
 // outlier returns the column of the element that lies furthest in the tail of a
 // normal prior while that pulls on it, or -1. The other elements of an array would
 // hide it from inTail, whose rate of false alarms this shares.
 func (p *auditedPrior) outlier(rows []Row, draws int) int {
-	if !p.isNormalAboutZero(rows, draws) {
+	normal := p.Family == "Normal" || p.Family == "" && p.looksNormalAboutZero(rows, draws)
+	if !normal {
 		return -1
 	}
 	found, furthest := -1, math.Sqrt2*math.Erfcinv(0.002/float64(len(p.SD)))
 	for i, sd := range p.SD {
 		row := rows[p.first+i]
-		if z := math.Abs(row.Mean) / sd; settled(row) && z > furthest && z*row.SD/sd >= notableLogPriorSD {
+		z := math.Abs(p.offset(rows, i)) / sd
+		if settled(row) && z > furthest && z*row.SD/sd >= notableLogPriorSD {
 			found, furthest = p.first+i, z
 		}
 	}

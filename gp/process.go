@@ -5,6 +5,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -70,7 +71,8 @@ func (p Process) mean(x Expr) Expr {
 
 func (p Process) jitter(x Expr) Expr {
 	if p.Jitter == 0 {
-		return p.Kernel.Variance(x).Mean().Scale(relativeJitter)
+		same := func(args ...Expr) (Expr, error) { return args[0], nil }
+		return autodiff.Compose(ir.Negligible, same, p.Kernel.Variance(x).Mean().Scale(relativeJitter))
 	}
 	return argument{name: "Jitter", mayBeZero: true}.check("gp", autodiff.Const(p.Jitter))
 }

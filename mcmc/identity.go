@@ -50,14 +50,21 @@ func (id Identity) Continues(earlier Identity) error {
 }
 
 type identity struct {
+	// Version says how the model was digested. The first release has none.
+	Version int `json:",omitempty"`
 	Options recordedOptions
 	Model   []model.Digest
-	// Probe has the log density, and a weighted sum of each variable, at one fixed point.
-	// It catches the changes that digests cannot see. It is text, since JSON has no NaN.
-	Probe []string
+	// Probe stands for the model's Go functions, if it has any, which digests cannot see
+	// into. It is text, since JSON has no NaN.
+	Probe []string `json:",omitempty"`
 
-	variables []trace.Variable // to name them; not stored
+	// These are not stored.
+	model     *model.Model
+	start     map[string][]float64
+	variables []trace.Variable
 }
+
+const identityVersion = 1
 
 // recordedOptions parts the options that a resumed run must share from those that
 // only say when to stop.
@@ -94,25 +101,51 @@ func copyFields(to, from any, part reflect.Type) {
 func (r *run) identify(m *model.Model) (id identity, err error) {
 	defer panics.Catch(&err)
 	o := &r.options
-	id.variables = r.posterior.Variables()
+	id = identity{Version: identityVersion, model: m, start: o.start(0)}
 	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
 	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))
-	if id.Model, err = m.Fingerprint(); err != nil {
+	var opaque bool
+	id.Model, opaque, err = m.Fingerprint()
+	if err != nil || !opaque {
 		return id, err
 	}
+	posterior, err := m.CompileAsWritten()
+	if err == nil {
+		id.probe(posterior)
+	}
+	return id, err
+}
 
-	position, row := make([]float64, r.posterior.Dim()), make([]float64, r.width+len(r.layout.Priors))
+// asInFirstRelease returns the identity that the first release gave the same run.
+func (id identity) asInFirstRelease() (_ identity, err error) {
+	defer panics.Catch(&err)
+	var posterior *model.Posterior
+	id.Model, posterior, err = id.model.FirstRelease()
+	if err == nil {
+		id.probe(posterior)
+	}
+	return id, err
+}
+
+// probe records the log density, and a weighted sum of each variable, at one fixed point.
+func (id *identity) probe(posterior *model.Posterior) {
+	id.variables = posterior.Variables()
+	width := 0
+	for _, v := range id.variables {
+		width += v.Size()
+	}
+	position, row := make([]float64, posterior.Dim()), make([]float64, width+len(posterior.Priors()))
 	uneven := func(i int) float64 { return float64((37*i+11)%101)/101 - 0.3 } // near 0, and no two neighbours alike
 	for i := range position {
 		position[i] = uneven(i)
 	}
-	_ = r.posterior.Unconstrain(position, o.start(0)) // The chain reports a bad start.
+	_ = posterior.Unconstrain(position, id.start) // The chain reports a bad start.
 	for i := range position {
 		position[i] += uneven(i) / 64 // A start such as all zeros would hide most changes.
 	}
-	evaluator := r.posterior.NewEvaluator()
+	evaluator := posterior.NewEvaluator()
 	probe := []float64{evaluator.LogDensityGradient(position, make([]float64, len(position)))}
-	evaluator.Record(position, row[:r.width], row[r.width:])
+	evaluator.Record(position, row[:width], row[width:])
 	for _, v := range id.variables {
 		sum := 0.0
 		for i, value := range row[:v.Size()] {
@@ -120,14 +153,14 @@ func (r *run) identify(m *model.Model) (id identity, err error) {
 		}
 		probe, row = append(probe, sum), row[v.Size():]
 	}
-	for _, v := range probe {
-		id.Probe = append(id.Probe, strconv.FormatFloat(v, 'g', -1, 64))
+	id.Probe = make([]string, len(probe))
+	for i, v := range probe {
+		id.Probe[i] = strconv.FormatFloat(v, 'g', -1, 64)
 	}
-	return id, nil
 }
 
 func identityOf(s *store.Store) (id identity, err error) {
-	if json.Unmarshal([]byte(s.Attributes()[identityAttribute]), &id) != nil || len(id.Probe) == 0 {
+	if json.Unmarshal([]byte(s.Attributes()[identityAttribute]), &id) != nil || len(id.Model) == 0 {
 		return id, fmt.Errorf("%s has no checkpoints: it was saved, not sampled into", s.Path())
 	}
 	return id, nil
@@ -161,7 +194,15 @@ func (r *run) checkSame(m *model.Model, s *store.Store) error {
 	return now.continues(then)
 }
 
-func (id identity) continues(then identity) error {
+func (id identity) continues(then identity) (err error) {
+	if then.Version == 0 && id.model != nil {
+		id, err = id.asInFirstRelease()
+	} else if then.Version != id.Version {
+		err = &MismatchError{[]string{"another version of Kurumi described its model"}}
+	}
+	if err != nil {
+		return err
+	}
 	then.Options.Fixed.Thin = max(1, then.Options.Fixed.Thin) // Not every stored run gives it.
 	found := append(modelDifferences(then.Model, id.Model), optionDifferences(then.Options.Fixed, id.Options.Fixed)...)
 	if len(found) == 0 {

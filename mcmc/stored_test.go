@@ -207,7 +207,7 @@ func TestAnotherRunIsRefusedWithTheDifference(t *testing.T) {
 		`run: the observed data "y" has changed$`:            {m.With(model.Set("y", nudged)), mcmc.Options{Seed: 1}},
 		`run: the data "x" has changed$`:                     {m.With(model.Set("x", nudged)), mcmc.Options{Seed: 1}},
 		`prior of "sigma" has changed.*of "extra" is gone`:   {line(dist.Flat(), 2), mcmc.Options{Seed: 1}},
-		`at a test point "one" is`:                           {build(1, 1), mcmc.Options{Seed: 1}},
+		`the derived value "one" has changed$`:               {build(1, 1), mcmc.Options{Seed: 1}},
 		`at a test point the log density is`:                 {build(0, 2), mcmc.Options{Seed: 1}},
 	} {
 		_, err := mcmc.Resume(t.Context(), c.m, path, c.options)

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -15,32 +14,54 @@ import (
 type Digest struct {
 	// Part names it as messages do, such as `data "x"` or `prior of "slope"`.
 	Part string
-	// Sum changes when the part does, within the limits of [autodiff.Fingerprints].
+	// Sum changes when the part does, unless the change is inside a Go function.
 	Sum string
 }
 
 // Fingerprint returns a digest of each part of the model and of its data, so
-// that two models can be told apart and the difference named.
-func (m *Model) Fingerprint() ([]Digest, error) {
+// that two models can be told apart and the difference named. opaque says that
+// the model has a Go function, of which they hold only the name.
+func (m *Model) Fingerprint() (digests []Digest, opaque bool, err error) {
 	if m.Err() != nil {
-		return nil, m.Err()
+		return nil, false, m.Err()
 	}
+	digests = m.digests(ir.Digests)
+	var roots []*ir.Node
+	for _, s := range m.sites {
+		roots = append(roots, ir.Nodes(append(s.Dist.Args(), s.Value, s.Weights)...)...)
+		if s.Dist.IsCustom() && s.Kind != Missing {
+			density := ir.Of(s.Dist.LogDensity(s.Value))
+			digests = append(digests, digestOf("density of", s.Name, ir.Digests(nil)(density)))
+			roots = append(roots, density)
+		}
+	}
+	opaque = slices.ContainsFunc(ir.All(nil, roots...), func(n *ir.Node) bool {
+		return n.Op == ir.Map || n.Op == ir.Func || n.Op == ir.VectorFunc
+	})
+	return digests, opaque, nil
+}
+
+func digestOf(part, name string, contents ...any) Digest {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", contents))
+	return Digest{fmt.Sprintf("%s %q", part, name), fmt.Sprintf("%x", sum[:12])}
+}
+
+// digests takes a function like [ir.Digests].
+func (m *Model) digests(digester func(named map[*ir.Node]string) func(*ir.Node) ir.Digest) []Digest {
 	var digests []Digest
-	add := func(part, name string, contents ...any) {
-		sum := sha256.Sum256(fmt.Appendf(nil, "%#v", contents))
-		digests = append(digests, Digest{fmt.Sprintf("%s %q", part, name), fmt.Sprintf("%x", sum[:12])})
-	}
+	add := func(part, name string, contents ...any) { digests = append(digests, digestOf(part, name, contents...)) }
 	// Formulas refer to data by name, so that a change shows only where it was made.
-	byValue, named := autodiff.Fingerprints(nil), map[Expr]string{}
+	byValue, named := digester(nil), map[*ir.Node]string{}
 	for _, d := range m.declarations {
 		if x, ok := m.dataOf(d); ok {
-			named[x] = d.name
-			add(d.kind, d.name, byValue(x))
+			named[ir.Of(x)] = d.name
+			add(d.kind, d.name, byValue(ir.Of(x)))
 		} else if labels, ok := m.dims[d.name]; ok {
 			add(d.kind, d.name, labels)
 		}
 	}
-	byName := autodiff.Fingerprints(named)
+	digest := digester(named)
+	byName := func(x Expr) ir.Digest { return digest(ir.Of(x)) }
 	for _, s := range m.sites {
 		contents := []any{s.Dist.Name(), byName(s.Weights)}
 		for _, arg := range s.Dist.Args() {
@@ -55,13 +76,13 @@ func (m *Model) Fingerprint() ([]Digest, error) {
 		case Observation:
 			add("observed data", s.Name, byName(s.Value))
 			add("likelihood of", s.Name, contents...)
-			named[s.Value] = cmp.Or(named[s.Value], s.Name)
+			named[ir.Of(s.Value)] = cmp.Or(named[ir.Of(s.Value)], s.Name)
 		case Missing: // It follows from its observation.
 		default:
 			add(s.Kind.String(), s.Name, append(contents, byName(s.Value))...)
 		}
 	}
-	return digests, nil
+	return digests
 }
 
 // dataOf returns this model's value for a call of Data, Matrix or Index.
@@ -84,18 +105,15 @@ func (m *Model) Inputs() (observed, constant []trace.Data, err error) {
 			constant = append(constant, trace.Data{Name: d.name, Dims: unlabelled(x.Shape()), Values: values, Integer: d.kind == "index"})
 		}
 	}
-	missing := autodiff.Substitution{}
 	for _, s := range m.sites {
-		switch s.Kind {
-		case Missing:
-			missing[s.Value] = autodiff.Const(slices.Repeat([]float64{math.NaN()}, s.Value.Shape().Size()))
-		case Observation:
-			values, err := missing.Apply(s.Value).Eval()
-			if err != nil {
-				return nil, nil, err
-			}
-			observed = append(observed, trace.Data{Name: s.Name, Dims: slices.Clone(s.Dims), Values: values})
+		if s.Kind != Observation {
+			continue
 		}
+		values, err := s.Responses.Eval()
+		if err != nil {
+			return nil, nil, err
+		}
+		observed = append(observed, trace.Data{Name: s.Name, Dims: slices.Clone(s.Dims), Values: values})
 	}
 	return observed, constant, nil
 }

@@ -25,7 +25,7 @@ func groupedByCity(priorSD float64) *model.Model {
 
 func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 	base := groupedByCity(1)
-	want, err := base.Fingerprint()
+	want, _, err := base.Fingerprint()
 	require.NoError(t, err)
 	for changed, m := range map[string]*model.Model{
 		`[]`:                  groupedByCity(1).With(model.Set("city_of", []int{0, 1, 1})),
@@ -35,7 +35,7 @@ func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 		`[data "x"]`:          base.With(model.Set("x", mat.NewDense(3, 2, nil))),
 		`[observed data "y"]`: base.With(model.Set("y", []float64{1, math.NaN(), math.Nextafter(3, 4)})),
 	} {
-		got, err := m.Fingerprint()
+		got, _, err := m.Fingerprint()
 		require.NoError(t, err)
 		require.Len(t, got, len(want))
 		var parts []string

@@ -111,6 +111,10 @@ func priorOfElement(whole trace.Prior, name string, k int) trace.Prior {
 	prior := whole
 	prior.Name = name
 	prior.SD = whole.SD[k : k+1 : k+1]
+	prior.Location = nil
+	if whole.Location != nil && whole.Location[k] != 0 {
+		prior.Location = whole.Location[k : k+1 : k+1]
+	}
 	return prior
 }
 

@@ -30,7 +30,7 @@ type Model struct {
 	err          error
 
 	mu       sync.Mutex
-	compiled [recentred + 1]*Posterior
+	compiled [firstRelease + 1]*Posterior
 }
 
 // declaration is one call that built a model, kept to be replayed on other data.

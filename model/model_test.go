@@ -57,7 +57,7 @@ func TestRecordKeepsPriorAndLikelihoodApart(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{0, logNormalDensity(-1, 0, 10), logNormalDensity(values[2], 0, 2) + math.Ln2}, logPriors, 1e-14)
 	priors := p.Priors()
 	assert.True(t, math.IsNaN(priors[0].SD[0]))
-	assert.Equal(t, trace.Prior{Name: "slope", SD: []float64{10}}, priors[1])
+	assert.Equal(t, trace.Prior{Name: "slope", SD: []float64{10}, Family: "Normal"}, priors[1])
 	assert.InDelta(t, 1.20562055, priors[2].SD[0], 1e-8)
 }
 
@@ -206,4 +206,28 @@ func TestGradientAndRecordAllocateNothing(t *testing.T) {
 		e.LogDensityGradient(position, gradient)
 		e.Record(position, values, logPriors)
 	}))
+}
+
+func TestPriorAndLikelihoodSumToTheWhole(t *testing.T) {
+	m := regression([]float64{1, 2, 3}, []float64{2, math.NaN(), 7}, model.ImputeMissing())
+	level := m.Param("level", dist.Normal(0, m.Param("spread", dist.HalfNormal(1))), model.Size(2))
+	m.AddLogPrior("penalty", level.Sum().Square().Neg())
+	m.AddLogLikelihood("loss", level.Shift(-1).Square().Neg())
+	for _, compile := range []func() (*model.Posterior, error){m.Compile, m.CompileRecentred} {
+		whole, err := compile()
+		require.NoError(t, err)
+		prior, likelihood, err := whole.CompileApart()
+		require.NoError(t, err)
+		position := normals(random(), whole.Dim())
+		want, wantGradient := logDensity(whole, position...)
+		byPrior, byLikelihood := make([]float64, whole.Dim()), make([]float64, whole.Dim())
+		logPrior := prior.NewEvaluator().Gradient(position, byPrior)
+		logLikelihood := likelihood.NewEvaluator().Gradient(position, byLikelihood)
+		assert.InDelta(t, want, logPrior+logLikelihood, 1e-12)
+		for i := range position {
+			assert.InDelta(t, wantGradient[i], byPrior[i]+byLikelihood[i], 1e-12)
+		}
+		assert.Zero(t, byPrior[0], "the intercept's prior is flat")
+		assert.InDelta(t, -position[1]/100, byPrior[1], 1e-12)
+	}
 }

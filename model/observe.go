@@ -56,7 +56,8 @@ func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr
 		if !data.IsConst() {
 			return Expr{}, errors.New("responses must be data; use AddLogLikelihood for a value that depends on a parameter")
 		}
-		site.Dims, site.Value, site.Weights = dims, data, weights
+		site.Dims, site.Weights = dims, weights
+		site.Value, site.Responses = data, data
 		if err := m.admit(&site, s.impute); err != nil {
 			return Expr{}, err
 		}
@@ -135,7 +136,8 @@ func (m *Model) impute(site *Site, counted Expr) error {
 	if err := site.countMissingOnce(counted); err != nil {
 		return err
 	}
-	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, rows: autodiff.Const(rows)}
+	site.Imputed = rows
+	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, Imputed: rows}
 	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}
 	missing.Value = autodiff.Input(missing.Name, len(rows))
 	m.sites = append(m.sites, missing)
@@ -169,8 +171,11 @@ func (s Site) support() dist.Support {
 	}
 	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
 		if s.Kind == Missing && len(bound.Shape()) > 0 {
-			size := autodiff.Const(bound.Shape().Size()) // a vector holds in each row of a matrix
-			*bound = bound.Reshape(-1).Gather(s.rows.Sub(s.rows.Shift(0.5).Div(size).Floor().Mul(size)))
+			elements := make([]int, len(s.Imputed))
+			for i, at := range s.Imputed {
+				elements[i] = at % bound.Shape().Size() // a vector holds in each row of a matrix
+			}
+			*bound = bound.Reshape(-1).Gather(autodiff.Const(elements))
 		}
 	}
 	return support

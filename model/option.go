@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -18,8 +19,19 @@ type Option interface {
 
 type settings struct {
 	dims    []trace.Dim
+	follows map[int]ir.Origin // by dimension
 	weights Expr
 	impute  bool
+}
+
+// sizeBy records that the dimensions from the given one on have the lengths of x.
+func (s *settings) sizeBy(first int, x Expr) {
+	for k := range x.Shape() {
+		if s.follows == nil {
+			s.follows = map[int]ir.Origin{}
+		}
+		s.follows[first+k] = ir.Origin{Node: ir.Of(x), Axis: k}
+	}
 }
 
 type optionFunc func(m *Model, s *settings) error
@@ -47,6 +59,7 @@ func Size(sizes ...int) Option {
 func SizeOf(x Expr) Option {
 	return optionFunc(func(m *Model, s *settings) error {
 		x := m.rebound.Apply(x)
+		s.sizeBy(len(s.dims), x)
 		s.dims = append(s.dims, unlabelled(x.Shape())...)
 		return x.Err()
 	})

@@ -3,14 +3,12 @@ package model
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sort"
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -26,6 +24,8 @@ type Posterior struct {
 	centrings []*centring
 	mode      mode
 	survey    *autodiff.Program // of the centrings, if there are any
+
+	logPrior, logLikelihood Expr // density is their sum
 
 	// These are prepared on first use.
 	ancestry func() *ancestry
@@ -61,6 +61,7 @@ const (
 	withoutJacobian
 	asWritten
 	recentred
+	firstRelease // as recentred, but with no walls
 )
 
 // Compile returns the posterior over each parameter's unconstrained form. Its
@@ -141,17 +142,19 @@ func newPosterior(sites []Site, how mode) (*Posterior, error) {
 	if err != nil {
 		return nil, err
 	}
-	if walled := a.withWalls(sites); walled != nil {
+	if walled := a.withWalls(sites); walled != nil && how != firstRelease {
 		if a, err = assemble(walled, how); err != nil {
 			return nil, err
 		}
 	}
 	a.variables = append(a.variables, a.derivedVariables...)
-	rest := autodiff.Concat(a.rest...).Sum()
-	if a.density, err = autodiff.Compile(rest.Add(autodiff.Concat(a.likelihood...).Sum()), a.inputs()...); err != nil {
+	markNonCentred(a.priors, sites)
+	a.logPrior = autodiff.Concat(a.rest...).Sum()
+	a.logLikelihood = autodiff.Concat(a.likelihood...).Sum()
+	if a.density, err = autodiff.Compile(a.logPrior.Add(a.logLikelihood), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
-	totals := []Expr{rest, autodiff.Concat(a.centringJacobians...).Sum()}
+	totals := []Expr{a.logPrior, autodiff.Concat(a.centringJacobians...).Sum()}
 	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, totals), a.inputs()...); err != nil {
 		return nil, a.blameStranger(err)
 	}
@@ -173,10 +176,8 @@ func (a *assembly) add(site Site) error {
 		return site.Value.Err()
 	case PriorTerm:
 		return a.addTerm(&a.rest, site, site.Value)
-	case Observation:
-		return a.addTerm(&a.likelihood, site, site.Weights.MulOrZero(site.Dist.LogDensity(site.Value)))
 	}
-	return a.addTerm(&a.likelihood, site, site.Value)
+	return a.addTerm(&a.likelihood, site, site.LogLikelihood())
 }
 
 func (a *assembly) addTerm(part *[]Expr, site Site, points Expr) error {
@@ -191,7 +192,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	free := site.coordinates(transform.FreeShape(shape))
 	value, logJacobian := transform.Constrain(free, shape)
 	var c *centring
-	if a.mode == recentred && site.Kind == Parameter && site.walls == nil {
+	if a.mode >= recentred && site.Kind == Parameter && site.walls == nil {
 		if c = newCentring(site.Dist, free, a.dim); c != nil {
 			value, a.centrings = c.value(), append(a.centrings, c)
 		}
@@ -217,15 +218,22 @@ func (a *assembly) addUnknown(declared Site) error {
 	if err := a.addTerm(&a.rest, site, site.Dist.LogDensityWithin(value)); err != nil || !site.Dist.IsConst() {
 		return err
 	}
-	_, spread := site.Dist.Moments(autodiff.Const(0).Broadcast(shape...))
-	sds, err := spread.Eval()
-	for i, sd := range sds {
-		if !vec.Finite(sd) {
-			sds[i] = math.NaN()
-		}
-	}
-	a.priors, a.topLevel = append(a.priors, trace.Prior{Name: site.Name, SD: sds}), append(a.topLevel, a.rest[len(a.rest)-1])
+	prior, err := describePrior(site)
+	a.priors = append(a.priors, prior)
+	a.topLevel = append(a.topLevel, a.rest[len(a.rest)-1])
 	return err
+}
+
+// CompileApart returns the two parts of the log density as programs of their own,
+// over the same positions: the log prior with the Jacobians, and the log likelihood.
+// Their coordinates are those of an evaluator that has not been reshaped.
+func (p *Posterior) CompileApart() (prior, likelihood *autodiff.Program, err error) {
+	prior, err = autodiff.Compile(p.logPrior, p.inputs()...)
+	if err != nil {
+		return nil, nil, err
+	}
+	likelihood, err = autodiff.Compile(p.logLikelihood, p.inputs()...)
+	return prior, likelihood, err
 }
 
 func (p *Posterior) inputs() []Expr {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -39,8 +40,15 @@ type Site struct {
 	Dist dist.Distribution
 	// Weights multiply an observation's log density.
 	Weights Expr
+	// Responses are an observation's data as they were given, so NaN where one is missing.
+	Responses Expr
+	// Imputed lists the elements of an observation, counted row by row, that the
+	// [Missing] site before it stands for. Both sites have it. Do not change it.
+	Imputed []int
+	// Follows has, for each dimension of a parameter whose length follows data, an axis
+	// that it is as long as. It has none for a [Dim] or a [Size].
+	Follows map[int]ir.Origin
 
-	rows  Expr   // where missing values belong in their observation, counted row by row
 	walls *walls // of a parameter that is being compiled, if it has any
 	plate *plate // the sites that it joins, if it was not declared
 }
@@ -51,6 +59,15 @@ func (m *Model) Sites() ([]Site, error) {
 		return nil, m.Err()
 	}
 	return slices.Clone(m.sites), nil
+}
+
+// LogLikelihood returns the points of an observation or likelihood term, each
+// multiplied by its weight.
+func (s Site) LogLikelihood() Expr {
+	if s.Kind == Observation {
+		return s.Weights.MulOrZero(s.Dist.LogDensity(s.Value))
+	}
+	return s.Value
 }
 
 func (s Site) unknown() bool { return s.Kind == Parameter || s.Kind == Missing }
@@ -70,7 +87,8 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 		if err != nil {
 			return Expr{}, err
 		}
-		if len(s.dims) == 0 {
+		byPrior := len(s.dims) == 0
+		if byPrior {
 			s.dims = m.dimsOfPrior(prior)
 		}
 		prior = m.expand(prior, s.dims)
@@ -91,7 +109,10 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 		if prior.Support().PointMasses {
 			return Expr{}, fmt.Errorf("%s has point masses, and a gradient cannot move a parameter onto them; use it as a likelihood", prior.Name())
 		}
-		m.sites = append(m.sites, Site{Kind: Parameter, Name: name, Dims: s.dims, Value: value, Dist: prior})
+		if byPrior {
+			s.sizeBy(0, value)
+		}
+		m.sites = append(m.sites, Site{Kind: Parameter, Name: name, Dims: s.dims, Value: value, Dist: prior, Follows: s.follows})
 		return value, nil
 	}})
 }

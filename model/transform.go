@@ -18,7 +18,7 @@ func (how mode) transform(support dist.Support) transform {
 	switch {
 	case support == dist.Support{}:
 		return direct{}
-	case support.Structure == dist.Circle && how != asWritten && how != recentred:
+	case support.Structure == dist.Circle && how < asWritten:
 		return direct{wrap: true}
 	}
 	return support

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -57,11 +57,6 @@ func (c *carrier) addSite(site model.Site) error {
 		return c.checkTerm(site)
 	case !isRandom(site), site.Kind == model.Parameter && kept.unchanged():
 		return nil
-	case !carried && c.scoring:
-		values, err := site.Value.Eval()
-		copy(c.next[site.Name], values)
-		c.values.markDrawn(site)
-		return err
 	case !carried:
 		if err := c.checkSeparable(site); err != nil {
 			return err
@@ -84,7 +79,7 @@ func (c *carrier) addSite(site model.Site) error {
 // checkTerm refuses new elements whose prior an added term has a say in.
 func (c *carrier) checkTerm(term model.Site) error {
 	for _, site := range c.sites {
-		if term.Kind == model.PriorTerm && site.Kind == model.Parameter && c.carries[site.Name].hasFresh() && reads([]autodiff.Expr{site.Value}, term.Value) {
+		if term.Kind == model.PriorTerm && site.Kind == model.Parameter && c.carries[site.Name].hasFresh() && mentions([]autodiff.Expr{site.Value}, term.Value) {
 			return fmt.Errorf("it is part of the prior of %q, whose new elements therefore cannot be drawn; write it as a distribution", site.Name)
 		}
 	}
@@ -155,10 +150,7 @@ func (c *carrier) addFutureSteps(site model.Site, kept carry) error {
 	case !event[0].grew() || !event[1:].unchanged():
 		return errors.New("new steps of a series must follow all the fitted ones; use Forecast")
 	}
-	past := site.Value.Slice(0, kept[k].fitted)
-	if k == 1 {
-		past = site.Value.SliceCols(0, kept[k].fitted)
-	}
+	past := ir.As[autodiff.Expr](ir.Sliced(ir.Of(site.Value), k, 0, kept[k].fitted))
 	picks, dims := kept.future(site.Dims)
 	place, future := c.next[site.Name], make([]float64, len(picks))
 	draw, err := c.values.sampler(site.Dist.Following(past), shapeOf(dims), future)
@@ -181,7 +173,7 @@ func (c *carrier) addFeedback(site model.Site, rows axis, source model.Input) er
 	}
 	c.values.markDrawn(model.Site{Value: source.Value})
 	shape := site.Value.Shape()
-	_, cols := extent(shape)
+	cols := rowSize(shape)
 	shape[0] -= rows.fitted
 	drawn, data := make([]float64, shape.Size()), c.next[source.Name]
 	responses, dataEnd := c.next[site.Name][rows.fitted*cols:], data[len(data)-len(drawn):]
@@ -198,13 +190,4 @@ func (c *carrier) addFeedback(site model.Site, rows axis, source model.Input) er
 		return nil
 	})
 	return err
-}
-
-// check runs the plan's guard on the first draw.
-func (c *carrier) check() error {
-	firstDraw(c.draws, c.draw)
-	if err := c.simulate(stream.New(0, predictionStream).Rand); err != nil {
-		return err
-	}
-	return c.guard(state{c.Fit.sites, c.fitted}, state{c.sites, c.next})
 }

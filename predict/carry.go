@@ -74,15 +74,18 @@ func (c carry) hasFresh() bool { return slices.ContainsFunc(c, axis.hasFresh) }
 
 // pairs lists the elements that are kept, and the fitted elements that they are.
 func (c carry) pairs() (to, from []int) {
-	single := axis{size: 1, fitted: 1}
-	both := append(slices.Clone(c), single, single)
-	rows, cols := both[0], both[1]
-	for i := range rows.size {
-		for j := 0; j < cols.size && rows.source(i) != fresh; j++ {
-			if cols.source(j) != fresh {
-				to, from = append(to, i*cols.size+j), append(from, rows.source(i)*cols.fitted+cols.source(j))
+	to, from = []int{0}, []int{0}
+	for _, a := range c {
+		var nextTo, nextFrom []int
+		for j := range to {
+			for i := range a.size {
+				if source := a.source(i); source != fresh {
+					nextTo = append(nextTo, to[j]*a.size+i)
+					nextFrom = append(nextFrom, from[j]*a.fitted+source)
+				}
 			}
 		}
+		to, from = nextTo, nextFrom
 	}
 	return to, from
 }
@@ -99,9 +102,9 @@ func (c carry) future(dims []trace.Dim) (picks []int, kept []trace.Dim) {
 		if labels := dims[k].Labels; len(labels) > 0 {
 			kept[k].Name, kept[k].Labels = "future_"+dims[k].Name, labels[a.fitted:]
 		}
-		rows, cols := extent(shapeOf(dims))
-		for i := range rows * cols {
-			if position := [2]int{i / cols, i % cols}; position[k] >= a.fitted {
+		stride := shapeOf(dims[k+1:]).Size()
+		for i := range shapeOf(dims).Size() {
+			if i/stride%a.size >= a.fitted {
 				picks = append(picks, i)
 			}
 		}
@@ -110,11 +113,8 @@ func (c carry) future(dims []trace.Dim) (picks []int, kept []trace.Dim) {
 	return nil, dims
 }
 
-// extent counts a vector as a column.
-func extent(shape autodiff.Shape) (rows, cols int) {
-	both := append(slices.Clone(shape), 1, 1)
-	return both[0], both[1]
-}
+// rowSize returns the number of elements that share a position on the first axis.
+func rowSize(shape autodiff.Shape) int { return shape[min(1, len(shape)):].Size() }
 
 func shapeOf(dims []trace.Dim) autodiff.Shape {
 	shape := make(autodiff.Shape, len(dims))

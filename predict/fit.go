@@ -175,7 +175,7 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 	if withLikelihood = withLikelihood && d.Stats.LogLikelihood != 0; withLikelihood {
 		for _, site := range f.sites {
 			if isScored(site) {
-				terms = append(terms, logLikelihoodOf(site))
+				terms = append(terms, site.LogLikelihood())
 			}
 		}
 	}
@@ -219,8 +219,4 @@ func eachDraw(draws *trace.Trace, chain int, draw []float64, visit func() error)
 		}
 	}
 	return nil
-}
-
-func firstDraw(draws *trace.Trace, draw []float64) {
-	_ = draws.ReadDraw(draw, slices.IndexFunc(draws.Lengths(), func(n int) bool { return n > 0 }), 0) // a fit has one
 }

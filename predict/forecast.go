@@ -1,12 +1,14 @@
 package predict
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -26,7 +28,7 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	p.forecast = true
 	for _, in := range f.inputs {
 		if future, ok := p.given[in.Name]; ok {
-			if p.given[in.Name], err = appended(in, future); err != nil {
+			if p.given[in.Name], err = extended(in, future, p.labelledAxis(in)); err != nil {
 				return nil, fmt.Errorf("the future of %q: %w", in.Name, err)
 			}
 		}
@@ -34,13 +36,15 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	if err := p.extendResponses(steps); err != nil {
 		return nil, err
 	}
-	if err := p.build(func(site model.Site) []trace.Dim { return f.lengthen(site, steps) }); err != nil {
+	if err := p.build(p.lengthen(steps)); err != nil {
 		return nil, err
 	}
 	grown, covered := false, false
 	for _, site := range p.sites {
-		if c := p.carries[site.Name]; c.hasFresh() {
-			p.renewed, grown = append(p.renewed, p.named[site.Name].Value), grown || site.Kind == model.Observation
+		c := p.carries[site.Name]
+		if c.hasFresh() {
+			p.replaced[ir.Of(p.named[site.Name].Value)] = true
+			grown = grown || site.Kind == model.Observation
 			covered = covered || slices.ContainsFunc(c, func(a axis) bool { return a.grew() && (a.size-a.fitted)%steps == 0 })
 		}
 	}
@@ -53,24 +57,58 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	return p, nil
 }
 
-// appended adds labels or rows, or the columns of a matrix whose rows cannot be added.
-func appended(past, future model.Input) (model.Input, error) {
-	a, b := past.Value.Shape(), future.Value.Shape()
-	flat := func(a, b autodiff.Expr) autodiff.Expr { return autodiff.Concat(a.Reshape(-1), b.Reshape(-1)) }
+// labelledAxis returns the first axis of some data whose dimension has future labels, or else 0.
+func (p *plan) labelledAxis(data model.Input) int {
+	for k := range data.Value.Shape() {
+		for name, in := range p.given {
+			if in.IsDim && p.axes.ofDim(name) == p.axes.of(data.Value, k) {
+				return k
+			}
+		}
+	}
+	return 0
+}
+
+// extended returns an input with its future labels or data after the past ones.
+func extended(past, future model.Input, usual int) (_ model.Input, err error) {
 	switch {
 	case past.IsDim != future.IsDim:
-		return past, errors.New("a dimension takes labels, and other data take numbers")
+		err = errors.New("a dimension takes labels, and other data take numbers")
 	case past.IsDim:
 		past.Labels = slices.Concat(past.Labels, future.Labels)
-		return past, nil
-	case len(a) == len(b) && a[1:].Equal(b[1:]):
-		past.Value = flat(past.Value, future.Value).Reshape(append(autodiff.Shape{a[0] + b[0]}, a[1:]...)...)
-	case len(a) == len(b) && a[0] == b[0]:
-		past.Value = flat(past.Value.T(), future.Value.T()).Reshape(a[1]+b[1], a[0]).T()
 	default:
-		return past, fmt.Errorf("%v cannot follow %v", b, a)
+		past.Value, err = appended(past.Value, future.Value, usual)
 	}
-	return past, past.Value.Err()
+	return past, err
+}
+
+// appended joins two constants along the one axis on which their lengths differ, or
+// along the usual one if they have one shape.
+func appended(past, future autodiff.Expr, usual int) (autodiff.Expr, error) {
+	a, b := past.Shape(), future.Shape()
+	k, differences := usual, 0
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			k = i
+			differences++
+		}
+	}
+	if len(a) != len(b) || len(a) == 0 || differences > 1 {
+		return autodiff.Expr{}, fmt.Errorf("%v cannot follow %v", b, a)
+	}
+	first, errFirst := past.Eval()
+	second, errSecond := future.Eval()
+	if err := cmp.Or(errFirst, errSecond); err != nil {
+		return autodiff.Expr{}, err
+	}
+	both := make([]float64, 0, len(first)+len(second))
+	m, n := a[k:].Size(), b[k:].Size()
+	for i := range a[:k].Size() {
+		both = append(both, first[i*m:][:m]...)
+		both = append(both, second[i*n:][:n]...)
+	}
+	a[k] += b[k]
+	return constant(both, a), nil
 }
 
 // extendResponses makes room in the data that observations are computed from, by
@@ -86,11 +124,11 @@ func (p *plan) extendResponses(steps int) (err error) {
 			return blame(site, errors.New("a forecast takes no responses; fit the model again to use them"))
 		}
 		for _, in := range p.inputs {
-			if _, ok := set[in.Name]; ok || in.IsDim || in.IndexOf != "" || !reads([]autodiff.Expr{in.Value}, site.Value) {
+			if _, ok := set[in.Name]; ok || in.IsDim || in.IndexOf != "" || !mentions([]autodiff.Expr{in.Value}, site.Value) {
 				continue
 			}
 			last := autodiff.Const(in.Value.Shape()[0] - 1).Broadcast(steps)
-			if p.given[in.Name], err = appended(in, model.Input{Value: in.Value.Gather(last)}); err != nil {
+			if p.given[in.Name], err = extended(in, model.Input{Value: in.Value.Gather(last)}, 0); err != nil {
 				return blame(site, err)
 			}
 			p.responses[site.Name] = append(p.responses[site.Name], in)
@@ -107,17 +145,55 @@ func timeAxis(site model.Site) int {
 	return min(0, len(site.Dims)-site.Dist.Rank()-1)
 }
 
-// lengthen adds steps to a site whose length neither data nor labels decide: an
-// observation, a series, or a vector that is as long as an observation.
-func (f *Fit) lengthen(site model.Site, steps int) []trace.Dim {
-	dims, fitted, k := slices.Clone(followArguments(site)), f.named[site.Name].Dims, timeAxis(site)
-	switch {
-	case k < 0 || len(dims) != len(fitted) || dims[k].Name != "" || dims[k].Size != fitted[k].Size:
-	case len(site.Dist.Shape()) == len(dims):
-	case site.Kind == model.Observation || site.Dist.IsSeries() || len(dims) == 1 && f.isRowCount(dims[k].Size):
-		dims[k].Size += steps
+// lengthen finds the classes that grow, and returns the function that resizes sites
+// to suit. Time runs along each series, and else along an observation's rows. It grows
+// as its data do, or by steps if it has none.
+func (p *plan) lengthen(steps int) func(model.Site) []trace.Dim {
+	growth, time := p.growth(), map[ir.Class]int{}
+	leftBehind, sized := p.leftBehind(), p.sized()
+	for class, extra := range growth {
+		if extra > 0 {
+			p.rows[class] = true
+		}
 	}
-	return dims
+	for _, series := range []bool{true, false} {
+		for _, site := range p.Fit.sites {
+			if !isRandom(site) || site.Dist.IsSeries() != series || !series && site.Kind != model.Observation || timeAxis(site) < 0 {
+				continue
+			}
+			class := p.axes.of(site.Value, timeAxis(site))
+			_, hasData := growth[class]
+			grows := false
+			for k := range site.Dims {
+				if other := p.axes.of(site.Value, k); p.rows[other] {
+					time[other] = max(time[other], growth[other])
+					grows = true
+				}
+			}
+			if (series || !grows) && !hasData && !p.rows[class] && !leftBehind[class] && !(sized[class] && p.isPooled(class)) {
+				p.rows[class], time[class] = true, steps
+			}
+		}
+	}
+	return func(site model.Site) []trace.Dim {
+		dims, fitted := slices.Clone(followArguments(site)), p.named[site.Name]
+		for k := range min(len(dims), len(fitted.Dims)) {
+			if dims[k].Name == "" && dims[k].Size == fitted.Dims[k].Size {
+				dims[k].Size += time[p.axes.of(fitted.Value, k)]
+			}
+		}
+		return dims
+	}
+}
+
+// isPooled reports whether any distribution pools over a class, whose elements are then
+// no steps in time.
+func (p *plan) isPooled(class ir.Class) bool {
+	pooled := p.pooling(classSet{class: true}, func(_, _ *ir.Node) bool { return true })
+	return slices.ContainsFunc(p.axes.written, func(n *ir.Node) bool {
+		_, found := pooled(n)
+		return found
+	})
 }
 
 // feedback returns the data that an observation's distribution may read its own
@@ -127,26 +203,36 @@ func (p *plan) feedback(site model.Site) (model.Input, bool) {
 	if len(sources) != 1 || timeAxis(site) != 0 || site.Dist.IsSeries() || !c[0].grew() || !c[1:].unchanged() {
 		return model.Input{}, false
 	}
-	extended := p.given[sources[0].Name]
-	shape := extended.Value.Shape()
-	numbered := make([]float64, shape.Size())
-	for i := range numbered {
-		numbered[i] = -float64(i) - 0.5 // few functions leave these alone
+	n := ir.Of(p.named[site.Name].Value)
+	for n != ir.Of(sources[0].Value) && keepsLastRows(n) {
+		n = n.Operands()[0]
 	}
-	picked, err := autodiff.Substitution{sources[0].Value: constant(numbered, shape)}.Apply(p.named[site.Name].Value).Eval()
-	size := site.Value.Shape().Size()
-	return extended, err == nil && size <= len(numbered) && slices.Equal(picked, numbered[len(numbered)-size:])
+	return p.given[sources[0].Name], n == ir.Of(sources[0].Value)
+}
+
+// keepsLastRows reports whether n is its first operand, less any rows at the start.
+func keepsLastRows(n *ir.Node) bool {
+	switch n.Op {
+	case ir.Slice:
+		return n.Along() == 0 && n.Attrs.Ints[0] >= 0 && n.Attrs.Ints[1] == ir.End
+	case ir.Compose, ir.Rename, ir.Expand, ir.Reshape:
+		return n.Axes.SameShape(n.Operands()[0].Axes)
+	}
+	return false
 }
 
 // readsUnknownFuture reports whether a value reads rows that only make room.
 func (p *plan) readsUnknownFuture(value autodiff.Expr) bool {
+	if len(p.responses) == 0 {
+		return false
+	}
 	var unknown []autodiff.Expr
-	for name, sources := range p.responses {
-		if _, ok := p.feedback(siteNamed(p.sites, name)); !ok {
-			for _, in := range sources {
+	for _, site := range p.sites {
+		if _, fed := p.feedback(site); !fed {
+			for _, in := range p.responses[site.Name] {
 				unknown = append(unknown, p.given[in.Name].Value)
 			}
 		}
 	}
-	return reads(unknown, value)
+	return mentions(unknown, value)
 }

@@ -55,7 +55,7 @@ func (p *Prediction) Intervals(ctx context.Context, variable string, mass float6
 	if k+1 < len(p.outputs) && p.outputs[k+1].site.Name == variable {
 		starts = append(starts, first+v.Size())
 	}
-	_, cols := extent(shapeOf(v.Dims))
+	cols := rowSize(shapeOf(v.Dims))
 	size := min(v.Size(), max(1, blockValues/p.Len()/max(1, cols))*cols)
 	buffer := make([][]float64, len(starts)*size)
 	for j := range buffer {
@@ -132,22 +132,17 @@ func (p *Prediction) simulateBlock(ctx context.Context, outputs []output, b bloc
 		return err
 	}
 	r := stream.New(p.seed, blockStream-b.from).Rand
-	firstDraw(p.draws, c.draw)
-	if err := c.simulate(r); err != nil {
-		return err
-	}
-	leaves, shape := leavesOf(slices.AppendSeq(slices.Clone(p.plan.inputs), maps.Values(p.plan.given)), p.plan.sites), site.Value.Shape()
+	part, shape := site.Dist.Rows(b.from, b.to), site.Value.Shape()
+	maps.Copy(c.values.standIns, b.narrowing(site.Dist, part, c.values.standIns))
 	shape[0] = b.to - b.from
 	drawn := make([]float64, shape.Size())
-	draw, err := c.values.samplerWith(site.Dist.Rows(b.from, b.to), shape, drawn, func(args []autodiff.Expr) (func() []float64, error) {
-		return c.values.compileBlock(b, site.Dist.Args(), args, leaves)
-	})
+	draw, err := c.values.sampler(part, shape, drawn)
 	c.addStep(site, draw)
-	var whole, part []autodiff.Expr
-	for _, o := range outputs[1:] {
-		whole, part = append(whole, o.value), append(part, b.of(o.value))
+	var mean []autodiff.Expr
+	if len(outputs) > 1 {
+		mean = append(mean, meanOf(part, shape))
 	}
-	means, errMeans := c.values.compileBlock(b, whole, part, leaves)
+	means, errMeans := c.values.compile(mean)
 	for chain := 0; chain < p.draws.NumChains() && cmp.Or(err, errMeans) == nil; chain++ {
 		err = eachDraw(p.draws, chain, c.draw, func() error {
 			err := c.simulate(r)

@@ -3,10 +3,10 @@ package predict
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -27,7 +27,7 @@ func (p *plan) checkStandIns() error {
 	for _, site := range p.Fit.sites {
 		used := p.resultOf(site)
 		for _, in := range standIns {
-			if _, set := p.given[in.Name]; !set && !in.IsDim && reads([]autodiff.Expr{in.Value}, used...) {
+			if _, set := p.given[in.Name]; !set && !in.IsDim && mentions([]autodiff.Expr{in.Value}, used...) {
 				return blame(site, fmt.Errorf("it reads %q, which is only a stand-in after NewFitWithoutData; set that too", in.Name))
 			}
 		}
@@ -68,48 +68,34 @@ func (p *plan) checkIndexes() error {
 
 // checkHeldOut makes sure that an observation has its own responses and weights on the new rows.
 func (p *plan) checkHeldOut(name string) error {
-	fitted, replaced := p.named[name], slices.Collect(maps.Keys(p.changes))
-	if _, set := p.given[name]; !set && !reads(replaced, fitted.Value) {
+	var replaced []autodiff.Expr
+	for _, in := range p.inputs {
+		if _, set := p.given[in.Name]; set && !in.IsDim {
+			replaced = append(replaced, in.Value)
+		}
+	}
+	fitted := p.named[name]
+	if _, set := p.given[name]; !set && !mentions(replaced, fitted.Value) {
 		return errors.New("the held-out data have no responses for it; set those too")
 	}
-	if len(fitted.Weights.Shape()) > 0 && !reads(replaced, fitted.Weights) {
+	if len(fitted.Weights.Shape()) > 0 && !mentions(replaced, fitted.Weights) {
 		return errors.New("its weights are those of the fitted rows; declare them with Data, and set them too")
 	}
 	return nil
 }
 
-// checkCovariates refuses other labels for a dimension while values with an element
-// for each fitted label stay behind. Those keep the dimension from growing.
+// checkCovariates refuses to move the labels of a dimension while values with an
+// element for each fitted label stay behind.
 func (p *plan) checkCovariates() error {
+	leftBehind, sized := p.leftBehind(), p.sized()
 	for _, dim := range p.inputs {
 		next, set := p.given[dim.Name]
-		if set && dim.IsDim && len(next.Labels) == len(dim.Labels) && !slices.Equal(next.Labels, dim.Labels) && !p.canGrow(next) {
+		shared := min(len(next.Labels), len(dim.Labels))
+		class := p.axes.ofDim(dim.Name)
+		if set && class != ir.NoClass && !slices.Equal(next.Labels[:shared], dim.Labels[:shared]) && (leftBehind[class] || sized[class]) {
 			return fmt.Errorf("%q has other labels, but some values still follow its fitted labels; "+
 				"declare those with Data, and set them too", dim.Name)
 		}
 	}
 	return nil
-}
-
-// canGrow doubles a dimension: alone, and then with the rows or columns of the new data that are as long.
-func (p *plan) canGrow(dim model.Input) bool {
-	inputs := maps.Clone(p.given)
-	inputs[dim.Name], _ = appended(dim, apart(dim, 0)) // labels always fit
-	for axis := -1; axis < 2; axis++ {
-		for name, in := range p.given {
-			if in.IsDim || slices.Index(in.Value.Shape(), len(dim.Labels)) != axis || axis < 0 {
-				continue
-			} else if axis == 1 {
-				in.Value = in.Value.T()
-			}
-			if in, _ = appended(in, in); axis == 1 { // a misfit fails below
-				in.Value = in.Value.T()
-			}
-			inputs[name] = in
-		}
-		if _, err := p.rebuild(inputs, followArguments); err == nil {
-			return true
-		}
-	}
-	return false
 }

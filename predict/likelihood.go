@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -19,16 +18,31 @@ import (
 // or draw by draw as a [trace.Source], which a store can save as a group.
 type LogLikelihood struct {
 	computed
-	fit    *Fit
-	sites  []model.Site // on the data that are scored
-	terms  []term
-	leaves []autodiff.Expr
+	fit   *Fit
+	sites []model.Site // on the data that are scored
+	terms []term
 }
 
 // A term is the points of one observation or likelihood term.
 type term struct {
+	site   model.Site
 	points autodiff.Expr
 	kept   []int // the elements that count; nil if all do
+}
+
+// rows returns the points of some rows, computed from those alone where it can be.
+func (t term) rows(b block) autodiff.Expr {
+	site := t.site
+	if site.Kind != model.Observation || b.whole() {
+		return b.of(t.points)
+	}
+	site.Dist = site.Dist.Rows(b.from, b.to)
+	site.Dist = site.Dist.Substitute(b.narrowing(t.site.Dist, site.Dist, nil))
+	site.Value = b.of(site.Value)
+	if len(site.Weights.Shape()) > 0 {
+		site.Weights = b.of(site.Weights)
+	}
+	return site.LogLikelihood()
 }
 
 // LogLikelihood scores the fitted data, or held-out data if any are given, with
@@ -58,11 +72,10 @@ func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err err
 			return nil, err
 		}
 	}
-	inputs, _ := m.Bound() // it fails as Sites does
-	l := &LogLikelihood{computed: computed{draws: f.draws}, fit: f, sites: sites, leaves: leavesOf(inputs, sites)}
-	for i, site := range sites {
+	l := &LogLikelihood{computed: computed{draws: f.draws}, fit: f, sites: sites}
+	for _, site := range sites {
 		if isScored(site) {
-			if err := l.add(site, sites[max(0, i-1)]); err != nil {
+			if err := l.add(site); err != nil {
 				return nil, blame(site, err)
 			}
 		}
@@ -117,40 +130,26 @@ func (f *Fit) heldOut(data []model.Binding, sites []model.Site) ([]model.Site, e
 	if err := p.checkStandIns(); err != nil {
 		return nil, err
 	}
-	c, err := newCarrier(p, "")
-	if err != nil {
-		return nil, err
-	}
-	return kept, c.check()
+	return kept, p.checkMeaning()
 }
 
 func isScored(site model.Site) bool {
 	return site.Kind == model.Observation || site.Kind == model.LikelihoodTerm
 }
 
-func logLikelihoodOf(site model.Site) autodiff.Expr {
-	if site.Kind == model.Observation {
-		return site.Weights.MulOrZero(site.Dist.LogDensity(site.Value))
+func (l *LogLikelihood) add(site model.Site) error {
+	if site.Imputed != nil {
+		site.Value = site.Responses // those points are left out
 	}
-	return site.Value
-}
-
-// add takes the site before too, which holds an observation's missing values.
-func (l *LogLikelihood) add(site, before model.Site) error {
-	t := term{points: logLikelihoodOf(site)}
+	t := term{site: site, points: site.LogLikelihood()}
 	v := trace.Variable{Name: site.Name, Role: trace.Derived, Dims: site.Dims[:len(t.points.Shape())]}
 	if site.Kind == model.Observation {
 		weights, err := site.Weights.Expand(t.points).Eval()
 		if err != nil {
 			return err
 		}
-		if before.Kind == model.Missing {
-			responses := filled(before, site, math.NaN())
-			if err := dropMissing(weights, responses); err != nil {
-				return err
-			}
-			site.Value = constant(responses, site.Value.Shape()) // data can be cut into blocks
-			t.points = logLikelihoodOf(site)
+		if err := dropImputed(weights, site); err != nil {
+			return err
 		}
 		if slices.Contains(weights, 0) {
 			t.kept, v.Dims = keep(v, weights)
@@ -162,17 +161,18 @@ func (l *LogLikelihood) add(site, before model.Site) error {
 	return t.points.Err()
 }
 
-// dropMissing gives the weight 0 to points whose responses are NaN.
-func dropMissing(weights, responses []float64) error {
-	size := len(responses) / len(weights)
-	for i := range weights {
-		point := responses[i*size:][:size]
-		if !slices.ContainsFunc(point, math.IsNaN) {
-			continue
-		} else if slices.ContainsFunc(point, func(v float64) bool { return !math.IsNaN(v) }) {
-			return fmt.Errorf("point %d is partly missing, so it has no density of its own", i)
+// dropImputed gives the weight 0 to the points whose responses were imputed.
+func dropImputed(weights []float64, site model.Site) error {
+	if site.Imputed == nil {
+		return nil
+	}
+	size := site.Value.Shape().Size() / len(weights)
+	for elements := range slices.Chunk(site.Imputed, size) {
+		point := elements[0] / size
+		if len(elements) < size || elements[size-1]/size != point {
+			return fmt.Errorf("point %d is partly missing, so it has no density of its own", point)
 		}
-		weights[i] = 0
+		weights[point] = 0
 	}
 	return nil
 }
@@ -188,7 +188,7 @@ func keep(v trace.Variable, weights []float64) (kept []int, dims []trace.Dim) {
 	return kept, []trace.Dim{{Size: len(kept), Labels: labels}}
 }
 
-// newScope returns a scope that reads the returned draw, now the first.
+// newScope returns a scope that reads the returned draw.
 func (l *LogLikelihood) newScope() (*scope, []float64) {
 	values, draw := newScope(), make([]float64, l.draws.Width())
 	places := l.fit.bindDraw(values, draw)
@@ -197,7 +197,6 @@ func (l *LogLikelihood) newScope() (*scope, []float64) {
 			values.bind(site.Name, site.Value, places[site.Name]).drawn = true
 		}
 	}
-	firstDraw(l.draws, draw)
 	return values, draw
 }
 
@@ -228,8 +227,8 @@ func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
 			picks[j] = t.kept[first+j]
 		}
 	}
-	rows, cols := extent(t.points.Shape())
-	b := block{picks[0] / cols, picks[len(picks)-1]/cols + 1, rows}
+	cols := rowSize(t.points.Shape())
+	b := block{picks[0] / cols, picks[len(picks)-1]/cols + 1, t.points.Shape().Size() / cols}
 	for j := range picks {
 		picks[j] -= b.from * cols
 	}
@@ -237,7 +236,7 @@ func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
 		picks = nil
 	}
 	values, draw := l.newScope()
-	evaluate, err := values.compileBlock(b, []autodiff.Expr{t.points}, []autodiff.Expr{b.of(t.points)}, l.leaves)
+	evaluate, err := values.compile([]autodiff.Expr{t.rows(b)})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -17,24 +17,29 @@ type plan struct {
 	*Fit
 	given    map[string]model.Input // the new data
 	sites    []model.Site
-	carries  map[string]carry      // of the parameters and observations
-	changes  autodiff.Substitution // from fitted data to the new data
-	renewed  []autodiff.Expr       // the fitted values of sites that do not simply carry over
+	carries  map[string]carry // of the parameters and observations
 	forecast bool
 	scoring  bool // the responses are known, and need not be drawn
 	// responses are the data that ObserveExpr computes each observation from, in a forecast.
 	responses map[string][]model.Input
-	// mayPool is set if rows may depend on each other. joined is then the model on the
-	// fitted rows followed by the new ones, if there is such a model.
-	mayPool bool
-	joined  []model.Site
+
+	// These describe the fitted model. They change only while the plan is made.
+	axes     *structure
+	rows     classSet // those that have other rows or groups
+	refilled classSet // those that have other data for the same elements
+	replaced ir.Set   // the data that are set, and the sites that do not simply carry over
+	reaches  func(*ir.Node) bool
 }
 
 func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
 	if f.withoutData && len(data) == 0 {
 		return nil, errNoData
 	}
-	p := &plan{Fit: f, given: map[string]model.Input{}, carries: map[string]carry{}, changes: autodiff.Substitution{}}
+	p := &plan{
+		Fit: f, given: map[string]model.Input{}, carries: map[string]carry{},
+		axes: newStructure(f.sites, f.inputs), rows: classSet{}, refilled: classSet{}, replaced: ir.Set{},
+	}
+	p.reaches = ir.Mention(p.replaced) // a site is replaced before anything that uses it is asked about
 	for _, b := range data {
 		in, err := b.Input()
 		if _, repeated := p.given[in.Name]; repeated {
@@ -48,26 +53,22 @@ func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
 	return p, nil
 }
 
-// rebuild returns the sites on other inputs.
-func (f *Fit) rebuild(inputs map[string]model.Input, resize func(model.Site) []trace.Dim) ([]model.Site, error) {
-	var list []model.Input
-	for _, name := range slices.Sorted(maps.Keys(inputs)) {
-		list = append(list, inputs[name])
-	}
-	return f.model.Unobserved(resize, list...)
-}
-
-// build rebuilds the model, and matches its parameters to the fitted ones.
+// build rebuilds the model, and matches its random sites to the fitted ones.
 func (p *plan) build(resize func(model.Site) []trace.Dim) (err error) {
 	var unset []string
 	for _, in := range p.inputs {
-		if next, ok := p.given[in.Name]; ok && !in.IsDim {
-			p.changes[in.Value] = next.Value
+		if _, set := p.given[in.Name]; set && !in.IsDim {
+			p.replaced[ir.Of(in.Value)] = true
 		} else if !in.IsDim {
 			unset = append(unset, in.Name)
 		}
 	}
-	if p.sites, err = p.rebuild(p.given, resize); err != nil && len(unset) > 0 {
+	var inputs []model.Input
+	for _, name := range slices.Sorted(maps.Keys(p.given)) {
+		inputs = append(inputs, p.given[name])
+	}
+	p.sites, err = p.model.Unobserved(resize, inputs...)
+	if err != nil && len(unset) > 0 {
 		return fmt.Errorf("%w (no new data were given for %q)", err, unset)
 	} else if err != nil {
 		return err
@@ -110,18 +111,22 @@ func (f *Fit) planPrediction(data []model.Binding) (*plan, error) {
 	if err := p.build(followArguments); err != nil {
 		return nil, err
 	}
-	if p.mayPool = len(data) > 0 && !p.plainlyRowwise(); p.mayPool {
-		p.joined = p.join(false)
-	}
+	observed := p.observed()
+	p.findRows(observed)
+	isSet := ir.Mention(maps.Clone(p.replaced))
 	for _, site := range p.sites {
-		switch site.Kind {
-		case model.Parameter:
-			err = p.renewParameter(site)
-		case model.Observation:
-			p.renewObservation(site)
-		}
-		if err != nil {
-			return nil, blame(site, err)
+		fitted := p.named[site.Name]
+		_, set := p.given[site.Name]
+		switch {
+		case site.Kind == model.Parameter:
+			if err := p.renewParameter(fitted, observed); err != nil {
+				return nil, blame(site, err)
+			}
+		case site.Kind != model.Observation:
+		// The observations that the new data reach are drawn. The others keep their responses.
+		case len(data) == 0, set, !p.carries[site.Name].unchanged(), isSet(ir.Of(fitted.Value)), p.changed(fitted.Dist.Args()...):
+			delete(p.carries, site.Name)
+			p.replaced[ir.Of(fitted.Value)] = true
 		}
 	}
 	return p, nil
@@ -129,78 +134,93 @@ func (f *Fit) planPrediction(data []model.Binding) (*plan, error) {
 
 // changed reports whether the new data reach any of the fitted expressions.
 func (p *plan) changed(exprs ...autodiff.Expr) bool {
-	return reads(slices.AppendSeq(slices.Clip(p.renewed), maps.Keys(p.changes)), exprs...)
+	return slices.ContainsFunc(ir.Nodes(exprs...), p.reaches)
 }
 
-// renewParameter makes a parameter with an element for each row start afresh. Its
-// size in the joined model shows that, even if there are as many new rows as old.
-func (p *plan) renewParameter(site model.Site) error {
-	c, fitted := p.carries[site.Name], p.named[site.Name]
-	joined := siteNamed(p.joined, site.Name).Dims
-	for k, dim := range site.Dims {
-		if dim.Name != "" || c[k].unchanged() && (k >= len(joined) || joined[k].Size == dim.Size) {
+// growth returns by how much the new data lengthen each class that they are set on.
+func (p *plan) growth() map[ir.Class]int {
+	growth := map[ir.Class]int{}
+	for _, in := range p.inputs {
+		next, set := p.given[in.Name]
+		if set && in.IsDim {
+			growth[p.axes.ofDim(in.Name)] = len(next.Labels) - len(in.Labels)
+		}
+		for k, size := range in.Value.Shape() {
+			if shape := next.Value.Shape(); k < len(shape) {
+				growth[p.axes.of(in.Value, k)] = shape[k] - size
+			}
+		}
+	}
+	return growth
+}
+
+// findRows decides along which axes the new data have other rows or groups. Other
+// labels or lengths show that. Data of the fitted shape have them along the first axis
+// on which observations lie, or else along their first, unless something holds that.
+func (p *plan) findRows(observed classSet) {
+	for class, extra := range p.growth() {
+		if extra != 0 {
+			p.rows[class] = true
+		}
+	}
+	var data []autodiff.Expr
+	for _, in := range p.inputs {
+		next, set := p.given[in.Name]
+		if set && !in.IsDim {
+			data = append(data, in.Value)
+		} else if set && !slices.Equal(next.Labels, in.Labels) {
+			p.rows[p.axes.ofDim(in.Name)] = true
+		}
+	}
+	for _, site := range p.Fit.sites {
+		if _, set := p.given[site.Name]; set {
+			data = append(data, site.Value)
+		}
+	}
+	leftBehind, sized := p.leftBehind(), p.sized()
+	for _, x := range data {
+		classes := make([]ir.Class, len(x.Shape()))
+		for k := range classes {
+			classes[k] = p.axes.of(x, k)
+		}
+		k := slices.IndexFunc(classes, func(c ir.Class) bool { return observed[c] })
+		switch {
+		case len(classes) == 0, slices.ContainsFunc(classes, func(c ir.Class) bool { return p.rows[c] }):
+		case k >= 0:
+			p.rows[classes[k]] = true
+		case leftBehind[classes[0]] || sized[classes[0]]:
+			p.refilled[classes[0]] = true
+		default:
+			p.rows[classes[0]] = true
+		}
+	}
+}
+
+// renewParameter makes a parameter start afresh along the rows that give it its size.
+func (p *plan) renewParameter(fitted model.Site, observed classSet) error {
+	c := p.carries[fitted.Name]
+	for k, dim := range fitted.Dims {
+		class := p.axes.of(fitted.Value, k)
+		followsRows := fitted.Follows[k].Node != nil && p.rows[class]
+		if dim.Name != "" || c[k].unchanged() && !followsRows {
 			continue
 		}
-		if !p.isRowCount(c[k].fitted) && p.informs(fitted) {
+		if !observed[class] && p.informs(fitted) {
 			return errors.New("its size follows the new data, but nothing says which elements were fitted; declare it with a Dim")
 		}
-		c[k].from = slices.Repeat([]int{fresh}, dim.Size)
+		c[k].from = slices.Repeat([]int{fresh}, c[k].size)
 	}
 	if !c.unchanged() {
-		p.renewed = append(p.renewed, fitted.Value)
+		p.replaced[ir.Of(fitted.Value)] = true
 	}
 	return nil
 }
 
-func siteNamed(sites []model.Site, name string) model.Site {
-	if i := slices.IndexFunc(sites, func(s model.Site) bool { return s.Name == name }); i >= 0 {
-		return sites[i]
-	}
-	return model.Site{}
-}
-
-func (f *Fit) isRowCount(n int) bool {
-	return slices.ContainsFunc(f.sites, func(s model.Site) bool {
-		return s.Kind == model.Observation && len(s.Dims) > 0 && s.Dims[0].Size == n
-	})
-}
-
 // informs reports whether the fit could learn anything about a parameter.
 func (f *Fit) informs(parameter model.Site) bool {
+	reads := ir.Dependence(ir.SetOf(ir.Of(parameter.Value)))
 	return slices.ContainsFunc(f.sites, func(s model.Site) bool {
-		return s.Name != parameter.Name && s.Kind != model.DerivedValue && reads([]autodiff.Expr{parameter.Value}, append(s.Dist.Args(), s.Value)...)
+		used := ir.Nodes(append(s.Dist.Args(), s.Value)...)
+		return s.Name != parameter.Name && s.Kind != model.DerivedValue && slices.ContainsFunc(used, reads)
 	})
-}
-
-// reads reports whether any of the expressions mentions any of the values.
-func reads(values []autodiff.Expr, exprs ...autodiff.Expr) bool {
-	probe := autodiff.Substitution{}
-	for _, value := range values {
-		probe[value] = autodiff.Expr{} // a mistake spreads to all that use it, at no cost
-	}
-	return slices.ContainsFunc(exprs, func(x autodiff.Expr) bool { return probe.Apply(x) != x })
-}
-
-// mayVary reports whether a distribution's formulas can follow simulated responses.
-// They cannot if an argument that must be data, such as a count of trials, is one.
-func (p *plan) mayVary(d dist.Distribution) bool {
-	varying := autodiff.Substitution{}
-	for _, site := range p.sites {
-		if site.Kind == model.Observation {
-			varying[site.Value] = autodiff.Input(site.Name, site.Value.Shape()...)
-		}
-	}
-	return d.Substitute(varying).Err() == nil
-}
-
-// renewObservation marks for drawing an observation that the new data reach. The
-// others keep their responses.
-func (p *plan) renewObservation(site model.Site) {
-	fitted := p.named[site.Name]
-	_, set := p.given[site.Name]
-	if len(p.given) > 0 && !set && p.carries[site.Name].unchanged() && !p.changed(append(fitted.Dist.Args(), fitted.Value)...) {
-		return
-	}
-	delete(p.carries, site.Name)
-	p.renewed = append(p.renewed, fitted.Value)
 }

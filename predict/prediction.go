@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -107,15 +106,13 @@ func newPrediction(planned *plan, draws *trace.Trace, seed uint64) (*Prediction,
 		return nil, errors.New("there is nothing to predict: the data reach no observation or derived value")
 	}
 	first, err := p.newPredictor()
-	if err == nil {
-		err = first.check()
-	}
 	if err != nil {
 		return nil, err
 	}
-	if first.fill(); !p.dropUndefinedMeans(first.row) {
-		p.idle.Store(first)
+	if err := planned.checkMeaning(); err != nil {
+		return nil, err
 	}
+	p.idle.Store(first)
 	return p, nil
 }
 
@@ -138,26 +135,17 @@ func (p *Prediction) addOutputs(site model.Site) {
 		return
 	}
 	p.variables, p.outputs = append(p.variables, v), append(p.outputs, o)
-	if site.Kind != model.Observation || !p.plan.mayVary(site.Dist) {
+	if site.Kind != model.Observation {
 		return
 	}
-	o.value, _ = site.Dist.Moments(site.Value)
+	o.value = meanOf(site.Dist, site.Value.Shape())
+	if isUndefined(o.value, site.Dist) || !p.plan.mayVary(site.Dist) {
+		return
+	}
 	for v.Name += "_mean"; p.plan.named[v.Name].Name != ""; {
 		v.Name += "_"
 	}
 	p.variables, p.outputs = append(p.variables, v), append(p.outputs, o)
-}
-
-// dropUndefinedMeans removes the means that are NaN in a row, and reports whether there were any.
-func (p *Prediction) dropUndefinedMeans(row []float64) (dropped bool) {
-	for k, o := range slices.Backward(slices.Clone(p.outputs)) {
-		start := len(row) - p.variables[k].Size()
-		if o.value != o.site.Value && slices.ContainsFunc(row[start:], math.IsNaN) {
-			p.variables, p.outputs, dropped = slices.Delete(p.variables, k, k+1), slices.Delete(p.outputs, k, k+1), true
-		}
-		row = row[:start]
-	}
-	return dropped
 }
 
 // A predictor is a carrier that also fills the row of a prediction.

@@ -1,11 +1,9 @@
 package predict
 
 import (
-	"math"
-	"slices"
-
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // A block is the rows [from, to) of the rows of some value.
@@ -13,61 +11,25 @@ type block struct{ from, to, rows int }
 
 func (b block) whole() bool { return b.to-b.from == b.rows }
 
-// of returns the block's part of x.
+// of returns the block's part of x. Whatever is computed row by row is computed for
+// the block alone, so that the time for all blocks is linear in the rows.
 func (b block) of(x autodiff.Expr) autodiff.Expr {
-	if b.whole() {
+	if b.whole() || x.Err() != nil {
 		return x
 	}
-	return x.Slice(b.from, b.to)
+	return ir.As[autodiff.Expr](ir.Cut(ir.Of(x), 0, b.from, b.to))
 }
 
-// compileBlock compiles exact, the block's part of the expressions. That would
-// compute every row and keep a few. So it also tries cutting the data down
-// first, and uses that if it gives the same values from what is now in the
-// scope. It does not if one row depends on another.
-func (s *scope) compileBlock(b block, exprs, exact, leaves []autodiff.Expr) (func() []float64, error) {
-	slow, err := s.compile(exact)
-	if err != nil || b.whole() {
-		return slow, err
-	}
-	cuts := autodiff.Substitution{}
-	for operation := range operations(exprs...) {
-		if operation.IsConst() {
-			leaves = append(slices.Clip(leaves), operation)
+// narrowing replaces the arguments of part, which are slices of those of whole, as
+// [block.of] does. It first makes the given replacements in whole.
+func (b block) narrowing(whole, part dist.Distribution, first autodiff.Substitution) autodiff.Substitution {
+	narrowing, args := autodiff.Substitution{}, whole.Args()
+	for i, arg := range part.Args() {
+		if arg != args[i] {
+			narrowing[arg] = b.of(first.Apply(args[i]))
 		}
 	}
-	for _, x := range leaves {
-		if shape := x.Shape(); len(shape) > 0 && shape[0] == b.rows {
-			cuts[x] = b.of(x)
-		}
-	}
-	short := make([]autodiff.Expr, len(exprs))
-	for i, x := range exprs {
-		short[i] = cuts.Apply(x)
-	}
-	if fast, err := s.compile(short); err == nil && slices.EqualFunc(slow(), fast(), func(a, b float64) bool { return near(a, b, 1e-12) }) {
-		return fast, nil
-	}
-	return slow, nil
-}
-
-// near is true of two NaNs.
-func near(a, b, tolerance float64) bool {
-	return a == b || math.IsNaN(a) && math.IsNaN(b) || math.Abs(a-b) <= tolerance*(1+min(math.Abs(a), math.Abs(b)))
-}
-
-// leavesOf lists the values of a model that may have an element for each row.
-func leavesOf(inputs []model.Input, sites []model.Site) (leaves []autodiff.Expr) {
-	for _, in := range inputs {
-		leaves = append(leaves, in.Value)
-	}
-	for _, site := range sites {
-		if isRandom(site) {
-			leaves = append(leaves, site.Value, site.Weights)
-			leaves = append(leaves, slices.DeleteFunc(site.Dist.Args(), func(x autodiff.Expr) bool { return !x.IsConst() })...)
-		}
-	}
-	return leaves
+	return narrowing
 }
 
 // A transposer turns draws into columns, eight at a time, so that it writes

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -40,29 +41,30 @@ func (s *scope) declare(site model.Site, place []float64) error {
 	if earlier, ok := s.standIns[site.Value]; ok {
 		return fmt.Errorf("its responses are also those of %q, so they have no one distribution to draw from", s.sources[earlier].name)
 	}
-	if site.Value.IsConst() && len(operations(site.Value)) > 0 {
+	if site.Kind == model.Observation && isComputed(ir.Of(site.Responses)) {
 		return errComputed
 	}
 	s.bind(site.Name, site.Value, place)
 	return nil
 }
 
+// isComputed reports whether a constant is more than data under some names.
+func isComputed(n *ir.Node) bool {
+	return len(n.Args) > 0 && (n.Op != ir.Rename || isComputed(n.Args[0]))
+}
+
 // bind makes any value readable from place, once it is marked as drawn.
 func (s *scope) bind(name string, value autodiff.Expr, place []float64) *source {
-	input := autodiff.Input(name, value.Shape()...)
-	standIn := input.Expand(input) // an operation, so that compile can see who uses it
-	s.standIns[value], s.sources[standIn] = standIn, &source{name: name, order: len(s.sources), input: input, place: place}
-	return s.sources[standIn]
+	input := ir.As[autodiff.Expr](ir.InputLike(name, ir.Of(value)))
+	s.standIns[value] = input
+	s.sources[input] = &source{name: name, order: len(s.sources), input: input, place: place}
+	return s.sources[input]
 }
 
 func (s *scope) markDrawn(site model.Site) { s.sources[s.standIns[site.Value]].drawn = true }
 
 // sampler returns a function that stores a draw of the given shape in place.
 func (s *scope) sampler(d dist.Distribution, shape autodiff.Shape, place []float64) (func(*rand.Rand) error, error) {
-	return s.samplerWith(d, shape, place, s.compile)
-}
-
-func (s *scope) samplerWith(d dist.Distribution, shape autodiff.Shape, place []float64, compile compiler) (func(*rand.Rand) error, error) {
 	// Simulated responses make some constants vary, which can rule a draw out. But
 	// an argument that must be data, such as a count of trials, may be one of them.
 	varying := d.Substitute(s.standIns)
@@ -73,12 +75,9 @@ func (s *scope) samplerWith(d dist.Distribution, shape autodiff.Shape, place []f
 	if err != nil {
 		return nil, err
 	}
-	args, err := compile(d.Args())
+	args, err := s.compile(d.Args())
 	return func(r *rand.Rand) error { return sampler.Draw(r, place, args()) }, err
 }
-
-// A compiler is [scope.compile], or something that gives the same values sooner.
-type compiler func(exprs []autodiff.Expr) (func() []float64, error)
 
 func (s *scope) apply(x autodiff.Expr) autodiff.Expr { return s.standIns.Apply(x) }
 
@@ -115,8 +114,8 @@ func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
 
 // usedBy returns the sources that the expressions mention, in the model's order.
 func (s *scope) usedBy(exprs []autodiff.Expr) (drawn, undrawn []*source) {
-	for operation := range operations(exprs...) {
-		if source := s.sources[operation]; source != nil && source.drawn {
+	for _, n := range ir.All(nil, ir.Nodes(exprs...)...) {
+		if source := s.sources[ir.As[autodiff.Expr](n)]; source != nil && source.drawn {
 			drawn = append(drawn, source)
 		} else if source != nil {
 			undrawn = append(undrawn, source)
@@ -126,15 +125,4 @@ func (s *scope) usedBy(exprs []autodiff.Expr) (drawn, undrawn []*source) {
 	slices.SortFunc(drawn, byOrder)
 	slices.SortFunc(undrawn, byOrder)
 	return drawn, undrawn
-}
-
-// operations returns, as keys, all parts of the expressions but their constants
-// and inputs. A substitution remembers each one that it passes through.
-func operations(exprs ...autodiff.Expr) autodiff.Substitution {
-	seen := autodiff.Substitution{{}: {}} // an empty one would not look
-	for _, x := range exprs {
-		seen.Apply(x)
-	}
-	delete(seen, autodiff.Expr{})
-	return seen
 }

@@ -51,8 +51,6 @@ func newSimulator(m *model.Model) (*simulator, error) {
 			if err := values.declare(site, places[i]); err != nil {
 				return nil, blame(site, err)
 			}
-		} else if site.Kind == model.Missing && !ownsResponses(m, site, sites[i+1]) {
-			return nil, blame(sites[i+1], errComputed)
 		}
 	}
 	for _, random := range []bool{true, false} {
@@ -114,7 +112,7 @@ func (s *simulator) add(values *scope, sites []model.Site, place []float64) erro
 	case model.DerivedValue:
 		return s.addValue(values, site, site.Value, place)
 	case model.Missing: // its observation comes next
-		return s.addValue(values, site, missingPart(site, sites[1]), place)
+		return s.addValue(values, site, sites[1].Value.Reshape(-1).Gather(autodiff.Const(site.Imputed)), place)
 	default:
 		if values.apply(site.Value).IsConst() {
 			return nil

@@ -57,6 +57,15 @@ type Prior struct {
 	// SD is the prior's standard deviation for each element, NaN where it is
 	// not finite.
 	SD []float64
+	// Family names the distribution, such as "Normal". Where it is empty, as in the
+	// stores of the first release, the fields below were not recorded either.
+	Family string `json:",omitempty"`
+	// Location has that argument of a location-scale family for each element. It is
+	// nil if they are all 0, or the family has none.
+	Location []float64 `json:",omitempty"`
+	// NonCentred says that the variable is the z of effects written as scale·z, where
+	// the scale depends on a parameter.
+	NonCentred bool `json:",omitempty"`
 }
 
 // Size returns the number of elements.
@@ -158,6 +167,7 @@ func clonePriors(priors []Prior) []Prior {
 	priors = slices.Clone(priors)
 	for i := range priors {
 		priors[i].SD = slices.Clone(priors[i].SD)
+		priors[i].Location = slices.Clone(priors[i].Location)
 	}
 	return priors
 }

@@ -94,6 +94,9 @@ func reshapeFlow(n *Node, _, axis int) Flow {
 			k++
 		}
 	}
+	if axis == 0 && len(to) > 0 && n.Attrs.Ints[0] == -1 { // more rows go at the end
+		return Flow{Selects, 0}
+	}
 	return Flow{Mixes, Nowhere}
 }
 

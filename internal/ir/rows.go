@@ -59,9 +59,14 @@ func (cs Couplings) union(others Couplings) Couplings {
 // classes. An axis that grows with one of them, as that of a lagged copy does, counts as
 // rows too. The function remembers what it has walked.
 func (c *Classes) Rows(classes ...Class) func(*Node) Couplings {
+	return c.RowsWhere(func(_, _ *Node) bool { return true }, classes...)
+}
+
+// RowsWhere is like [Classes.Rows], but looks only at the arguments that count.
+func (c *Classes) RowsWhere(counts func(n, arg *Node) bool, classes ...Class) func(*Node) Couplings {
 	rows := c.growingWith(classes)
 	return memoised(except(c.leaves, (*Node).parts), func(n *Node, of map[*Node]Couplings) (found Couplings) {
-		if c.leaves[n] {
+		if c.leaves[n] || n.Op == Compose && n.Attrs.Name == Negligible {
 			return nil
 		}
 		if n.Op == Compose {
@@ -72,7 +77,7 @@ func (c *Classes) Rows(classes ...Class) func(*Node) Couplings {
 		}
 		for i, arg := range n.Args {
 			for k := range arg.Axes {
-				if effect := n.Flow(i, k).Effect; effect != Maps && rows[c.Of(arg, k)] {
+				if effect := n.Flow(i, k).Effect; effect != Maps && rows[c.Of(arg, k)] && counts(n, arg) {
 					found = found.with(Coupling{effect, n.carriesInput(arg), n})
 				}
 			}
@@ -100,18 +105,27 @@ func (n *Node) claim(of map[*Node]Couplings) Couplings {
 	return found
 }
 
-// growingWith returns the classes, and those that are selected from them without an end.
-func (c *Classes) growingWith(classes []Class) map[Class]bool {
-	selected := map[Class][]Class{}
+// eachSelection visits each class with one that is selected from it without an end.
+func (c *Classes) eachSelection(visit func(from, to Class)) {
 	for _, n := range c.nodes {
 		for i, arg := range n.Args {
 			for k := range arg.Axes {
 				if flow := n.Flow(i, k); flow.Effect == Selects && !c.leaves[n] {
-					selected[c.Of(arg, k)] = append(selected[c.Of(arg, k)], c.Of(n, flow.To))
+					visit(c.Of(arg, k), c.Of(n, flow.To))
 				}
 			}
 		}
 	}
+}
+
+// JoinSelected ties each class to those that grow with it, as that of a lagged copy does.
+// The axes of one class may then differ in length.
+func (c *Classes) JoinSelected() { c.eachSelection(func(from, to Class) { c.Join(from, to) }) }
+
+// growingWith returns the classes, and those that are selected from them without an end.
+func (c *Classes) growingWith(classes []Class) map[Class]bool {
+	selected := map[Class][]Class{}
+	c.eachSelection(func(from, to Class) { selected[from] = append(selected[from], to) })
 	growing := map[Class]bool{}
 	for queue := slices.Clone(classes); len(queue) > 0; queue = queue[1:] {
 		if class := c.find(queue[0]); class != NoClass && !growing[class] {

@@ -44,7 +44,9 @@ func SetOf(nodes ...*Node) Set {
 
 // All returns the roots and every node under them, arguments first, with what each
 // Compose returned. It does not look under the leaves, which may be nil, and skips nil roots.
-func All(leaves Set, roots ...*Node) []*Node {
+func All(leaves Set, roots ...*Node) []*Node { return listed(leaves, (*Node).parts, roots) }
+
+func listed(leaves Set, below func(*Node) []*Node, roots []*Node) []*Node {
 	var order []*Node
 	seen := Set{nil: true}
 	for _, root := range roots {
@@ -52,7 +54,7 @@ func All(leaves Set, roots ...*Node) []*Node {
 			if seen[n] || leaves[n] {
 				return nil, !seen[n]
 			}
-			return n.parts(), true
+			return below(n), true
 		}, func(n *Node) {
 			seen[n] = true
 			order = append(order, n)

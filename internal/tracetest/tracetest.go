@@ -52,7 +52,10 @@ func Draw(layout trace.Layout, chain, draw int) trace.Draw {
 func Layout(chains, draws int) trace.Layout {
 	return trace.Layout{
 		Variables: Variables(), Chains: chains, Draws: draws, HasStats: true,
-		Priors: []trace.Prior{{Name: "sigma", SD: []float64{0.1}}, {Name: "level", SD: []float64{2, math.NaN(), 3}}},
+		Priors: []trace.Prior{
+			{Name: "sigma", SD: []float64{0.1}},
+			{Name: "level", SD: []float64{2, math.NaN(), 3}, Family: "StudentT", Location: []float64{0, 1, 2}, NonCentred: true},
+		},
 	}
 }
 

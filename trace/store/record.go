@@ -73,6 +73,10 @@ type dimRecord struct {
 type priorRecord struct {
 	Name string     `json:"name"`
 	SD   []*float64 `json:"sd"` // null where it is not finite
+
+	Family     string    `json:"family,omitempty"`
+	Location   []float64 `json:"location,omitempty"`
+	NonCentred bool      `json:"non_centred,omitempty"`
 }
 
 // manifest says what one chain has committed. Its checkpoint follows it in the file.
@@ -186,7 +190,10 @@ func needUTF8(texts ...string) error {
 }
 
 func priorRecordOf(p trace.Prior) priorRecord {
-	r := priorRecord{Name: p.Name}
+	r := priorRecord{Name: p.Name, Family: p.Family, Location: slices.Clone(p.Location), NonCentred: p.NonCentred}
+	if !vec.AllFinite(p.Location) { // JSON cannot hold it, so the prior goes undescribed
+		r = priorRecord{Name: p.Name}
+	}
 	for _, sd := range p.SD {
 		if r.SD = append(r.SD, nil); vec.Finite(sd) {
 			r.SD[len(r.SD)-1] = &sd
@@ -196,7 +203,7 @@ func priorRecordOf(p trace.Prior) priorRecord {
 }
 
 func (r priorRecord) prior() trace.Prior {
-	p := trace.Prior{Name: r.Name}
+	p := trace.Prior{Name: r.Name, Family: r.Family, Location: slices.Clone(r.Location), NonCentred: r.NonCentred}
 	for _, sd := range r.SD {
 		if p.SD = append(p.SD, math.NaN()); sd != nil {
 			p.SD[len(p.SD)-1] = *sd

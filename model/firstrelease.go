@@ -1,4 +1,4 @@
-package autodiff
+package model
 
 import (
 	"crypto/sha256"
@@ -9,14 +9,21 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
-// Fingerprints returns a function that digests an expression's operations,
-// shapes and constants, as stores of format 1 have them. An expression in named counts
-// only by its name there. It cannot see into Go functions, nor tell apart
-// operations that differ only in a Go argument, such as At(0) and At(1).
-func Fingerprints(named map[Expr]string) func(Expr) [sha256.Size]byte {
+// FirstRelease returns what the first release knew a stored run's model by: its digests
+// of the parts, and its posterior, in whose coordinates it took a test point. Those
+// digests cannot tell At(0) from At(1), and data did not narrow those coordinates.
+func (m *Model) FirstRelease() ([]Digest, *Posterior, error) {
+	posterior, err := m.compile(firstRelease)
+	if err != nil {
+		return nil, nil, err
+	}
+	return m.digests(firstReleaseDigests), posterior, nil
+}
+
+func firstReleaseDigests(named map[*ir.Node]string) func(*ir.Node) ir.Digest {
 	known := map[*ir.Node]ir.Digest{}
 	of := func(n *ir.Node) ir.Digest {
-		if name, isNamed := named[ir.As[Expr](n)]; isNamed {
+		if name, isNamed := named[n]; isNamed {
 			return sha256.Sum256([]byte(name))
 		}
 		return known[n]
@@ -27,25 +34,25 @@ func Fingerprints(named map[Expr]string) func(Expr) [sha256.Size]byte {
 		}
 		return n.Args, true
 	}
-	return func(x Expr) [sha256.Size]byte {
-		ir.Walk(x.node(), enter, func(n *ir.Node) {
+	return func(root *ir.Node) ir.Digest {
+		ir.Walk(root, enter, func(n *ir.Node) {
 			args := make([]ir.Digest, len(n.Args))
 			for i, arg := range n.Args {
 				args[i] = of(arg)
 			}
 			known[n] = fingerprint(n, args)
 		})
-		return of(x.node())
+		return of(root)
 	}
 }
 
 var minusOne = hashed("Const", nil, []float64{-1})
 
-// fingerprint spells each operation as that format does.
+// fingerprint spells each operation as that release did.
 func fingerprint(n *ir.Node, args []ir.Digest) ir.Digest {
 	name := n.Name()
 	switch {
-	case n.Op == ir.Rename:
+	case n.Op == ir.Rename, n.Op == ir.Compose && name == ir.Negligible:
 		return args[0]
 	case n.Op == ir.Neg:
 		return hashed("Mul", n.Axes, nil, minusOne, args[0])

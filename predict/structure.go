@@ -1,0 +1,147 @@
+package predict
+
+import (
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+// A structure says which axes of a fitted model grow and shrink together, as the
+// rows of a predictor, of its lagged copy and of the responses do.
+type structure struct {
+	*ir.Classes
+	leaves ir.Set
+	dims   map[string]ir.Origin // one axis of each named dimension
+	// written holds the arguments of all distributions, and the nodes under them that
+	// the user wrote: not those that a Compose returned.
+	written []*ir.Node
+}
+
+func newStructure(sites []model.Site, inputs []model.Input) *structure {
+	s := &structure{leaves: ir.Set{}, dims: map[string]ir.Origin{}}
+	var roots, args []*ir.Node
+	indexOf := map[*ir.Node]string{}
+	for _, in := range inputs {
+		if !in.IsDim {
+			s.leaves[ir.Of(in.Value)] = true
+			indexOf[ir.Of(in.Value)] = in.IndexOf
+			roots = append(roots, ir.Of(in.Value))
+		}
+	}
+	isComputed := ir.Mention(ir.SetOf(roots...))
+	sites = slices.DeleteFunc(slices.Clone(sites), func(site model.Site) bool { return !isRandom(site) })
+	for _, site := range sites {
+		value := ir.Of(site.Value)
+		if site.Imputed != nil || !isComputed(value) {
+			s.leaves[value] = true
+		}
+		roots = append(roots, value)
+		args = append(args, ir.Nodes(site.Dist.Args()...)...)
+		for _, origin := range site.Follows {
+			roots = append(roots, origin.Node)
+		}
+	}
+	s.written = ir.Written(s.leaves, args...)
+	s.Classes = ir.Tie(s.leaves, slices.Concat(roots, args)...)
+	s.JoinSelected()
+	for _, site := range sites {
+		s.tieSite(site)
+	}
+	for _, n := range s.written {
+		for k, axis := range n.Axes {
+			s.tieDim(axis.Name, n, k)
+		}
+		if n.Op == ir.Gather {
+			s.tieDim(indexOf[n.Args[1]], n.Args[0], n.Along())
+		}
+	}
+	return s
+}
+
+// tieSite ties the axes of a site to its dimensions, to its distribution's arguments,
+// and to whatever gave it its size.
+func (s *structure) tieSite(site model.Site) {
+	for k, dim := range site.Dims {
+		s.tieDim(dim.Name, ir.Of(site.Value), k)
+	}
+	for i, arg := range site.Dist.Args() {
+		for j, k := range site.Dist.Along(i, len(site.Dims)) {
+			s.Join(s.of(arg, j), s.of(site.Value, k))
+		}
+	}
+	for k, origin := range site.Follows {
+		s.Join(s.Of(origin.Node, origin.Axis), s.of(site.Value, k))
+	}
+}
+
+func (s *structure) tieDim(name string, n *ir.Node, axis int) {
+	if name != "" {
+		s.Join(s.ofDim(name), s.Of(n, axis))
+		s.dims[name] = ir.Origin{Node: n, Axis: axis}
+	}
+}
+
+func (s *structure) of(x autodiff.Expr, axis int) ir.Class { return s.Of(ir.Of(x), axis) }
+
+func (s *structure) ofDim(name string) ir.Class { return s.Of(s.dims[name].Node, s.dims[name].Axis) }
+
+type classSet map[ir.Class]bool
+
+func (c classSet) list() (classes []ir.Class) {
+	for class := range c {
+		classes = append(classes, class)
+	}
+	return classes
+}
+
+// observed returns the classes along which independent observations lie.
+func (p *plan) observed() classSet {
+	classes := classSet{}
+	for _, site := range p.Fit.sites {
+		for k := 0; site.Kind == model.Observation && k < len(site.Dims)-site.Dist.Rank(); k++ {
+			classes[p.axes.of(site.Value, k)] = true
+		}
+	}
+	return classes
+}
+
+// leftBehind returns the classes along which a distribution reads data or labels that
+// were not set, or constants that cannot be.
+func (p *plan) leftBehind() classSet {
+	classes, unset := classSet{}, ir.Set{}
+	for _, in := range p.inputs {
+		if _, set := p.given[in.Name]; !set && in.IsDim {
+			classes[p.axes.ofDim(in.Name)] = true
+		} else if !set {
+			unset[ir.Of(in.Value)] = true
+		}
+	}
+	for _, n := range p.axes.written {
+		for k := range n.Axes {
+			if unset[n] || n.Op == ir.Const && !p.axes.leaves[n] {
+				classes[p.axes.Of(n, k)] = true
+			}
+		}
+	}
+	return classes
+}
+
+// sized returns the classes in which a parameter has a length given by [model.Size].
+func (p *plan) sized() classSet {
+	classes := classSet{}
+	for _, site := range p.Fit.sites {
+		for k, dim := range site.Dims {
+			if site.Kind == model.Parameter && dim.Name == "" && site.Follows[k].Node == nil {
+				classes[p.axes.of(site.Value, k)] = true
+			}
+		}
+	}
+	return classes
+}
+
+// mentions reports whether replacing any of the values would change any of the expressions.
+func mentions(values []autodiff.Expr, exprs ...autodiff.Expr) bool {
+	return slices.ContainsFunc(ir.Nodes(exprs...), ir.Mention(ir.SetOf(ir.Nodes(values...)...)))
+}
