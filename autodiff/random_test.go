@@ -255,6 +255,11 @@ func (g *grower) structural() expr {
 			}
 			return ad.Concat(pieces...)
 		},
+		func() expr { // nothing, along one axis
+			empty := node(ir.Slice, ir.Attrs{Axis: axis, Ints: []int{0, 0}}, x).Sin()
+			empty = node(ir.CumSum, ir.Attrs{Axis: g.IntN(len(shape))}, empty)
+			return node(ir.SumAlong, ir.Attrs{Axis: axis}, empty).Add(empty.Transpose().MatMul(empty).Sum()).Add(x.Sum())
+		},
 		func() expr { return ad.StackCols(g.shaped(length), g.shaped(), g.shaped(length)) },
 		func() expr {
 			return node(ir.At, ir.Attrs{Axis: axis, Ints: g.positions(shape[ir.FromStart(axis, len(shape)):])}, x)
@@ -310,7 +315,7 @@ func (g *grower) update() expr {
 			value = value.Add(versions[g.IntN(len(versions))].At(g.positions(x.Shape())...).Mean())
 		}
 		base := versions[len(versions)-1-g.IntN(1+g.IntN(len(versions)))]
-		versions = append(versions, node(ir.Update, ir.Attrs{Ints: at}, base, value))
+		versions = append(versions, base.Update(value, at...))
 	}
 	return versions[len(versions)-1]
 }

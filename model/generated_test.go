@@ -61,6 +61,9 @@ func generatedModels() []generated {
 		{"truncated", effectsOf(func(mu, tau model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(mu, tau), 0, 9) }), known, one, false},
 		{"interleaved", interleaved, line, one, false},
 		{"interleaved and ragged", interleaved, line, ragged, false},
+		{"interleaved and non-centred", func(param declarer, mu, tau model.Expr) []model.Expr {
+			return []model.Expr{mu.Add(tau.Mul(param("a", dist.Normal(0, 1)))), tau.Mul(param("b", dist.Normal(0, 1)))}
+		}, line, one, false},
 		{"nested", func(param declarer, mu, tau model.Expr) []model.Expr {
 			return []model.Expr{param("inner", dist.Normal(param("outer", dist.Normal(mu, tau)), tau))}
 		}, known, one, false},
@@ -147,10 +150,11 @@ func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 			m := g.loop(groups)
 			bytes := bytesAllocated(func() { loop = recentred(t, m) })
 			vectors := recentred(t, g.vectors(groups))
-			assert.Less(t, loop.NewEvaluator().Cost(), 2*vectors.NewEvaluator().Cost())
-			if loop.Dim() == 2+groups { // no parameters are interleaved
-				assert.LessOrEqual(t, strings.Count(loop.String(), "gather"), strings.Count(vectors.String(), "gather"))
+			cost := 1.2 * vectors.NewEvaluator().Cost()
+			if loop.Dim() > 2+groups { // coordinates that are interleaved need a gather and a scatter
+				cost += float64(loop.Dim())
 			}
+			assert.Less(t, loop.NewEvaluator().Cost(), cost)
 			assert.Less(t, strings.Count(loop.String(), "\n"), 2*strings.Count(vectors.String(), "\n"))
 			assert.Less(t, bytes/float64(loop.Dim()), 15_000.0, "150 MB for 10,000 parameters")
 			m = g.loop(4 * groups)

@@ -60,7 +60,7 @@ func TestCheckerFindsBrokenNodes(t *testing.T) {
 		"not an earlier node":   func(g *Graph, x *Node) *Node { return g.Add(x, New().Input(0, 4)) },
 		"cannot come from":      func(g *Graph, x *Node) *Node { return g.Slice(x, 3, 2) },
 		"index is out of range": func(g *Graph, x *Node) *Node { return g.Gather(x, g.NewIndex([]int32{0, 4}, 4)) },
-		"has been changed": func(g *Graph, x *Node) *Node {
+		"has been changed": func(_ *Graph, x *Node) *Node {
 			x.Offset++
 			return x
 		},
