@@ -42,7 +42,7 @@ func filled(rho expr, shocks []float64) expr {
 }
 
 func TestALongLoopOfUpdatesIsLinearAndHasNoDepthLimit(t *testing.T) {
-	const steps = 100_000 // of four operations each
+	const steps = ad.MaxDepth/4 + 100 // of four operations each
 	rho, other, shocks := ad.Input("rho"), ad.Input("other"), normals(random(7), steps)
 	var value float64
 	var gradient []float64
@@ -54,7 +54,8 @@ func TestALongLoopOfUpdatesIsLinearAndHasNoDepthLimit(t *testing.T) {
 			value, gradient = gradientAt(program, 0.5)
 		})
 	}
-	assert.Less(t, 1/cost(steps/10)*cost(steps), 13.0)
+	short := cost(steps / 10)
+	assert.Less(t, cost(steps), 13*short)
 
 	var y, slope, total, totalSlope float64
 	for _, shock := range shocks {

@@ -11,11 +11,20 @@ import (
 // places has the position of each program counter seen, or nil if it is in the library.
 var places sync.Map
 
-// Here returns the position of the user's call, or nil if that is more than a few frames
-// up. It allocates only the first time that it meets a call.
+// Here returns the position of the user's call, which lies above the function that calls
+// Here and the one that called that. It returns nil if the call is more than a few frames up.
+// Each frame costs time, so it looks at the nearest alone first.
 func Here() *ir.Pos {
-	var counters [9]uintptr
-	for _, counter := range counters[:runtime.Callers(2, counters[:])] {
+	const skipped = 4 // with Callers and Here
+	var counters [4]uintptr
+	if pos := firstUser(counters[:runtime.Callers(skipped, counters[:1])]); pos != nil {
+		return pos
+	}
+	return firstUser(counters[:runtime.Callers(skipped+1, counters[:])])
+}
+
+func firstUser(counters []uintptr) *ir.Pos {
+	for _, counter := range counters {
 		place, seen := places.Load(counter)
 		if !seen {
 			place = locate(counter)

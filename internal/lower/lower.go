@@ -93,14 +93,20 @@ func (l *Lowering) ByRows(n *ir.Node) *graph.Node {
 // enter returns what must be lowered before n, unless n has been.
 func (l *Lowering) enter(n *ir.Node) ([]*ir.Node, bool) {
 	resolved := n.Resolved()
-	_, isEdited := l.edited[resolved]
 	switch {
-	case l.Err != nil, len(resolved.Known()) == 1, l.lowered[resolved] != nil, isEdited:
+	case l.Err != nil, l.isDone(resolved):
 		return nil, false
 	case isSmallPart(n) && n.Args[0].Resolved().Known() != nil:
 		return nil, true
 	}
 	return n.Operands(), true
+}
+
+func (l *Lowering) isDone(n *ir.Node) bool {
+	if n.Op == ir.Update {
+		return l.edited[n].base != nil
+	}
+	return len(n.Known()) == 1 || l.lowered[n] != nil
 }
 
 func (l *Lowering) visit(n *ir.Node) {
@@ -137,10 +143,12 @@ func (l *Lowering) value(n *ir.Node) *graph.Node {
 	if known := n.Known(); len(known) == 1 {
 		return l.Broadcast(l.Const(known), n.Axes.Size())
 	}
-	if l.lowered[n] == nil {
-		l.lowered[n] = l.assemble(l.edited[n])
+	result := l.lowered[n]
+	if result == nil {
+		result = l.assemble(l.edited[n])
+		l.lowered[n] = result
 	}
-	return l.lowered[n]
+	return result
 }
 
 // Elements returns those of a constant, as [ir.Node.Known] does. They must not be changed.
