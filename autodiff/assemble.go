@@ -10,13 +10,21 @@ import (
 // Concat joins scalars and vectors end to end, as a vector.
 func Concat(parts ...Expr) Expr { return apply(ir.Concat, nil, parts...) }
 
-// Stack makes a vector of scalars, or a matrix whose rows are the given vectors.
+// Stack puts values of one shape along a new first axis: it makes a vector of scalars, or a
+// matrix whose rows are the given vectors. A scalar fills its row.
 func Stack(rows ...Expr) Expr {
 	return Compose("Stack", func(args ...Expr) (Expr, error) {
-		if shape, err := Common(args...); err != nil || len(shape) == 0 {
+		shape, err := Common(args...)
+		switch {
+		case err != nil || len(shape) == 0:
 			return Concat(args...), err
+		case len(shape) == 1:
+			return StackCols(args...).T(), nil
 		}
-		return StackCols(args...).T(), nil
+		for i, arg := range args {
+			args[i] = arg.Broadcast(shape...).Reshape(-1)
+		}
+		return Concat(args...).Reshape(append(Shape{len(args)}, shape...)...), nil
 	}, rows...)
 }
 

@@ -114,8 +114,16 @@ func TestArraysAreRearrangedAndCombinedByName(t *testing.T) {
 		"softmax": {input.Softmax(), shape, func(x reader, i []int) float64 {
 			return math.Exp(x(i...)) / sum(4, func(k int) float64 { return math.Exp(x(i[0], i[1], k)) })
 		}},
-		"joined": {x.AtAlong(c, 0).Mul(bc), shape, func(x reader, i []int) float64 { return x(i[0], i[1], 0) * data[4*i[1]+i[2]] }},
-		"hosted": {bc.T().Sub(x), shape, func(x reader, i []int) float64 { return data[4*i[1]+i[2]] - x(i...) }},
+		"scanned": {ad.Scan(func(s expr, in ...expr) expr { return s.Mul(bc).Add(in[0].Sin()) }, bc, x), shape, func(x reader, i []int) float64 {
+			s := data[4*i[1]+i[2]]
+			for step := range i[0] + 1 {
+				s = s*data[4*i[1]+i[2]] + math.Sin(x(step, i[1], i[2]))
+			}
+			return s
+		}},
+		"stacked": {ad.Stack(input.At(1), input.At(0)), shape, func(x reader, i []int) float64 { return x(1-i[0], i[1], i[2]) }},
+		"joined":  {x.AtAlong(c, 0).Mul(bc), shape, func(x reader, i []int) float64 { return x(i[0], i[1], 0) * data[4*i[1]+i[2]] }},
+		"hosted":  {bc.T().Sub(x), shape, func(x reader, i []int) float64 { return data[4*i[1]+i[2]] - x(i...) }},
 		"unnamed rows": {x.Gather(ad.Const([]int{1, 1, 0})).Add(bc), ad.Shape{3, 3, 4},
 			func(x reader, i []int) float64 { return x(1-i[0]/2, i[1], i[2]) + data[4*i[1]+i[2]] }},
 		"two sums": {x.SumOver(c, a), ad.Shape{3}, func(x reader, i []int) float64 {
@@ -136,6 +144,23 @@ func TestArraysAreRearrangedAndCombinedByName(t *testing.T) {
 				return tabulate(test.shape, func(index []int) float64 { return test.want(read, index) })
 			}, test.got, input)
 		})
+	}
+}
+
+func TestArraysWithAnEmptyAxis(t *testing.T) {
+	for _, shape := range [][]int{{0, 2, 3}, {2, 0, 3}, {2, 3, 0}, {0, 2}, {2, 0}} {
+		x := ad.Input("x", shape...)
+		for k := range shape {
+			axis := ad.Axis(k)
+			for _, y := range []expr{
+				x.SumOver(axis), x.LargestOver(axis).Exp(), x.LogSumExpOver(axis).Exp(), x.CumSumAlong(axis), x.Transpose(),
+				x.SliceAlong(axis, 0, ad.End), x.GatherAlong(axis, ad.Const([]int{})), x.SumOver(axis).ExpandAlong(axis, x),
+			} {
+				program, err := ad.CompileValues([]expr{y}, x)
+				require.NoError(t, err)
+				assert.InDeltaSlice(t, make([]float64, y.Shape().Size()), program.NewEvaluator().Values(nil), 0, "%v %d", shape, k)
+			}
+		}
 	}
 }
 

@@ -43,3 +43,14 @@ func ExampleScan() {
 	fmt.Println(smoothed.Eval())
 	// Output: [4 6 4] <nil>
 }
+
+func ExampleExpr_On() {
+	const geo, channel = autodiff.Named("geo"), autodiff.Named("channel")
+	people := autodiff.Const([]int{1, 10}).On(geo)
+	spend := autodiff.Const([]int{2, 3}).On(channel)
+
+	total := people.Mul(spend)
+	byGeo, err := total.SumOver(channel).Eval()
+	fmt.Println(total.Dims(), byGeo, err)
+	// Output: [geo channel] [5 50] <nil>
+}

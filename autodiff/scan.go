@@ -8,12 +8,12 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
-// Scan runs a recursion. Starting from initial, a scalar or vector, it computes
+// Scan runs a recursion. Starting from initial, of any shape, it computes
 //
 //	state = step(state, inputs[0][t], inputs[1][t], …)
 //
-// for each element of the input vectors, or row of the input matrices. It
-// returns the state after each step: a vector, or a matrix with a row per step.
+// for each position t along the first axis of the inputs. It returns the state after
+// each step, along a new first axis.
 //
 // step is called once, to build an expression, so compile time does not depend
 // on the number of steps. It may use expressions from outside. Keep several

@@ -17,6 +17,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/predict"
+	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -128,10 +130,7 @@ func TestAnArrayGoesThroughAStoreAndASummary(t *testing.T) {
 	require.NoError(t, err)
 	tr, err := store.Load(path)
 	require.NoError(t, err)
-	rows := map[string]diagnostics.Row{}
-	for _, row := range diagnostics.Summarize(tr).Rows {
-		rows[row.Name] = row
-	}
+	rows := rowsOf(tr)
 	for g := range d.geos {
 		for c := range d.channels {
 			total := 0.0
@@ -142,6 +141,69 @@ func TestAnArrayGoesThroughAStoreAndASummary(t *testing.T) {
 			}
 			assert.InDelta(t, total, rows[fmt.Sprintf("total[c%d,g%d]", c, g)].Mean, 1e-9)
 		}
+	}
+}
+
+func TestAnArrayIsPredictedOnOtherWeeks(t *testing.T) {
+	d, truth := newMix(3, 30, 3)
+	m := d.model()
+	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Chains: 2, Draws: 300, Seed: 1})
+	require.NoError(t, err)
+	fit, err := predict.NewFit(m, tr)
+	require.NoError(t, err)
+	points, err := fit.LogLikelihood()
+	require.NoError(t, err)
+	assert.Equal(t, "sales[g2,w29]", points.Variables()[0].ElementName(89))
+	_, err = fit.LOO(t.Context())
+	require.NoError(t, err)
+	_, err = predict.Prior(t.Context(), m, predict.Options{Draws: 5})
+	require.NoError(t, err)
+
+	next, _ := newMix(3, 3, 3)
+	weeks := model.Set("week", labelled("later", next.weeks))
+	other, err := fit.Predict(predict.Options{}, weeks, model.Set("reach", next.reach), model.Set("spend", next.spend))
+	require.NoError(t, err)
+	future, err := fit.Forecast(predict.Options{}, next.weeks, weeks,
+		model.Set("reach", autodiff.ConstArray(next.reach, 3, 3)), model.Set("spend", autodiff.ConstArray(next.spend, 3, 3)))
+	require.NoError(t, err)
+	for _, prediction := range []*predict.Prediction{other, future} {
+		draws, err := prediction.Trace(t.Context())
+		require.NoError(t, err)
+		rows := rowsOf(draws)
+		for g := range next.geos {
+			for w := range next.weeks {
+				row := rows[fmt.Sprintf("sales[g%d,later%d]", g, w)]
+				assert.InDelta(t, next.mean(truth, g, w), row.Mean, 3*row.SD)
+				assert.Less(t, row.SD, 0.15)
+			}
+		}
+	}
+}
+
+func rowsOf(tr *trace.Trace) map[string]diagnostics.Row {
+	rows := map[string]diagnostics.Row{}
+	for _, row := range diagnostics.Summarize(tr).Rows {
+		rows[row.Name] = row
+	}
+	return rows
+}
+
+func TestAnObservationOfThreeDimensionsIsImputedAndWeighted(t *testing.T) {
+	m := model.New()
+	a, b, c := m.Dim("a", labelled("a", 2)), m.Dim("b", labelled("b", 2)), m.Dim("c", labelled("c", 2))
+	weights := m.Array("weights", []float64{1, 3}, a)
+	mu := m.Param("mu", dist.Flat(), c)
+	values := []float64{1, 2, math.NaN(), 4, 5, 6, 7, 8}
+	m.Observe("y", dist.Normal(mu, 1), values, a, b, c, model.ImputeMissing(), model.Weights(weights))
+	nu := m.Param("nu", dist.Flat(), c)
+	values[2] = 3
+	identity := autodiff.Const([]int{1, 1}).Diag()
+	m.Observe("z", dist.MvNormal(nu, identity), values, a, b, c, model.Weights(weights))
+	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Chains: 2, Seed: 1})
+	require.NoError(t, err)
+	rows := rowsOf(tr)
+	for name, want := range map[string]float64{"mu[c0]": 37.0 / 7, "mu[c1]": 6, "y_missing[a0,b1,c0]": 37.0 / 7, "nu[c0]": 5, "nu[c1]": 6} {
+		assert.InDelta(t, want, rows[name].Mean, 4*rows[name].MCSEMean, name)
 	}
 }
 
