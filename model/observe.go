@@ -86,7 +86,11 @@ func (m *Model) admit(site *Site, impute bool) error {
 		}
 		counted = counted.Mul(data.Eq(data))
 	}
-	if at, v := autodiff.Where(counted, data, autodiff.Const(0)).Find(vec.NotFinite); at >= 0 {
+	at, v := data.Find(vec.NotFinite)
+	if at >= 0 { // it may be in a row that does not count
+		at, v = autodiff.Where(counted, data, autodiff.Const(0)).Find(vec.NotFinite)
+	}
+	if at >= 0 {
 		hint := ""
 		if math.IsNaN(v) && !site.Dist.Support().Discrete {
 			hint = "; if it is missing, drop the row or pass model.ImputeMissing()"

@@ -125,8 +125,11 @@ func (g *Graph) intern(n Node) *Node {
 	}
 	made := new(Node)
 	*made = n
-	made.ID, made.bounds, made.sameHash = len(g.nodes), boundsOf(made), g.byHash[hash]
-	made.degree, made.addend = degreeOf(made), addendOf(made)
+	made.ID = len(g.nodes)
+	made.sameHash = g.byHash[hash]
+	made.bounds = boundsOf(made)
+	made.degree = degreeOf(made)
+	made.addend = addendOf(made)
 	g.byHash[hash] = made
 	g.nodes = append(g.nodes, made)
 	return made

@@ -37,7 +37,8 @@ func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, inter
 
 // neighbours returns, for each step of a recurrence, the next slope and the previous value.
 func (g *Graph) neighbours(x *Node) (later, previous *Node) {
-	if later = x.Args[1]; later.Len > 1 {
+	later = x.Args[1]
+	if later.Len > 1 {
 		later = g.Concat(g.Slice(later, 1, x.Len-1), g.Scalar(0))
 	}
 	return later, g.Concat(x.Args[0], g.Slice(x, 0, x.Len-1))

@@ -33,7 +33,7 @@ type Lowering struct {
 // New returns a lowering onto g for expressions of the given inputs.
 func New(g *graph.Graph, inputs []*ir.Node) *Lowering {
 	l := &Lowering{Graph: g, Doubt: g.Scalar(0), Tunables: map[*ir.Node]int{}}
-	l.lowered = make(map[*ir.Node]*graph.Node, 8*len(inputs))
+	l.lowered = make(map[*ir.Node]*graph.Node, 3*len(inputs))
 	for _, input := range inputs {
 		if input.Err() != nil {
 			l.fail(input.Err())

@@ -204,7 +204,8 @@ func (p *planner) concat(n *graph.Node) *value {
 		default:
 			p.add(&task{kernel: duplicate, rows: arg.Len, args: []*value{source}, out: part})
 		}
-		part.storage, part.within, part.offset = inMemory, whole, offset
+		part.storage = inMemory
+		part.within, part.offset = whole, offset
 		whole.ready = max(whole.ready, part.ready)
 		offset += arg.Len
 	}
