@@ -87,6 +87,13 @@ var families = []struct {
 		counts := dist.NegativeBinomialLog(logMean, m.Param("alpha", dist.Gamma(4, 1)))
 		m.Observe("y", dist.ZeroInflated(m.Param("psi", dist.Beta(6, 2)), counts), ones(30))
 	}},
+	{"array", func(m *model.Model) {
+		geo, shop := m.Dim("geo", []string{"a", "b"}), m.Dim("shop", []string{"s", "t"})
+		week := m.Dim("week", []string{"1", "2", "3"})
+		price := m.Array("price", []float64{1, 2, 3}, week)
+		effect := m.Param("effect", dist.Normal(0, m.Param("tau", dist.HalfNormal(1))), week, shop, geo)
+		m.Observe("y", dist.Normal(effect.Mul(price), 1), append(ones(11), math.NaN()), geo, week, shop, model.ImputeMissing())
+	}},
 }
 
 const groups, groupRows = 6, 36

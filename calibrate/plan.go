@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -120,10 +118,7 @@ func (r response) set(values []float64) model.Binding {
 	for _, i := range r.missing {
 		values[i] = math.NaN()
 	}
-	if len(r.shape) == 2 {
-		return model.Set(r.name, mat.NewDense(r.shape[0], r.shape[1], values))
-	}
-	return model.Set(r.name, values)
+	return model.Set(r.name, autodiff.ConstArray(values, r.shape...))
 }
 
 func (p *plan) pairUp(simulated, fitted []trace.Variable) error {

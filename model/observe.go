@@ -45,10 +45,10 @@ func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr
 		if isStrict(data) {
 			s.dims = dims
 		}
-		site.Dist = m.expand(site.Dist, s.dims)
 		if m.resize != nil {
 			return m.unobserved(site, s.dims, data, declared)
 		}
+		site.Dist = m.expand(site.Dist, s.dims)
 		weights, errWeights := m.align(cmp.Or(s.weights, autodiff.Const(1)), dims, site.Dist.Rank())
 		if err := cmp.Or(errData, site.Dist.Fits(data.Shape()), errOptions, errDims, errWeights); err != nil {
 			return Expr{}, err

@@ -91,10 +91,10 @@ func (m *Model) Param(name string, prior dist.Distribution, options ...Option) E
 		if byPrior {
 			s.dims = m.dimsOfPrior(prior)
 		}
-		prior = m.expand(prior, s.dims)
 		if m.resize != nil {
-			s.dims = m.resize(Site{Kind: Parameter, Name: name, Dims: s.dims, Dist: prior})
+			s.dims = m.resize(Site{Kind: Parameter, Name: name, Dims: s.dims})
 		}
+		prior = m.expand(prior, s.dims)
 		value := m.input(name, s.dims, prior)
 		if m.parameters += value.Shape().Size(); m.parameters > MaxParameters {
 			return Expr{}, fmt.Errorf("it brings the model to %d parameters, over the limit of %d", m.parameters, MaxParameters)

@@ -42,8 +42,8 @@ func (b Binding) Input() (Input, error) {
 // Unobserved returns the sites of the model on other inputs, for which there are
 // no responses. Package predict is built on it.
 //
-// resize is given each parameter and observation, without a Value, and returns
-// the dimensions that it is to have. An observation's Value is then a constant
+// resize is given each parameter's dimensions, and each observation's with its likelihood,
+// and returns the dimensions that it is to have. An observation's Value is then a constant
 // that only holds its place. Weights and imputed values are left out, and so are
 // derived values and likelihood terms that do not fit the new inputs.
 func (m *Model) Unobserved(resize func(Site) []trace.Dim, inputs ...Input) ([]Site, error) {
@@ -69,7 +69,12 @@ func (m *Model) unobserved(site Site, dims []trace.Dim, rebound, declared Expr) 
 	if err := site.Dist.Err(); err != nil {
 		return Expr{}, err
 	}
+	own := site.Dist
+	if expanded := m.expand(own, site.Dims); expanded.Err() == nil { // or else its arguments have other lengths
+		site.Dist = expanded
+	}
 	site.Dims = m.resize(site)
+	site.Dist = m.expand(own, site.Dims)
 	_, typical := rebound.Find(vec.Finite)
 	site.Value, site.Weights = autodiff.Const(typical).Broadcast(shapeOf(site.Dims)...), autodiff.Const(1)
 	m.sites = append(m.sites, site)

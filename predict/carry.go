@@ -123,8 +123,3 @@ func shapeOf(dims []trace.Dim) autodiff.Shape {
 	}
 	return shape
 }
-
-// constant takes the elements row by row.
-func constant(values []float64, shape autodiff.Shape) autodiff.Expr {
-	return autodiff.Const(values).Reshape(shape...)
-}

@@ -108,14 +108,14 @@ func appended(past, future autodiff.Expr, usual int) (autodiff.Expr, error) {
 		both = append(both, second[i*n:][:n]...)
 	}
 	a[k] += b[k]
-	return constant(both, a), nil
+	return autodiff.ConstArray(both, a...), nil
 }
 
 // extendResponses makes room in the data that observations are computed from, by
 // repeating their last row.
 func (p *plan) extendResponses(steps int) (err error) {
 	p.responses = map[string][]model.Input{}
-	set := maps.Clone(p.given)
+	set, growth := maps.Clone(p.given), p.growth()
 	for _, site := range p.Fit.sites {
 		if site.Kind != model.Observation {
 			continue
@@ -127,8 +127,13 @@ func (p *plan) extendResponses(steps int) (err error) {
 			if _, ok := set[in.Name]; ok || in.IsDim || in.IndexOf != "" || !mentions([]autodiff.Expr{in.Value}, site.Value) {
 				continue
 			}
-			last := autodiff.Const(in.Value.Shape()[0] - 1).Broadcast(steps)
-			if p.given[in.Name], err = extended(in, model.Input{Value: in.Value.Gather(last)}, 0); err != nil {
+			k, extra := p.labelledAxis(in), steps
+			if labels := growth[p.axes.of(in.Value, k)]; labels > 0 {
+				extra = labels
+			}
+			last := autodiff.Const(in.Value.Shape()[k] - 1).Broadcast(extra)
+			p.given[in.Name], err = extended(in, model.Input{Value: in.Value.GatherAlong(autodiff.Axis(k), last)}, k)
+			if err != nil {
 				return blame(site, err)
 			}
 			p.responses[site.Name] = append(p.responses[site.Name], in)

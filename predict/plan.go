@@ -50,6 +50,12 @@ func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
 		}
 		p.given[in.Name] = in
 	}
+	for _, in := range f.inputs {
+		if next, set := p.given[in.Name]; set && !in.IsDim && !next.IsDim {
+			next.Value = p.layOut(in.Value, next.Value)
+			p.given[in.Name] = next
+		}
+	}
 	return p, nil
 }
 
@@ -155,8 +161,9 @@ func (p *plan) growth() map[ir.Class]int {
 }
 
 // findRows decides along which axes the new data have other rows or groups. Other
-// labels or lengths show that. Data of the fitted shape have them along the first axis
-// on which observations lie, or else along their first, unless something holds that.
+// labels or lengths show that. Data of the fitted shape have them along the axes on
+// which observations lie, the first and any with a name; or else along their first axis,
+// unless something holds that.
 func (p *plan) findRows(observed classSet) {
 	for class, extra := range p.growth() {
 		if extra != 0 {
@@ -187,7 +194,11 @@ func (p *plan) findRows(observed classSet) {
 		switch {
 		case len(classes) == 0, slices.ContainsFunc(classes, func(c ir.Class) bool { return p.rows[c] }):
 		case k >= 0:
-			p.rows[classes[k]] = true
+			for j, name := range x.Dims() {
+				if j == k || name != "" && observed[classes[j]] {
+					p.rows[classes[j]] = true
+				}
+			}
 		case leftBehind[classes[0]] || sized[classes[0]]:
 			p.refilled[classes[0]] = true
 		default:

@@ -244,11 +244,24 @@ func (m *randomModel) matrix(depth, columns int) Expr {
 		func() Expr { return m.matrix(depth-1, columns).T().CumSum().T() },
 		func() Expr { return m.matrix(depth-1, columns).Reshape(columns, -1).T() },
 		func() Expr { return m.matrix(depth-1, 2).MatMul(m.param(2, columns)) },
+		func() Expr { return m.array(depth-1, columns).SumOver(autodiff.Axis(1)) },
 	}
 	if depth <= 0 {
 		makers = makers[:3]
 	}
 	return makers[m.IntN(len(makers))]()
+}
+
+// array has the shape rows × 2 × columns.
+func (m *randomModel) array(depth, columns int) Expr {
+	data := autodiff.ConstArray(m.numbers(m.rows*2*columns), m.rows, 2, columns)
+	makers := []func() Expr{
+		func() Expr { return m.param(2, columns, m.rows).Transpose(autodiff.Axis(2), autodiff.Axis(0), autodiff.Axis(1)) },
+		func() Expr { return m.matrix(depth, 2).ExpandAlong(autodiff.Axis(2), data) },
+		func() Expr { return m.matrix(depth, 2*columns).Reshape(-1, 2, columns) },
+		func() Expr { return m.array(depth, columns).CumSumAlong(autodiff.Axis(m.IntN(3))) },
+	}
+	return makers[m.IntN(len(makers))]().Mul(data)
 }
 
 func (m *randomModel) vector(depth int) Expr {
@@ -298,6 +311,7 @@ func (m *randomModel) observe() {
 	m.Observe("mixed", dist.Mixture([]float64{0.3, 0.7}, dist.Normal(m.vector(1), 1), dist.Laplace(m.param(), 1)), m.numbers(m.rows))
 	m.ObserveMatrix("cells", dist.Normal(m.matrix(2, columns), 1), cells)
 	m.ObserveMatrix("vectors", dist.MvNormal(m.matrix(1, columns), m.param(columns).Sigmoid().Diag()), cells)
+	m.Observe("array", dist.Normal(m.array(1, columns), 1), m.numbers(m.rows*2*columns), model.Size(m.rows, 2, columns))
 	m.AddLogLikelihood("term", m.vector(2))
 }
 
