@@ -1,7 +1,7 @@
 // Package diagnostics says what a set of draws shows and whether to trust it.
 //
 // [Summarize] gives a table of every element of a trace, and findings in plain
-// language. [Check] is the quick test for gross failure. Both take a trace in
+// language. [Check] says only whether the draws are fit for use. Both take a trace in
 // memory or a store of any size. [RHat], [BulkESS],
 // [TailESS], [MCSEMean], [MCSESD], [HDI] and [BFMI] work on plain slices.
 //

@@ -67,7 +67,7 @@ type slowIntervals struct{}
 
 func (slowIntervals) begin(w *warmup) int {
 	_, slow, _ := w.intervals()
-	return w.slowInterval(slow)
+	return slow
 }
 
 func (slowIntervals) iterate(w *warmup) Info {
@@ -111,7 +111,7 @@ func shrunkCovariance(h *History, whole bool) []float64 {
 		}
 		stride = dim + 1
 	}
-	vec.Scale(result, n/(n-1)/(n+5), result)
+	vec.Scale(result, n/max(1, n-1)/(n+5), result)
 	for i := range dim {
 		result[i*stride] += 5e-3 / (n + 5)
 	}

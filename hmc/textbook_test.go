@@ -11,7 +11,7 @@ import (
 
 // The figures are those of the chapter on MCMC sampling in Stan's reference manual.
 func TestTheTextbookWarmupHasStansWindows(t *testing.T) {
-	for warmup, want := range map[int][]int{0: {100, 150, 250, 450, 950}, 200: {100, 150}, 100: {90}, 19: nil} {
+	for warmup, want := range map[int][]int{0: {100, 150, 250, 450, 950}, 200: {100, 150}, 180: {100, 130}, 100: {90}, 19: nil} {
 		config := textbook()
 		config.Warmup = warmup
 		chain := newChain(t, scaledNormal(0.1, 10), 0, config)
