@@ -49,6 +49,7 @@ func newPlan(ctx context.Context, m *model.Model, options Options) (p *plan, err
 	}
 	p = &plan{simulator: cmp.Or(options.Simulator, m), fitted: m, fit: options.Fit}
 	p.fit.Workers = 1
+	p.fit.Record = nil // Every value is ranked.
 	simulation, err := predict.Prior(ctx, p.simulator, predict.Options{Draws: 1})
 	if simulation == nil {
 		return nil, fmt.Errorf("simulating: %w", err)

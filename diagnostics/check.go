@@ -33,7 +33,7 @@ func Check(from trace.Draws) error {
 
 // CheckStore is [Check] with the verdict on the draws apart from any failure to read them.
 func CheckStore(from trace.Draws) (unfit, err error) {
-	v, err := judge(from, nil, 1)
+	v, err := judge(from, verdict.Known{}, 1)
 	return v.Err, err
 }
 
@@ -46,7 +46,7 @@ type condition struct {
 	low, high         []int   // the chains in each of two modes
 }
 
-func judge(from trace.Draws, mixed []bool, workers int) (verdict.Verdict, error) {
+func judge(from trace.Draws, known verdict.Known, workers int) (verdict.Verdict, error) {
 	if err := checkReadable(from); err != nil {
 		return verdict.Verdict{}, err
 	}
@@ -67,7 +67,7 @@ func judge(from trace.Draws, mixed []bool, workers int) (verdict.Verdict, error)
 			role, c := index.role(column), &conditions[column]
 			motion.observe(role, values)
 			c.nonFinite = role != trace.Simulated && !vec.AllFinite(values)
-			if role == trace.Parameter && !c.nonFinite && (column >= len(mixed) || !mixed[column]) {
+			if role == trace.Parameter && !c.nonFinite && (column >= len(known.Mixed) || !known.Mixed[column]) {
 				if index.isAngle(column) {
 					draws.Unwrap(values)
 				}
@@ -77,6 +77,9 @@ func judge(from trace.Draws, mixed []bool, workers int) (verdict.Verdict, error)
 	})
 	if err != nil {
 		return verdict.Verdict{}, err
+	}
+	if known.FewDivergences {
+		divergent = nil
 	}
 	return conclude(conditions, index, &s, motion.frozenChains(), len(divergent)), nil
 }

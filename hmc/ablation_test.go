@@ -10,12 +10,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/bench/suite"
 	"github.com/kurumi-mcmc/kurumi/bench/torture"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
 )
 
 var (
@@ -63,6 +67,28 @@ func (o *outcome) add(name string, ess float64, gradients, divergences int, fail
 	}
 }
 
+func (o *outcome) fit(t *testing.T, name string, m *model.Model, seed uint64) {
+	tr, failure := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
+	_, ess, err := diagnostics.LowestESS(tr, 1)
+	require.NoError(t, err)
+	gradients := 0
+	for _, work := range tr.Work() {
+		gradients += work.WarmupGradients + work.SamplingGradients
+	}
+	o.add(name, ess, gradients, diagnostics.Divergences(tr), failure != nil)
+}
+
+// wideRegression has 900 rows and 300 columns of noise.
+func wideRegression() *model.Model {
+	random, x, y := stream.New(1, 0), mat.NewDense(900, 300, nil), make([]float64, 900)
+	random.Normals(x.RawMatrix().Data)
+	random.Normals(y)
+	m := model.New()
+	mean := m.Matrix("x", x).MatMul(m.Param("b", dist.Normal(0, 1), model.Size(300)))
+	m.Observe("y", dist.Normal(mean, m.Param("sigma", dist.HalfNormal(1))), y)
+	return m
+}
+
 // against gives the geometric mean of the models' ratios, and the model with the lowest.
 func (o *outcome) against(all *outcome) string {
 	mean, lowest, worst := 0.0, math.Inf(1), ""
@@ -86,15 +112,11 @@ func fitOutsideModels(t *testing.T) *outcome {
 		data, err := c.Load(os.Getenv("KURUMI_POSTERIORDB"))
 		require.NoError(t, err)
 		for seed := range *ablationSeeds {
-			tr, failure := mcmc.Sample(t.Context(), c.Build(data), mcmc.Options{Seed: seed})
-			_, ess, err := diagnostics.LowestESS(tr, 1)
-			require.NoError(t, err)
-			gradients := 0
-			for _, work := range tr.Work() {
-				gradients += work.WarmupGradients + work.SamplingGradients
-			}
-			o.add(c.Name, ess, gradients, diagnostics.Divergences(tr), failure != nil)
+			o.fit(t, c.Name, c.Build(data), seed)
 		}
+	}
+	for seed := range *ablationSeeds {
+		o.fit(t, "wide_regression", wideRegression(), seed)
 	}
 	targets, err := torture.Choose(
 		"wide_tail", "wide_tail_rotated", "cauchy", "plateau", "vanishing_scale", "eight_schools_centred", "precise_groups_noncentred",

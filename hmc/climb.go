@@ -64,6 +64,7 @@ type climber struct {
 	system *System
 	cursor *lbfgs.Cursor
 	ascent *lbfgs.Ascent
+	start  []float64
 	little float64 // a gain over climbLag steps that ends a round
 }
 
@@ -71,7 +72,7 @@ func newClimber(s *System, frame lbfgs.Frame, little float64) climber {
 	cursor := s.cursor()
 	ascent := lbfgs.New(cursor, frame, climbMemory)
 	ascent.Limit = doubling
-	return climber{system: s, cursor: cursor, ascent: ascent, little: little}
+	return climber{system: s, cursor: cursor, ascent: ascent, start: slices.Clone(cursor.At.Position), little: little}
 }
 
 // doubling lets no coordinate more than double in a step, lest one leap carry it
@@ -92,6 +93,7 @@ func doubling(position, direction []float64) float64 {
 func (c climber) finish() {
 	s, at := c.system, &c.cursor.At
 	for range climbRounds {
+		c.cursor.Undefined = 0
 		before, measured := at.Log, c.ascent.Measured()
 		variance := slices.Clone(c.ascent.Variance)
 		c.round(true)
@@ -102,11 +104,27 @@ func (c climber) finish() {
 			break
 		}
 	}
+	if c.cursor.Undefined > 0 {
+		c.leaveWall()
+	}
 	here := s.points[0]
 	copy(here.position, at.Position)
 	copy(here.gradient, at.Gradient)
 	here.logDensity = at.Log
 	s.whitening.kick(here, 0)
+}
+
+// leaveWall goes back towards the start, by about as much as a typical draw lies below the
+// mode. A mode on a wall is no place to tune a step: half of all steps there cross it.
+func (c climber) leaveWall() {
+	way := make([]float64, len(c.start))
+	vec.Sub(way, c.start, c.cursor.At.Position)
+	for share := 0.5; share > 1e-15; share /= 2 {
+		if c.cursor.Drop(share, way) < smallGain(len(way)) {
+			c.cursor.Accept()
+			return
+		}
+	}
 }
 
 func (c climber) round(diagonal bool) {

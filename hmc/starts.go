@@ -21,16 +21,19 @@ type mode struct {
 func optimiseStarts(w *warmup) {
 	s := w.sampler
 	modes := []mode{s.optimise()}
-	for k, start := range w.config.OtherStarts {
-		if !s.moveTo(start) {
-			continue
+	var chosen mode
+	s.explore(func() {
+		for k, start := range w.config.OtherStarts {
+			if !s.moveTo(start) {
+				continue
+			}
+			if k == len(w.config.OtherStarts)-1 && w.rules.HoldScales {
+				s.climbHolding(w.likelyScales())
+			}
+			modes = append(modes, s.optimise())
 		}
-		if k == len(w.config.OtherStarts)-1 && w.rules.HoldScales {
-			s.climbHolding(w.likelyScales())
-		}
-		modes = append(modes, s.optimise())
-	}
-	chosen := w.chooseMode(modes)
+		chosen = w.chooseMode(modes)
+	})
 	if len(w.config.OtherStarts) > 0 {
 		s.moveTo(chosen.position)
 	}

@@ -43,7 +43,8 @@ type System struct {
 	points         []*point
 	spare, scratch *point    // in no slot
 	origin         []float64 // position at the trajectory's start
-	misuse         error     // by a kernel
+	exploring      bool      // far beyond where a chain would go
+	misuse         error     // by a kernel, or a panic met in exploring
 
 	// What warm-up reads from the latest trajectory.
 	startEnergy, startKinetic float64
@@ -92,6 +93,10 @@ func (s *System) evaluate(p *point) {
 		return
 	}
 	s.gradients++
+	if s.exploring {
+		s.venture(p)
+		return
+	}
 	p.logDensity = s.density.LogDensityGradient(p.position[:s.dim:s.dim], p.gradient[:s.dim:s.dim])
 }
 

@@ -21,8 +21,10 @@ type scout struct {
 	line []float64
 }
 
-// findTails chooses the lines along which the chain will make long moves.
-func findTails(w *warmup) {
+// searchForTails chooses the lines along which the chain will make long moves.
+func searchForTails(w *warmup) { w.sampler.explore(w.findTails) }
+
+func (w *warmup) findTails() {
 	s := w.sampler
 	if w.History.len() == 0 || w.rules.TailPatience == 0 {
 		return

@@ -24,8 +24,8 @@ func (action) iterate(w *warmup) Info      { return w.sampler.transition() }
 func (action) review(*warmup) (int, error) { return 0, nil }
 
 var (
-	automaticStages = []stage{action(optimiseStarts), metricWindows{}, action(findTails), turnTrials{}, stepSettling{}}
-	retuningStages  = []stage{action(reopenTuning), metricWindows{}, action(findTails), stepSettling{}}
+	automaticStages = []stage{action(optimiseStarts), metricWindows{}, action(searchForTails), turnTrials{}, stepSettling{}}
+	retuningStages  = []stage{action(reopenTuning), metricWindows{}, action(searchForTails), stepSettling{}}
 	textbookStages  = []stage{action(startTextbook), fastInterval{}, slowIntervals{}, fastInterval{last: true}}
 )
 
@@ -111,6 +111,7 @@ func (w *warmup) iterate() (Info, error) {
 			w.Stage++
 			w.beginStage()
 		}
+		info.LogDensity = w.sampler.points[0].logDensity // A review may change the coordinates.
 	}
 	w.sampler.prepare()
 	return info, nil

@@ -165,7 +165,7 @@ func (c *chain) warm() error {
 	c.Work.WarmupIterations++
 	c.pace += (float64(stats.Steps) - c.pace) / 8
 	if !c.sampler.warming() && !c.Arrival.Arrived {
-		c.evaluate(&stats)
+		c.evaluate(new(trace.Stats))
 		c.Arrival = arrival{Arrived: true, Region: c.sampler.region(), Draw: slices.Clone(c.row[:c.run.parameters])}
 	}
 	if c.warmupSink == nil {

@@ -60,14 +60,16 @@ func TestTheLogDensityIsThatOfTheModelAsWritten(t *testing.T) {
 	m := schoolsAsWritten()
 	p, err := m.CompileAsWritten()
 	require.NoError(t, err)
-	tr := inMemory(t, m, mcmc.Options{Draws: 200})
+	tr := inMemory(t, m, mcmc.Options{Draws: 200, KeepWarmup: true})
 	evaluator, position, gradient := p.NewEvaluator(), make([]float64, p.Dim()), make([]float64, p.Dim())
+	check := func(d trace.Draw) error {
+		err := p.Unconstrain(position, values{"mu": d.Values[:1], "tau": d.Values[1:2], "theta": d.Values[2:]})
+		require.InDelta(t, evaluator.LogDensityGradient(position, gradient), d.Stats.LogDensity, 1e-6)
+		return err
+	}
 	for chain := range tr.NumChains() {
-		require.NoError(t, tr.EachDraw(chain, func(d trace.Draw) error {
-			err := p.Unconstrain(position, values{"mu": d.Values[:1], "tau": d.Values[1:2], "theta": d.Values[2:]})
-			require.InDelta(t, evaluator.LogDensityGradient(position, gradient), d.Stats.LogDensity, 1e-6)
-			return err
-		}))
+		require.NoError(t, tr.EachDraw(chain, check))
+		require.NoError(t, tr.Warmup().EachDraw(chain, check))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -180,6 +181,11 @@ func TestOneFailingChainLeavesTheOthers(t *testing.T) {
 		assert.ErrorContains(t, err, name)
 		assert.Equal(t, []int{1000, 0, 1000}, tr.Lengths())
 		assert.True(t, tr.Incomplete())
+
+		options := mcmc.Options{Chains: 2, Draws: 1500, TimeBudget: time.Hour, ChainStarts: []values{{"x": {1234}}, nil}}
+		s, err := mcmc.SampleTo(t.Context(), model.FromFunc("x", 1, density), storePath(t), options)
+		assert.ErrorContains(t, err, name)
+		assert.Equal(t, []int{0, 1500}, s.Lengths())
 	}
 
 	tr, err := mcmc.SampleFunc(t.Context(), 1, standardNormal, mcmc.Options{Workers: 1, Progress: func(p mcmc.Progress) {

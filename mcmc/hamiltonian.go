@@ -40,6 +40,20 @@ func (h hamiltonian) config(target *model.Evaluator) hmc.Config {
 	return config
 }
 
+// check finds a mistake in a given metric before any store is made.
+func (h hamiltonian) check() error {
+	if len(h.options.InverseMetric) == 0 {
+		return nil
+	}
+	_, err := hmc.NewChain(level{}, make([]float64, h.posterior.Dim()), 0, 0, hmc.Config{InverseMetric: h.options.InverseMetric})
+	return err
+}
+
+// level is a density that is 1 everywhere.
+type level struct{}
+
+func (level) LogDensityGradient(_, _ []float64) float64 { return 0 }
+
 func (h hamiltonian) start(target *model.Evaluator, positions [][]float64, stream int) (sampler, error) {
 	config := h.config(target)
 	config.OtherStarts = positions[1:]

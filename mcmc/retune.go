@@ -39,6 +39,11 @@ type plan struct {
 	Limit float64
 }
 
+func (p plan) final() plan {
+	p.Final = true
+	return p
+}
+
 func (p plan) follows(other plan) bool {
 	return p.Retunes > other.Retunes || p.Retunes == other.Retunes && p.Final && !other.Final
 }
@@ -57,8 +62,10 @@ func (r *run) settle() (bool, error) {
 		}
 		began := r.chains[0].Attempt.Draws
 		if !r.reachInTime(draws) {
-			// A chain that has failed leaves the others to finish, unless it may yet be resumed.
-			return r.disk == nil && r.failed(), nil
+			if r.ctx.Err() != nil || r.alone() || !r.failed() {
+				return false, nil
+			}
+			return true, r.adopt(r.chains[0].Plan.final()) // The others finish.
 		}
 		if r.alone() && began < draws {
 			return false, nil
@@ -97,23 +104,18 @@ func (r *run) review(all []*status) error {
 
 func (r *run) nextPlan(all []*status, v verdict.Verdict) plan {
 	now := all[0].Plan
-	final := now
-	final.Final = true
 	var draws, spent, sampling float64
-	var faults [causes]int
+	faults, iterations := r.countFaults(all)
 	for _, s := range all {
 		draws += float64(s.Attempt.Draws)
 		spent += float64(s.Work.WarmupGradients + s.Work.SamplingGradients)
 		sampling += float64(s.Work.SamplingGradients)
-		for cause, f := range s.Attempt.Faults {
-			faults[cause] += f.Count
-		}
 	}
 	slow := v.Unmixed || v.ESS < poorShare*draws
 	// No tuning joins modes, removes a wall or mends a gradient.
-	hopeless := v.Broken || v.Modes || verdict.TooManyDivergent(faults[wall]+faults[badGradient], int(draws))
+	hopeless := v.Broken || v.Modes || verdict.TooManyDivergent(faults[wall]+faults[badGradient], iterations)
 	if now.Retunes == mostRetunes || hopeless || !slow && faults[curvature] == 0 {
-		return final
+		return now.final()
 	}
 
 	stride := float64(max(1, now.Stride))
@@ -130,7 +132,7 @@ func (r *run) nextPlan(all []*status, v verdict.Verdict) plan {
 	perStride := pace * draws / float64(len(all))
 	affordable := math.Floor((min(next.Limit-spent, r.gradientsInTime(spent)) - warmup) / perStride)
 	if affordable < stride {
-		return final
+		return now.final()
 	}
 	if slow {
 		wanted := math.Ceil(stride * max(2, aimedShare*draws/v.ESS))
@@ -144,14 +146,18 @@ func (r *run) stepCost() float64 {
 	return r.posterior.NewEvaluator().Cost() + 100 + 2*float64(r.posterior.Dim())
 }
 
-// gradientsInTime is how many more gradients should fit easily within the time
-// budget. Chains in separate processes must agree, and so cannot ask the clock.
+// gradientsInTime is how many more gradients should fit easily within the time budget, or
+// before the deadline of a run that cannot be resumed. Chains in separate processes must
+// agree, and so cannot ask the clock.
 func (r *run) gradientsInTime(spent float64) float64 {
-	if r.options.TimeBudget == 0 || r.alone() {
+	deadline, limited := r.deadline, r.options.TimeBudget > 0
+	if r.disk == nil {
+		deadline, limited = r.ctx.Deadline()
+	}
+	if !limited || r.alone() {
 		return math.Inf(1)
 	}
-	left := time.Until(r.deadline)
-	return (spent - r.spentBefore) * float64(left) / float64(2*max(1, r.options.TimeBudget-left))
+	return (spent - r.spentBefore) * float64(time.Until(deadline)) / float64(2*max(1, time.Since(r.began)))
 }
 
 // adoptLatest has the chains follow the latest plan of any, which another process

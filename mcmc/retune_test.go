@@ -123,6 +123,12 @@ func TestDrawsAreNotDiscardedWithoutTimeForOthers(t *testing.T) {
 		tr, _ = mcmc.Sample(t.Context(), m, options)
 		assert.Equal(t, 4000, tr.Len())
 		assert.Zero(t, tr.Work()[0].Restarts)
+
+		ctx, cancel := context.WithTimeout(t.Context(), options.TimeBudget)
+		defer cancel()
+		options.TimeBudget = 0
+		tr, _ = mcmc.Sample(ctx, m, options)
+		assert.Equal(t, 4000, tr.Len())
 	})
 }
 

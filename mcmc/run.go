@@ -66,7 +66,11 @@ func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err e
 	if r.posterior, err = compile(); err != nil {
 		return nil, err
 	}
-	r.method = hamiltonian{&r.options, r.posterior, r.interrupt}
+	method := hamiltonian{&r.options, r.posterior, r.interrupt}
+	if err := method.check(); err != nil {
+		return nil, err
+	}
+	r.method = method
 	return r, r.layOut()
 }
 

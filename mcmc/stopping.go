@@ -17,8 +17,8 @@ type schedule struct {
 	wanted  int // what makes the trace complete
 	ceiling int
 	// beyondCeiling is the way to get more draws than the ceiling allows.
-	beyondCeiling failure.Advice
-	deadline      time.Time // of the time budget
+	beyondCeiling   failure.Advice
+	began, deadline time.Time // of the time budget
 
 	finished  bool
 	shortfall error // of the effective sample size, at the ceiling
@@ -38,9 +38,8 @@ func newSchedule(o *Options) schedule {
 	} else if o.MaxDraws == 0 {
 		s.ceiling = max(o.Draws, min(o.Draws, math.MaxInt/defaultGrowth)*defaultGrowth)
 	}
-	if o.TimeBudget > 0 {
-		s.deadline = time.Now().Add(o.TimeBudget)
-	}
+	s.began = time.Now()
+	s.deadline = s.began.Add(o.TimeBudget)
 	return s
 }
 
@@ -116,10 +115,10 @@ func (r *run) reachInTime(goal int) bool {
 	}
 	for leg := 1; ; {
 		began := time.Now()
-		if draws += min(leg, goal-draws); !r.reach(draws) {
-			return false
-		} else if draws == goal {
-			return true
+		draws += min(leg, goal-draws)
+		reached := r.reach(draws)
+		if draws == goal || r.ctx.Err() != nil {
+			return reached
 		}
 		left := time.Until(r.deadline)
 		fits := float64(leg) * float64(left) / float64(2*max(1, time.Since(began)))

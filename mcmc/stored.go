@@ -45,7 +45,8 @@ func SampleTo(ctx context.Context, m *model.Model, path string, options Options)
 }
 
 // Resume goes on with a run that was cancelled or killed, or extends a finished
-// one to more Draws. The draws are those of a run that was never interrupted.
+// one to more Draws. The draws are those of a run that was never interrupted,
+// except that a run which finished with under 1,000 draws was reviewed for retuning then.
 // Zero Draws means as many as were last asked for. No draw of a finished run is ever dropped.
 //
 // Only the options that say when to stop, Workers, Progress and Store may differ

@@ -42,43 +42,68 @@ func (c *chain) noteDivergence() {
 // judge checks the draws so far. It reads them only if their running sums leave a doubt.
 func (r *run) judge(all []*status) (verdict.Verdict, error) {
 	moments := make([]*online.Moments, len(all))
-	draws, divergences, sound := 0, 0, true
+	whole := true // the running sums cover every draw, and found all finite
 	for index, s := range all {
 		a := &s.Attempt
 		moments[index] = &a.Moments
-		draws += a.Draws
-		divergences += a.Divergences
-		sound = sound && !a.Moments.NonFinite && a.Moments.Draws == a.Draws && a.Draws == all[0].Attempt.Draws
+		whole = whole && !a.Moments.NonFinite && a.Moments.Draws == a.Draws && a.Draws == all[0].Attempt.Draws
 	}
-	var mixed []bool
+	faults, iterations := r.countFaults(all)
+	known := verdict.Known{FewDivergences: whole && !verdict.TooManyDivergent(faults[curvature]+faults[wall]+faults[badGradient], iterations)}
 	moving := false
-	slowest, leastESS := 0, math.Inf(1) // of those that the trace leaves out
 	for element := range r.parameters {
-		mixing := online.Judge(moments, element)
-		moving = moving || !math.IsInf(mixing.ESS, 1)
 		if r.choice.keeps(element) {
-			mixed = append(mixed, mixing.Plain && sound)
-		} else if mixing.ESS < leastESS {
-			slowest, leastESS = element, mixing.ESS
+			mixing := online.Judge(moments, element)
+			moving = moving || !mixing.Constant
+			known.Mixed = append(known.Mixed, mixing.Plain && whole)
 		}
 	}
 
 	v := verdict.Verdict{ESS: math.Inf(1)}
-	if !sound || !moving || len(mixed) == 0 || slices.Contains(mixed, false) || verdict.TooManyDivergent(divergences, draws) {
+	if !known.FewDivergences || !moving || slices.Contains(known.Mixed, false) {
 		source, err := r.draws()
 		if err != nil {
 			return v, err
 		}
-		if v, err = verdict.Judge(source, mixed, r.options.Workers); err != nil {
+		if v, err = verdict.Judge(source, known, r.options.Workers); err != nil {
 			return v, err
 		}
 	}
-	v.ESS = min(v.ESS, leastESS)
-	if limit := verdict.LeastESS(len(all), draws/len(all)); leastESS < limit {
-		v.Err = errors.Join(v.Err, fmt.Errorf("the chains disagree or mix slowly in %s, which is not recorded: its effective sample size is about %.0f",
-			elementName(r.posterior.Variables(), slowest), leastESS))
-	}
+	r.judgeUnrecorded(&v, moments)
 	return v, nil
+}
+
+// judgeUnrecorded adds what the running sums say of the parameters that the trace leaves out.
+func (r *run) judgeUnrecorded(v *verdict.Verdict, moments []*online.Moments) {
+	draws := moments[0].Draws
+	worst, worstESS, worstRHat := -1, math.Inf(1), 0.0
+	for element := range r.parameters {
+		if r.choice.keeps(element) {
+			continue
+		}
+		m := online.Judge(moments, element)
+		v.ESS = min(v.ESS, m.ESS)
+		poor := m.RHat > verdict.MostRHat(draws) || m.ESS < verdict.LeastESS(len(moments), draws)
+		if poor && (worst < 0 || m.ESS < worstESS) {
+			worst, worstESS, worstRHat = element, m.ESS, m.RHat
+		}
+	}
+	if worst >= 0 {
+		v.Unmixed = true
+		v.Err = errors.Join(v.Err, fmt.Errorf("the chains disagree or mix slowly in %s, which is not recorded: "+
+			"its R-hat is about %.3g, and its effective sample size %.0f", elementName(r.posterior.Variables(), worst), worstRHat, worstESS))
+	}
+}
+
+// countFaults returns the divergent iterations of each cause, and all the iterations, of the present attempt.
+func (r *run) countFaults(all []*status) (faults [causes]int, iterations int) {
+	for _, s := range all {
+		iterations += s.Attempt.Draws * r.options.Thin * max(1, s.Plan.Stride)
+		for cause, f := range s.Attempt.Faults {
+			faults[cause] += f.Count
+		}
+	}
+	return faults, iterations
 }
 
 func elementName(variables []trace.Variable, column int) string {
@@ -150,6 +175,9 @@ func (r *run) explain(all []*status, cause cause) error {
 		if term := evaluator.Blame(first.From, first.To); term != "" {
 			where = ", in " + term
 		}
+	}
+	if cause == curvature && r.options.StepSize > 0 {
+		return fmt.Errorf("%d of the trajectories met curvature too sharp for a StepSize of %v%s", count, r.options.StepSize, where)
 	}
 	if count == 1 {
 		return fmt.Errorf("1 trajectory met "+advice[cause], where)

@@ -55,7 +55,54 @@ func TestANilErrorMeansEnoughEffectiveDraws(t *testing.T) {
 func TestParametersThatAreNotRecordedAreStillJudged(t *testing.T) {
 	m := separateModes(1, mode{0, 1, 0}, mode{100, 1, 0})
 	m.Param("tame", dist.Normal(0, 1))
-	_, err := mcmc.Sample(t.Context(), m, mcmc.Options{Chains: 2, Record: []string{"tame"}, ChainStarts: []values{{"x": {1}}, {"x": {99}}}})
-	require.ErrorIs(t, err, mcmc.ErrUnreliable)
-	assert.ErrorContains(t, err, "x[0], which is not recorded")
+	for _, draws := range []int{30, 150, 999, 1000, 1030} {
+		options := mcmc.Options{Chains: 2, Draws: draws, Warmup: 100, Record: []string{"tame"}, ChainStarts: []values{{"x": {1}}, {"x": {99}}}}
+		_, err := mcmc.Sample(t.Context(), m, options)
+		require.ErrorIs(t, err, mcmc.ErrUnreliable, draws)
+		assert.ErrorContains(t, err, "x[0], which is not recorded")
+
+		options.ChainStarts[1] = options.ChainStarts[0]
+		_, err = mcmc.Sample(t.Context(), m, options)
+		assert.NoError(t, err, draws)
+	}
+}
+
+func TestThinningDoesNotInflateTheShareOfDivergences(t *testing.T) {
+	tr, err := mcmc.SampleFunc(t.Context(), 1, func(x, gradient []float64) float64 {
+		if x[0] > 3 {
+			return math.Inf(-1)
+		}
+		return standardNormal(x, gradient)
+	}, mcmc.Options{Thin: 30, Draws: 200})
+	assert.NoError(t, err)
+	assert.Greater(t, diagnostics.Divergences(tr), tr.Len()/50)
+}
+
+// The mode of each is on its wall, where initial optimisation ends.
+func TestAChainDoesNotFreezeOnAWall(t *testing.T) {
+	span := model.New()
+	centre, width := span.Param("centre", dist.Normal(40, 20)), span.Param("width", dist.LogNormal(3, 1))
+	span.Observe("y", dist.Uniform(centre.Sub(width), centre.Add(width)), []float64{12, 61, 33, 48, 70, 25})
+	slope := model.FromFunc("x", 1, func(x, gradient []float64) float64 {
+		gradient[0] = -1
+		return math.Log(max(0, math.Copysign(1, x[0]))) - x[0]
+	})
+	for _, m := range []*model.Model{span, slope} {
+		tr, _ := mcmc.Sample(t.Context(), m, mcmc.Options{Chains: 24, Draws: 20})
+		for chain := range tr.NumChains() {
+			stats, err := tr.Stats(chain)
+			require.NoError(t, err)
+			assert.Greater(t, stats[0].StepSize, 1e-3)
+		}
+	}
+}
+
+func TestAFunctionNeedNotBeDefinedWhereOnlyWarmupLooks(t *testing.T) {
+	table := make([]float64, 14)
+	for seed := range uint64(10) {
+		_, err := mcmc.SampleFunc(t.Context(), 2, func(x, gradient []float64) float64 {
+			return standardNormal(x, gradient) + table[int(x[0]+7)]
+		}, mcmc.Options{Seed: seed, Draws: 100})
+		assert.NoError(t, err)
+	}
 }

@@ -29,6 +29,8 @@ type Cursor struct {
 	// LogDensity writes the gradient too. Either may be NaN or infinite where it is undefined.
 	LogDensity func(position, gradient []float64) float64
 	At, Trial  Point
+	// Undefined counts the points at which the density or its gradient was not finite.
+	Undefined int
 }
 
 // Evaluate fills in p from its position, and reports whether all of it is finite.
@@ -40,6 +42,7 @@ func (c *Cursor) Evaluate(p *Point) bool {
 	}
 	log := c.LogDensity(p.Position, p.Gradient)
 	if !vec.Finite(log) || !vec.AllFinite(p.Gradient) {
+		c.Undefined++
 		return false
 	}
 	p.Log = log

@@ -18,10 +18,17 @@ type Verdict struct {
 	Unmixed, Modes, Broken bool
 }
 
+// Known is what a sampler knows beyond its draws.
+type Known struct {
+	// Mixed marks the columns that have plainly mixed well. It may be nil.
+	Mixed []bool
+	// FewDivergences says that few iterations diverged. Thinned draws overstate their share.
+	FewDivergences bool
+}
+
 // Judge is the check of package diagnostics, for a sampler, which needs figures as well as
-// words. It uses up to so many cores, and takes the columns that mixed marks to have mixed
-// well. That package sets it, so that it need not be part of its API.
-var Judge func(draws trace.Draws, mixed []bool, workers int) (Verdict, error)
+// words. It uses up to so many cores. That package sets it, so that it need not be part of its API.
+var Judge func(draws trace.Draws, known Known, workers int) (Verdict, error)
 
 // MostRHat is 1.05 for chains of 200 draws or more. Chance takes shorter ones
 // further, so it rises to 1.1 at 100.
