@@ -35,7 +35,6 @@ var ablations = []struct {
 	{"share out rival modes", func() { hmc.Rules.RivalGap = 0 }},
 	{"hold the scales", func() { hmc.Rules.HoldScales = false }},
 	{"forget the way in", func() { hmc.Rules.ForgetDrift = false }},
-	{"optimise again", func() { hmc.Rules.OptimiseAgain = false }},
 	{"short trees at first", func() { hmc.Rules.ShortTrees = false }},
 	{"more draws for misfit", func() { hmc.Rules.MisfitDraws = 0 }},
 	{"more draws for correlations", func() { hmc.Rules.DimDraws = 0 }},

@@ -20,20 +20,18 @@ func smallGain(dim int) float64 { return 2 * float64(dim) }
 func largeGain(dim int) float64 { return smallGain(dim) + 10 }
 
 // climb is the initial optimisation. It moves the current draw uphill by L-BFGS,
-// and returns an estimate of the variance of each whitened coordinate.
-func (s *System) climb(first bool) []float64 {
-	c := newClimber(s, newMetricFrame(s), smallGain(s.dim))
+// and returns an estimate of the variance of each coordinate.
+func (s *System) climb() []float64 {
+	c := newClimber(s, slices.Repeat(maskFrame{1}, s.dim), smallGain(s.dim))
 	// One scale for all coordinates lets the stiff ones, which the data decide,
 	// settle before loose ones such as group effects are pulled out to stand in.
-	if first {
-		c.round(false)
-	}
+	c.round(false)
 	c.finish()
 	return c.ascent.Variance
 }
 
-// climbHolding optimises the coordinates that held does not mark, under the
-// identity metric. With the scales held there is no funnel, so it goes near the top.
+// climbHolding optimises the coordinates that held does not mark.
+// With the scales held there is no funnel, so it goes near the top.
 func (s *System) climbHolding(held []bool) {
 	free := make(maskFrame, s.dim)
 	for i := range free {
@@ -111,7 +109,6 @@ func (c climber) finish() {
 	copy(here.position, at.Position)
 	copy(here.gradient, at.Gradient)
 	here.logDensity = at.Log
-	s.whitening.kick(here, 0)
 }
 
 // leaveWall goes back towards the start, by about as much as a typical draw lies below the
@@ -157,34 +154,6 @@ func (c climber) round(diagonal bool) {
 			free = 0
 		}
 	}
-}
-
-// A metricFrame is the coordinates that the metric whitens.
-type metricFrame struct {
-	whitening *whitening
-	// The whitening works on points: one at rest at the origin has its offset
-	// unwhitened as its position, and its gradient whitened as its force.
-	point  *point
-	origin []float64
-}
-
-func newMetricFrame(s *System) *metricFrame {
-	p := &newPoints(1, s.dim, len(s.whitening.stretch))[0]
-	return &metricFrame{whitening: &s.whitening, point: p, origin: vec.Aligned(vec.Padded(s.dim))}
-}
-
-func (f *metricFrame) Move(dst, step []float64) {
-	copy(f.point.offset, step)
-	f.whitening.finish(f.point.offset)
-	f.whitening.drift(f.point, f.point, f.origin, 0, 0)
-	copy(dst, f.point.position)
-}
-
-func (f *metricFrame) Slope(dst, gradient []float64) {
-	copy(f.point.gradient, gradient)
-	f.whitening.kick(f.point, 0)
-	f.whitening.finish(f.point.force)
-	copy(dst, f.point.force)
 }
 
 // A maskFrame is 1 for each coordinate that may move, and 0 for the others.

@@ -37,7 +37,7 @@ func TestHoldingTheScaleLetsTheMeanFindTheData(t *testing.T) {
 		assert.InDelta(t, 120*precision/(precision+0.01), s.points[0].position[0], 0.1/math.Sqrt(precision))
 		assert.Equal(t, logSD, s.points[0].position[1])
 
-		s.climb(true)
+		s.climb()
 		assert.InDeltaSlice(t, []float64{119.94, 0}, s.points[0].position[:2], 0.1, "log sd %v", logSD)
 	}
 }

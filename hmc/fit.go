@@ -19,9 +19,6 @@ type fit struct {
 	complete bool
 	// effective is the number of independent draws in the slowest coordinate.
 	effective float64
-	// slope is the mean over coordinates of (mean gradient / its sd)². A chain
-	// that has arrived has a mean gradient of zero.
-	slope float64
 }
 
 // A fitter fits metrics to draws and their gradients, by minimising the Fisher
@@ -61,9 +58,6 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 	moved := slices.Max(spread) > 0
 	for i := range dim {
 		scale[i] = diagonalScale(spread[i]/n, pull[i]/n, old.Scale[i], moved)
-		if pull[i] > 0 {
-			result.slope += mean[i] * mean[i] * n / pull[i] / float64(dim)
-		}
 		// With lag-one correlation r, the jumps hold 2(1-r) of the spread.
 		if share := jumps[i] / spread[i]; share < 2 {
 			result.effective = min(result.effective, n*share/(4-share))

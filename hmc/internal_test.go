@@ -99,7 +99,7 @@ func TestStepsFollowTheHarmonicOscillator(t *testing.T) {
 		}
 		var want mat.VecDense
 		whitened := slices.Clone(start.momentum)
-		s.whitening.finish(whitened)
+		whitened = metric.stretch(whitened[:dim], 1)
 		require.InEpsilon(t, floats.Dot(whitened, whitened)/2, start.kinetic, 1e-10)
 		want.MulVec(metric.factor(), mat.NewVecDense(dim, whitened[:dim]))
 		want.ScaleVec(aspect*math.Sin(angle), &want)
@@ -111,7 +111,7 @@ func TestStepsFollowTheHarmonicOscillator(t *testing.T) {
 		way.SubVec(&want, mat.NewVecDense(dim, start.position[:dim]))
 		require.NoError(t, way.SolveVec(metric.factor(), &way))
 		last := slices.Clone(s.points[1].momentum)
-		s.whitening.finish(last)
+		last = metric.stretch(last[:dim], 1)
 		turned := floats.Dot(way.RawVector().Data, whitened[:dim]) < 0 || floats.Dot(way.RawVector().Data, last[:dim]) < 0
 		require.Equal(t, turned, s.Turned(0, 1))
 

@@ -13,9 +13,8 @@ type rules struct {
 	HoldScales bool
 
 	// Windows of fitting.
-	ForgetDrift   bool // drop the draws made on the way in
-	OptimiseAgain bool // where a window shows that the chain is still far out
-	ShortTrees    bool // while the history is short
+	ForgetDrift bool // drop the draws made on the way in
+	ShortTrees  bool // while the history is short
 	// Beyond leastDraws, the last fit rests on up to MisfitDraws more as the posterior
 	// departs from normal, on DimDraws·dim more if every correlation is fitted, and on
 	// up to SlowDraws in all to give the slowest coordinate effectiveDraws.
@@ -55,12 +54,11 @@ var defaultRules = rules{
 	RivalGap:   30,
 	HoldScales: true,
 
-	ForgetDrift:   true,
-	OptimiseAgain: true,
-	ShortTrees:    true,
-	MisfitDraws:   110,
-	DimDraws:      1,
-	SlowDraws:     500,
+	ForgetDrift: true,
+	ShortTrees:  true,
+	MisfitDraws: 110,
+	DimDraws:    1,
+	SlowDraws:   500,
 
 	StiffRatio:   4,
 	HeldOutNoise: 1.5,
@@ -99,8 +97,6 @@ const (
 	// The least history for a last fit: at first, and after poor draws.
 	leastDraws, retunedDraws = 25, 400
 	effectiveDraws           = 20
-	// A chain is far out if its mean gradient is farSlope of its variance.
-	farSlope = 4
 	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
 	maxWidth = 20
 )

@@ -44,7 +44,7 @@ func optimiseStarts(w *warmup) {
 }
 
 func (s *System) optimise() mode {
-	variances := slices.Clone(s.climb(true))
+	variances := slices.Clone(s.climb())
 	return mode{slices.Clone(s.position()), s.points[0].logDensity, variances}
 }
 

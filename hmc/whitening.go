@@ -61,18 +61,6 @@ func (w *whitening) launch(p *point) {
 	w.plain.mulVecAdd(p.momentum, w.along)
 }
 
-// finish applies to a vector what a low-rank metric leaves out of its whitening.
-func (w *whitening) finish(v []float64) {
-	if w.kind != LowRank {
-		return
-	}
-	w.plain.project(w.along, v)
-	for j, stretch := range w.stretch {
-		w.along[j] *= stretch - 1
-	}
-	w.plain.mulVecAdd(v, w.along)
-}
-
 // drift is the first half of a step. It moves the momentum, the offset, and the
 // position with it from origin. Next may be last.
 func (w *whitening) drift(next, last *point, origin []float64, kick, drift float64) {

@@ -37,7 +37,6 @@ func (metricWindows) iterate(w *warmup) Info {
 
 func (metricWindows) review(w *warmup) (int, error) {
 	s, history := w.sampler, &w.History
-	gain := s.points[0].logDensity - history.LogDensities[max(0, history.len()-w.Window)]
 	w.Pace = float64(s.gradients-w.WindowGradients) / float64(w.Window)
 	w.forget()
 	if err := s.checkProper(history); err != nil {
@@ -48,9 +47,7 @@ func (metricWindows) review(w *warmup) (int, error) {
 	held := history.len()
 	work := w.Pace * stepCost(s.dim, w.config.Cost)
 	result := w.fitter.fit(history, &s.tuning.Metric, fitBudget(s.dim, held, w.Window, work))
-	// Far from the bulk, energy errors keep steps tiny; optimising is much faster.
-	far := gain > largeGain(s.dim) || result.slope > farSlope
-	w.adopt(&result, far)
+	w.adopt(&result)
 
 	next := w.planWindow(w.nextWindow(w.drawsNeeded(&result) - held))
 	if next == 0 {
@@ -60,13 +57,10 @@ func (metricWindows) review(w *warmup) (int, error) {
 }
 
 // adopt takes up a new metric, and suits the integrator to it.
-func (w *warmup) adopt(result *fit, far bool) {
+func (w *warmup) adopt(result *fit) {
 	s, tuning, held := w.sampler, &w.sampler.tuning, w.History.len()
 	w.setMetric(result.metric)
 	w.Misfit = result.misfit
-	if far && w.rules.OptimiseAgain {
-		s.climb(false)
-	}
 	if w.given != nil {
 		w.Misfit = 1
 	}
@@ -76,7 +70,7 @@ func (w *warmup) adopt(result *fit, far bool) {
 	pays := w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError || closeFit && held >= s.dim+spareDraws
 	tuning.Rotate = pays && w.config.StepSize == 0 && w.rules.RotationShare > 0
 	// Finding the last correlations can allow a much longer step, with no change of scale.
-	if far || held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
+	if held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
 		w.restartStep()
 	}
 	// The step size is trusted as far as the metric is likely to have held still.
