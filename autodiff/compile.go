@@ -18,11 +18,11 @@ type Program struct {
 	tape      *tape.Program
 	dim       int
 	gradient  bool
-	doubts    bool             // the tape's result ends with its doubt
+	hasExcess bool             // the tape's result ends with the lowering's Excess
 	overflows bool             // a result that is not finite may be wrong
 	tunables  map[*ir.Node]int // where each starts among the tape's inputs
-	// careful compiles the slower program that rare points need, if there are any.
-	careful func() (*Program, error)
+	// stable compiles the slower program that rare points need, if there are any.
+	stable func() (*Program, error)
 }
 
 // Compile prepares the value and gradient of a scalar. The elements of the
@@ -87,20 +87,21 @@ func (c *compiler) withGradient(output Expr) (*Program, error) {
 
 // program lays out root. again makes the same program with another compiler.
 func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler) (*Program, error)) (*Program, error) {
-	p := &Program{dim: c.Point.Len, gradient: gradient, doubts: !c.Doubt.Equals(0), overflows: c.Overflows, tunables: c.Tunables}
-	if p.doubts {
-		root = c.Concat(root, fold.Data(c.Graph, c.Doubt))
+	p := &Program{dim: c.Point.Len, gradient: gradient, hasExcess: !c.Excess.Equals(0), overflows: c.Overflows, tunables: c.Tunables}
+	if p.hasExcess {
+		root = c.Concat(root, fold.Data(c.Graph, c.Excess))
 	}
-	if !c.Stable && (gradient || p.doubts || p.overflows) {
+	if !c.Stable && (gradient || p.hasExcess || p.overflows) {
 		inputs, literal, slots := c.inputs, c.Literal, c.Slots // so that the graph can be freed
-		p.careful = sync.OnceValues(func() (*Program, error) {
+		p.stable = sync.OnceValues(func() (*Program, error) {
 			c := newCompiler(inputs, literal)
 			c.Stable, c.Tunables, c.Slots = true, maps.Clone(p.tunables), slots
 			return again(c)
 		})
 	}
 	var err error
-	if p.tape, err = tape.Compile(c.Graph, c.Expand(root), c.Slots); err != nil {
+	p.tape, err = tape.Compile(c.Graph, c.Expand(root), c.Slots)
+	if err != nil {
 		return nil, err
 	}
 	return p, nil

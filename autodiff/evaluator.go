@@ -12,7 +12,7 @@ import (
 type Evaluator struct {
 	program *Program
 	tape    *tape.Evaluator
-	careful *tape.Evaluator // made when first needed
+	stable  *tape.Evaluator // made when first needed
 }
 
 // NewEvaluator returns an evaluator with all the memory that ordinary points need.
@@ -38,7 +38,7 @@ func (e *Evaluator) Gradient(point, gradient []float64) float64 {
 func (e *Evaluator) run(point []float64) []float64 {
 	copy(e.tape.Inputs, point)
 	e.tape.Run()
-	if e.program.careful != nil {
+	if e.program.stable != nil {
 		return e.refine()
 	}
 	return e.tape.Result

@@ -5,5 +5,5 @@ func CompileLiteral(output Expr, inputs ...Expr) (*Program, error) {
 	return newCompiler(inputs, true).withGradient(output)
 }
 
-// WasCareful reports whether the evaluator has had to run the careful program.
-func (e *Evaluator) WasCareful() bool { return e.careful != nil }
+// UsedFallback reports whether the evaluator has had to run the stable fallback.
+func (e *Evaluator) UsedFallback() bool { return e.stable != nil }

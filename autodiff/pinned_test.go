@@ -164,7 +164,7 @@ func TestARowThatMovesKeepsItsUndefinedGradient(t *testing.T) {
 	}
 }
 
-// The usual spellings do not pay for the careful program.
+// The usual spellings do not pay for the stable fallback.
 func TestPinsThatTheDataDecideAreFoundInAdvance(t *testing.T) {
 	x := ad.Input("x", 5)
 	v := x.Exp()
@@ -173,7 +173,7 @@ func TestPinsThatTheDataDecideAreFoundInAdvance(t *testing.T) {
 		for _, second := range steep[:11] {
 			e := compile(t, second.of(vanishing[first].of(p), p).Sum(), x).NewEvaluator()
 			e.Gradient([]float64{0.1, -0.5, 0.2, 0.3, 0.4}, make([]float64, 5))
-			assert.False(t, e.WasCareful(), fmt.Sprint(vanishing[first].name, ", ", second.name))
+			assert.False(t, e.UsedFallback(), fmt.Sprint(vanishing[first].name, ", ", second.name))
 		}
 	}
 }

@@ -157,7 +157,8 @@ func (f *Family) partDrawers(p []Expr, event autodiff.Shape) ([]drawer, error) {
 	drawers := make([]drawer, len(f.parts))
 	for k, c := range f.parts {
 		var err error
-		if drawers[k], err = c.drawer(c.args(p), event); err != nil {
+		drawers[k], err = c.drawer(c.args(p), event)
+		if err != nil {
 			return nil, err
 		}
 	}

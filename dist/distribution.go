@@ -162,7 +162,8 @@ func (d Distribution) Moments(like Expr) (mean, sd Expr) {
 		return d.at(like, func(x Expr, p []Expr) Expr {
 			pair := first
 			if same := x == like && slices.Equal(p, d.args); !same || pair[0] == none {
-				if pair[0], pair[1] = d.family.moments(x, p); same {
+				pair[0], pair[1] = d.family.moments(x, p)
+				if same {
 					first = pair
 				}
 			}

@@ -51,10 +51,10 @@ var inverseGamma = &Family{
 	Support: nonNegative,
 	LogDensity: func(x Expr, p []Expr) Expr {
 		plain := logGammaConstant(p).Sub(p[0].Shift(1).Mul(x.Log())).Sub(p[1].Div(x))
-		careful := func(x Expr, p []Expr) Expr {
+		stable := func(x Expr, p []Expr) Expr {
 			return hugeGamma(one.Div(x), x.Log().Neg(), p[0], p[1]).Sub(x.Log().Scale(2))
 		}
-		return vanishingAtZero(x, ifHuge(p[0], plain, careful, x, p))
+		return vanishingAtZero(x, ifHuge(p[0], plain, stable, x, p))
 	},
 	LogTails: func(x Expr, p []Expr) (below, above Expr) {
 		above, below = gammaTails(p[0], p[1].Div(x), p[1].Log().Sub(x.Log()))

@@ -5,9 +5,9 @@ import "github.com/kurumi-mcmc/kurumi/autodiff"
 // Where a count or shape is huge, log-gammas cancel, so the densities are written
 // as distances from their peaks instead (Loader 2000).
 
-// ifHuge takes the careful formula in the rows where size is huge.
-func ifHuge(size, plain Expr, careful func(x Expr, p []Expr) Expr, x Expr, p []Expr) Expr {
-	return autodiff.IfHuge(size, plain, func(args ...Expr) Expr { return careful(args[0], args[1:]) }, append([]Expr{x}, p...)...)
+// ifHuge takes the stable formula in the rows where size is huge.
+func ifHuge(size, plain Expr, stable func(x Expr, p []Expr) Expr, x Expr, p []Expr) Expr {
+	return autodiff.IfHuge(size, plain, func(args ...Expr) Expr { return stable(args[0], args[1:]) }, append([]Expr{x}, p...)...)
 }
 
 // belowPeak is k·log(m/k) − (m − k). It takes m twice: gap = m − k is accurate

@@ -52,7 +52,8 @@ func (h hiddenMarkov) eachSequence(x Expr, p []Expr, recursion func(initial, tra
 	for row := range x.Shape()[0] {
 		own := make([]Expr, len(p))
 		for i, param := range h.Params {
-			if own[i] = p[i]; rank(p[i]) > param.Domain.rank() {
+			own[i] = p[i]
+			if rank(p[i]) > param.Domain.rank() {
 				own[i] = p[i].At(row)
 			}
 		}

@@ -159,7 +159,8 @@ func (z zeroInflated) moments(x Expr, p []Expr) (mean, sd Expr) {
 func (z zeroInflated) newDrawer(p []Expr, event autodiff.Shape) (drawer, error) {
 	draw, err := z.base.drawer(z.base.args(p), event)
 	return func(r *rand.Rand, x []float64, p [][]float64) error {
-		if x[0] = 0; r.Float64() < p[0][0] {
+		x[0] = 0
+		if r.Float64() < p[0][0] {
 			return draw(r, x, z.base.values(p))
 		}
 		return nil

@@ -108,7 +108,8 @@ func (f *Family) window(p []Expr) window {
 
 func (w window) at(args [][]float64, observation int) [][]float64 {
 	for i, size := range w.sizes {
-		if w.args[i] = args[i]; len(args[i]) > size {
+		w.args[i] = args[i]
+		if len(args[i]) > size {
 			w.args[i] = args[i][observation*size:][:size]
 		}
 	}

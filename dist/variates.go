@@ -78,7 +78,8 @@ func categoryVariate(r *rand.Rand, probabilities []float64) int {
 		if p > 0 {
 			last = k
 		}
-		if u -= p; u < 0 {
+		u -= p
+		if u < 0 {
 			break
 		}
 	}

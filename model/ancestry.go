@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // ancestry draws positions with regard to the prior, by ancestral sampling. It
@@ -93,11 +94,11 @@ func (t *familyTree) depth(x Expr) int {
 		m.parent = true
 	}
 	depth, seen := t.depths[x]
-	if seen || x.IsConst() {
+	if seen || x.IsConst() || x.Err() != nil {
 		return depth
 	}
-	for operand := range x.Operands() {
-		depth = max(depth, t.depth(operand))
+	for _, arg := range ir.Of(x).Args {
+		depth = max(depth, t.depth(ir.As[Expr](arg)))
 	}
 	t.depths[x] = depth
 	t.work += workOf(x)

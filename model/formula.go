@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/ir"
 )
 
 // formula computes expressions from the present contents of their inputs' slots.
@@ -51,7 +52,7 @@ func (m *formulaMemory) inputsOf(outputs []Expr) (inputs []Expr) {
 	seen := map[Expr]bool{}
 	for queue := slices.Clone(outputs); len(queue) > 0; queue = queue[1:] {
 		x := queue[0]
-		if x.IsConst() || seen[x] {
+		if x.IsConst() || x.Err() != nil || seen[x] {
 			continue
 		}
 		seen[x] = true
@@ -59,7 +60,9 @@ func (m *formulaMemory) inputsOf(outputs []Expr) (inputs []Expr) {
 		if _, isInput := m.slots[x]; isInput {
 			inputs = append(inputs, x)
 		}
-		queue = slices.AppendSeq(queue, x.Operands())
+		for _, arg := range ir.Of(x).Args {
+			queue = append(queue, ir.As[Expr](arg))
+		}
 	}
 	return inputs
 }

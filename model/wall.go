@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/feasible"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -15,7 +16,7 @@ type walls struct{ lower, upper Expr }
 
 // withWalls returns the assembly's sites with their walls, or nil if none has any.
 func (a *assembly) withWalls(sites []Site) []Site {
-	lower, upper := autodiff.Feasible(a.likelihood, a.values...)
+	lower, upper := feasible.Ranges(a.likelihood, a.values...)
 	if lower == nil {
 		return nil
 	}

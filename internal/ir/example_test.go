@@ -66,6 +66,7 @@ func ExampleClasses_Rows() {
 func ExampleDigests() {
 	first := func(name string, i int) *ir.Node { return ir.Of(ad.Input(name, 2).At(i)) }
 	digest := ir.Digests(nil)
-	fmt.Println(digest(first("x", 0)) == digest(first("x", 0)), digest(first("x", 0)) == digest(first("x", 1)))
+	a, again, b := digest(first("x", 0)), digest(first("x", 0)), digest(first("x", 1))
+	fmt.Println(a == again, a == b)
 	// Output: true false
 }

@@ -210,7 +210,7 @@ func markovFlow(n *Node, arg, axis int) Flow {
 	return flow
 }
 
-// fallbackFlow follows the plain formula, which the careful one equals.
+// fallbackFlow follows the plain formula, which the stable one equals.
 func fallbackFlow(_ *Node, arg, axis int) Flow {
 	if arg < 2 {
 		return Flow{Maps, axis}

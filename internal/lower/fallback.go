@@ -16,7 +16,7 @@ const Huge = 1e7
 func (l *Lowering) fallback(n *ir.Node, plain, size *graph.Node) *graph.Node {
 	if !l.Stable {
 		if n.Op == ir.IfHuge {
-			l.doubtSize(size, plain)
+			l.addExcess(size, plain)
 		} else {
 			l.Overflows = true
 		}
@@ -32,14 +32,14 @@ func (l *Lowering) fallback(n *ir.Node, plain, size *graph.Node) *graph.Node {
 	return l.Lower(stable)
 }
 
-// doubtSize adds to the program's doubt how far a formula's sizes are over
+// addExcess adds to the program's excess how far a formula's sizes are over
 // Huge. Sums of whole numbers are exact, so that is 0 if none is.
-func (l *Lowering) doubtSize(size, plain *graph.Node) {
+func (l *Lowering) addExcess(size, plain *graph.Node) {
 	if factor, rest := size.Scaled(); factor != nil && rest.Magnitude() < 10 { // a precision times shares needs no loop
 		size = l.Scale(rest.Magnitude(), l.Apply(graph.Abs, factor))
 	}
 	if size.Magnitude() > Huge {
 		floored := l.Sum(l.Broadcast(l.Apply(graph.Max, size, l.Scalar(Huge)), plain.Len))
-		l.Doubt = l.Add(l.Doubt, l.Sub(floored, l.Scalar(Huge*float64(plain.Len))))
+		l.Excess = l.Add(l.Excess, l.Sub(floored, l.Scalar(Huge*float64(plain.Len))))
 	}
 }

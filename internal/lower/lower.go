@@ -20,7 +20,7 @@ type Lowering struct {
 	Slots    int              // elements of inputs and tunables
 	Err      error            // the first failure
 
-	Doubt      *graph.Node // not 0 where a plain formula was given a huge size
+	Excess     *graph.Node // how far the sizes given to plain formulas are over Huge
 	Overflows  bool        // a plain formula may overflow
 	NoGradient string      // an operation that was used and has no gradient
 
@@ -32,7 +32,7 @@ type Lowering struct {
 
 // New returns a lowering onto g for expressions of the given inputs.
 func New(g *graph.Graph, inputs []*ir.Node) *Lowering {
-	l := &Lowering{Graph: g, Doubt: g.Scalar(0), Tunables: map[*ir.Node]int{}}
+	l := &Lowering{Graph: g, Excess: g.Scalar(0), Tunables: map[*ir.Node]int{}}
 	l.lowered = make(map[*ir.Node]*graph.Node, 3*len(inputs))
 	for _, input := range inputs {
 		if input.Err() != nil {

@@ -11,25 +11,25 @@ import (
 )
 
 // IfHuge returns plain, a fast formula whose terms grow with size and cancel, but
-// careful(args...) in the elements where size is over 1e7.
+// stable(args...) in the elements where size is over 1e7.
 //
-// If size is not constant, careful is called and compiled only once a program
+// If size is not constant, stable is called and compiled only once a program
 // meets such a size, so it costs other evaluations nothing. It must use no
 // non-constant expression but args, and a mistake in it makes the result NaN.
-func IfHuge(size, plain Expr, careful func(args ...Expr) Expr, args ...Expr) Expr {
+func IfHuge(size, plain Expr, stable func(args ...Expr) Expr, args ...Expr) Expr {
 	return fallback{
-		op: ir.IfHuge, careful: careful,
+		op: ir.IfHuge, stable: stable,
 		fails:   func(size Expr) Expr { return size.Greater(Const(lower.Huge)) },
 		failsAt: func(size float64) bool { return size > lower.Huge },
 	}.of(size, plain, args)
 }
 
 // IfNotFinite returns plain, a fast formula that overflows on rare inputs, but
-// careful(args...) in the elements where plain is infinite or NaN. The rules for
-// careful are those of [IfHuge].
-func IfNotFinite(plain Expr, careful func(args ...Expr) Expr, args ...Expr) Expr {
+// stable(args...) in the elements where plain is infinite or NaN. The rules for
+// stable are those of [IfHuge].
+func IfNotFinite(plain Expr, stable func(args ...Expr) Expr, args ...Expr) Expr {
 	return fallback{
-		op: ir.IfNotFinite, careful: careful, failsAt: vec.NotFinite,
+		op: ir.IfNotFinite, stable: stable, failsAt: vec.NotFinite,
 		fails: func(plain Expr) Expr { return plain.Abs().Less(Const(math.Inf(1))).Eq(Const(0)) },
 	}.of(plain, plain, args)
 }
@@ -37,7 +37,7 @@ func IfNotFinite(plain Expr, careful func(args ...Expr) Expr, args ...Expr) Expr
 // A fallback replaces a plain formula where some measure of size shows that it fails.
 type fallback struct {
 	op      ir.Op
-	careful func(args ...Expr) Expr
+	stable  func(args ...Expr) Expr
 	fails   func(size Expr) Expr
 	failsAt func(size float64) bool
 }
@@ -45,7 +45,7 @@ type fallback struct {
 // of chooses a formula at once if it can, and otherwise leaves that to the program.
 func (f fallback) of(size, plain Expr, args []Expr) Expr {
 	name := f.op.String()
-	if f.careful == nil {
+	if f.stable == nil {
 		return failed(name, errors.New("the careful formula is nil"))
 	}
 	attrs := expanding(name, f.either)
@@ -64,19 +64,19 @@ func (f fallback) of(size, plain Expr, args []Expr) Expr {
 	return build(ir.Compose, expanding(name, choose), nil, ir.Nodes(slices.Concat([]Expr{plain, size}, args)...))
 }
 
-// either takes the plain formula, the size, and the arguments of the careful formula.
+// either takes the plain formula, the size, and the arguments of the stable formula.
 func (f fallback) either(args ...Expr) (Expr, error) {
-	return Where(f.fails(args[1]), f.careful(args[2:]...), args[0]), nil
+	return Where(f.fails(args[1]), f.stable(args[2:]...), args[0]), nil
 }
 
-// needsCare reports whether a result of the fast program may be wrong.
-// The doubt is NaN if a size is, perhaps in a row that is masked.
-func (p *Program) needsCare(result []float64, doubt float64) bool {
+// needsFallback reports whether a result of the fast program may be wrong.
+// The excess is NaN if a size is, perhaps in a row that is masked.
+func (p *Program) needsFallback(result []float64, excess float64) bool {
 	if p.overflows && !vec.AllFinite(result) {
 		return true
 	}
 	if !p.gradient {
-		return doubt != 0
+		return excess != 0
 	}
 	value := result[p.dim]
 	if vec.Finite(value) && math.IsNaN(vec.Sum(result[:p.dim])) { // see graph.Gradient
@@ -84,26 +84,26 @@ func (p *Program) needsCare(result []float64, doubt float64) bool {
 	}
 	// Far from a density's peak, where samplers often stray, the value is as
 	// huge as the terms, and little has cancelled.
-	return doubt != 0 && !(doubt < 1e3*math.Abs(value)) && (doubt > 0 || !math.IsNaN(value))
+	return excess != 0 && !(excess < 1e3*math.Abs(value)) && (excess > 0 || !math.IsNaN(value))
 }
 
-// refine returns the result of the run just made, or that of the careful program.
+// refine returns the result of the run just made, or that of the stable fallback.
 func (e *Evaluator) refine() []float64 {
-	result, doubt := e.tape.Result, 0.0
-	if e.program.doubts {
-		result, doubt = result[:len(result)-1], result[len(result)-1]
+	result, excess := e.tape.Result, 0.0
+	if e.program.hasExcess {
+		result, excess = result[:len(result)-1], result[len(result)-1]
 	}
-	if !e.program.needsCare(result, doubt) {
+	if !e.program.needsFallback(result, excess) {
 		return result
 	}
-	if e.careful == nil {
-		program, err := e.program.careful()
+	if e.stable == nil {
+		program, err := e.program.stable()
 		if err != nil {
 			return slices.Repeat([]float64{math.NaN()}, len(result))
 		}
-		e.careful = program.tape.NewEvaluator()
+		e.stable = program.tape.NewEvaluator()
 	}
-	copy(e.careful.Inputs, e.tape.Inputs)
-	e.careful.Run()
-	return e.careful.Result
+	copy(e.stable.Inputs, e.tape.Inputs)
+	e.stable.Run()
+	return e.stable.Result
 }

@@ -20,7 +20,7 @@ func logStep(x, step expr, calls *atomic.Int32) expr {
 	}, x, step)
 }
 
-func TestTheCarefulFormulaIsCompiledOnceAndOnlyIfNeeded(t *testing.T) {
+func TestTheStableFormulaIsCompiledOnceAndOnlyIfNeeded(t *testing.T) {
 	var calls atomic.Int32
 	x, step := ad.Input("x", 2), ad.Tunable([]float64{1, 1})
 	program := compile(t, logStep(x, step, &calls).Dot(x), x)

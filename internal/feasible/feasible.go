@@ -1,55 +1,49 @@
-package autodiff
+// Package feasible finds the bounds that data put on parameters through the support of
+// their likelihood, by propagating constraints down a graph.
+package feasible
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/graph"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	lowering "github.com/kurumi-mcmc/kurumi/internal/lower"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// Operands yields the expressions that x was built from.
-func (x Expr) Operands() iter.Seq[Expr] {
-	return func(yield func(Expr) bool) {
-		for i := 0; x.node() != nil && i < len(x.node().Args); i++ {
-			if !yield(ir.As[Expr](x.node().Args[i])) {
-				return
-			}
-		}
-	}
-}
-
-// Feasible returns a range for each element of the unknowns, end to end, outside
+// Ranges returns a range for each element of the unknowns, end to end, outside
 // which the sum of the terms is −∞ or NaN whatever the other elements are. The
 // unknowns are any expressions of which the terms are functions. It returns nil
 // if it finds no range.
 //
-// It looks for a [Where] that chooses −∞ by comparing data with an affine function
+// It looks for a Where that chooses −∞ by comparing data with an affine function
 // of one element, or of its exp, and carries that constraint down to the element.
-func Feasible(terms []Expr, unknowns ...Expr) (lower, upper []float64) {
+func Ranges(terms []autodiff.Expr, unknowns ...autodiff.Expr) (lower, upper []float64) {
 	search := wallSearch{}
-	terms = slices.DeleteFunc(slices.Clone(terms), func(term Expr) bool { return !search.finds(term.node()) })
+	terms = slices.DeleteFunc(slices.Clone(terms), func(term autodiff.Expr) bool { return !search.finds(ir.Of(term)) })
 	if len(terms) == 0 {
 		return nil, nil
 	}
-	inputs, freed := make([]Expr, len(unknowns)), Substitution{}
+	inputs, freed := make([]autodiff.Expr, len(unknowns)), autodiff.Substitution{}
 	for i, x := range unknowns {
-		inputs[i] = Input("unknown", x.Shape()...)
+		inputs[i] = autodiff.Input("unknown", x.Shape()...)
 		freed[x] = inputs[i]
 	}
-	c := newCompiler(inputs, true)
+	g := graph.New()
+	g.Literal = true
+	c := lowering.New(g, ir.Nodes(inputs...))
 	roots := make([]*graph.Node, len(terms))
 	for i, term := range terms {
-		roots[i] = c.Lower(freed.Apply(term).node())
+		roots[i] = c.Lower(ir.Of(freed.Apply(term)))
 	}
 	if c.Err != nil {
 		return nil, nil
 	}
 	p := propagation{demands: map[*graph.Node][]demand{}, lines: map[*graph.Node][]line{}}
-	p.run(c.Graph, c.Sum(c.Concat(roots...)))
+	p.run(g, g.Sum(g.Concat(roots...)))
 	for _, d := range p.demands[c.Point] {
 		lower = append(lower, d.lower)
 		upper = append(upper, d.upper)
