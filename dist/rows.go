@@ -29,6 +29,15 @@ func refuse(name string, err error) Expr {
 	return autodiff.Compose(name, func(...Expr) (Expr, error) { return none, err })
 }
 
+// node applies an operation without looking for the user's call, which is far from here.
+func node(op ir.Op, attrs *ir.Attrs, args ...Expr) Expr {
+	n, err := ir.New(op, attrs, nil, ir.Nodes(args...)...)
+	if err != nil {
+		return refuse(op.String(), err)
+	}
+	return ir.As[Expr](n)
+}
+
 func rank(x Expr) int { return len(axesOf(x)) }
 
 func axesOf(x Expr) ir.Axes {
@@ -53,10 +62,12 @@ func column(x Expr, j int) Expr {
 	if rank(x) == 0 {
 		return x
 	}
-	return x.AtAlong(lastAxis, j)
+	return node(ir.At, &ir.Attrs{Axis: -1, Ints: []int{j}}, x)
 }
 
-func columns(x Expr, from, to int) Expr { return x.SliceAlong(lastAxis, from, to) }
+func columns(x Expr, from, to int) Expr {
+	return node(ir.Slice, &ir.Attrs{Axis: -1, Ints: []int{from, to}}, x)
+}
 
 // join puts blocks of columns side by side.
 func join(blocks ...Expr) Expr {
@@ -123,11 +134,7 @@ func inEachRow(shared, like Expr) Expr {
 	for k := range rank(like) - 1 {
 		sources = append(sources, 1, k)
 	}
-	n, err := ir.New(ir.Arrange, &ir.Attrs{Ints: append(sources, 0, 0)}, nil, ir.Of(shared), ir.Of(like))
-	if err != nil {
-		return refuse("ExpandRows", err)
-	}
-	return ir.As[Expr](n)
+	return node(ir.Arrange, &ir.Attrs{Ints: append(sources, 0, 0)}, shared, like)
 }
 
 // alongRows lets a number for each row combine with like.
