@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import numpyro.distributions as dist
+from jax.scipy.special import gammaln
 from numpy.typing import NDArray
 from numpyro import factor, sample
 from numpyro.distributions import constraints
@@ -223,3 +224,127 @@ normal_10000 = bare(10000, scales(0.3, 3))
 wide_tail_among_2000 = bare(2000, among_normals(1234, mixture((0.9, 0, 1), (0.1, 0, 20))))
 autoregression_1000 = bare(1000, lambda x: normals(x[0]) + normals(x[1:] - 0.9 * x[:-1]) / (1 - 0.9**2))
 hierarchy_1000 = hierarchy(centred=True)
+
+
+# The held-out set
+
+
+def herd_size(data: Data) -> None:
+    y = data["count"]
+    size, p = sample("size", dist.Pareto(y.max(), 0.5)), sample("p", dist.Uniform(0, 1))
+    factor("sightings", jnp.sum(gammaln(size + 1) - gammaln(size - y + 1) + y * jnp.log(p) + (size - y) * jnp.log1p(-p)))
+
+
+lopsided_tail = bare(6, among_normals(2, lambda x: jnp.where(x < 0, normals(x), -1.1 * jnp.log1p(x**2 / 1.2))))
+
+
+def overdispersion(data: Data) -> None:
+    mean, alpha = sample("mean", dist.LogNormal(1, 2)), sample("alpha", dist.InverseGamma(0.4, 0.3))
+    sample("y", dist.NegativeBinomial2(mean, alpha), obs=data["y"])
+
+
+def boxes(x: jax.Array) -> jax.Array:
+    ends = np.array([1.0, 5.0, 25.0])
+    return jax.nn.log_sigmoid(5 * x) + jax.nn.logsumexp(jax.nn.log_sigmoid(5 * (ends - x)) - np.log(ends))
+
+
+terraces = bare(3, among_normals(1, boxes))
+
+
+def horseshoe(data: Data) -> None:
+    shape = data["y"].shape
+    local, z = sample("local", dist.HalfCauchy(1).expand(shape)), sample("z", dist.Normal().expand(shape))
+    sample("y", dist.Normal(0.2 * local * z, 1), obs=data["y"])
+
+
+def spectral_line(data: Data) -> None:
+    centre, height = sample("centre", dist.Uniform(0, 39)), sample("height", dist.Normal(0, 3))
+    sample("y", dist.Normal(height * jnp.exp(-((data["channel"] - centre) ** 2)), 1), obs=data["y"])
+
+
+def enzyme_kinetics(data: Data) -> None:
+    top, half = sample("top", dist.LogNormal(1, 2)), sample("half", dist.LogNormal(1, 2))
+    sample("y", dist.Normal(top * data["substrate"] / (half + data["substrate"]), 0.1), obs=data["y"])
+
+
+helix = bare(3, lambda x: normals(x[0] / 3) + 16 * (normals(x[1] - 2 * jnp.cos(x[0])) + normals(x[2] - 2 * jnp.sin(x[0]))))
+
+
+def variance_components(data: Data) -> None:
+    between, within = sample("between", dist.InverseGamma(0.001, 0.001)), sample("within", dist.InverseGamma(0.001, 0.001))
+    means = sample("batch_mean", dist.Normal(sample("mean", FLAT), jnp.sqrt(between)).expand([6]))
+    sample("y", dist.Normal(means[data["batch"].astype(int)], jnp.sqrt(within)), obs=data["y"])
+
+
+hourglass = bare(6, lambda x: normals(x[0] - 0.7) + normals(x[1:]) / (0.01 + x[0] ** 2) - 2.5 * jnp.log(0.01 + x[0] ** 2))
+
+
+def errors_in_variables(data: Data) -> None:
+    slope, sigma = sample("slope", dist.Normal(0, 3)), sample("sigma", dist.HalfNormal(2))
+    exact = sample("exact", dist.Normal().expand(data["y"].shape))
+    sample("measured", dist.Normal(exact, 1), obs=data["measured"])
+    sample("y", dist.Normal(slope * exact, sigma), obs=data["y"])
+
+
+def cross(z: jax.Array) -> jax.Array:
+    first, second = normals(z / np.array([5, 0.2, 1, 1])), normals(z / np.array([0.2, 5, 1, 1]))
+    return jnp.logaddexp(np.log(0.7) + first, np.log(0.3) + second)
+
+
+crossed_ridges = rotated(4, cross)
+
+
+def outlying_cluster(data: Data) -> None:
+    mean, sigma = sample("mean", dist.Normal(0, 10)), sample("sigma", dist.HalfNormal(5))
+    parts = dist.Normal(jnp.array([mean, 0]), jnp.array([sigma, 10]))
+    sample("y", dist.MixtureSameFamily(dist.Categorical(jnp.array([0.85, 0.15])), parts), obs=data["y"])
+
+
+def change_point(data: Data) -> None:
+    when, jump = sample("when", dist.Uniform(0, 59)), sample("jump", dist.Normal(0, 3))
+    sample("y", dist.Normal(sample("level", FLAT) + jump * jax.nn.sigmoid(2 * (data["time"] - when)), 1), obs=data["y"])
+
+
+egg_crate = bare(3, lambda x: 2.5 * jnp.cos(2 * x).sum() + normals((x - 1) / 3))
+
+
+def exceedances(data: Data) -> None:
+    """The wall moves with both parameters, and is declared to neither engine."""
+    shape, scale = sample("shape", dist.Uniform(-1, 1)), sample("scale", dist.LogNormal(0, 1))
+    factor("excesses", -jnp.sum(jnp.log(scale) + (1 + 1 / shape) * jnp.log1p(shape * data["excess"] / scale)))
+
+
+mesa = rotated(8, lambda z: -jnp.sum(z**12))
+
+
+def separation(data: Data) -> None:
+    a, b = sample("a", dist.Cauchy(0, 10)), sample("b", dist.Cauchy(0, 2.5))
+    sample("y", dist.BernoulliLogits(a + b * data["dose"]), obs=data["y"])
+
+
+def skewed(z: jax.Array) -> jax.Array:
+    w = 0.7 * jnp.arcsinh(z) - 1.2
+    return normals(jnp.sinh(w)) + jnp.sum(jnp.log(jnp.cosh(w)) - jnp.log1p(z**2) / 2)
+
+
+sinh_arcsinh = rotated(5, skewed)
+
+
+def local_level_1000(data: Data) -> None:
+    step, level = sample("step", dist.HalfNormal(1)), sample("level", FLAT.expand(data["y"].shape))
+    factor("walk", normals(level[0] / 5) + dist.Normal(0, step).log_prob(jnp.diff(level)).sum())
+    sample("y", dist.Normal(level, 1), obs=data["y"])
+
+
+def small_areas_1000(data: Data) -> None:
+    shape = sample("shape", dist.LogNormal(0, 1))
+    risk = sample("risk", dist.Gamma(shape, shape).expand(data["y"].shape))
+    sample("y", dist.Poisson(risk * data["expected"]), obs=data["y"])
+
+
+def gumbel_diagonal(x: jax.Array) -> jax.Array:
+    u = x.sum() / np.sqrt(x.size)
+    return normals(x) - normals(u) - u / 5 - jnp.exp(-u / 5)
+
+
+common_factor_3000 = bare(3000, gumbel_diagonal)

@@ -64,3 +64,34 @@ func product(name string, a, b factor, y, sd float64) Target {
 		return []quantity{element(a.name, 0, marginal(a, b)), element(b.name, 1, marginal(b, a))}
 	})
 }
+
+// enzymeKinetics fits a Michaelis-Menten curve to rates that hardly bend, so it learns little but top/half.
+func enzymeKinetics() Target {
+	substrate, y := []float64{0.5, 1, 2, 3, 4, 6}, []float64{0.31, 0.42, 1.02, 1.33, 1.86, 2.58}
+	return written("enzyme_kinetics", func(m *model.Model) {
+		top, half, s := m.Param("top", dist.LogNormal(1, 2)), m.Param("half", dist.LogNormal(1, 2)), m.Data("substrate", substrate)
+		m.Observe("y", dist.Normal(top.Mul(s).Div(half.Add(s)), 0.1), y)
+	}, func() []quantity {
+		top, half := marginals(grid{0, 11, 600}, grid{0, 12, 600}, func(logTop, logHalf float64) float64 {
+			top, half, squares := math.Exp(logTop), math.Exp(logHalf), 0.0
+			for i, s := range substrate {
+				squares += square((y[i] - top*s/(half+s)) / 0.1)
+			}
+			return logNormal(logTop, 1, 2) + logNormal(logHalf, 1, 2) - squares/2
+		})
+		return []quantity{logOf("top", 0, top), logOf("half", 1, half)}
+	})
+}
+
+// helix is a tube of width 0.25 that winds at radius 2 about x[0] ~ Normal(0, 3).
+func helix() Target {
+	across := func(x []float64) (u, v float64) { return 4 * (x[1] - 2*math.Cos(x[0])), 4 * (x[2] - 2*math.Sin(x[0])) }
+	return bare("helix", 3, func(x, gradient []float64) float64 {
+		u, v := across(x)
+		gradient[0], gradient[1], gradient[2] = 8*(v*math.Cos(x[0])-u*math.Sin(x[0]))-x[0]/9, -4*u, -4*v
+		return -(x[0]*x[0]/9 + u*u + v*v) / 2
+	}, func() []quantity {
+		squares := func(x []float64) float64 { return square(math.Hypot(across(x))) }
+		return []quantity{coordinate(0, normal(0, 3)), {"squared distance across", squares, chiSquared(2)}}
+	})
+}

@@ -3,6 +3,7 @@ package torture
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,6 +22,16 @@ type quantity struct {
 // element watches x[i].
 func element(name string, i int, truth law) quantity {
 	return quantity{name, func(x []float64) float64 { return x[i] }, truth}
+}
+
+// logOf watches log x[i].
+func logOf(name string, i int, truth law) quantity {
+	return quantity{"log " + name, func(x []float64) float64 { return math.Log(x[i]) }, truth}
+}
+
+// asinhOf watches asinh x[i], which has moments even where x[i] has none.
+func asinhOf(name string, i int, truth law) quantity {
+	return quantity{"asinh " + name, func(x []float64) float64 { return math.Asinh(x[i]) }, truth}
 }
 
 // coordinate watches x[i] of a bare density.
@@ -84,18 +95,40 @@ func uniform(low, high float64) law { return integrated(low, high, func(float64)
 // integrated finds the law of an unnormalised log density by the midpoint rule.
 // The range must hold all the mass, and the narrowest feature a few cells.
 func integrated(low, high float64, logDensity func(float64) float64) law {
-	const cells = 20000
-	width := (high - low) / cells
-	points, mass := make([]float64, cells), make([]float64, cells)
-	for i := range points {
-		points[i] = low + (float64(i)+0.5)*width
-		mass[i] = logDensity(points[i])
+	return grid{low, high, 20000}.integrate(logDensity)
+}
+
+// A grid is a range in equal cells.
+type grid struct {
+	low, high float64
+	cells     int
+}
+
+func (g grid) width() float64 { return (g.high - g.low) / float64(g.cells) }
+
+// at returns f at the middle of each cell.
+func (g grid) at(f func(float64) float64) []float64 {
+	return tabulate(g.cells, func(i float64) float64 { return f(g.low + (i+0.5)*g.width()) })
+}
+
+// marginals integrates a log density of two variables over each in turn.
+func marginals(first, second grid, logDensity func(a, b float64) float64) (law, law) {
+	ofFirst := func(a float64) float64 {
+		return floats.LogSumExp(second.at(func(b float64) float64 { return logDensity(a, b) }))
 	}
+	ofSecond := func(b float64) float64 {
+		return floats.LogSumExp(first.at(func(a float64) float64 { return logDensity(a, b) }))
+	}
+	return first.integrate(ofFirst), second.integrate(ofSecond)
+}
+
+func (g grid) integrate(logDensity func(float64) float64) law {
+	width, points, mass := g.width(), g.at(func(x float64) float64 { return x }), g.at(logDensity)
 	total := floats.LogSumExp(mass)
 	for i := range mass {
 		mass[i] = math.Exp(mass[i] - total)
 	}
-	cumulative := floats.CumSum(make([]float64, cells), mass)
+	cumulative := floats.CumSum(make([]float64, g.cells), mass)
 	quantile := func(p float64) float64 {
 		i := sort.SearchFloat64s(cumulative, p)
 		return points[i] + width*(0.5-(cumulative[i]-p)/mass[i])
@@ -122,4 +155,17 @@ func noise(n int) []float64 {
 	return tabulate(n, func(i float64) float64 {
 		return distuv.UnitNormal.Quantile((math.Mod(7*i, float64(n)) + 0.5) / float64(n))
 	})
+}
+
+// whiteNoise returns n independent standard normals, for data whose order matters.
+func whiteNoise(seed uint64, n int) []float64 {
+	r := rand.New(rand.NewPCG(seed, 0))
+	return tabulate(n, func(float64) float64 { return r.NormFloat64() })
+}
+
+func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+func lgamma(x float64) float64 {
+	value, _ := math.Lgamma(x)
+	return value
 }

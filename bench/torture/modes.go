@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -78,5 +79,57 @@ func frequency() Target {
 			}
 			return total
 		}))}
+	})
+}
+
+// outlyingCluster has four high readings, which are either outliers or a sign of a large sigma.
+func outlyingCluster() Target {
+	y := []float64{1.3, 2.4, 1.9, 2.7, 1.6, 2.1, 2.2, 7.4, 8.3, 7.9, 8.8}
+	return written("outlying_cluster", func(m *model.Model) {
+		mean, sigma := m.Param("mean", dist.Normal(0, 10)), m.Param("sigma", dist.HalfNormal(5))
+		m.Observe("y", dist.Mixture([]float64{0.85, 0.15}, dist.Normal(mean, sigma), dist.Normal(0, 10)), y)
+	}, func() []quantity {
+		outlying := tabulate(len(y), func(i float64) float64 { return 0.15 / 10 * math.Exp(-square(y[int(i)]/10)/2) })
+		mean, sigma := marginals(grid{-12, 20, 1200}, grid{-3, 3.5, 250}, func(mean, logSigma float64) float64 {
+			sigma, likelihood := math.Exp(logSigma), 1.0
+			for i, v := range y {
+				likelihood *= 0.85/sigma*math.Exp(-square((v-mean)/sigma)/2) + outlying[i]
+			}
+			return logNormal(mean, 0, 10) + logNormal(sigma, 0, 5) + logSigma + math.Log(likelihood)
+		})
+		return []quantity{element("mean", 0, mean), logOf("sigma", 1, sigma)}
+	})
+}
+
+// twoSteps is a series that rises twice. Its shape is centred, which integrates out a flat level.
+func twoSteps() curve {
+	c := curve{whiteNoise(5, 60), func(when float64) []float64 {
+		shape := tabulate(60, func(t float64) float64 { return sigmoid(2 * (t - when)) })
+		floats.AddConst(-stat.Mean(shape, nil), shape)
+		return shape
+	}}
+	floats.AddScaled(c.y, 1.7, c.shape(15))
+	floats.AddScaled(c.y, 1.2, c.shape(44))
+	return c
+}
+
+// changePoint fits one step where there are two.
+func changePoint() Target {
+	c := twoSteps()
+	return written("change_point", func(m *model.Model) {
+		when, jump, level := m.Param("when", dist.Uniform(0, 59)), m.Param("jump", dist.Normal(0, 3)), m.Param("level", dist.Flat())
+		after := m.Data("time", c.rows()).Sub(when).Scale(2).Sigmoid()
+		m.Observe("y", dist.Normal(level.Add(jump.Mul(after)), 1), c.y)
+	}, func() []quantity { return c.watch("when", "jump") })
+}
+
+// eggCrate is a lattice of modes under a normal envelope, with passes 5 log units down.
+func eggCrate() Target {
+	d := each(func(x float64) (float64, float64) {
+		return 2.5*math.Cos(2*x) - square(x-1)/18, -5*math.Sin(2*x) - (x-1)/9
+	})
+	return bare("egg_crate", 3, d, func() []quantity {
+		truth := d.law(-24, 26)
+		return []quantity{coordinate(0, truth), coordinate(2, truth)}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -40,7 +41,10 @@ func (s *simulator) scaled(sds []float64) []float64 {
 func (s *simulator) between(low, high float64) float64 { return low + (high-low)*s.Float64() }
 
 func (s *simulator) student(nu, location, scale float64) float64 {
-	d := distuv.StudentsT{Nu: nu, Mu: location, Sigma: scale, Src: s.Rand}
+	return s.from(distuv.StudentsT{Nu: nu, Mu: location, Sigma: scale, Src: s.Rand})
+}
+
+func (s *simulator) from(d distuv.RandLogProber) float64 {
 	x := d.Rand()
 	s.logDensity += d.LogProb(x)
 	return x
@@ -57,6 +61,22 @@ func (s *simulator) logGamma(shape float64) float64 {
 func (s *simulator) exp(x float64) float64 {
 	s.logDensity -= x
 	return math.Exp(x)
+}
+
+// sinh transforms a draw, with its Jacobian.
+func (s *simulator) sinh(x float64) float64 {
+	s.logDensity -= math.Log(math.Cosh(x))
+	return math.Sinh(x)
+}
+
+// withSum draws n standard normals, given their sum.
+func (s *simulator) withSum(n int, sum float64) []float64 {
+	z := make([]float64, n)
+	s.Normals(z)
+	floats.AddConst(-floats.Sum(z)/float64(n), z)
+	s.logDensity -= floats.Dot(z, z) / 2
+	floats.AddConst(sum/float64(n), z)
+	return z
 }
 
 // either draws n coordinates from one of two normals, with even chances.
@@ -94,6 +114,13 @@ func (s *simulator) effects(h hierarchy, mu, tau float64) []float64 {
 	return x
 }
 
+// along draws a curve's place from its prior, and then a height that suits it.
+func (s *simulator) along(c curve) []float64 {
+	place := s.between(0, float64(len(c.y)-1))
+	mean, sd, _ := c.given(place)
+	return []float64{place, s.normal(mean, 1.2*sd)}
+}
+
 // from returns the x for which R·x = z.
 func (r rotation) from(z []float64) []float64 {
 	x := make([]float64, len(z))
@@ -107,6 +134,11 @@ var (
 	turn3, turn10, turn20 = cosines(3), cosines(10), cosines(20)
 	scales10000           = geometric(10000, 0.3, 3)
 	groups1000            = manyGroups()
+
+	turn4, turn5, turn8            = cosines(4), cosines(5), cosines(8)
+	batchYields, steps60, walk1000 = yields(), twoSteps(), noisyWalk()
+	line40                         = faintLine()
+	expected1000, cases1000        = areaCounts()
 )
 
 var proposals = map[string]proposal{
@@ -179,14 +211,7 @@ var proposals = map[string]proposal{
 		return x
 	},
 
-	"stiff_sum": func(s *simulator) []float64 {
-		z := make([]float64, 200)
-		s.Normals(z)
-		floats.AddConst(-floats.Sum(z)/200, z)
-		s.logDensity -= floats.Dot(z, z) / 2
-		floats.AddConst(s.normal(0, 0.0012)/200, z)
-		return z
-	},
+	"stiff_sum":      func(s *simulator) []float64 { return s.withSum(200, s.normal(0, 0.0012)) },
 	"rotated_scales": func(s *simulator) []float64 { return turn20.from(s.scaled(geometric(20, 0.055, 5.5))) },
 	"mixed_units":    func(s *simulator) []float64 { return s.scaled(geometric(7, 1.2e-2, 1.2e4)) },
 	"uncentred_regression": func(s *simulator) []float64 {
@@ -248,5 +273,106 @@ var proposals = map[string]proposal{
 	},
 	"hierarchy_1000": func(s *simulator) []float64 {
 		return s.effects(groups1000, s.normal(1, 0.06), s.exp(s.normal(math.Log(0.7), 0.1)))
+	},
+
+	"herd_size": func(s *simulator) []float64 {
+		size := 47 + s.exp(s.normal(4.8, 1.8))
+		return []float64{size, s.from(distuv.Beta{Alpha: 160, Beta: 4*size - 155, Src: s.Rand})}
+	},
+	"lopsided_tail": func(s *simulator) []float64 { return s.among(6, 2, s.student(1, 0.3, 1.2)) },
+	"overdispersion": func(s *simulator) []float64 {
+		return []float64{s.exp(s.student(5, 1.6, 0.25)), s.exp(s.either(1, 1.5, 1.5, 6, 7)[0])}
+	},
+	"terraces": func(s *simulator) []float64 { return s.among(3, 1, s.either(1, 1, 2, 12, 9)...) },
+	"horseshoe": func(s *simulator) []float64 {
+		x := make([]float64, 10)
+		for i, y := range []float64{0.1, -1.2, 2.5, 3.5, 6} {
+			x[i] = s.exp(s.student(6, []float64{-0.2, 0, 1, 2.4, 3.3}[i], []float64{1.4, 1.5, 1.8, 1.2, 0.7}[i]))
+			x[5+i] = s.given(0, 1, y/(0.2*x[i]), 1/(0.2*x[i]))
+		}
+		return x
+	},
+	"spectral_line": func(s *simulator) []float64 { return s.along(line40) },
+	"enzyme_kinetics": func(s *simulator) []float64 {
+		half := s.exp(s.student(6, 3.3, 0.8))
+		return []float64{s.exp(s.normal(math.Log(0.45*(half+4.7)), 0.05)), half}
+	},
+	"helix": func(s *simulator) []float64 {
+		t := s.normal(0, 4)
+		return []float64{t, s.normal(2*math.Cos(t), 0.3), s.normal(2*math.Sin(t), 0.3)}
+	},
+	"variance_components": func(s *simulator) []float64 {
+		between, within := s.exp(s.normal(-2, 3)), s.exp(s.student(8, 0, 0.45))
+		x := []float64{between, within, s.normal(stat.Mean(batchYields, nil), 1.2*math.Sqrt((between+within/4)/6))}
+		for rows := range slices.Chunk(batchYields, 4) {
+			x = append(x, s.given(x[2], math.Sqrt(between), stat.Mean(rows, nil), math.Sqrt(within/4)))
+		}
+		return x
+	},
+	"hourglass": func(s *simulator) []float64 {
+		x := s.normal(0.5, 1.4)
+		return append([]float64{x}, s.normals(5, 0, 1.1*math.Hypot(0.1, x))...)
+	},
+	"errors_in_variables": func(s *simulator) []float64 {
+		x := []float64{s.student(4, 1.3, 0.7), math.Abs(s.normal(0, 1.6))}
+		measured, y := mismeasured()
+		for i, w := range measured {
+			x = append(x, s.given(w/2, math.Sqrt(0.5), y[i]/x[0], x[1]/math.Abs(x[0])))
+		}
+		return x
+	},
+	"crossed_ridges": func(s *simulator) []float64 {
+		return turn4.from(slices.Concat(s.either(1, 0, 0.2, 0, 6), s.either(1, 0, 0.2, 0, 6), s.normals(2, 0, 1)))
+	},
+	"outlying_cluster": func(s *simulator) []float64 {
+		return []float64{s.either(1, 2, 0.3, 4.5, 3)[0], s.exp(s.either(1, -0.6, 0.5, 1.1, 0.5)[0])}
+	},
+	"change_point": func(s *simulator) []float64 {
+		x := s.along(steps60)
+		return append(x, s.normal(stat.Mean(steps60.y, nil)-x[1]*(59.5-x[0])/60, 0.16))
+	},
+	"egg_crate": func(s *simulator) []float64 {
+		return tabulate(3, func(float64) float64 {
+			// A well by its number, then a place within it.
+			well := math.Round((&simulator{Stream: s.Stream}).normal(0, 1.5))
+			s.logDensity += math.Log(distuv.UnitNormal.CDF((well+0.5)/1.5) - distuv.UnitNormal.CDF((well-0.5)/1.5))
+			within := math.Atan(s.student(1, 0, 0.45))
+			s.logDensity -= 2 * math.Log(math.Cos(within))
+			return math.Pi*well + within
+		})
+	},
+	"exceedances": func(s *simulator) []float64 {
+		shape := s.between(-1, 1)
+		return []float64{shape, max(0, -shape*slices.Max(excesses())) + s.exp(s.student(5, min(0.4, 0.5+3.5*shape), 0.7))}
+	},
+	"mesa": func(s *simulator) []float64 {
+		return turn8.from(tabulate(8, func(float64) float64 { return s.between(-1.25, 1.25) }))
+	},
+	"separation": func(s *simulator) []float64 {
+		v := s.student(6, 3, 1.2)
+		return []float64{s.sinh(s.student(4, 0.7-v, 0.7)), s.sinh(v)}
+	},
+	"sinh_arcsinh": func(s *simulator) []float64 {
+		return turn5.from(tabulate(5, func(float64) float64 { return s.sinh(s.normal(1.7, 1.25)) }))
+	},
+	"local_level_1000": func(s *simulator) []float64 {
+		step := s.exp(s.normal(math.Log(0.3), 0.15))
+		means, variances, _ := walk1000.filter(step)
+		levels := make([]float64, 1000)
+		levels[999] = s.normal(means[999], math.Sqrt(variances[999]))
+		for t := 998; t >= 0; t-- {
+			levels[t] = s.given(means[t], math.Sqrt(variances[t]), levels[t+1], step)
+		}
+		return append([]float64{step}, levels...)
+	},
+	"small_areas_1000": func(s *simulator) []float64 {
+		x := []float64{s.exp(s.normal(math.Log(0.7), 0.15))}
+		for i, y := range cases1000 {
+			x = append(x, s.from(distuv.Gamma{Alpha: x[0] + y, Beta: x[0] + expected1000[i], Src: s.Rand}))
+		}
+		return x
+	},
+	"common_factor_3000": func(s *simulator) []float64 {
+		return s.withSum(3000, -5*math.Sqrt(3000)*s.logGamma(0.8))
 	},
 }

@@ -74,3 +74,49 @@ func sumOfRates() Target {
 		}
 	})
 }
+
+// mismeasured returns a predictor as measured, with an error as large as its spread, and a response.
+func mismeasured() (measured, y []float64) {
+	exact := noise(15)
+	measured, y = whiteNoise(3, 15), whiteNoise(4, 15)
+	floats.Add(measured, exact)
+	floats.AddScaled(y, 1.5, exact)
+	return measured, y
+}
+
+// errorsInVariables trades the slope against the scatter. A small sigma ties every exact value to the slope.
+func errorsInVariables() Target {
+	measured, y := mismeasured()
+	return written("errors_in_variables", func(m *model.Model) {
+		slope, sigma := m.Param("slope", dist.Normal(0, 3)), m.Param("sigma", dist.HalfNormal(2))
+		exact := m.Param("exact", dist.Normal(0, 1), model.Size(len(y)))
+		m.Observe("measured", dist.Normal(exact, 1), measured)
+		m.Observe("y", dist.Normal(slope.Mul(exact), sigma), y)
+	}, func() []quantity {
+		n, ww, wy, yy := float64(len(y)), floats.Dot(measured, measured), floats.Dot(measured, y), floats.Dot(y, y)
+		slope, sigma := marginals(grid{-8, 8, 800}, grid{0, 8, 800}, func(slope, sigma float64) float64 {
+			// Given its measurement w, an exact value is Normal(w/2, √½).
+			variance, squares := slope*slope/2+sigma*sigma, yy-slope*wy+slope*slope*ww/4
+			return logNormal(slope, 0, 3) + logNormal(sigma, 0, 2) - (n*math.Log(variance)+squares/variance)/2
+		})
+		return []quantity{element("slope", 0, slope), element("sigma", 1, sigma)}
+	})
+}
+
+// crossedRidges mixes two oblique ridges, of length 5 and width 0.2, that cross at right angles.
+func crossedRidges() Target {
+	turn := cosines(4)
+	first, second := independentNormals([]float64{5, 0.2, 1, 1}), independentNormals([]float64{0.2, 5, 1, 1})
+	return bare("crossed_ridges", 4, turn.of(func(z, gradient []float64) float64 {
+		var other [4]float64
+		total, share := logAdd(math.Log(0.7)+first(z, gradient), math.Log(0.3)+second(z, other[:]))
+		floats.Scale(share, gradient)
+		floats.AddScaled(gradient, 1-share, other[:])
+		return total
+	}), func() []quantity {
+		along := func(weight float64) law {
+			return mixture(component{weight, 0, 5}, component{1 - weight, 0, 0.2}).law(-40, 40)
+		}
+		return []quantity{turn.axis("greater ridge", 0, along(0.7)), turn.axis("lesser ridge", 1, along(0.3))}
+	})
+}

@@ -55,3 +55,44 @@ func vanishingScale() Target {
 		}))}
 	})
 }
+
+// overdispersion has counts that hardly rule out a Poisson, so any large alpha fits.
+func overdispersion() Target {
+	counts := []float64{2, 8, 4, 1, 7, 3, 11, 5, 1, 6, 4, 8}
+	return written("overdispersion", func(m *model.Model) {
+		mean, alpha := m.Param("mean", dist.LogNormal(1, 2)), m.Param("alpha", dist.InverseGamma(0.4, 0.3))
+		m.Observe("y", dist.NegativeBinomial(mean, alpha), counts)
+	}, func() []quantity {
+		n, sum := float64(len(counts)), floats.Sum(counts)
+		mean, alpha := marginals(grid{-1, 5, 400}, grid{-5, 45, 800}, func(logMean, logAlpha float64) float64 {
+			// Γ(alpha + y) / (Γ(alpha)·alpha^y) as a product, which is exact for any alpha.
+			alpha, rising := math.Exp(logAlpha), 1.0
+			for _, y := range counts {
+				for j := range int(y) {
+					rising *= 1 + float64(j)/alpha
+				}
+			}
+			prior := logNormal(logMean, 1, 2) - 0.4*logAlpha - 0.3/alpha
+			return prior + math.Log(rising) + sum*logMean - (n*alpha+sum)*math.Log1p(math.Exp(logMean)/alpha)
+		})
+		return []quantity{logOf("mean", 0, mean), logOf("alpha", 1, alpha)}
+	})
+}
+
+// terraces stacks three soft-edged boxes of equal mass, from 0 to 1, 5 and 25.
+func terraces() Target {
+	steps := each(func(x float64) (float64, float64) {
+		total, slope := math.Inf(-1), 0.0
+		for _, end := range []float64{1, 5, 25} {
+			fall, above := logAdd(5*(x-end), 0)
+			var share float64
+			total, share = logAdd(-fall-math.Log(end), total)
+			slope += share * (-5*above - slope)
+		}
+		rise, below := logAdd(-5*x, 0)
+		return total - rise, slope + 5*below
+	})
+	return bare("terraces", 3, amongNormals(1, steps), func() []quantity {
+		return []quantity{coordinate(1, steps.law(-6, 31)), coordinate(0, normal(0, 1))}
+	})
+}

@@ -32,3 +32,35 @@ func skews() []Target {
 		}),
 	}
 }
+
+// separation is a logistic regression whose dose parts the outcomes. Only the Cauchy priors bound the wedge.
+func separation() Target {
+	dose, y := []float64{-1, -0.5, -0.1, 0.3, 0.8, 1.2, 1.6, 2.1}, []float64{0, 0, 0, 0, 1, 1, 1, 1}
+	return written("separation", func(m *model.Model) {
+		a, b := m.Param("a", dist.Cauchy(0, 10)), m.Param("b", dist.Cauchy(0, 2.5))
+		m.Observe("y", dist.BernoulliLogit(a.Add(b.Mul(m.Data("dose", dose)))), y)
+	}, func() []quantity {
+		a, b := marginals(grid{-14, 5, 500}, grid{-3, 15, 500}, func(u, v float64) float64 {
+			a, b := math.Sinh(u), math.Sinh(v)
+			density := math.Cosh(u) / (1 + square(a/10)) * math.Cosh(v) / (1 + square(b/2.5))
+			for i, d := range dose {
+				density *= sigmoid((2*y[i] - 1) * (a + b*d))
+			}
+			return math.Log(density)
+		})
+		return []quantity{asinhOf("a", 0, a), asinhOf("b", 1, b)}
+	})
+}
+
+// sinhArcsinh has five oblique axes, on each of which sinh(0.7·asinh z − 1.2) is standard normal.
+func sinhArcsinh() Target {
+	turn := cosines(5)
+	skewed := each(func(z float64) (float64, float64) {
+		w, root := 0.7*math.Asinh(z)-1.2, math.Hypot(1, z)
+		return math.Log(math.Cosh(w)/root) - square(math.Sinh(w))/2, 0.7*(math.Tanh(w)-math.Sinh(2*w)/2)/root - z/(root*root)
+	})
+	return bare("sinh_arcsinh", 5, turn.of(skewed), func() []quantity {
+		truth := skewed.law(-6, 150)
+		return []quantity{turn.axis("first axis", 0, truth), turn.axis("last axis", 4, truth)}
+	})
+}

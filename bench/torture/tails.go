@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -53,5 +54,43 @@ func multivariateStudent(name string, dim int, nu float64) Target {
 			coordinate(0, student(nu, 0, 1)),
 			{"mean square", meanSquare, probabilities(quantiles(distuv.F{D1: n, D2: nu}.Quantile)...)},
 		}
+	})
+}
+
+// herdSize has binomial counts with neither size nor chance known. The size's tail is a power of −2.5.
+func herdSize() Target {
+	counts := []float64{31, 38, 44, 35, 47}
+	most, seen := floats.Max(counts), floats.Sum(counts)
+	return written("herd_size", func(m *model.Model) {
+		size, p, y := m.Param("size", dist.Pareto(0.5, most)), m.Param("p", dist.Uniform(0, 1)), m.Data("count", counts)
+		ways := size.Shift(1).Lgamma().Sub(size.Sub(y).Shift(1).Lgamma())
+		m.AddLogLikelihood("sightings", ways.Add(y.Mul(p.Log())).Add(size.Sub(y).Mul(p.Neg().Log1p())))
+	}, func() []quantity {
+		truth := integrated(-15, 20, func(logUnseen float64) float64 {
+			size := most + math.Exp(logUnseen)
+			total := logUnseen - 1.5*math.Log(size) + mathext.Lbeta(seen+1, float64(len(counts))*size-seen+1)
+			for _, y := range counts {
+				total += lgamma(size+1) - lgamma(size-y+1)
+			}
+			return total
+		})
+		return []quantity{{"log of the number unseen", func(x []float64) float64 { return math.Log(x[0] - most) }, truth}}
+	})
+}
+
+// lopsidedTail is normal below 0, and Student's t with 1.2 degrees of freedom above.
+func lopsidedTail() Target {
+	f := func(x float64) (float64, float64) {
+		if x < 0 {
+			return -x * x / 2, -x
+		}
+		return -1.1 * math.Log1p(x*x/1.2), -2.2 * x / (1.2 + x*x)
+	}
+	return bare("lopsided_tail", 6, amongNormals(2, each(f)), func() []quantity {
+		truth := integrated(-4, 30, func(u float64) float64 {
+			logDensity, _ := f(math.Sinh(u))
+			return logDensity + math.Log(math.Cosh(u))
+		})
+		return []quantity{asinhOf("x[2]", 2, truth), coordinate(0, normal(0, 1))}
 	})
 }

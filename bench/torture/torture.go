@@ -31,7 +31,8 @@ type group struct {
 	targets   func() []Target
 }
 
-// The sampler was tuned against the set "tuning". Other sets are reported apart.
+// The sampler was tuned against the set "tuning". The set "held_out" was written
+// afterwards, and is reported apart. Tuning against it would spoil it.
 var groups = []group{
 	{"tuning", "tail", tails},
 	{"tuning", "shelf", shelves},
@@ -43,6 +44,26 @@ var groups = []group{
 	{"tuning", "wall", walls},
 	{"tuning", "skew", skews},
 	{"tuning", "large", large},
+
+	{"held_out", "tail", listed(herdSize, lopsidedTail)},
+	{"held_out", "shelf", listed(overdispersion, terraces)},
+	{"held_out", "spike", listed(horseshoe, spectralLine)},
+	{"held_out", "banana", listed(enzymeKinetics, helix)},
+	{"held_out", "funnel", listed(varianceComponents, hourglass)},
+	{"held_out", "ridge", listed(errorsInVariables, crossedRidges)},
+	{"held_out", "modes", listed(outlyingCluster, changePoint, eggCrate)},
+	{"held_out", "wall", listed(exceedances, mesa)},
+	{"held_out", "skew", listed(separation, sinhArcsinh)},
+	{"held_out", "large", listed(localLevel, smallAreas, commonFactor)},
+}
+
+func listed(builders ...func() Target) func() []Target {
+	return func() (targets []Target) {
+		for _, build := range builders {
+			targets = append(targets, build())
+		}
+		return targets
+	}
 }
 
 var all = sync.OnceValue(func() []Target {

@@ -95,3 +95,40 @@ func deadline() Target {
 		}))}
 	})
 }
+
+// excesses are the quantiles of a generalised Pareto of shape −0.3 and scale 2, in rising order.
+func excesses() []float64 {
+	return tabulate(25, func(i float64) float64 { return 2 / 0.3 * (1 - math.Pow(1-(i+0.5)/25, 0.3)) })
+}
+
+// exceedances fits a generalised Pareto. Its wall, scale + shape·max(y) = 0, moves with both parameters.
+func exceedances() Target {
+	y := excesses()
+	return written("exceedances", func(m *model.Model) {
+		shape, scale := m.Param("shape", dist.Uniform(-1, 1)), m.Param("scale", dist.LogNormal(0, 1))
+		reduced := shape.Mul(m.Data("excess", y)).Div(scale).Log1p()
+		m.AddLogLikelihood("excesses", scale.Log().Add(reduced).Add(reduced.Div(shape)).Neg())
+	}, func() []quantity {
+		shape, scale := marginals(grid{-1, 1, 500}, grid{-1.5, 2.5, 700}, func(shape, logScale float64) float64 {
+			slope, product := shape/math.Exp(logScale), 1.0
+			for _, v := range y {
+				product *= max(1+slope*v, 0)
+			}
+			if product == 0 {
+				return math.Inf(-1)
+			}
+			return logNormal(logScale, 0, 1) - float64(len(y))*logScale - (1+1/shape)*math.Log(product)
+		})
+		return []quantity{element("shape", 0, shape), logOf("scale", 1, scale)}
+	})
+}
+
+// mesa is an oblique cube in eight dimensions, flat inside, with steep but smooth sides.
+func mesa() Target {
+	turn := cosines(8)
+	side := each(func(x float64) (float64, float64) { return -math.Pow(x, 12), -12 * math.Pow(x, 11) })
+	return bare("mesa", 8, turn.of(side), func() []quantity {
+		truth := side.law(-1.5, 1.5)
+		return []quantity{turn.axis("first axis", 0, truth), turn.axis("last axis", 7, truth)}
+	})
+}
