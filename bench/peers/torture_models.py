@@ -239,8 +239,10 @@ lopsided_tail = bare(6, among_normals(2, lambda x: jnp.where(x < 0, normals(x), 
 
 
 def overdispersion(data: Data) -> None:
+    """NegativeBinomial2 is off by up to 1e-6 through JAX's betaln, so the mass function is written as a product."""
     mean, alpha = sample("mean", dist.LogNormal(1, 2)), sample("alpha", dist.InverseGamma(0.4, 0.3))
-    sample("y", dist.NegativeBinomial2(mean, alpha), obs=data["y"])
+    y, steps = data["y"], np.concatenate([np.arange(count) for count in data["y"]])
+    factor("y", jnp.log1p(steps / alpha).sum() + jnp.sum(y * jnp.log(mean) - (alpha + y) * jnp.log1p(mean / alpha)))
 
 
 def boxes(x: jax.Array) -> jax.Array:
