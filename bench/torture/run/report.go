@@ -15,11 +15,11 @@ const clearly = 0.05
 
 const columns = "silent+wrong\tsilent+right\twarned\terror\tgradients\tleast ESS\tdivergences\t"
 
-// report prints a table for each set, with the peer's columns if there are any.
+// report prints a table for each set that has fits, with the peer's columns if there are any.
 func report(out io.Writer, targets []torture.Target, ours, theirs results) error {
 	var sets []string
 	for _, t := range targets {
-		if !slices.Contains(sets, t.Set) {
+		if len(ours[t.Name]) > 0 && !slices.Contains(sets, t.Set) {
 			sets = append(sets, t.Set)
 		}
 	}
