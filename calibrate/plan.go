@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -69,9 +70,9 @@ func newPlan(ctx context.Context, m *model.Model, options Options) (p *plan, err
 
 // checkCensoring refuses flags of censoring, which would not follow the simulated responses.
 func checkCensoring(simulator *model.Model) error {
-	sites, err := simulator.Sites()
-	for _, site := range sites {
-		if site.Kind != model.Observation {
+	definition, err := simulator.Definition()
+	for _, site := range definition.Sites {
+		if site.Kind != target.Observation {
 			continue
 		}
 		if name := site.Dist.Name(); strings.Contains(name, "RightCensored") || strings.Contains(name, "LeftCensored") {
@@ -83,12 +84,12 @@ func checkCensoring(simulator *model.Model) error {
 }
 
 func (p *plan) findResponses(simulated []trace.Variable) error {
-	sites, err := p.fitted.Sites()
+	definition, err := p.fitted.Definition()
 	if err != nil {
 		return err
 	}
-	for _, site := range sites {
-		if site.Kind != model.Observation {
+	for _, site := range definition.Sites {
+		if site.Kind != target.Observation {
 			continue
 		}
 		source, first, err := trace.Locate(simulated, site.Name)

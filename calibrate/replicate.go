@@ -12,6 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -129,16 +130,16 @@ func (p *plan) tabulate(m *model.Model, truth []float64, tr *trace.Trace) ([][]f
 
 // compileLikelihood returns the total log likelihood as a function of the parameters.
 func compileLikelihood(m *model.Model) (*autodiff.Evaluator, error) {
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	if err != nil {
 		return nil, err
 	}
 	var unknowns, terms []autodiff.Expr
-	for _, site := range sites {
+	for _, site := range definition.Sites {
 		switch site.Kind {
-		case model.Parameter, model.Missing:
+		case target.Parameter, target.Missing:
 			unknowns = append(unknowns, site.Value)
-		case model.Observation, model.LikelihoodTerm:
+		case target.Observation, target.LikelihoodTerm:
 			terms = append(terms, site.LogLikelihood().Sum())
 		}
 	}

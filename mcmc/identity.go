@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -53,15 +54,15 @@ type identity struct {
 	// Version says how the model was digested. The first release has none.
 	Version int `json:",omitempty"`
 	Options recordedOptions
-	Model   []model.Digest
+	Model   []target.Digest
 	// Probe stands for the model's Go functions, if it has any, which digests cannot see
 	// into. It is text, since JSON has no NaN.
 	Probe []string `json:",omitempty"`
 
 	// These are not stored.
-	model     *model.Model
-	start     map[string][]float64
-	variables []trace.Variable
+	definition *target.Definition
+	start      map[string][]float64
+	variables  []trace.Variable
 }
 
 const identityVersion = 1
@@ -101,13 +102,17 @@ func copyFields(to, from any, part reflect.Type) {
 func (r *run) identify(m *model.Model) (id identity, err error) {
 	defer panics.Catch(&err)
 	o := &r.options
-	id = identity{Version: identityVersion, model: m, start: o.start(0)}
+	definition, err := m.Definition()
+	if err != nil {
+		return id, err
+	}
+	id = identity{Version: identityVersion, definition: &definition, start: o.start(0)}
 	id.Options = recordedOptions{Draws: o.Draws, MaxDraws: o.MaxDraws, TargetESS: o.TargetESS}
 	copyFields(&id.Options.Fixed, o, reflect.TypeOf(id.Options.Fixed))
 	var opaque bool
-	id.Model, opaque, err = m.Fingerprint()
-	if err != nil || !opaque {
-		return id, err
+	id.Model, opaque = definition.Fingerprint()
+	if !opaque {
+		return id, nil
 	}
 	posterior, err := m.CompileAsWritten()
 	if err == nil {
@@ -120,7 +125,7 @@ func (r *run) identify(m *model.Model) (id identity, err error) {
 func (id identity) asInFirstRelease() (_ identity, err error) {
 	defer panics.Catch(&err)
 	var posterior *model.Posterior
-	id.Model, posterior, err = id.model.FirstRelease()
+	id.Model, posterior, err = id.definition.FirstRelease()
 	if err == nil {
 		id.probe(posterior)
 	}
@@ -195,7 +200,7 @@ func (r *run) checkSame(m *model.Model, s *store.Store) error {
 }
 
 func (id identity) continues(then identity) (err error) {
-	if then.Version == 0 && id.model != nil {
+	if then.Version == 0 && id.definition != nil {
 		id, err = id.asInFirstRelease()
 	} else if then.Version != id.Version {
 		err = &MismatchError{[]string{"another version of Kurumi described its model"}}
@@ -218,7 +223,7 @@ func (id identity) continues(then identity) (err error) {
 	return nil
 }
 
-func modelDifferences(then, now []model.Digest) (found []string) {
+func modelDifferences(then, now []target.Digest) (found []string) {
 	sums := map[string]string{}
 	for _, d := range then {
 		sums[d.Part] = d.Sum

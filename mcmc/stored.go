@@ -101,7 +101,7 @@ func prepare(ctx context.Context, m *model.Model, path string, options Options) 
 	maps.Copy(contents.Attributes, options.Store.Attributes)
 	contents.Attributes[identityAttribute] = string(text)
 	if !options.Store.OmitData {
-		if contents.Observed, contents.Constant, err = m.Inputs(); err != nil {
+		if contents.Observed, contents.Constant, err = id.definition.Data(); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -10,17 +10,18 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 // Data declares a vector of finite numbers, and copies it.
 func (m *Model) Data(name string, values []float64) Expr {
-	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, nil, needFinite)
+	return m.data("data", target.Input{Name: name, Value: autodiff.Const(values)}, nil, needFinite)
 }
 
 // Matrix declares a matrix of finite numbers, and copies it.
 func (m *Model) Matrix(name string, values mat.Matrix) Expr {
-	return m.data("data", Input{Name: name, Value: autodiff.ConstMatrix(values)}, nil, needFinite)
+	return m.data("data", target.Input{Name: name, Value: autodiff.ConstMatrix(values)}, nil, needFinite)
 }
 
 // Array declares finite numbers on any dimensions, and copies them. Give one [Dim] or [Size]
@@ -33,7 +34,7 @@ func (m *Model) Array(name string, values []float64, dims ...Option) Expr {
 		m.byName = true
 		return nil
 	})
-	return m.data("data", Input{Name: name, Value: autodiff.Const(values)}, append(slices.Clone(dims), byName), needFinite)
+	return m.data("data", target.Input{Name: name, Value: autodiff.Const(values)}, append(slices.Clone(dims), byName), needFinite)
 }
 
 // Index declares which group each row belongs to, counted from 0. Give it to
@@ -41,7 +42,7 @@ func (m *Model) Array(name string, values []float64, dims ...Option) Expr {
 // If the rows have dimensions, they follow as for [Model.Array].
 func (m *Model) Index(name string, of Option, positions []int, dims ...Option) Expr {
 	dim, _ := of.(Dim)
-	in := Input{Name: name, Value: autodiff.Const(positions), IndexOf: dim.name}
+	in := target.Input{Name: name, Value: autodiff.Const(positions), IsIndex: true, IndexOf: dim.name}
 	return m.data("index", in, slices.Clone(dims), func(m *Model, x Expr) error {
 		s, err := m.settle([]Option{of}, false)
 		if err != nil {
@@ -61,7 +62,7 @@ func (m *Model) Index(name string, of Option, positions []int, dims ...Option) E
 	})
 }
 
-func (m *Model) data(kind string, declared Input, options []Option, check func(*Model, Expr) error) Expr {
+func (m *Model) data(kind string, declared target.Input, options []Option, check func(*Model, Expr) error) Expr {
 	return m.declare(declaration{kind: kind, name: declared.Name, rebindable: true, build: func(m *Model) (Expr, error) {
 		s, err := m.settle(options, false)
 		x, errBound := m.bound(declared.Name, declared.Value, s.dims)
@@ -78,7 +79,9 @@ func (m *Model) data(kind string, declared Input, options []Option, check func(*
 		if err != nil {
 			return x, err
 		}
-		m.inputs = append(m.inputs, Input{Name: declared.Name, Value: x, IndexOf: declared.IndexOf})
+		in := declared
+		in.Value = x
+		m.inputs = append(m.inputs, in)
 		return x, check(m, x)
 	}})
 }
@@ -109,10 +112,10 @@ func (m *Model) Dim(name string, labels []string) Dim {
 	declared := slices.Clone(labels)
 	m.declare(declaration{kind: "dimension", name: name, rebindable: true, build: func(m *Model) (Expr, error) {
 		labels := declared
-		if b, ok := m.bindings[name]; ok && !b.isLabels {
-			return Expr{}, fmt.Errorf("needs labels, not %v", b.value.Shape())
+		if b, ok := m.bindings[name]; ok && !b.IsDim {
+			return Expr{}, fmt.Errorf("needs labels, not %v", b.Value.Shape())
 		} else if ok {
-			labels = b.labels
+			labels = b.Labels
 		}
 		rows := make(map[string]int, len(labels))
 		for i, label := range labels {
@@ -124,7 +127,7 @@ func (m *Model) Dim(name string, labels []string) Dim {
 		if m.dims == nil {
 			m.dims = map[string][]string{}
 		}
-		m.dims[name], m.inputs = labels, append(m.inputs, Input{Name: name, Labels: labels, IsDim: true})
+		m.dims[name], m.inputs = labels, append(m.inputs, target.Input{Name: name, Labels: labels, IsDim: true})
 		return Expr{}, nil
 	}})
 	return Dim{name}

@@ -104,9 +104,9 @@ func (d mix) requireDensity(t *testing.T, m *model.Model, x []float64) {
 	gradient := make([]float64, len(x))
 	assert.InDelta(t, d.logDensity(x), posterior.NewEvaluator().LogDensityGradient(x, gradient), 1e-8)
 	assert.InDeltaSlice(t, fd.Gradient(nil, d.logDensity, x, &fd.Settings{Formula: fd.Central, Step: 1e-3}), gradient, 1e-6)
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	require.NoError(t, err)
-	for _, site := range sites {
+	for _, site := range definition.Sites {
 		require.NoError(t, ir.Check(ir.Nodes(append(site.Dist.Args(), site.Value)...)...))
 	}
 }
@@ -222,9 +222,9 @@ func TestEqualShapesPairByPositionInAModelWithoutArrays(t *testing.T) {
 	program, err := autodiff.CompileValues([]model.Expr{skew}, square)
 	require.NoError(t, err)
 	assert.Equal(t, []float64{0, -1, 1, 0}, program.NewEvaluator().Values([]float64{1, 2, 3, 4}))
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	require.NoError(t, err)
-	assert.Empty(t, sites[len(sites)-1].Dims[0].Labels)
+	assert.Empty(t, definition.Sites[len(definition.Sites)-1].Dims[0].Labels)
 
 	// Shapes that differ have only their names to go by.
 	assert.Equal(t, []string{"from", "to"}, b.Mul(square).Dims())
@@ -242,10 +242,10 @@ func TestPriorsAndWeightsFollowNames(t *testing.T) {
 	m.Param("shares", dist.Dirichlet(scale.Outer(scale).On(week, k)), geo, week, k)
 	m.Param("path", dist.MvNormal(0, cov.Mul(spread)), geo, week, k)
 	m.Observe("y", dist.Normal(level, 1), []float64{1, 2, 3, 4}, geo, week, model.Weights(scale))
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	require.NoError(t, err)
-	assert.Equal(t, "week", sites[0].Dims[0].Name)
-	weights, err := sites[4].Weights.Eval()
+	assert.Equal(t, "week", definition.Sites[0].Dims[0].Name)
+	weights, err := definition.Sites[4].Weights.Eval()
 	require.NoError(t, err)
 	assert.Equal(t, []float64{1, 3, 1, 3}, weights)
 
@@ -283,9 +283,9 @@ func TestMistakesWithDimensions(t *testing.T) {
 func TestAnIndexOfPlainGroupsCanBeRebound(t *testing.T) {
 	m := model.New()
 	m.Derived("picked", autodiff.Const([]int{5, 6, 7}).Gather(m.Index("group", model.Size(3), []int{2, 0})))
-	sites, err := m.With(model.Set("group", []int{1, 1, 2})).Sites()
+	definition, err := m.With(model.Set("group", []int{1, 1, 2})).Definition()
 	require.NoError(t, err)
-	picked, err := sites[0].Value.Eval()
+	picked, err := definition.Sites[0].Value.Eval()
 	require.NoError(t, err)
 	assert.Equal(t, []float64{6, 6, 7}, picked)
 }

@@ -1,10 +1,14 @@
 package model
 
-import "math"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/target"
+)
 
 // SiteBySite runs f with no plates joined.
 func SiteBySite(f func()) {
-	defer func(usual int) { minPlate = usual }(minPlate)
-	minPlate = math.MaxInt
+	defer func(usual int) { target.MinPlate = usual }(target.MinPlate)
+	target.MinPlate = math.MaxInt
 	f()
 }

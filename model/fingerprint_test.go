@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/must"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -25,8 +27,7 @@ func groupedByCity(priorSD float64) *model.Model {
 
 func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 	base := groupedByCity(1)
-	want, _, err := base.Fingerprint()
-	require.NoError(t, err)
+	want, _ := must.Get(base.Definition()).Fingerprint()
 	for changed, m := range map[string]*model.Model{
 		`[]`:                  groupedByCity(1).With(model.Set("city_of", []int{0, 1, 1})),
 		`[prior of "level"]`:  groupedByCity(2),
@@ -35,8 +36,7 @@ func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 		`[data "x"]`:          base.With(model.Set("x", mat.NewDense(3, 2, nil))),
 		`[observed data "y"]`: base.With(model.Set("y", []float64{1, math.NaN(), math.Nextafter(3, 4)})),
 	} {
-		got, _, err := m.Fingerprint()
-		require.NoError(t, err)
+		got, _ := must.Get(m.Definition()).Fingerprint()
 		require.Len(t, got, len(want))
 		var parts []string
 		for i := range got {
@@ -49,8 +49,18 @@ func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 }
 
 func TestInputsFollowRebinding(t *testing.T) {
-	observed, constant, err := groupedByCity(1).With(model.Set("city_of", []int{1, 0, 0})).Inputs()
+	observed, constant, err := must.Get(groupedByCity(1).With(model.Set("city_of", []int{1, 0, 0})).Definition()).Data()
 	require.NoError(t, err)
 	assert.Equal(t, "[{y [{ 3 []}] [1 NaN 3] false}]", fmt.Sprint(observed))
 	assert.Equal(t, "[{city_of [{ 3 []}] [1 0 0] true} {x [{ 3 []} { 2 []}] [1 2 3 4 5 6] false}]", fmt.Sprint(constant))
+}
+
+func TestAnArrayIsStoredWithItsLabels(t *testing.T) {
+	m := model.New()
+	k := m.Dim("k", []string{"a", "b"})
+	m.Param("x", dist.MvNormal(0, m.Array("cov", []float64{2, 1, 1, 2}, k, k)))
+	_, constant, err := must.Get(m.Definition()).Data()
+	require.NoError(t, err)
+	assert.Equal(t, "[{cov [{k 2 [a b]} {k 2 [a b]}] [2 1 1 2] false}]", fmt.Sprint(constant))
+	assert.NoError(t, mcmc.Prepare(m, t.TempDir()+"/fit", mcmc.Options{}))
 }

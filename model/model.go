@@ -9,28 +9,31 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Expr is an expression of package autodiff.
 type Expr = autodiff.Expr
 
+var zero = autodiff.Const(0)
+
 // Model is a probabilistic model together with its data.
 type Model struct {
 	declarations []declaration
 	names        map[string]bool
-	bindings     map[string]Binding    // data that replace what was declared
-	rebound      autodiff.Substitution // from what the user holds to this model's values
+	bindings     map[string]target.Input // data that replace what was declared
+	rebound      autodiff.Substitution   // from what the user holds to this model's values
 	dims         map[string][]string
 	byName       bool // an Array has been declared, so names decide from here on
-	inputs       []Input
-	sites        []Site
-	parameters   int                    // elements declared by Param
-	resize       func(Site) []trace.Dim // set by Unobserved
+	inputs       []target.Input
+	sites        []target.Site
+	parameters   int                           // elements declared by Param
+	resize       func(target.Site) []trace.Dim // set if there are no responses
 	err          error
 
 	mu       sync.Mutex
-	compiled [firstRelease + 1]*Posterior
+	compiled [target.Recentred + 1]*Posterior
 }
 
 // declaration is one call that built a model, kept to be replayed on other data.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -37,8 +38,8 @@ func (m *Model) ObserveExpr(name string, likelihood dist.Distribution, values Ex
 
 func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr, rebindable bool, options []Option) Expr {
 	options = slices.Clone(options)
-	return m.declare(declaration{kind: Observation.String(), name: name, rebindable: rebindable, build: func(m *Model) (Expr, error) {
-		site := Site{Kind: Observation, Name: name, Dist: likelihood.Substitute(m.rebound)}
+	return m.declare(declaration{kind: target.Observation.String(), name: name, rebindable: rebindable, build: func(m *Model) (Expr, error) {
+		site := target.Site{Kind: target.Observation, Name: name, Dist: likelihood.Substitute(m.rebound)}
 		s, errOptions := m.settle(options, true)
 		data, errData := m.bound(name, m.rebound.Apply(declared), s.dims)
 		data, dims, errDims := m.place(data, s.dims)
@@ -68,7 +69,7 @@ func (m *Model) observe(name string, likelihood dist.Distribution, declared Expr
 }
 
 // admit checks an observation's data, and makes unknowns of the missing ones.
-func (m *Model) admit(site *Site, impute bool) error {
+func (m *Model) admit(site *target.Site, impute bool) error {
 	data, counted := site.Value, site.Weights
 	points := site.Dist.LogDensityWithin(data)
 	if points.Err() != nil {
@@ -109,7 +110,7 @@ func alongEvents(perObservation, data Expr) Expr {
 }
 
 // impute adds a site for the NaNs that count, and puts it in their place.
-func (m *Model) impute(site *Site, counted Expr) error {
+func (m *Model) impute(site *target.Site, counted Expr) error {
 	data := site.Value
 	values, err := autodiff.Where(counted, data, autodiff.Const(0)).Eval()
 	if err != nil {
@@ -137,11 +138,11 @@ func (m *Model) impute(site *Site, counted Expr) error {
 		return fmt.Errorf("%s is missing, but single values of %s cannot be imputed; drop the row, and predict it afterwards",
 			data.Shape().Place(rows[0]), site.Dist.Name())
 	}
-	if err := site.countMissingOnce(counted); err != nil {
+	if err := countMissingOnce(site, counted); err != nil {
 		return err
 	}
 	site.Imputed = rows
-	missing := Site{Kind: Missing, Name: site.Name + "_missing", Dist: site.Dist, Imputed: rows}
+	missing := target.Site{Kind: target.Missing, Name: site.Name + "_missing", Dist: site.Dist, Imputed: rows}
 	missing.Dims = []trace.Dim{{Size: len(rows), Labels: labels}}
 	missing.Value = autodiff.Input(missing.Name, len(rows))
 	m.sites = append(m.sites, missing)
@@ -152,7 +153,7 @@ func (m *Model) impute(site *Site, counted Expr) error {
 
 // countMissingOnce gives missing responses the weight 1. Any other power of a
 // density has an integral that depends on the parameters, and would bias them.
-func (s *Site) countMissingOnce(weights Expr) error {
+func countMissingOnce(s *target.Site, weights Expr) error {
 	one := autodiff.Const(1)
 	skewed := autodiff.Where(s.Value.Eq(s.Value), zero, autodiff.Where(weights.Eq(one), zero, weights))
 	at, weight := skewed.Find(func(v float64) bool { return v != 0 })
@@ -165,22 +166,4 @@ func (s *Site) countMissingOnce(weights Expr) error {
 		s.Weights = autodiff.Where(skewed, one, weights)
 	}
 	return nil
-}
-
-// support returns the set in which an unknown lies.
-func (s Site) support() dist.Support {
-	support := s.Dist.Support()
-	if s.walls != nil {
-		support, _ = support.Narrowed(s.walls.lower, s.walls.upper) // withWalls has checked them
-	}
-	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
-		if s.Kind == Missing && len(bound.Shape()) > 0 {
-			elements := make([]int, len(s.Imputed))
-			for i, at := range s.Imputed {
-				elements[i] = at % bound.Shape().Size() // a vector holds in each row of a matrix
-			}
-			*bound = bound.Reshape(-1).Gather(autodiff.Const(elements))
-		}
-	}
-	return support
 }

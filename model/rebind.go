@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,43 +11,39 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Binding is new data for a name, made by [Set].
-type Binding struct {
-	name     string
-	value    Expr
-	labels   []string
-	isLabels bool
-	err      error
-}
+type Binding target.Binding
 
 // Set copies new values for data, an index, an observation or a dimension. They
 // are a []float64, []int, []bool, mat.Matrix, a constant such as [autodiff.ConstArray]
 // returns or, for a dimension, []string.
 func Set(name string, values any) Binding {
-	b := Binding{name: name}
+	in := target.Input{Name: name}
+	var err error
 	switch v := values.(type) {
 	case []float64:
-		b.value = autodiff.Const(v)
+		in.Value = autodiff.Const(v)
 	case []int:
-		b.value = autodiff.Const(v)
+		in.Value = autodiff.Const(v)
 	case []bool:
-		b.value = autodiff.Const(v)
+		in.Value = autodiff.Const(v)
 	case mat.Matrix:
-		b.value = autodiff.ConstMatrix(v)
+		in.Value = autodiff.ConstMatrix(v)
 	case Expr:
-		b.value = v
+		in.Value = v
 		if v.Err() == nil && !v.IsConst() {
-			b.err = errors.New("data cannot depend on a parameter")
+			err = errors.New("data cannot depend on a parameter")
 		}
 	case []string:
-		b.labels, b.isLabels = slices.Clone(v), true
+		in.Labels, in.IsDim = slices.Clone(v), true
 	default:
-		b.err = fmt.Errorf("a %T cannot be data; give a []float64, []int, []bool, mat.Matrix or []string", values)
+		err = fmt.Errorf("a %T cannot be data; give a []float64, []int, []bool, mat.Matrix or []string", values)
 	}
-	return b
+	return Binding(target.Bind(in, err))
 }
 
 // With returns the same model on other data, which may have other lengths. The
@@ -54,18 +51,23 @@ func Set(name string, values any) Binding {
 // unchanged.
 func (m *Model) With(bindings ...Binding) *Model { return m.replay(nil, bindings) }
 
-func (m *Model) replay(resize func(Site) []trace.Dim, bindings []Binding) *Model {
-	next := &Model{err: m.Err(), bindings: map[string]Binding{}, rebound: autodiff.Substitution{}, resize: resize}
+func (m *Model) replay(resize func(target.Site) []trace.Dim, bindings []Binding) *Model {
+	next := &Model{err: m.Err(), bindings: map[string]target.Input{}, rebound: autodiff.Substitution{}, resize: resize}
 	if next.err != nil {
 		return next
 	}
 	maps.Copy(next.bindings, m.bindings)
-	for i, b := range bindings {
-		if err := m.accepts(b, bindings[:i]); err != nil {
-			next.err = caller.Errorf("Set %q: %w", b.name, err)
+	set := map[string]bool{}
+	for _, b := range bindings {
+		in, err := target.Binding(b).Input()
+		if set[in.Name] {
+			err = fmt.Errorf("%q is set twice", in.Name)
+		}
+		if err := cmp.Or(m.accepts(in.Name), err); err != nil {
+			next.err = caller.Errorf("Set %q: %w", in.Name, err)
 			return next
 		}
-		next.bindings[b.name] = b
+		next.bindings[in.Name], set[in.Name] = in, true
 	}
 	next.declarations = slices.Clone(m.declarations)
 	for _, d := range next.declarations {
@@ -76,14 +78,11 @@ func (m *Model) replay(resize func(Site) []trace.Dim, bindings []Binding) *Model
 	return next
 }
 
-func (m *Model) accepts(b Binding, earlier []Binding) error {
+func (m *Model) accepts(name string) error {
 	var names []string
 	for _, d := range m.declarations {
-		if d.rebindable && d.name == b.name {
-			if slices.ContainsFunc(earlier, func(e Binding) bool { return e.name == b.name }) {
-				return fmt.Errorf("%q is set twice", b.name)
-			}
-			return b.err
+		if d.rebindable && d.name == name {
+			return nil
 		} else if d.rebindable && len(names) < 20 {
 			names = append(names, d.name)
 		}
@@ -97,11 +96,11 @@ func (m *Model) bound(name string, declared Expr, dims []trace.Dim) (Expr, error
 	switch {
 	case !ok:
 		return declared, declared.Err()
-	case b.isLabels:
+	case b.IsDim:
 		return Expr{}, fmt.Errorf("was declared as %v and cannot be set to labels", declared.Shape())
-	case len(dims) > 1 && len(b.value.Shape()) == len(dims): // it may have been declared as a flat slice
-	case b.value.Err() == nil && len(b.value.Shape()) != len(declared.Shape()):
-		return Expr{}, fmt.Errorf("was declared as %v and cannot be set to %v", declared.Shape(), b.value.Shape())
+	case len(dims) > 1 && len(b.Value.Shape()) == len(dims): // it may have been declared as a flat slice
+	case b.Value.Err() == nil && len(b.Value.Shape()) != len(declared.Shape()):
+		return Expr{}, fmt.Errorf("was declared as %v and cannot be set to %v", declared.Shape(), b.Value.Shape())
 	}
-	return b.value, b.value.Err()
+	return b.Value, b.Value.Err()
 }

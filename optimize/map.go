@@ -58,9 +58,9 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 // leads there. Tiny shares are at an edge if the density loses nothing when they shrink.
 func (f *fit) reachFaces(m *model.Model, result *Result) {
 	const tiny = 1e-8
-	sites, _ := m.Sites() // the model has compiled
+	definition, _ := m.Definition() // the model has compiled
 	parameters := result.Parameters()
-	for _, site := range sites {
+	for _, site := range definition.Sites {
 		shares := parameters[site.Name]
 		if len(shares) == 0 || site.Dist.Support().Structure != dist.Simplex || slices.Min(shares) >= tiny {
 			continue

@@ -119,7 +119,7 @@ func TestAnArrayOfSeriesIsCarriedOn(t *testing.T) {
 	y := slices.Concat(sales, mirrors, mirrors, sales)
 	for _, labelled := range []bool{true, false} {
 		c := newCube()
-		var time model.Option = model.Size(len(sales))
+		time := model.Size(len(sales))
 		var future []model.Binding
 		steps := []string{"0", "1", "2"}
 		if labelled {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -29,12 +30,13 @@ func errOtherPrior(name string) error {
 // the parameters in memory, and is safe for concurrent use.
 type Fit struct {
 	model  *model.Model
-	sites  []model.Site
-	named  map[string]model.Site
-	inputs []model.Input
+	sites  []target.Site
+	named  map[string]target.Site
+	inputs []target.Input
 	draws  *trace.Trace    // of the unknowns alone, in the model's order
 	held   map[string]bool // the variables that the draws came with
 
+	unobserved  func(resize func(target.Site) []trace.Dim, inputs []target.Input) ([]target.Site, error)
 	withoutData bool
 }
 
@@ -54,11 +56,13 @@ func NewFitWithoutData(m *model.Model, draws trace.Source) (*Fit, error) {
 
 func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err error) {
 	defer panics.Catch(&err)
-	f = &Fit{model: m, named: map[string]model.Site{}, held: map[string]bool{}, withoutData: !withData}
-	if f.sites, err = m.Sites(); err != nil {
+	f = &Fit{model: m, named: map[string]target.Site{}, held: map[string]bool{}, withoutData: !withData}
+	definition, err := m.Definition()
+	if err != nil {
 		return nil, err
 	}
-	f.inputs, _ = m.Bound() // it fails as Sites does
+	f.sites, f.inputs = definition.Sites, definition.Inputs
+	f.unobserved = definition.Unobserved
 	for _, site := range f.sites {
 		f.named[site.Name] = site
 	}
@@ -79,8 +83,8 @@ func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err erro
 	return f, nil
 }
 
-func isUnknown(site model.Site) bool {
-	return site.Kind == model.Parameter || site.Kind == model.Missing
+func isUnknown(site target.Site) bool {
+	return site.Kind == target.Parameter || site.Kind == target.Missing
 }
 
 // locate finds the first column of each unknown.
@@ -158,7 +162,7 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 	for _, prior := range priors {
 		site := f.named[prior.Name]
 		terms = append(terms, site.Dist.LogDensityWithin(site.Value))
-		if site.Kind != model.Parameter || !site.Dist.IsConst() {
+		if site.Kind != target.Parameter || !site.Dist.IsConst() {
 			return errOtherPrior(prior.Name)
 		}
 	}
@@ -167,7 +171,7 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 		recorded[prior.Name] = true
 	}
 	for _, site := range f.sites {
-		if len(priors) > 0 && site.Kind == model.Parameter && site.Dist.IsConst() && !recorded[site.Name] {
+		if len(priors) > 0 && site.Kind == target.Parameter && site.Dist.IsConst() && !recorded[site.Name] {
 			return errOtherPrior(site.Name)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -28,7 +29,8 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	p.forecast = true
 	for _, in := range f.inputs {
 		if future, ok := p.given[in.Name]; ok {
-			if p.given[in.Name], err = extended(in, future, p.labelledAxis(in)); err != nil {
+			p.given[in.Name], err = extended(in, future, p.labelledAxis(in))
+			if err != nil {
 				return nil, fmt.Errorf("the future of %q: %w", in.Name, err)
 			}
 		}
@@ -44,7 +46,7 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 		c := p.carries[site.Name]
 		if c.hasFresh() {
 			p.replaced[ir.Of(p.named[site.Name].Value)] = true
-			grown = grown || site.Kind == model.Observation
+			grown = grown || site.Kind == target.Observation
 			covered = covered || slices.ContainsFunc(c, func(a axis) bool { return a.grew() && (a.size-a.fitted)%steps == 0 })
 		}
 	}
@@ -58,7 +60,7 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 }
 
 // labelledAxis returns the first axis of some data whose dimension has future labels, or else 0.
-func (p *plan) labelledAxis(data model.Input) int {
+func (p *plan) labelledAxis(data target.Input) int {
 	for k := range data.Value.Shape() {
 		for name, in := range p.given {
 			if in.IsDim && p.axes.ofDim(name) == p.axes.of(data.Value, k) {
@@ -70,7 +72,7 @@ func (p *plan) labelledAxis(data model.Input) int {
 }
 
 // extended returns an input with its future labels or data after the past ones.
-func extended(past, future model.Input, usual int) (_ model.Input, err error) {
+func extended(past, future target.Input, usual int) (_ target.Input, err error) {
 	switch {
 	case past.IsDim != future.IsDim:
 		err = errors.New("a dimension takes labels, and other data take numbers")
@@ -114,10 +116,10 @@ func appended(past, future autodiff.Expr, usual int) (autodiff.Expr, error) {
 // extendResponses makes room in the data that observations are computed from, by
 // repeating their last row.
 func (p *plan) extendResponses(steps int) (err error) {
-	p.responses = map[string][]model.Input{}
+	p.responses = map[string][]target.Input{}
 	set, growth := maps.Clone(p.given), p.growth()
 	for _, site := range p.Fit.sites {
-		if site.Kind != model.Observation {
+		if site.Kind != target.Observation {
 			continue
 		}
 		if _, ok := set[site.Name]; ok {
@@ -132,7 +134,7 @@ func (p *plan) extendResponses(steps int) (err error) {
 				extra = labels
 			}
 			last := autodiff.Const(in.Value.Shape()[k] - 1).Broadcast(extra)
-			p.given[in.Name], err = extended(in, model.Input{Value: in.Value.GatherAlong(autodiff.Axis(k), last)}, k)
+			p.given[in.Name], err = extended(in, target.Input{Value: in.Value.GatherAlong(autodiff.Axis(k), last)}, k)
 			if err != nil {
 				return blame(site, err)
 			}
@@ -143,44 +145,17 @@ func (p *plan) extendResponses(steps int) (err error) {
 }
 
 // timeAxis returns the dimension along which a site would grow, or -1 if it has none.
-func timeAxis(site model.Site) int {
+func timeAxis(site target.Site) int {
 	if site.Dist.IsSeries() {
 		return len(site.Dims) - site.Dist.Rank()
 	}
 	return min(0, len(site.Dims)-site.Dist.Rank()-1)
 }
 
-// lengthen finds the classes that grow, and returns the function that resizes sites
-// to suit. Time runs along each series, and else along an observation's rows. It grows
-// as its data do, or by steps if it has none.
-func (p *plan) lengthen(steps int) func(model.Site) []trace.Dim {
-	growth, time := p.growth(), map[ir.Class]int{}
-	leftBehind, sized := p.leftBehind(), p.sized()
-	for class, extra := range growth {
-		if extra > 0 {
-			p.rows[class] = true
-		}
-	}
-	for _, series := range []bool{true, false} {
-		for _, site := range p.Fit.sites {
-			if !isRandom(site) || site.Dist.IsSeries() != series || !series && site.Kind != model.Observation || timeAxis(site) < 0 {
-				continue
-			}
-			class := p.axes.of(site.Value, timeAxis(site))
-			_, hasData := growth[class]
-			grows := false
-			for k := range site.Dims {
-				if other := p.axes.of(site.Value, k); p.rows[other] {
-					time[other] = max(time[other], growth[other])
-					grows = true
-				}
-			}
-			if (series || !grows) && !hasData && !p.rows[class] && !leftBehind[class] && !(sized[class] && p.isPooled(class)) {
-				p.rows[class], time[class] = true, steps
-			}
-		}
-	}
-	return func(site model.Site) []trace.Dim {
+// lengthen returns the function that gives sites their future steps.
+func (p *plan) lengthen(steps int) func(target.Site) []trace.Dim {
+	time := p.findTime(steps)
+	return func(site target.Site) []trace.Dim {
 		dims, fitted := slices.Clone(followArguments(site)), p.named[site.Name]
 		for k := range min(len(dims), len(fitted.Dims)) {
 			if dims[k].Name == "" && dims[k].Size == fitted.Dims[k].Size {
@@ -189,6 +164,44 @@ func (p *plan) lengthen(steps int) func(model.Site) []trace.Dim {
 		}
 		return dims
 	}
+}
+
+// findTime returns by how much each class of time grows: as its data do, or by steps if it
+// has none and nothing holds it. Time runs along each series, and along the rows of an
+// observation that grows in no other way.
+func (p *plan) findTime(steps int) map[ir.Class]int {
+	growth, time := p.growth(), map[ir.Class]int{}
+	for class, extra := range growth {
+		if extra > 0 {
+			p.rows[class] = true
+		}
+	}
+	var series, observations []target.Site
+	for _, site := range p.Fit.sites {
+		if isRandom(site) && site.Dist.IsSeries() {
+			series = append(series, site)
+		} else if site.Kind == target.Observation && timeAxis(site) >= 0 {
+			observations = append(observations, site)
+		}
+	}
+	leftBehind, sized := p.leftBehind(), p.sized()
+	for _, site := range slices.Concat(series, observations) {
+		grows := false
+		for k := range site.Dims {
+			if class := p.axes.of(site.Value, k); p.rows[class] {
+				time[class] = max(time[class], growth[class])
+				grows = true
+			}
+		}
+		class := p.axes.of(site.Value, timeAxis(site))
+		_, hasData := growth[class]
+		held := hasData || leftBehind[class] || sized[class] && p.isPooled(class)
+		if !held && (!grows || site.Dist.IsSeries()) {
+			p.rows[class] = true
+			time[class] = steps
+		}
+	}
+	return time
 }
 
 // isPooled reports whether any distribution pools over a class, whose elements are then
@@ -203,10 +216,10 @@ func (p *plan) isPooled(class ir.Class) bool {
 
 // feedback returns the data that an observation's distribution may read its own
 // earlier responses from: the one that it is computed from, if they end alike.
-func (p *plan) feedback(site model.Site) (model.Input, bool) {
+func (p *plan) feedback(site target.Site) (target.Input, bool) {
 	sources, c := p.responses[site.Name], p.carries[site.Name]
 	if len(sources) != 1 || timeAxis(site) != 0 || site.Dist.IsSeries() || !c[0].grew() || !c[1:].unchanged() {
-		return model.Input{}, false
+		return target.Input{}, false
 	}
 	n := ir.Of(p.named[site.Name].Value)
 	for n != ir.Of(sources[0].Value) && keepsLastRows(n) {

@@ -127,7 +127,7 @@ func (p *Prediction) drawnByRow(k int) bool {
 // are among the outputs, so that the time for all blocks is linear in the rows.
 func (p *Prediction) simulateBlock(ctx context.Context, outputs []output, b block, columns *transposer) error {
 	site := outputs[0].site
-	c, err := newCarrier(p.plan, site.Name)
+	c, err := newPredictiveSampler(p.plan, site.Name)
 	if err != nil {
 		return err
 	}

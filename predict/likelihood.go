@@ -9,6 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -19,13 +20,13 @@ import (
 type LogLikelihood struct {
 	computed
 	fit   *Fit
-	sites []model.Site // on the data that are scored
+	sites []target.Site // on the data that are scored
 	terms []term
 }
 
 // A term is the points of one observation or likelihood term.
 type term struct {
-	site   model.Site
+	site   target.Site
 	points autodiff.Expr
 	kept   []int // the elements that count; nil if all do
 }
@@ -33,7 +34,7 @@ type term struct {
 // rows returns the points of some rows, computed from those alone where it can be.
 func (t term) rows(b block) autodiff.Expr {
 	site := t.site
-	if site.Kind != model.Observation || b.whole() {
+	if site.Kind != target.Observation || b.whole() {
 		return b.of(t.points)
 	}
 	site.Dist = site.Dist.Rows(b.from, b.to)
@@ -63,10 +64,11 @@ func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err err
 	} else if f.withoutData {
 		return nil, errNoData
 	}
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	if err != nil {
 		return nil, err
 	}
+	sites := definition.Sites
 	if len(heldOut) > 0 {
 		if sites, err = f.heldOut(heldOut, sites); err != nil {
 			return nil, err
@@ -97,30 +99,30 @@ func (f *Fit) LOO(ctx context.Context) (diagnostics.ELPD, error) {
 
 // heldOut drops the scored sites that the data do not reach, and makes sure that
 // the fitted parameters apply to the others as they are.
-func (f *Fit) heldOut(data []model.Binding, sites []model.Site) ([]model.Site, error) {
+func (f *Fit) heldOut(data []model.Binding, sites []target.Site) ([]target.Site, error) {
 	p, err := f.planPrediction(data)
 	if err != nil {
 		return nil, err
 	}
-	var kept []model.Site
+	var kept []target.Site
 	for i, site := range sites {
 		owner := site
-		if site.Kind == model.Missing {
+		if site.Kind == target.Missing {
 			owner = sites[i+1]
 		}
 		carry, carried := p.carries[owner.Name]
 		switch {
-		case site.Kind == model.Parameter && !carry.unchanged():
+		case site.Kind == target.Parameter && !carry.unchanged():
 			return nil, blame(site, errors.New("the held-out data change its elements, so they cannot be scored; keep the fitted labels"))
-		case site.Kind == model.Missing && !carried:
+		case site.Kind == target.Missing && !carried:
 			return nil, blame(owner, errors.New("held-out responses cannot be imputed; drop the rows that lack them"))
-		case site.Kind == model.Parameter, site.Kind == model.Observation && !carried,
-			site.Kind == model.LikelihoodTerm && p.changed(f.named[site.Name].Value):
+		case site.Kind == target.Parameter, site.Kind == target.Observation && !carried,
+			site.Kind == target.LikelihoodTerm && p.changed(f.named[site.Name].Value):
 			kept = append(kept, site)
 		}
 	}
 	for _, site := range kept {
-		if site.Kind != model.Observation {
+		if site.Kind != target.Observation {
 			continue
 		} else if err := p.checkHeldOut(site.Name); err != nil {
 			return nil, blame(site, err)
@@ -133,17 +135,17 @@ func (f *Fit) heldOut(data []model.Binding, sites []model.Site) ([]model.Site, e
 	return kept, p.checkMeaning()
 }
 
-func isScored(site model.Site) bool {
-	return site.Kind == model.Observation || site.Kind == model.LikelihoodTerm
+func isScored(site target.Site) bool {
+	return site.Kind == target.Observation || site.Kind == target.LikelihoodTerm
 }
 
-func (l *LogLikelihood) add(site model.Site) error {
+func (l *LogLikelihood) add(site target.Site) error {
 	if site.Imputed != nil {
 		site.Value = site.Responses // those points are left out
 	}
 	t := term{site: site, points: site.LogLikelihood()}
 	v := trace.Variable{Name: site.Name, Role: trace.Derived, Dims: site.Dims[:len(t.points.Shape())]}
-	if site.Kind == model.Observation {
+	if site.Kind == target.Observation {
 		weights, err := site.Weights.Expand(t.points).Eval()
 		if err != nil {
 			return err
@@ -162,7 +164,7 @@ func (l *LogLikelihood) add(site model.Site) error {
 }
 
 // dropImputed gives the weight 0 to the points whose responses were imputed.
-func dropImputed(weights []float64, site model.Site) error {
+func dropImputed(weights []float64, site target.Site) error {
 	if site.Imputed == nil {
 		return nil
 	}
@@ -193,7 +195,7 @@ func (l *LogLikelihood) newScope() (*scope, []float64) {
 	values, draw := newScope(), make([]float64, l.draws.Width())
 	places := l.fit.bindDraw(values, draw)
 	for _, site := range l.sites {
-		if site.Kind == model.Parameter && site.Value != l.fit.named[site.Name].Value {
+		if site.Kind == target.Parameter && site.Value != l.fit.named[site.Name].Value {
 			values.bind(site.Name, site.Value, places[site.Name]).drawn = true
 		}
 	}

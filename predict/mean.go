@@ -7,7 +7,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
 func meanOf(d dist.Distribution, shape autodiff.Shape) autodiff.Expr {
@@ -40,7 +40,7 @@ func isUndefined(mean autodiff.Expr, d dist.Distribution) bool {
 func (p *plan) mayVary(d dist.Distribution) bool {
 	varying := autodiff.Substitution{}
 	for _, site := range p.sites {
-		if site.Kind == model.Observation {
+		if site.Kind == target.Observation {
 			varying[site.Value] = ir.As[autodiff.Expr](ir.InputLike(site.Name, ir.Of(site.Value)))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -15,13 +16,13 @@ import (
 // A plan is a fitted model on new data, and what each site keeps of the fit.
 type plan struct {
 	*Fit
-	given    map[string]model.Input // the new data
-	sites    []model.Site
+	given    map[string]target.Input // the new data
+	sites    []target.Site
 	carries  map[string]carry // of the parameters and observations
 	forecast bool
 	scoring  bool // the responses are known, and need not be drawn
 	// responses are the data that ObserveExpr computes each observation from, in a forecast.
-	responses map[string][]model.Input
+	responses map[string][]target.Input
 
 	// These describe the fitted model. They change only while the plan is made.
 	axes     *structure
@@ -36,12 +37,12 @@ func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
 		return nil, errNoData
 	}
 	p := &plan{
-		Fit: f, given: map[string]model.Input{}, carries: map[string]carry{},
+		Fit: f, given: map[string]target.Input{}, carries: map[string]carry{},
 		axes: newStructure(f.sites, f.inputs), rows: classSet{}, refilled: classSet{}, replaced: ir.Set{},
 	}
 	p.reaches = ir.Mention(p.replaced) // a site is replaced before anything that uses it is asked about
 	for _, b := range data {
-		in, err := b.Input()
+		in, err := target.Binding(b).Input()
 		if _, repeated := p.given[in.Name]; repeated {
 			err = errors.New("it is set twice")
 		}
@@ -60,7 +61,7 @@ func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
 }
 
 // build rebuilds the model, and matches its random sites to the fitted ones.
-func (p *plan) build(resize func(model.Site) []trace.Dim) (err error) {
+func (p *plan) build(resize func(target.Site) []trace.Dim) (err error) {
 	var unset []string
 	for _, in := range p.inputs {
 		if _, set := p.given[in.Name]; set && !in.IsDim {
@@ -69,11 +70,11 @@ func (p *plan) build(resize func(model.Site) []trace.Dim) (err error) {
 			unset = append(unset, in.Name)
 		}
 	}
-	var inputs []model.Input
+	var inputs []target.Input
 	for _, name := range slices.Sorted(maps.Keys(p.given)) {
 		inputs = append(inputs, p.given[name])
 	}
-	p.sites, err = p.model.Unobserved(resize, inputs...)
+	p.sites, err = p.unobserved(resize, inputs)
 	if err != nil && len(unset) > 0 {
 		return fmt.Errorf("%w (no new data were given for %q)", err, unset)
 	} else if err != nil {
@@ -86,7 +87,8 @@ func (p *plan) build(resize func(model.Site) []trace.Dim) (err error) {
 		} else if !isRandom(site) {
 			continue
 		}
-		if p.carries[site.Name], err = match(fitted.Dims, site.Dims); err != nil {
+		p.carries[site.Name], err = match(fitted.Dims, site.Dims)
+		if err != nil {
 			return blame(site, err)
 		}
 	}
@@ -94,9 +96,9 @@ func (p *plan) build(resize func(model.Site) []trace.Dim) (err error) {
 }
 
 // followArguments gives an observation the shape that its distribution calls for.
-func followArguments(site model.Site) []trace.Dim {
+func followArguments(site target.Site) []trace.Dim {
 	shape := site.Dist.Shape()
-	if site.Kind != model.Observation || len(shape) != len(site.Dims) {
+	if site.Kind != target.Observation || len(shape) != len(site.Dims) {
 		return site.Dims
 	}
 	dims := slices.Clone(site.Dims)
@@ -124,11 +126,11 @@ func (f *Fit) planPrediction(data []model.Binding) (*plan, error) {
 		fitted := p.named[site.Name]
 		_, set := p.given[site.Name]
 		switch {
-		case site.Kind == model.Parameter:
+		case site.Kind == target.Parameter:
 			if err := p.renewParameter(fitted, observed); err != nil {
 				return nil, blame(site, err)
 			}
-		case site.Kind != model.Observation:
+		case site.Kind != target.Observation:
 		// The observations that the new data reach are drawn. The others keep their responses.
 		case len(data) == 0, set, !p.carries[site.Name].unchanged(), isSet(ir.Of(fitted.Value)), p.changed(fitted.Dist.Args()...):
 			delete(p.carries, site.Name)
@@ -208,7 +210,7 @@ func (p *plan) findRows(observed classSet) {
 }
 
 // renewParameter makes a parameter start afresh along the rows that give it its size.
-func (p *plan) renewParameter(fitted model.Site, observed classSet) error {
+func (p *plan) renewParameter(fitted target.Site, observed classSet) error {
 	c := p.carries[fitted.Name]
 	for k, dim := range fitted.Dims {
 		class := p.axes.of(fitted.Value, k)
@@ -228,10 +230,10 @@ func (p *plan) renewParameter(fitted model.Site, observed classSet) error {
 }
 
 // informs reports whether the fit could learn anything about a parameter.
-func (f *Fit) informs(parameter model.Site) bool {
+func (f *Fit) informs(parameter target.Site) bool {
 	reads := ir.Dependence(ir.SetOf(ir.Of(parameter.Value)))
-	return slices.ContainsFunc(f.sites, func(s model.Site) bool {
+	return slices.ContainsFunc(f.sites, func(s target.Site) bool {
 		used := ir.Nodes(append(s.Dist.Args(), s.Value)...)
-		return s.Name != parameter.Name && s.Kind != model.DerivedValue && slices.ContainsFunc(used, reads)
+		return s.Name != parameter.Name && s.Kind != target.DerivedValue && slices.ContainsFunc(used, reads)
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
 // A model can be rebuilt on new rows and yet mean something else there, as when it
@@ -61,7 +61,7 @@ func (p *plan) ordering() func(*ir.Node) ir.Couplings {
 	moved, classes := ir.Set{}, classSet{}
 	for _, site := range p.Fit.sites {
 		for k, a := range p.carries[site.Name] {
-			if site.Kind == model.Parameter && a.from != nil {
+			if site.Kind == target.Parameter && a.from != nil {
 				moved[ir.Of(site.Value)] = true
 				classes[p.axes.of(site.Value, k)] = true
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -39,7 +40,7 @@ type Prediction struct {
 
 // An output is where a variable of a prediction comes from.
 type output struct {
-	site  model.Site
+	site  target.Site
 	value autodiff.Expr // the site's own, or its mean
 	picks []int         // nil for all elements
 }
@@ -68,7 +69,7 @@ func (f *Fit) Predict(options Options, data ...model.Binding) (*Prediction, erro
 // Forecast simulates the next steps after the fitted data. The future part of each
 // input is appended to it: rows to data, and labels to a dimension. An index
 // counts in the whole dimension. Sites whose length no input decides grow by steps:
-// observations, series, and parameters that are as long as an observation.
+// observations, series, and parameters whose elements pair with theirs.
 //
 // It carries on a random walk, an autoregression, a hidden Markov state, and any
 // recursion, even one that reads earlier responses. Variables that grow hold only
@@ -116,13 +117,13 @@ func newPrediction(planned *plan, draws *trace.Trace, seed uint64) (*Prediction,
 	return p, nil
 }
 
-func (p *Prediction) addOutputs(site model.Site) {
+func (p *Prediction) addOutputs(site target.Site) {
 	kept, carried := p.plan.carries[site.Name]
 	fitted := p.plan.named[site.Name]
 	switch {
-	case site.Kind == model.DerivedValue && p.plan.readsUnknownFuture(site.Value):
+	case site.Kind == target.DerivedValue && p.plan.readsUnknownFuture(site.Value):
 		return
-	case site.Kind == model.DerivedValue && (p.plan.changed(fitted.Value) || !p.plan.held[site.Name]):
+	case site.Kind == target.DerivedValue && (p.plan.changed(fitted.Value) || !p.plan.held[site.Name]):
 		kept, _ = match(fitted.Dims, site.Dims) // of another rank, it is kept whole
 	case !isRandom(site) || carried && !kept.hasFresh():
 		return
@@ -131,11 +132,11 @@ func (p *Prediction) addOutputs(site model.Site) {
 	if p.plan.forecast {
 		o.picks, v.Dims = kept.future(site.Dims)
 	}
-	if v.Size() == 0 && site.Kind == model.DerivedValue {
+	if v.Size() == 0 && site.Kind == target.DerivedValue {
 		return
 	}
 	p.variables, p.outputs = append(p.variables, v), append(p.outputs, o)
-	if site.Kind != model.Observation {
+	if site.Kind != target.Observation {
 		return
 	}
 	o.value = meanOf(site.Dist, site.Value.Shape())
@@ -148,14 +149,14 @@ func (p *Prediction) addOutputs(site model.Site) {
 	p.variables, p.outputs = append(p.variables, v), append(p.outputs, o)
 }
 
-// A predictor is a carrier that also fills the row of a prediction.
+// A predictor is a predictive sampler that also fills the row of a prediction.
 type predictor struct {
-	*carrier
+	*predictiveSampler
 	fill func()
 }
 
 func (p *Prediction) newPredictor() (*predictor, error) {
-	c, err := newCarrier(p.plan, "")
+	c, err := newPredictiveSampler(p.plan, "")
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
 // A scope compiles a model's expressions to read its random sites, responses
@@ -37,11 +37,11 @@ func newScope() *scope {
 }
 
 // declare makes a site's value readable from place. Call it for every site first.
-func (s *scope) declare(site model.Site, place []float64) error {
+func (s *scope) declare(site target.Site, place []float64) error {
 	if earlier, ok := s.standIns[site.Value]; ok {
 		return fmt.Errorf("its responses are also those of %q, so they have no one distribution to draw from", s.sources[earlier].name)
 	}
-	if site.Kind == model.Observation && isComputed(ir.Of(site.Responses)) {
+	if site.Kind == target.Observation && isComputed(ir.Of(site.Responses)) {
 		return errComputed
 	}
 	s.bind(site.Name, site.Value, place)
@@ -61,7 +61,7 @@ func (s *scope) bind(name string, value autodiff.Expr, place []float64) *source 
 	return s.sources[input]
 }
 
-func (s *scope) markDrawn(site model.Site) { s.sources[s.standIns[site.Value]].drawn = true }
+func (s *scope) markDrawn(site target.Site) { s.sources[s.standIns[site.Value]].drawn = true }
 
 // sampler returns a function that stores a draw of the given shape in place.
 func (s *scope) sampler(d dist.Distribution, shape autodiff.Shape, place []float64) (func(*rand.Rand) error, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -21,7 +22,7 @@ type simulator struct {
 
 // A step fills in one site's part of the row.
 type step struct {
-	site model.Site
+	site target.Site
 	run  func(r *rand.Rand) error
 }
 
@@ -34,16 +35,16 @@ func (s *simulator) simulate(r *rand.Rand) error {
 	return nil
 }
 
-func blame(site model.Site, err error) error {
+func blame(site target.Site, err error) error {
 	return fmt.Errorf("%v %q: %w", site.Kind, site.Name, err)
 }
 
 func newSimulator(m *model.Model) (*simulator, error) {
-	sites, err := m.Sites()
+	definition, err := m.Definition()
 	if err != nil {
 		return nil, err
 	}
-	s := &simulator{}
+	s, sites := &simulator{}, definition.Sites
 	places := s.layOut(sites)
 	values := newScope()
 	for i, site := range sites {
@@ -69,22 +70,22 @@ func newSimulator(m *model.Model) (*simulator, error) {
 	return s, nil
 }
 
-func isRandom(site model.Site) bool {
-	return site.Kind == model.Parameter || site.Kind == model.Observation
+func isRandom(site target.Site) bool {
+	return site.Kind == target.Parameter || site.Kind == target.Observation
 }
 
-var roles = map[model.Kind]trace.Role{
-	model.Parameter:    trace.Parameter,
-	model.Missing:      trace.Parameter,
-	model.DerivedValue: trace.Derived,
-	model.Observation:  trace.Simulated,
+var roles = map[target.Kind]trace.Role{
+	target.Parameter:    trace.Parameter,
+	target.Missing:      trace.Parameter,
+	target.DerivedValue: trace.Derived,
+	target.Observation:  trace.Simulated,
 }
 
-func isAngle(site model.Site) bool { return site.Dist.Support().Structure == dist.Circle }
+func isAngle(site target.Site) bool { return site.Dist.Support().Structure == dist.Circle }
 
 // layOut orders the variables as a fit does, with the observations last, and
 // returns each site's part of the row.
-func (s *simulator) layOut(sites []model.Site) [][]float64 {
+func (s *simulator) layOut(sites []target.Site) [][]float64 {
 	var order []int
 	width := 0
 	for _, wanted := range []trace.Role{trace.Parameter, trace.Derived, trace.Simulated} {
@@ -105,13 +106,13 @@ func (s *simulator) layOut(sites []model.Site) [][]float64 {
 }
 
 // add appends the step for the first of the sites.
-func (s *simulator) add(values *scope, sites []model.Site, place []float64) error {
+func (s *simulator) add(values *scope, sites []target.Site, place []float64) error {
 	switch site := sites[0]; site.Kind {
-	case model.Parameter, model.Observation:
+	case target.Parameter, target.Observation:
 		return s.addDraw(values, site, place)
-	case model.DerivedValue:
+	case target.DerivedValue:
 		return s.addValue(values, site, site.Value, place)
-	case model.Missing: // its observation comes next
+	case target.Missing: // its observation comes next
 		return s.addValue(values, site, sites[1].Value.Reshape(-1).Gather(autodiff.Const(site.Imputed)), place)
 	default:
 		if values.apply(site.Value).IsConst() {
@@ -121,14 +122,14 @@ func (s *simulator) add(values *scope, sites []model.Site, place []float64) erro
 	}
 }
 
-func (s *simulator) addDraw(values *scope, site model.Site, place []float64) error {
+func (s *simulator) addDraw(values *scope, site target.Site, place []float64) error {
 	draw, err := values.sampler(site.Dist, site.Value.Shape(), place)
 	values.markDrawn(site)
 	s.steps = append(s.steps, step{site, draw})
 	return err
 }
 
-func (s *simulator) addValue(values *scope, site model.Site, value autodiff.Expr, place []float64) error {
+func (s *simulator) addValue(values *scope, site target.Site, value autodiff.Expr, place []float64) error {
 	evaluate, err := values.compile([]autodiff.Expr{value})
 	s.steps = append(s.steps, step{site, func(*rand.Rand) error {
 		copy(place, evaluate())

@@ -1,11 +1,12 @@
 package predict
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
 // A structure says which axes of a fitted model grow and shrink together, as the
@@ -19,7 +20,7 @@ type structure struct {
 	written []*ir.Node
 }
 
-func newStructure(sites []model.Site, inputs []model.Input) *structure {
+func newStructure(sites []target.Site, inputs []target.Input) *structure {
 	s := &structure{leaves: ir.Set{}, dims: map[string]ir.Origin{}}
 	var roots, args []*ir.Node
 	indexOf := map[*ir.Node]string{}
@@ -31,7 +32,7 @@ func newStructure(sites []model.Site, inputs []model.Input) *structure {
 		}
 	}
 	isComputed := ir.Mention(ir.SetOf(roots...))
-	sites = slices.DeleteFunc(slices.Clone(sites), func(site model.Site) bool { return !isRandom(site) })
+	sites = slices.DeleteFunc(slices.Clone(sites), func(site target.Site) bool { return !isRandom(site) })
 	for _, site := range sites {
 		value := ir.Of(site.Value)
 		if site.Imputed != nil || !isComputed(value) {
@@ -62,7 +63,7 @@ func newStructure(sites []model.Site, inputs []model.Input) *structure {
 
 // tieSite ties the axes of a site to its dimensions, to its distribution's arguments,
 // and to whatever gave it its size.
-func (s *structure) tieSite(site model.Site) {
+func (s *structure) tieSite(site target.Site) {
 	for k, dim := range site.Dims {
 		s.tieDim(dim.Name, ir.Of(site.Value), k)
 	}
@@ -89,18 +90,13 @@ func (s *structure) ofDim(name string) ir.Class { return s.Of(s.dims[name].Node,
 
 type classSet map[ir.Class]bool
 
-func (c classSet) list() (classes []ir.Class) {
-	for class := range c {
-		classes = append(classes, class)
-	}
-	return classes
-}
+func (c classSet) list() []ir.Class { return slices.Collect(maps.Keys(c)) }
 
 // observed returns the classes along which independent observations lie.
 func (p *plan) observed() classSet {
 	classes := classSet{}
 	for _, site := range p.Fit.sites {
-		for k := 0; site.Kind == model.Observation && k < len(site.Dims)-site.Dist.Rank(); k++ {
+		for k := 0; site.Kind == target.Observation && k < len(site.Dims)-site.Dist.Rank(); k++ {
 			classes[p.axes.of(site.Value, k)] = true
 		}
 	}
@@ -133,7 +129,7 @@ func (p *plan) sized() classSet {
 	classes := classSet{}
 	for _, site := range p.Fit.sites {
 		for k, dim := range site.Dims {
-			if site.Kind == model.Parameter && dim.Name == "" && site.Follows[k].Node == nil {
+			if site.Kind == target.Parameter && dim.Name == "" && site.Follows[k].Node == nil {
 				classes[p.axes.of(site.Value, k)] = true
 			}
 		}

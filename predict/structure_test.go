@@ -16,6 +16,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/gp"
 	"github.com/kurumi-mcmc/kurumi/internal/must"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -28,8 +29,8 @@ import (
 func fitAt(m *model.Model) *predict.Fit {
 	layout := trace.Layout{Chains: 1, Draws: 8}
 	var off, on []float64
-	for _, site := range must.Get(m.Sites()) {
-		if site.Kind != model.Parameter {
+	for _, site := range must.Get(m.Definition()).Sites {
+		if site.Kind != target.Parameter {
 			continue
 		}
 		layout.Variables = append(layout.Variables, trace.Variable{Name: site.Name, Dims: site.Dims})
@@ -256,7 +257,9 @@ func (m *randomModel) matrix(depth, columns int) Expr {
 func (m *randomModel) array(depth, columns int) Expr {
 	data := autodiff.ConstArray(m.numbers(m.rows*2*columns), m.rows, 2, columns)
 	makers := []func() Expr{
-		func() Expr { return m.param(2, columns, m.rows).Transpose(autodiff.Axis(2), autodiff.Axis(0), autodiff.Axis(1)) },
+		func() Expr {
+			return m.param(2, columns, m.rows).Transpose(autodiff.Axis(2), autodiff.Axis(0), autodiff.Axis(1))
+		},
 		func() Expr { return m.matrix(depth, 2).ExpandAlong(autodiff.Axis(2), data) },
 		func() Expr { return m.matrix(depth, 2*columns).Reshape(-1, 2, columns) },
 		func() Expr { return m.array(depth, columns).CumSumAlong(autodiff.Axis(m.IntN(3))) },

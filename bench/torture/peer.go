@@ -30,7 +30,8 @@ type Description struct {
 // Describe returns the target's description.
 func (t Target) Describe() (Description, error) {
 	m := t.model()
-	observed, constant, err := m.Inputs()
+	definition, _ := m.Definition() // compiling it reports any mistake
+	observed, constant, err := definition.Data()
 	if err != nil {
 		return Description{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	sites "github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -71,16 +72,16 @@ func importanceSample(t *testing.T, target Target, propose proposal, r *stream.S
 
 // jointDensity compiles the target's log density on its parameters' own scale.
 func jointDensity(t *testing.T, target Target) *autodiff.Program {
-	sites, err := target.model().Sites()
+	definition, err := target.model().Definition()
 	require.NoError(t, err)
 	var parameters []model.Expr
 	total := autodiff.Const(0)
-	for _, site := range sites {
+	for _, site := range definition.Sites {
 		term := site.Value
-		if site.Kind == model.Parameter {
+		if site.Kind == sites.Parameter {
 			parameters = append(parameters, site.Value)
 		}
-		if site.Kind == model.Parameter || site.Kind == model.Observation {
+		if site.Kind == sites.Parameter || site.Kind == sites.Observation {
 			term = site.Dist.LogDensity(site.Value)
 		}
 		total = total.Add(term.Sum())

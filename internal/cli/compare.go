@@ -85,7 +85,8 @@ func openComparable(paths []string) (fits []fit, err error) {
 		if f.regression, err = f.about.Regression(); err != nil {
 			return nil, err
 		}
-		observed, _, err := f.regression.Model.Inputs()
+		definition, _ := f.regression.Model.Definition() // it has been fitted
+		observed, _, err := definition.Data()
 		if err != nil {
 			return nil, err
 		}

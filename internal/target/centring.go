@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"encoding/binary"
@@ -19,8 +19,9 @@ type plate struct {
 	free    []Expr // the coordinate of each, if they are parameters
 }
 
-// Fewer sites than minPlate compile quickly as they are. Tests raise it, to compare.
-var minPlate = 32
+// MinPlate is the fewest sites that are joined, since fewer compile quickly as they are.
+// Tests raise it, to compare.
+var MinPlate = 32
 
 const (
 	// A site of more than maxMember rows is vector work already.
@@ -32,7 +33,7 @@ const (
 // joinPlates returns the sites with each large plate as one, and each site after
 // the unknowns that it uses. It returns nil if there is no such plate.
 func joinPlates(sites []Site) (joined []Site) {
-	if len(sites) < minPlate {
+	if len(sites) < MinPlate {
 		return nil
 	}
 	v := vectorise.New()
@@ -68,7 +69,7 @@ func joinPlates(sites []Site) (joined []Site) {
 // at an even pace, if that leaves out only a few. A hyperparameter whose prior is like those of the
 // loop would otherwise turn a slice of the position into a gather.
 func withoutStrays(places []int) (from, to int) {
-	if len(places) < minPlate {
+	if len(places) < MinPlate {
 		return 0, len(places)
 	}
 	from = len(places) / 2
@@ -80,7 +81,7 @@ func withoutStrays(places []int) (from, to int) {
 	for to < len(places) && places[to]-places[to-1] == pace {
 		to++
 	}
-	if kept := to - from; kept < minPlate || len(places)-kept >= minPlate {
+	if kept := to - from; kept < MinPlate || len(places)-kept >= MinPlate {
 		return 0, len(places)
 	}
 	return from, to
@@ -182,7 +183,7 @@ func (s Site) joinable() bool {
 // join returns one site that has the elements of all the members, and the name of the first.
 func join(members []Site, v *vectorise.Vectoriser) (site Site, ok bool) {
 	first := members[0]
-	if len(members) < minPlate || !first.joinable() {
+	if len(members) < MinPlate || !first.joinable() {
 		return site, false
 	}
 	p, total := &plate{members: members}, 0

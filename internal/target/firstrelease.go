@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"crypto/sha256"
@@ -12,12 +12,12 @@ import (
 // FirstRelease returns what the first release knew a stored run's model by: its digests
 // of the parts, and its posterior, in whose coordinates it took a test point. Those
 // digests cannot tell At(0) from At(1), and data did not narrow those coordinates.
-func (m *Model) FirstRelease() ([]Digest, *Posterior, error) {
-	posterior, err := m.compile(firstRelease)
+func (d Definition) FirstRelease() ([]Digest, *Posterior, error) {
+	posterior, err := Compile(d.Sites, firstRelease)
 	if err != nil {
 		return nil, nil, err
 	}
-	return m.digests(firstReleaseDigests), posterior, nil
+	return d.digests(firstReleaseDigests), posterior, nil
 }
 
 func firstReleaseDigests(named map[*ir.Node]string) func(*ir.Node) ir.Digest {

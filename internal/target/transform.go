@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"math"
@@ -14,11 +14,11 @@ type transform interface {
 	Unconstrain(value Expr) Expr
 }
 
-func (how mode) transform(support dist.Support) transform {
+func (how Mode) transform(support dist.Support) transform {
 	switch {
 	case support == dist.Support{}:
 		return direct{}
-	case support.Structure == dist.Circle && how < asWritten:
+	case support.Structure == dist.Circle && how < AsWritten:
 		return direct{wrap: true}
 	}
 	return support

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"errors"
@@ -22,7 +22,7 @@ type Posterior struct {
 	density   *autodiff.Program
 	record    *autodiff.Program
 	centrings []*centring
-	mode      mode
+	mode      Mode
 	survey    *autodiff.Program // of the centrings, if there are any
 
 	logPrior, logLikelihood Expr // density is their sum
@@ -53,51 +53,17 @@ type term struct {
 	points Expr
 }
 
-// mode is a way to compile a model.
-type mode uint8
+// Mode is a way to compile a model.
+type Mode uint8
 
+// The modes. Each of the first four is described at its method of model.Model.
 const (
-	plain mode = iota
-	withoutJacobian
-	asWritten
-	recentred
-	firstRelease // as recentred, but with no walls
+	Plain Mode = iota
+	WithoutJacobian
+	AsWritten
+	Recentred
+	firstRelease // as Recentred, but with no walls
 )
-
-// Compile returns the posterior over each parameter's unconstrained form. Its
-// log density includes the Jacobians of the transforms. An angle is its own
-// coordinate, in which the density is periodic.
-func (m *Model) Compile() (*Posterior, error) { return m.compile(plain) }
-
-// CompileWithoutJacobian returns the posterior whose mode is the mode in the
-// parameters' own scale.
-func (m *Model) CompileWithoutJacobian() (*Posterior, error) { return m.compile(withoutJacobian) }
-
-// CompileRecentred returns the posterior that samplers draw from. It is like
-// that of [Model.Compile], except for parameters whose prior has a location and
-// a scale that varies. Those start non-centred, and [Evaluator.Reshape] centres
-// them as far as suits the data. An angle is a point in the plane.
-func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(recentred) }
-
-// CompileAsWritten returns the posterior that samplers draw from when automatic
-// centring is off. It is that of [Model.Compile], except that an angle is a point
-// in the plane.
-func (m *Model) CompileAsWritten() (*Posterior, error) { return m.compile(asWritten) }
-
-func (m *Model) compile(how mode) (p *Posterior, err error) {
-	if m.Err() != nil {
-		return nil, m.Err()
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.compiled[how] == nil {
-		if p, err = newPosterior(m.sites, how); err != nil {
-			return nil, err
-		}
-		m.compiled[how] = p
-	}
-	return m.compiled[how], nil
-}
 
 // assembly is a posterior's expressions, as its sites are added in order.
 type assembly struct {
@@ -111,7 +77,7 @@ type assembly struct {
 	derivedVariables          []trace.Variable
 }
 
-func assemble(sites []Site, how mode) (*assembly, error) {
+func assemble(sites []Site, how Mode) (*assembly, error) {
 	if joined := joinPlates(sites); joined != nil {
 		a, err := assembleInOrder(joined, how)
 		if err == nil { // or else the mistake is found again, in the site that has it
@@ -122,7 +88,7 @@ func assemble(sites []Site, how mode) (*assembly, error) {
 	return assembleInOrder(sites, how)
 }
 
-func assembleInOrder(sites []Site, how mode) (*assembly, error) {
+func assembleInOrder(sites []Site, how Mode) (*assembly, error) {
 	a := &assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
 	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
@@ -137,7 +103,8 @@ func assembleInOrder(sites []Site, how mode) (*assembly, error) {
 	return a, nil
 }
 
-func newPosterior(sites []Site, how mode) (*Posterior, error) {
+// Compile returns the posterior of a model with the given sites.
+func Compile(sites []Site, how Mode) (*Posterior, error) {
 	a, err := assemble(sites, how)
 	if err != nil {
 		return nil, err
@@ -192,7 +159,7 @@ func (a *assembly) addUnknown(declared Site) error {
 	free := site.coordinates(transform.FreeShape(shape))
 	value, logJacobian := transform.Constrain(free, shape)
 	var c *centring
-	if a.mode >= recentred && site.Kind == Parameter && site.walls == nil {
+	if a.mode >= Recentred && site.Kind == Parameter && site.walls == nil {
 		if c = newCentring(site.Dist, free, a.dim); c != nil {
 			value, a.centrings = c.value(), append(a.centrings, c)
 		}
@@ -208,7 +175,7 @@ func (a *assembly) addUnknown(declared Site) error {
 		a.centringJacobians = append(a.centringJacobians, c.logJacobian())
 		return a.addTerm(&a.rest, site, c.logDensity())
 	}
-	if a.mode != withoutJacobian && logJacobian != zero {
+	if a.mode != WithoutJacobian && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)
 		a.jacobians = append(a.jacobians, term{site, logJacobian})
 	}

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Digest stands for one part of a model.
@@ -21,13 +20,10 @@ type Digest struct {
 // Fingerprint returns a digest of each part of the model and of its data, so
 // that two models can be told apart and the difference named. opaque says that
 // the model has a Go function, of which they hold only the name.
-func (m *Model) Fingerprint() (digests []Digest, opaque bool, err error) {
-	if m.Err() != nil {
-		return nil, false, m.Err()
-	}
-	digests = m.digests(ir.Digests)
+func (d Definition) Fingerprint() (digests []Digest, opaque bool) {
+	digests = d.digests(ir.Digests)
 	var roots []*ir.Node
-	for _, s := range m.sites {
+	for _, s := range d.Sites {
 		roots = append(roots, ir.Nodes(append(s.Dist.Args(), s.Value, s.Weights)...)...)
 		if s.Dist.IsCustom() && s.Kind != Missing {
 			density := ir.Of(s.Dist.LogDensity(s.Value))
@@ -38,7 +34,7 @@ func (m *Model) Fingerprint() (digests []Digest, opaque bool, err error) {
 	opaque = slices.ContainsFunc(ir.All(nil, roots...), func(n *ir.Node) bool {
 		return n.Op == ir.Map || n.Op == ir.Func || n.Op == ir.VectorFunc
 	})
-	return digests, opaque, nil
+	return digests, opaque
 }
 
 func digestOf(part, name string, contents ...any) Digest {
@@ -47,22 +43,26 @@ func digestOf(part, name string, contents ...any) Digest {
 }
 
 // digests takes a function like [ir.Digests].
-func (m *Model) digests(digester func(named map[*ir.Node]string) func(*ir.Node) ir.Digest) []Digest {
+func (d Definition) digests(digester func(named map[*ir.Node]string) func(*ir.Node) ir.Digest) []Digest {
 	var digests []Digest
 	add := func(part, name string, contents ...any) { digests = append(digests, digestOf(part, name, contents...)) }
 	// Formulas refer to data by name, so that a change shows only where it was made.
 	byValue, named := digester(nil), map[*ir.Node]string{}
-	for _, d := range m.declarations {
-		if x, ok := m.dataOf(d); ok {
-			named[ir.Of(x)] = d.name
-			add(d.kind, d.name, byValue(ir.Of(x)))
-		} else if labels, ok := m.dims[d.name]; ok {
-			add(d.kind, d.name, labels)
+	for _, in := range d.Inputs {
+		switch {
+		case in.IsDim:
+			add("dimension", in.Name, in.Labels)
+			continue
+		case in.IsIndex:
+			add("index", in.Name, byValue(ir.Of(in.Value)))
+		default:
+			add("data", in.Name, byValue(ir.Of(in.Value)))
 		}
+		named[ir.Of(in.Value)] = in.Name
 	}
 	digest := digester(named)
 	byName := func(x Expr) ir.Digest { return digest(ir.Of(x)) }
-	for _, s := range m.sites {
+	for _, s := range d.Sites {
 		contents := []any{s.Dist.Name(), byName(s.Weights)}
 		for _, arg := range s.Dist.Args() {
 			contents = append(contents, byName(arg))
@@ -83,37 +83,4 @@ func (m *Model) digests(digester func(named map[*ir.Node]string) func(*ir.Node) 
 		}
 	}
 	return digests
-}
-
-// dataOf returns this model's value for a call of Data, Matrix or Index.
-func (m *Model) dataOf(d declaration) (Expr, bool) {
-	return cmp.Or(m.rebound[d.handle], d.handle), d.kind == "data" || d.kind == "index"
-}
-
-// Inputs returns copies of the responses, with NaN where one is missing, and of
-// the other named data.
-func (m *Model) Inputs() (observed, constant []trace.Data, err error) {
-	if m.Err() != nil {
-		return nil, nil, m.Err()
-	}
-	for _, d := range m.declarations {
-		if x, ok := m.dataOf(d); ok {
-			values, err := x.Eval()
-			if err != nil {
-				return nil, nil, err
-			}
-			constant = append(constant, trace.Data{Name: d.name, Dims: unlabelled(x.Shape()), Values: values, Integer: d.kind == "index"})
-		}
-	}
-	for _, s := range m.sites {
-		if s.Kind != Observation {
-			continue
-		}
-		values, err := s.Responses.Eval()
-		if err != nil {
-			return nil, nil, err
-		}
-		observed = append(observed, trace.Data{Name: s.Name, Dims: slices.Clone(s.Dims), Values: values})
-	}
-	return observed, constant, nil
 }

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"math"
@@ -39,7 +39,7 @@ func (e *Evaluator) Gradients() int { return e.gradients }
 //
 // It returns two parts of the log density. Less rest, that is the log likelihood,
 // which so needs no second pass over the data. Less centring, it is the log density
-// under [Model.CompileAsWritten], whatever [Evaluator.Reshape] has chosen. Both are
+// under model.Model.CompileAsWritten, whatever [Evaluator.Reshape] has chosen. Both are
 // NaN if a slice has the wrong length.
 func (e *Evaluator) Record(position, values, logPriors []float64) (rest, centring float64) {
 	all := e.record.Values(position)

@@ -8,12 +8,12 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
-// A carrier turns one posterior draw at a time into a draw of a planned model. It
-// copies what was fitted, and draws the rest given that.
-type carrier struct {
+// A predictiveSampler turns one posterior draw at a time into a draw of a planned model.
+// It copies what was fitted, and draws the rest given that.
+type predictiveSampler struct {
 	simulator
 	*plan
 	values       *scope
@@ -21,12 +21,12 @@ type carrier struct {
 	fitted, next map[string][]float64 // the places of the sites' values
 }
 
-// newCarrier prepares the random sites, up to the named one if there is one.
-func newCarrier(p *plan, before string) (*carrier, error) {
-	c := &carrier{plan: p, values: newScope(), draw: make([]float64, p.draws.Width()), next: map[string][]float64{}}
+// newPredictiveSampler prepares the random sites, up to the named one if there is one.
+func newPredictiveSampler(p *plan, before string) (*predictiveSampler, error) {
+	c := &predictiveSampler{plan: p, values: newScope(), draw: make([]float64, p.draws.Width()), next: map[string][]float64{}}
 	c.fitted = p.bindDraw(c.values, c.draw)
 	for _, site := range p.sites {
-		if site.Kind == model.Parameter && p.carries[site.Name].unchanged() {
+		if site.Kind == target.Parameter && p.carries[site.Name].unchanged() {
 			c.next[site.Name] = c.fitted[site.Name]
 			c.values.bind(site.Name, site.Value, c.next[site.Name]).drawn = true
 		} else if isRandom(site) {
@@ -50,12 +50,12 @@ func newCarrier(p *plan, before string) (*carrier, error) {
 	return c, nil
 }
 
-func (c *carrier) addSite(site model.Site) error {
+func (c *predictiveSampler) addSite(site target.Site) error {
 	kept, carried := c.carries[site.Name]
 	switch {
-	case site.Kind == model.PriorTerm || site.Kind == model.LikelihoodTerm:
+	case site.Kind == target.PriorTerm || site.Kind == target.LikelihoodTerm:
 		return c.checkTerm(site)
-	case !isRandom(site), site.Kind == model.Parameter && kept.unchanged():
+	case !isRandom(site), site.Kind == target.Parameter && kept.unchanged():
 		return nil
 	case !carried:
 		if err := c.checkSeparable(site); err != nil {
@@ -77,9 +77,9 @@ func (c *carrier) addSite(site model.Site) error {
 }
 
 // checkTerm refuses new elements whose prior an added term has a say in.
-func (c *carrier) checkTerm(term model.Site) error {
+func (c *predictiveSampler) checkTerm(term target.Site) error {
 	for _, site := range c.sites {
-		if term.Kind == model.PriorTerm && site.Kind == model.Parameter && c.carries[site.Name].hasFresh() && mentions([]autodiff.Expr{site.Value}, term.Value) {
+		if term.Kind == target.PriorTerm && site.Kind == target.Parameter && c.carries[site.Name].hasFresh() && mentions([]autodiff.Expr{site.Value}, term.Value) {
 			return fmt.Errorf("it is part of the prior of %q, whose new elements therefore cannot be drawn; write it as a distribution", site.Name)
 		}
 	}
@@ -88,7 +88,7 @@ func (c *carrier) checkTerm(term model.Site) error {
 
 // checkSeparable refuses new rows of one joint observation, such as a series or a
 // Gaussian process. A draw of them alone would ignore the fitted responses.
-func (c *carrier) checkSeparable(site model.Site) error {
+func (c *predictiveSampler) checkSeparable(site target.Site) error {
 	support := site.Dist.Support()
 	joint := site.Dist.IsSeries() || !support.Discrete && support.Structure == dist.Unstructured
 	if joint && len(c.given) > 0 && len(site.Dims) > 0 && site.Dist.Rank() == len(site.Dims) {
@@ -98,13 +98,13 @@ func (c *carrier) checkSeparable(site model.Site) error {
 	return nil
 }
 
-func (c *carrier) addStep(site model.Site, run func(*rand.Rand) error) {
+func (c *predictiveSampler) addStep(site target.Site, run func(*rand.Rand) error) {
 	c.steps = append(c.steps, step{site, run})
 }
 
 // addFreshRows draws the independent elements that were not fitted. Unless they
 // come last it draws all, and leaves addCopy to restore the others.
-func (c *carrier) addFreshRows(site model.Site, kept carry) error {
+func (c *predictiveSampler) addFreshRows(site target.Site, kept carry) error {
 	batch := kept[:len(kept)-site.Dist.Rank()]
 	if _, fed := c.feedback(site); fed || !batch.hasFresh() {
 		return nil
@@ -122,10 +122,10 @@ func (c *carrier) addFreshRows(site model.Site, kept carry) error {
 	return nil
 }
 
-func (c *carrier) addCopy(site model.Site, kept carry) (err error) {
+func (c *predictiveSampler) addCopy(site target.Site, kept carry) (err error) {
 	to, from := kept.pairs()
 	place, source := c.next[site.Name], func() []float64 { return c.fitted[site.Name] }
-	if site.Kind == model.Observation {
+	if site.Kind == target.Observation {
 		// Its responses may include imputed values, which change with the draw.
 		source, err = c.values.compile([]autodiff.Expr{c.named[site.Name].Value})
 	}
@@ -140,7 +140,7 @@ func (c *carrier) addCopy(site model.Site, kept carry) (err error) {
 }
 
 // addFutureSteps continues each series from its fitted steps.
-func (c *carrier) addFutureSteps(site model.Site, kept carry) error {
+func (c *predictiveSampler) addFutureSteps(site target.Site, kept carry) error {
 	k := len(kept) - site.Dist.Rank()
 	switch event := kept[k:]; {
 	case !event.hasFresh():
@@ -166,12 +166,12 @@ func (c *carrier) addFutureSteps(site model.Site, kept carry) error {
 
 // addFeedback draws new rows one at a time, and puts each into the data that the
 // next one's distribution reads, as in an ARMA or GARCH model written with Scan.
-func (c *carrier) addFeedback(site model.Site, rows axis, source model.Input) error {
+func (c *predictiveSampler) addFeedback(site target.Site, rows axis, source target.Input) error {
 	initial, err := source.Value.Eval()
 	if err != nil {
 		return err
 	}
-	c.values.markDrawn(model.Site{Value: source.Value})
+	c.values.markDrawn(target.Site{Value: source.Value})
 	shape := site.Value.Shape()
 	cols := rowSize(shape)
 	shape[0] -= rows.fitted

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
 
 // Data that are not set keep their values. These checks refuse the cases in which
@@ -20,8 +20,8 @@ func (p *plan) checkStandIns() error {
 	}
 	standIns := slices.Clone(p.inputs)
 	for _, site := range p.Fit.sites {
-		if _, kept := p.carries[site.Name]; kept && site.Kind == model.Observation {
-			standIns = append(standIns, model.Input{Name: site.Name, Value: site.Value})
+		if _, kept := p.carries[site.Name]; kept && site.Kind == target.Observation {
+			standIns = append(standIns, target.Input{Name: site.Name, Value: site.Value})
 		}
 	}
 	for _, site := range p.Fit.sites {
@@ -36,13 +36,13 @@ func (p *plan) checkStandIns() error {
 }
 
 // resultOf returns the expressions that are computed anew for a fitted site, if any.
-func (p *plan) resultOf(site model.Site) []autodiff.Expr {
+func (p *plan) resultOf(site target.Site) []autodiff.Expr {
 	c, kept := p.carries[site.Name]
 	switch {
 	case isRandom(site) && (!kept || c.hasFresh()):
 		return site.Dist.Args()
-	case site.Kind == model.DerivedValue && (p.changed(site.Value) || !p.held[site.Name]),
-		site.Kind == model.LikelihoodTerm && p.scoring && p.changed(site.Value):
+	case site.Kind == target.DerivedValue && (p.changed(site.Value) || !p.held[site.Name]),
+		site.Kind == target.LikelihoodTerm && p.scoring && p.changed(site.Value):
 		return []autodiff.Expr{site.Value}
 	}
 	return nil
@@ -55,7 +55,7 @@ func (p *plan) checkIndexes() error {
 		if _, set := p.given[index.Name]; set || !relabelled {
 			continue
 		}
-		fitted := p.inputs[slices.IndexFunc(p.inputs, func(in model.Input) bool { return in.Name == index.IndexOf })]
+		fitted := p.inputs[slices.IndexFunc(p.inputs, func(in target.Input) bool { return in.Name == index.IndexOf })]
 		for to, from := range matchLabels(fitted.Labels, next.Labels) {
 			if from != fresh && from != to {
 				return fmt.Errorf("the label %q has moved in %q, so the fitted rows would change group; set %q too",

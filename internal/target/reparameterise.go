@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"fmt"
@@ -76,18 +76,18 @@ func (e *Evaluator) Restore(settings []float64) error {
 		return fmt.Errorf("the centring needs %d finite settings, and has %d", len(e.settings), len(settings))
 	}
 	copy(e.settings, settings)
-	for _, target := range []*autodiff.Evaluator{e.density, e.record} {
-		e.tune(target, settings, func(c *centring) degree { return c.now })
+	for _, evaluator := range []*autodiff.Evaluator{e.density, e.record} {
+		e.tune(evaluator, settings, func(c *centring) degree { return c.now })
 	}
 	return nil
 }
 
 // tune sets degrees from settings: all the roots, then the pulls, then the follows.
-func (e *Evaluator) tune(target *autodiff.Evaluator, settings []float64, which func(*centring) degree) {
+func (e *Evaluator) tune(evaluator *autodiff.Evaluator, settings []float64, which func(*centring) degree) {
 	at := 0
 	for _, c := range e.posterior.centrings {
 		for part, tunable := range which(c).tunables() {
-			_ = target.Tune(tunable, settings[part*len(settings)/degreeParts+at:][:c.size]) // the sizes are its own
+			_ = evaluator.Tune(tunable, settings[part*len(settings)/degreeParts+at:][:c.size]) // the sizes are its own
 		}
 		at += c.size
 	}

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"math"
@@ -105,7 +105,7 @@ func (t *familyTree) depth(x Expr) int {
 	return depth
 }
 
-func (g *generation) compile(how mode, memory *formulaMemory) (err error) {
+func (g *generation) compile(how Mode, memory *formulaMemory) (err error) {
 	var arguments, coordinates, values []Expr
 	for _, m := range g.members {
 		prior, drawn := m.declared.Dist, m.declared.Value

@@ -1,4 +1,4 @@
-package model
+package target
 
 import (
 	"cmp"
@@ -24,9 +24,11 @@ func scaledEffects(sites []Site) ir.Set {
 		value := ir.Of(site.Value)
 		switch site.Kind {
 		case Parameter:
-			uses[value], unknowns[value] = use{first: value, scale: value}, true
+			uses[value] = use{first: value, scale: value}
+			unknowns[value] = true
 		case Missing:
-			uses[value], unknowns[value] = use{first: value, data: true}, true
+			uses[value] = use{first: value, data: true}
+			unknowns[value] = true
 		case PriorTerm, LikelihoodTerm:
 			roots = append(roots, value)
 		}

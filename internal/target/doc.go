@@ -1,0 +1,8 @@
+// Package target compiles a model's sites to the log density that samplers and
+// optimisers work on.
+//
+// Package model builds a [Definition]: plain sites and inputs. [Compile] gives each
+// unknown its transform, narrowed where data bound it, and its centring, and returns a
+// [Posterior]. That also finds starting points, and names the term at fault where the
+// density is not finite. [Definition.Fingerprint] tells one model from another.
+package target
