@@ -32,7 +32,8 @@ const (
 // that coordinate's. A long move proposes asinh t uniformly between Low and High,
 // and so gives each order of magnitude an equal share.
 //
-// A radial move multiplies the way from the point Direction by up to exp(±High).
+// A radial move multiplies the way from the point Direction by about exp(±High) at most.
+// It stays where that way, times Reading element by element, is shorter than Unit.
 type Tail struct {
 	Kind               TailKind
 	Axis               int
@@ -45,10 +46,10 @@ func (t *Tail) fits(dim int) bool {
 	switch t.Kind {
 	case AxisTail:
 		return t.Axis >= 0 && t.Axis < dim
-	case LineTail:
+	case LineTail, RadialTail:
 		return len(t.Direction) == dim && len(t.Reading) == dim
 	}
-	return t.Kind == RadialTail && len(t.Direction) == dim
+	return false
 }
 
 func cloneTails(tails []Tail) []Tail {
@@ -144,7 +145,12 @@ func (s *System) proposeRadially(tail *Tail, to, from []float64) (logHastings fl
 		gamma = -gamma
 	}
 	tail.dilate(to, from, gamma)
-	return float64(s.dim) * gamma, true
+	squares := 0.0
+	for i, x := range from {
+		way := (x - tail.Direction[i]) * tail.Reading[i]
+		squares += way * way
+	}
+	return float64(s.dim) * gamma, math.Sqrt(squares)*math.Exp(max(0, gamma)) < tail.Unit
 }
 
 func (t *Tail) dilate(to, from []float64, gamma float64) {

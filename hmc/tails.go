@@ -206,86 +206,11 @@ func (c *scout) pull() []float64 {
 	return c.metric.applyTransposed(change)
 }
 
-// read evaluates the point some units along a line, and returns its log density.
-func (c *scout) read(tail *Tail, units float64) float64 {
-	tail.slide(c.far.position[:c.dim], c.here, units)
-	c.evaluate(c.far)
-	return c.far.logDensity
-}
-
-// aim turns a line towards the floor of its valley, by Newton steps across it from the
-// latest reading. A slight error in a direction is a large one far out.
-func (c *scout) aim(tail *Tail, units float64) {
-	const steps, aligned = 3, 0.1
-	for range steps {
-		across := c.pull()
-		vec.Axpy(across, -vec.Dot(across, c.line), c.line, across)
-		if !(vec.Dot(across, across) > aligned) {
-			return
-		}
-		level, before := c.far.logDensity, slices.Clone(tail.Direction)
-		vec.Axpy(tail.Direction, 1/(units*tail.Unit), c.metric.apply(across), before)
-		// The draw is off the floor as any is, so the level may fall a little on the way there.
-		if !(c.read(tail, units) > level-1) {
-			tail.Direction = before
-			c.read(tail, units)
-			return
-		}
-	}
-}
-
 // toUnitLength scales v to length 1, and returns the length that it had.
 func toUnitLength(v []float64) float64 {
 	length := math.Sqrt(vec.Dot(v, v))
 	vec.Scale(v, 1/length, v)
 	return length
-}
-
-// measure reads the line through the draw on both sides of its core.
-// If the mass far out matters, it completes the tail and reports true.
-func (c *scout) measure(tail *Tail) bool {
-	// For a normal core, the peak lies slope units away, and slope²/2 higher.
-	peak := min(max(tail.slope(c.points[0].gradient[:c.dim])*tail.Unit, -3), 3)
-	top := c.points[0].logDensity + peak*peak/2
-	var reach [2]float64
-	variance := 0.0
-	for side, sign := range []float64{-1, 1} {
-		reach[side] = tailStart / 2
-		for r := float64(tailStart); r < tailEnd; r *= tailRatio {
-			if !(top-c.read(tail, peak+sign*r) < tailFloor+math.Log(r/tailStart)) {
-				break
-			}
-			if tail.Kind == LineTail {
-				c.aim(tail, peak+sign*r)
-			}
-			fall := top - c.far.logDensity
-			mass := math.Exp(-fall) * r * math.Log(tailRatio) / math.Sqrt(2*math.Pi)
-			added := mass * math.Pow(min(r, tailFar), 2)
-			if added > tailVariance/10 {
-				reach[side] = (tailRatio + 1) * r
-			}
-			// A normal falls by half of slope × distance. So does one that is merely wider than was thought.
-			if -sign*r*tail.Unit*tail.slope(c.far.gradient[:c.dim]) <= 1.5*fall+1 {
-				variance += added
-			}
-		}
-	}
-	if !(variance > tailVariance) {
-		return false
-	}
-	if tail.Kind == LineTail {
-		tail.Reading = c.metric.dual(c.line)
-	}
-	readings := make([]float64, 0, c.history.len())
-	for position := range slices.Chunk(c.history.Positions, c.dim) {
-		readings = append(readings, tail.read(position))
-	}
-	slices.Sort(readings)
-	tail.Centre = readings[len(readings)/2]
-	offset := (tail.read(c.here)-tail.Centre)/tail.Unit + peak
-	tail.Low = math.Asinh(min(0, offset) - reach[0])
-	tail.High = math.Asinh(max(0, offset) + reach[1])
-	return vec.Finite(tail.High - tail.Low)
 }
 
 // allRound looks for a wider component about the same centre. Dilating by exp(γ) gives
@@ -309,7 +234,7 @@ func (c *scout) allRound(centre []float64) []Tail {
 			if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
 				return nil
 			}
-			return []Tail{tail}
+			return []Tail{c.enclose(tail)}
 		}
 		tail.High += step
 		if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
@@ -317,4 +242,16 @@ func (c *scout) allRound(centre []float64) []Tail {
 		}
 	}
 	return nil
+}
+
+// enclose keeps radial moves within the component that was found, lest one after another
+// carry the chain to where nothing has been read.
+func (c *scout) enclose(tail Tail) Tail {
+	const margin = 3
+	tail.Reading = make([]float64, c.dim)
+	for i := range tail.Reading {
+		tail.Reading[i] = 1 / (c.metric.Scale[i] * math.Sqrt(c.metric.variance(i)))
+	}
+	tail.Unit = (math.Sqrt(float64(c.dim)) + margin) * math.Exp(tail.High)
+	return tail
 }

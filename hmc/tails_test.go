@@ -58,7 +58,7 @@ func TestLongMovesAreExactOnAnyLine(t *testing.T) {
 	tuning := hmc.Tuning{StepSize: 1, Tails: []hmc.Tail{
 		{Kind: hmc.AxisTail, Axis: 1, Centre: 3, Unit: 0.3, Low: -2, High: 4},
 		{Kind: hmc.LineTail, Direction: []float64{1, 1}, Reading: []float64{1.5, -0.5}, Centre: -1, Unit: 2, Low: -3, High: 3},
-		{Kind: hmc.RadialTail, Direction: []float64{4, 12}, High: 1.5},
+		{Kind: hmc.RadialTail, Direction: []float64{4, 12}, Reading: []float64{1, 0.5}, Unit: 2.5, High: 1.5},
 	}}
 	draws := [2][][]float64{make([][]float64, 4), make([][]float64, 4)}
 	for index := range 4 {

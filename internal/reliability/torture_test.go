@@ -16,7 +16,7 @@ func TestHardTargetsAreSampledRightly(t *testing.T) {
 	targets, err := torture.Choose(
 		"wide_tail", "wide_tail_rotated", "wide_tail_among_100", "wide_tail_everywhere", "plateau", "saturation", "vanishing_scale",
 		"distant_data", "tall_empty_mode", "frequency", "stiff_sum", "poisson_rates", "deadline", "uniform_top", "pareto_minimum",
-		"vague_gamma", "vague_beta",
+		"vague_gamma", "vague_beta", "herd_size",
 	)
 	require.NoError(t, err)
 	fits, failed := 0, 0
