@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
@@ -18,8 +19,8 @@ import (
 var ErrMismatch = errors.New("the draws do not belong to this model")
 
 var (
-	errNoFit  = errors.New("predict: the fit did not come from NewFit")
-	errNoData = errors.New("predict: this needs the fitted data; use NewFit, with the model built on them")
+	errNoFit  = failure.Errorf("predict", "the fit did not come from NewFit")
+	errNoData = failure.Errorf("predict", "this needs the fitted data; use NewFit, with the model built on them")
 )
 
 func errOtherPrior(name string) error {
@@ -67,7 +68,7 @@ func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err erro
 		f.named[site.Name] = site
 	}
 	if draws == nil || !slices.ContainsFunc(draws.Lengths(), func(n int) bool { return n > 0 }) {
-		return nil, errors.New("predict: there are no draws")
+		return nil, failure.Errorf("predict", "there are no draws")
 	}
 	layout, starts, err := f.locate(draws.Variables())
 	if err != nil {
@@ -214,7 +215,7 @@ func differs(got, recorded, sum float64) bool {
 func eachDraw(draws *trace.Trace, chain int, draw []float64, visit func() error) error {
 	lengths := draws.Lengths()
 	if chain < 0 || chain >= len(lengths) {
-		return fmt.Errorf("predict: no chain %d among %d, counted from 0", chain, len(lengths))
+		return failure.Errorf("predict", "no chain %d among %d, counted from 0", chain, len(lengths))
 	}
 	for i := range lengths[chain] {
 		_ = draws.ReadDraw(draw, chain, i) // the place and width are the trace's own

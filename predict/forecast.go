@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -17,7 +18,7 @@ import (
 // planForecast appends the data to the fitted ones.
 func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	if steps < 1 || steps > autodiff.MaxElements {
-		return nil, fmt.Errorf("predict: a forecast of %d steps; it needs at least 1, and at most %d", steps, autodiff.MaxElements)
+		return nil, failure.Errorf("predict", "a forecast of %d steps; it needs at least 1, and at most %d", steps, autodiff.MaxElements)
 	}
 	if f.withoutData {
 		return nil, errNoData

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/target"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -207,7 +208,7 @@ func (l *LogLikelihood) newScope() (*scope, []float64) {
 func (l *LogLikelihood) ReadColumns(dst [][]float64, first int) (err error) {
 	defer panics.Catch(&err)
 	if first < 0 || first > l.width()-len(dst) || slices.ContainsFunc(dst, func(c []float64) bool { return len(c) != l.Len() }) {
-		return fmt.Errorf("predict: the columns to fill are not among %d points of %d draws", l.width(), l.Len())
+		return failure.Errorf("predict", "the columns to fill are not among %d points of %d draws", l.width(), l.Len())
 	}
 	for k, t := range l.terms {
 		size := l.variables[k].Size()

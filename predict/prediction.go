@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/memory"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
@@ -207,7 +207,7 @@ func (p *Prediction) Trace(ctx context.Context) (*trace.Trace, error) {
 		return nil, err
 	}
 	if err := memory.Check(8 * float64(p.width()) * float64(p.Len())); err != nil {
-		return nil, fmt.Errorf("predict: %d draws of %d values: %w", p.Len(), p.width(), err)
+		return nil, failure.Errorf("predict", "%d draws of %d values: %w", p.Len(), p.width(), err)
 	}
 	recorder, err := trace.NewRecorder(trace.Layout{Variables: p.variables, Chains: p.draws.NumChains(), Draws: slices.Max(p.Lengths())})
 	for c := 0; c < p.draws.NumChains() && err == nil; c++ {
@@ -222,7 +222,7 @@ func (p *Prediction) Trace(ctx context.Context) (*trace.Trace, error) {
 
 func (p *Prediction) check(ctx context.Context) error {
 	if p == nil || p.plan == nil {
-		return errors.New("predict: the prediction did not come from a Fit")
+		return failure.Errorf("predict", "the prediction did not come from a Fit")
 	}
 	return checkContext(ctx)
 }

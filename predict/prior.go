@@ -3,10 +3,10 @@ package predict
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -78,14 +78,14 @@ func record(ctx context.Context, s *simulator, r *rand.Rand, count int, chain *t
 
 func (o Options) check(ctx context.Context) error {
 	if o.Draws < 0 {
-		return fmt.Errorf("predict: Draws is %d; it must not be negative", o.Draws)
+		return failure.Errorf("predict", "Draws is %d; it must not be negative", o.Draws)
 	}
 	return checkContext(ctx)
 }
 
 func checkContext(ctx context.Context) error {
 	if ctx == nil {
-		return errors.New("predict: the context is nil")
+		return failure.Errorf("predict", "the context is nil")
 	}
 	return ctx.Err()
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/must"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/plot"
 	"github.com/kurumi-mcmc/kurumi/report"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -73,4 +76,27 @@ func TestManyAxesReadAlikeFromMemoryStoreAndStanCSV(t *testing.T) {
 			assert.True(t, output == outputs[0][k], "output %d of source %d differs", k, i)
 		}
 	}
+}
+
+func TestModelOfThreeAxesIsStoredAndReported(t *testing.T) {
+	m := model.New()
+	geo := m.Dim("geo", []string{"east", "west"})
+	week := m.Dim("week", []string{"w1", "w2", "w3"})
+	channel := m.Dim("channel", []string{"tv", "web"})
+	ys := []float64{0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22}
+	lift := m.Param("lift", dist.Normal(m.Array("guess", make([]float64, len(ys)), geo, week, channel), 1), geo, week, channel)
+	m.Observe("y", dist.Normal(lift, 1), ys, geo, week, channel)
+	s := must.Get(mcmc.SampleTo(t.Context(), m, filepath.Join(t.TempDir(), "fit"), mcmc.Options{Chains: 2, Draws: 300}))
+
+	for _, data := range [][]trace.Data{must.Get(s.Observed()), must.Get(s.Constant())} {
+		require.Len(t, data, 1)
+		assert.Equal(t, s.Variables()[0].Dims, data[0].Dims)
+	}
+	assert.Equal(t, ys, must.Get(s.Observed())[0].Values)
+	// Each element's posterior is Normal(y/2, √½).
+	row := must.Get(diagnostics.Summarize(s).Row("lift[west,w2,tv]"))
+	assert.InDelta(t, ys[8]/2, row.Mean, 4*row.MCSEMean)
+	var page strings.Builder
+	require.NoError(t, report.Write(&page, s, report.Options{}))
+	assert.Contains(t, page.String(), row.Name)
 }
