@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 )
 
 // ErrInterrupted is returned once a chain's Interrupt flag is set.
@@ -32,8 +33,8 @@ func NewChain(density Density, start []float64, seed uint64, index int, config C
 		Position:   start,
 		Random:     random,
 		Gradients:  1,
-		Tuning:     Tuning{Metric: unitMetric(len(start)), StepSize: 1},
-		Adaptation: Adaptation{Index: index},
+		Tuning:     kernelTuning{Metric: unitMetric(len(start)), StepSize: 1},
+		Adaptation: warmupState{Index: index},
 	}, config)
 }
 
@@ -110,8 +111,8 @@ func (c *Chain) Position() []float64 { return c.sampler.position() }
 func (c *Chain) Gradients() int { return c.sampler.gradients }
 
 // Region describes where the latest warm-up found itself.
-func (c *Chain) Region() Region { return c.warmup.Region }
+func (c *Chain) Region() transition.Region { return c.warmup.Region }
 
 // Divergence describes the latest trajectory that diverged. Its slices are good
 // until the next iteration.
-func (c *Chain) Divergence() Fault { return c.sampler.fault }
+func (c *Chain) Divergence() transition.Fault { return c.sampler.fault }

@@ -1,6 +1,8 @@
 package hmc_test
 
 import (
+	"bytes"
+	"encoding/gob"
 	"encoding/json"
 	"math"
 	"sync/atomic"
@@ -31,6 +33,10 @@ func TestAChainResumesExactlyFromAnyIteration(t *testing.T) {
 				require.NoError(t, err)
 				state = hmc.State{}
 				require.NoError(t, json.Unmarshal(saved, &state))
+				var stream bytes.Buffer
+				require.NoError(t, gob.NewEncoder(&stream).Encode(state))
+				state = hmc.State{}
+				require.NoError(t, gob.NewDecoder(&stream).Decode(&state))
 			}
 			var err error
 			pieces, err = hmc.Resume(c.density, state, c.config())

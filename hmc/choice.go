@@ -114,7 +114,7 @@ func choose(variances []float64, noise, misfit float64, dim int, gradientCost fl
 }
 
 // build turns a diagonal metric into the chosen one.
-func (c choice) build(m *Metric, directions *matrix, variances []float64) {
+func (c choice) build(m *linearMetric, directions *matrix, variances []float64) {
 	if c.narrow+c.wide == 0 && c.kind != Dense {
 		return
 	}

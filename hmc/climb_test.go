@@ -25,7 +25,7 @@ func systemAt(density Density, position ...float64) *System {
 	s := newSystem(density, len(position), stream.New(1, 0), nil)
 	copy(s.points[0].position, position)
 	s.evaluate(s.points[0])
-	s.setMetric(Metric{Kind: Diagonal, Scale: []float64{1, 1}})
+	s.setMetric(linearMetric{Kind: Diagonal, Scale: []float64{1, 1}})
 	return s
 }
 

@@ -6,15 +6,12 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-const (
-	// DefaultMaxDepth is the MaxDepth of a zero Config.
-	DefaultMaxDepth = 10
-	// maxDenseDim keeps a dense metric, and the work of fitting it, within a gigabyte or two.
-	maxDenseDim = 4096
-)
+// maxDenseDim keeps a dense metric, and the work of fitting it, within a gigabyte or two.
+const maxDenseDim = 4096
 
 // Config holds a chain's settings. Its zero value is static HMC with an
 // automatic warm-up.
@@ -79,7 +76,7 @@ func (c *Config) check(dim int) error {
 
 func (c *Config) fillDefaults(dim int) {
 	c.TargetAccept = cmp.Or(c.TargetAccept, 0.8)
-	c.MaxDepth = cmp.Or(c.MaxDepth, DefaultMaxDepth)
+	c.MaxDepth = cmp.Or(c.MaxDepth, transition.DefaultDepth)
 	c.Cost = cmp.Or(c.Cost, unknownCost+2*float64(dim))
 	if c.Kernel == nil {
 		c.Kernel = Static{}

@@ -29,7 +29,7 @@ func (f *fitter) tryDeflated(result *fit, rank int) {
 	if !changed {
 		return
 	}
-	other.metric = Metric{Kind: Diagonal, Scale: scale}
+	other.metric = linearMetric{Kind: Diagonal, Scale: scale}
 	f.correlate(&other, rank)
 	if other.misfit < result.misfit && other.metric.fits(len(scale)) {
 		*result = other

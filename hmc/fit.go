@@ -9,7 +9,7 @@ import (
 
 // A fit is a metric, and what the draws behind it say of the posterior.
 type fit struct {
-	metric Metric
+	metric linearMetric
 	// misfit is one less the correlation of whitened draws with minus their
 	// gradients: 0 for a normal posterior that the metric matches.
 	misfit float64
@@ -41,7 +41,7 @@ func (f *fitter) release() {
 }
 
 // fit fits a metric, spending about budget nanoseconds at most on correlations.
-func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
+func (f *fitter) fit(h *drawHistory, old *linearMetric, budget float64) fit {
 	dim, n := h.dim(), float64(h.len())
 	f.moments.reset(dim, 5)
 	moment := func(j int) []float64 { return f.moments.column(j)[:dim] }
@@ -64,7 +64,7 @@ func (f *fitter) fit(h *History, old *Metric, budget float64) fit {
 		}
 	}
 	f.rescale(scale)
-	result.metric = Metric{Kind: Diagonal, Scale: scale}
+	result.metric = linearMetric{Kind: Diagonal, Scale: scale}
 	rank := affordableRank(dim, h.len(), len(old.Columns), budget)
 	f.correlate(&result, rank)
 	if moved && !result.complete && result.misfit > deflationMisfit {

@@ -7,31 +7,31 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// History holds the warm-up draws that still describe the posterior, oldest
+// drawHistory holds the warm-up draws that still describe the posterior, oldest
 // first. Positions and Gradients have one run of values for each draw.
-type History struct {
+type drawHistory struct {
 	Positions, Gradients []float64
 	LogDensities         []float64
 }
 
-func (h *History) len() int { return len(h.LogDensities) }
+func (h *drawHistory) len() int { return len(h.LogDensities) }
 
-func (h *History) dim() int { return len(h.Positions) / h.len() }
+func (h *drawHistory) dim() int { return len(h.Positions) / h.len() }
 
 // reserve makes room for more draws, so that add need not allocate.
-func (h *History) reserve(draws, dim int) {
+func (h *drawHistory) reserve(draws, dim int) {
 	h.Positions = slices.Grow(h.Positions, draws*dim)
 	h.Gradients = slices.Grow(h.Gradients, draws*dim)
 	h.LogDensities = slices.Grow(h.LogDensities, draws)
 }
 
-func (h *History) add(p *point, dim int) {
+func (h *drawHistory) add(p *point, dim int) {
 	h.Positions = append(h.Positions, p.position[:dim]...)
 	h.Gradients = append(h.Gradients, p.gradient[:dim]...)
 	h.LogDensities = append(h.LogDensities, p.logDensity)
 }
 
-func (h *History) dropOldest(draws int) {
+func (h *drawHistory) dropOldest(draws int) {
 	values := draws * h.dim()
 	h.Positions = append(h.Positions[:0], h.Positions[values:]...)
 	h.Gradients = append(h.Gradients[:0], h.Gradients[values:]...)
@@ -40,7 +40,7 @@ func (h *History) dropOldest(draws int) {
 
 // drifted reports whether the older half of the draws was made on the way in:
 // its log density is at another level, or its gradients are larger all round.
-func (h *History) drifted() bool {
+func (h *drawHistory) drifted() bool {
 	dim, half := h.dim(), h.len()/2
 	older, _ := meanVariance(h.LogDensities[:half])
 	newer, variance := meanVariance(h.LogDensities[half:])
@@ -74,7 +74,7 @@ func sumSquares(runs []float64, dim int) []float64 {
 
 // mean estimates the mean with the gradients as control variates, which is exact for
 // a normal that the metric matches.
-func (h *History) mean(metric *Metric) []float64 {
+func (h *drawHistory) mean(metric *linearMetric) []float64 {
 	dim, share := h.dim(), 1/float64(h.len())
 	mean, pull := make([]float64, dim), make([]float64, dim)
 	for j := range h.len() {
@@ -86,7 +86,7 @@ func (h *History) mean(metric *Metric) []float64 {
 }
 
 // variances returns that of each coordinate.
-func (h *History) variances() []float64 {
+func (h *drawHistory) variances() []float64 {
 	dim, share := h.dim(), 1/float64(h.len())
 	mean, squares, way := make([]float64, dim), make([]float64, dim), make([]float64, dim)
 	for position := range slices.Chunk(h.Positions, dim) {

@@ -29,7 +29,7 @@ const (
 
 // checkProper looks far out along the coordinates that may be drifting away, and
 // along the way that the draws have gone.
-func (s *System) checkProper(h *History) error {
+func (s *System) checkProper(h *drawHistory) error {
 	// A density that falls no faster than 1/distance has unbounded mass.
 	fall := math.Log(probeFactor)
 	// While the chain arrives, an overshot scale can flatten everything else, so
@@ -45,7 +45,7 @@ func (s *System) checkProper(h *History) error {
 
 // checkRays looks for a ray on which the density falls by less than fall on each
 // of two long moves outwards.
-func (s *System) checkRays(h *History, fall float64) error {
+func (s *System) checkRays(h *drawHistory, fall float64) error {
 	here := s.points[0].position[:s.dim]
 	suspects := suspects(h, here)
 	if len(suspects) == 0 {
@@ -73,7 +73,7 @@ func (s *System) checkRays(h *History, fall float64) error {
 
 // suspects lists, largest first, a few coordinates that are huge or whose
 // gradient has never pushed both ways.
-func suspects(h *History, here []float64) []int {
+func suspects(h *drawHistory, here []float64) []int {
 	var found []int
 	for i, x := range here {
 		up, down := false, false

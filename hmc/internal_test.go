@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -25,8 +26,8 @@ func (n normal) LogDensityGradient(position, gradient []float64) float64 {
 	return mat.Dot(x, g) / 2
 }
 
-// factor returns L, from the formulas in Metric's documentation.
-func (m *Metric) factor() *mat.Dense {
+// factor returns L, from the formulas in linearMetric's documentation.
+func (m *linearMetric) factor() *mat.Dense {
 	dim := len(m.Scale)
 	l := mat.DenseCopyOf(mat.NewDiagDense(dim, slices.Repeat([]float64{1}, dim)))
 	for j, column := range m.Columns {
@@ -40,9 +41,9 @@ func (m *Metric) factor() *mat.Dense {
 	return l
 }
 
-func randomMetric(t *rapid.T, random *stream.Stream) Metric {
+func randomMetric(t *rapid.T, random *stream.Stream) linearMetric {
 	dim := rapid.IntRange(1, 70).Draw(t, "dim")
-	m := Metric{Kind: MetricKind(rapid.IntRange(1, 3).Draw(t, "kind")), Scale: make([]float64, dim)}
+	m := linearMetric{Kind: MetricKind(rapid.IntRange(1, 3).Draw(t, "kind")), Scale: make([]float64, dim)}
 	square := mat.NewDense(dim, dim, nil)
 	square.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, square)
 	var qr mat.QR
@@ -63,7 +64,7 @@ func randomMetric(t *rapid.T, random *stream.Stream) Metric {
 }
 
 // whitenedBy returns the normal density that a metric whitens exactly.
-func whitenedBy(t *rapid.T, m Metric) normal {
+func whitenedBy(t *rapid.T, m linearMetric) normal {
 	var inverse, precision mat.Dense
 	require.NoError(t, inverse.Inverse(m.factor()))
 	precision.Mul(inverse.T(), &inverse)
@@ -129,7 +130,7 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 		random := stream.New(rapid.Uint64().Draw(t, "seed"), 0)
 		truth := randomMetric(t, random)
 		dim, density := len(truth.Scale), whitenedBy(t, truth)
-		var history History
+		var history drawHistory
 		factor, whitened := truth.factor(), mat.NewVecDense(dim, nil)
 		p := point{position: make([]float64, dim), gradient: make([]float64, dim)}
 		for range 2*dim + 10 {
@@ -144,7 +145,7 @@ func TestAFewDrawsGiveANormalsCovariance(t *testing.T) {
 		if truth.Kind == Diagonal {
 			f.kind = Diagonal
 		}
-		result := f.fit(&history, &Metric{Scale: truth.Scale}, math.Inf(1))
+		result := f.fit(&history, &linearMetric{Scale: truth.Scale}, math.Inf(1))
 		assert.InDelta(t, 0, result.misfit, 1e-4)
 
 		l := result.metric.factor()
@@ -197,7 +198,7 @@ func TestRefinedStepsRetraceThemselves(t *testing.T) {
 		s.setMetric(metric)
 		s.integrator, s.tolerance, s.halvings = newIntegrator(0.5, rapid.Bool().Draw(t, "rotate")), 1, 7
 		s.Begin(3)
-		if Diverged(s.Step(1, 0, true)) || !s.refined {
+		if transition.Diverged(s.Step(1, 0, true)) || !s.refined {
 			return
 		}
 		refined++
@@ -223,5 +224,5 @@ func (plateau) LogDensityGradient(_, gradient []float64) float64 {
 
 func TestADriftThatOverflowsIsNoRidge(t *testing.T) {
 	s := newSystem(plateau{}, 1, stream.New(1, 0), nil)
-	assert.NoError(t, s.checkRidge(&History{Positions: []float64{1e200}, Gradients: []float64{1}, LogDensities: []float64{0}}))
+	assert.NoError(t, s.checkRidge(&drawHistory{Positions: []float64{1e200}, Gradients: []float64{1}, LogDensities: []float64{0}}))
 }

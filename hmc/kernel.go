@@ -1,7 +1,5 @@
 package hmc
 
-import "github.com/kurumi-mcmc/kurumi/internal/vec"
-
 // A Kernel moves a system from one draw to the next, leaving its density
 // invariant. It need not fill in the Info's LogDensity, StepSize or Steps.
 type Kernel interface {
@@ -25,12 +23,6 @@ type Info struct {
 	StepSize    float64 // in whitened coordinates
 	Steps       int     // gradients evaluated
 	TreeDepth   int     // doublings of the trajectory; 0 if it is not a tree
-	Divergent   bool    // the energy rose by over Divergence, or was not finite
+	Divergent   bool    // the energy rose by over 1000, or was not finite
 	MaxDepthHit bool    // the limit on its length ended the trajectory
 }
-
-// Divergence is the rise in energy at which a trajectory is abandoned.
-const Divergence = 1000
-
-// Diverged reports whether a point's log weight ends its trajectory.
-func Diverged(logWeight float64) bool { return !(logWeight >= -Divergence) || !vec.Finite(logWeight) }

@@ -10,7 +10,7 @@ import (
 // A ray is one side of a line, from the peak of its core.
 type ray struct {
 	*scout
-	tail *Tail
+	tail *wideTail
 	sign float64
 	// The peak lies so many units from the draw, and has the log density top.
 	peak, top float64
@@ -18,7 +18,7 @@ type ray struct {
 
 // measure reads the line through the draw on both sides of its core.
 // If the mass far out matters, it completes the tail and reports true.
-func (c *scout) measure(tail *Tail) bool {
+func (c *scout) measure(tail *wideTail) bool {
 	// For a normal core, the peak lies slope units away, and slope²/2 higher.
 	peak := min(max(tail.slope(c.points[0].gradient[:c.dim])*tail.Unit, -3), 3)
 	top := c.points[0].logDensity + peak*peak/2
@@ -29,7 +29,7 @@ func (c *scout) measure(tail *Tail) bool {
 		return false
 	}
 
-	if tail.Kind == LineTail {
+	if tail.Kind == lineTail {
 		tail.Reading = c.metric.dual(c.line)
 	}
 	readings := make([]float64, 0, c.history.len())
@@ -51,7 +51,7 @@ func (r *ray) weigh() (variance, last float64) {
 		if !(r.fall(distance) < tailFloor+math.Log(distance/tailStart)) {
 			break
 		}
-		if r.tail.Kind == LineTail {
+		if r.tail.Kind == lineTail {
 			r.aim(r.tail, r.peak+r.sign*distance)
 		}
 		fall, pull := r.top-r.far.logDensity, r.pullBack()
@@ -113,7 +113,7 @@ func (r *ray) noisy(distance float64) bool {
 }
 
 // read evaluates the point some units along a line, and returns its log density.
-func (c *scout) read(tail *Tail, units float64) float64 {
+func (c *scout) read(tail *wideTail, units float64) float64 {
 	tail.slide(c.far.position[:c.dim], c.here, units)
 	c.evaluate(c.far)
 	return c.far.logDensity
@@ -121,7 +121,7 @@ func (c *scout) read(tail *Tail, units float64) float64 {
 
 // aim turns a line towards the floor of its valley, by Newton steps across it from the
 // latest reading. A slight error in a direction is a large one far out.
-func (c *scout) aim(tail *Tail, units float64) {
+func (c *scout) aim(tail *wideTail, units float64) {
 	const steps, aligned = 3, 0.1
 	for range steps {
 		across := c.pull()

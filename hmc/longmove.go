@@ -13,19 +13,19 @@ const (
 	mostMoves   = 64 // in one iteration
 )
 
-// A TailKind is the form of a [Tail].
-type TailKind int
+// A tailKind is the form of a [wideTail].
+type tailKind int
 
 const (
-	// AxisTail lies along one coordinate.
-	AxisTail TailKind = iota
-	// LineTail lies along any other direction.
-	LineTail
-	// RadialTail lies in every direction from a centre.
-	RadialTail
+	// axisTail lies along one coordinate.
+	axisTail tailKind = iota
+	// lineTail lies along any other direction.
+	lineTail
+	// radialTail lies in every direction from a centre.
+	radialTail
 )
 
-// A Tail is a way to mass that lies too far out for a trajectory to reach often.
+// A wideTail is a way to mass that lies too far out for a trajectory to reach often.
 //
 // A place on a line is t = (Reading·x - Centre)/Unit, and the line is
 // x + Direction·Unit·Δt, with Reading·Direction = 1. For an axis both vectors are
@@ -34,25 +34,25 @@ const (
 //
 // A radial move multiplies the way from the point Direction by about exp(±High) at most.
 // It stays where that way, times Reading element by element, is shorter than Unit.
-type Tail struct {
-	Kind               TailKind
+type wideTail struct {
+	Kind               tailKind
 	Axis               int
 	Direction, Reading []float64
 	Centre, Unit       float64
 	Low, High          float64
 }
 
-func (t *Tail) fits(dim int) bool {
+func (t *wideTail) fits(dim int) bool {
 	switch t.Kind {
-	case AxisTail:
+	case axisTail:
 		return t.Axis >= 0 && t.Axis < dim
-	case LineTail, RadialTail:
+	case lineTail, radialTail:
 		return len(t.Direction) == dim && len(t.Reading) == dim
 	}
 	return false
 }
 
-func cloneTails(tails []Tail) []Tail {
+func cloneTails(tails []wideTail) []wideTail {
 	tails = slices.Clone(tails)
 	for i := range tails {
 		tails[i].Direction = slices.Clone(tails[i].Direction)
@@ -62,7 +62,7 @@ func cloneTails(tails []Tail) []Tail {
 }
 
 // visitTails makes Metropolis-Hastings moves along the tails, each in turn.
-func (s *System) visitTails(tails []Tail) {
+func (s *System) visitTails(tails []wideTail) {
 	first, left := s.random.IntN(len(tails)), mostMoves
 	for k := 0; k < len(tails) && left > 0; k++ {
 		tail := &tails[(first+k)%len(tails)]
@@ -73,16 +73,16 @@ func (s *System) visitTails(tails []Tail) {
 	}
 }
 
-func (t *Tail) moves() int {
-	if t.Kind == RadialTail {
+func (t *wideTail) moves() int {
+	if t.Kind == radialTail {
 		return 3
 	}
 	return int(min(max(1, (t.High-t.Low)/spanPerMove), 8))
 }
 
-func (s *System) longMove(tail *Tail) {
+func (s *System) longMove(tail *wideTail) {
 	propose := s.proposeOnLine
-	if tail.Kind == RadialTail {
+	if tail.Kind == radialTail {
 		propose = s.proposeRadially
 	}
 	here, trial := s.points[0], s.points[1]
@@ -99,7 +99,7 @@ func (s *System) longMove(tail *Tail) {
 
 // proposeOnLine draws t with density proportional to 1/√(1 + t²). From beyond
 // the tail's ends there is no move, since none could lead back.
-func (s *System) proposeOnLine(tail *Tail, to, from []float64) (logHastings float64, ok bool) {
+func (s *System) proposeOnLine(tail *wideTail, to, from []float64) (logHastings float64, ok bool) {
 	now := (tail.read(from) - tail.Centre) / tail.Unit
 	if place := math.Asinh(now); !(place >= tail.Low && place <= tail.High) {
 		return 0, false
@@ -109,23 +109,23 @@ func (s *System) proposeOnLine(tail *Tail, to, from []float64) (logHastings floa
 	return math.Log(math.Hypot(1, next) / math.Hypot(1, now)), true
 }
 
-func (t *Tail) read(x []float64) float64 {
-	if t.Kind == AxisTail {
+func (t *wideTail) read(x []float64) float64 {
+	if t.Kind == axisTail {
 		return x[t.Axis]
 	}
 	return vec.Dot(t.Reading, x)
 }
 
-func (t *Tail) slope(gradient []float64) float64 {
-	if t.Kind == AxisTail {
+func (t *wideTail) slope(gradient []float64) float64 {
+	if t.Kind == axisTail {
 		return gradient[t.Axis]
 	}
 	return vec.Dot(t.Direction, gradient)
 }
 
 // slide sets to to the point some units along the line through from.
-func (t *Tail) slide(to, from []float64, units float64) {
-	if t.Kind == AxisTail {
+func (t *wideTail) slide(to, from []float64, units float64) {
+	if t.Kind == axisTail {
 		copy(to, from)
 		to[t.Axis] += units * t.Unit
 		return
@@ -136,7 +136,7 @@ func (t *Tail) slide(to, from []float64, units float64) {
 // proposeRadially multiplies the way from the centre by exp(γ), whose Jacobian is
 // exp(dim·γ). γ is symmetric about 0: anywhere up to High, or near High itself,
 // since in many dimensions the shell that holds a wide component's mass is thin.
-func (s *System) proposeRadially(tail *Tail, to, from []float64) (logHastings float64, ok bool) {
+func (s *System) proposeRadially(tail *wideTail, to, from []float64) (logHastings float64, ok bool) {
 	gamma := tail.High * s.random.Float64()
 	if s.Chance(1, 2) {
 		gamma = tail.High + s.random.NormFloat64()/math.Sqrt(float64(s.dim))
@@ -153,7 +153,7 @@ func (s *System) proposeRadially(tail *Tail, to, from []float64) (logHastings fl
 	return float64(s.dim) * gamma, math.Sqrt(squares)*math.Exp(max(0, gamma)) < tail.Unit
 }
 
-func (t *Tail) dilate(to, from []float64, gamma float64) {
+func (t *wideTail) dilate(to, from []float64, gamma float64) {
 	vec.Sub(to, from, t.Direction)
 	vec.Axpy(to, math.Exp(gamma), to, t.Direction)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
-// MetricKind is the form of a [Metric].
+// MetricKind is the form of the metric (the inverse mass matrix).
 type MetricKind int
 
 const (
@@ -32,14 +32,14 @@ func (k MetricKind) String() string {
 	return [...]string{"automatic", "diagonal", "low rank", "dense"}[k]
 }
 
-// A Metric is a linear map L from whitened coordinates, in which the posterior
+// A linearMetric is a linear map L from whitened coordinates, in which the posterior
 // should look like a standard normal, to the density's own. L·L' is the inverse
 // mass matrix. With S = diag(Scale) and C the matrix of Columns,
 //
 //	Diagonal: L = S
 //	LowRank:  L = S·(I + C·diag(Stretch-1)·C'), with orthonormal columns
 //	Dense:    L = S·C
-type Metric struct {
+type linearMetric struct {
 	Kind    MetricKind
 	Scale   []float64
 	Columns [][]float64
@@ -47,7 +47,7 @@ type Metric struct {
 }
 
 // variance returns the i-th diagonal element of L·L', over Scale[i]².
-func (m *Metric) variance(i int) float64 {
+func (m *linearMetric) variance(i int) float64 {
 	sum := 1.0
 	if m.Kind == Dense {
 		sum = 0
@@ -62,12 +62,12 @@ func (m *Metric) variance(i int) float64 {
 	return sum
 }
 
-func unitMetric(dim int) Metric {
-	return Metric{Kind: Diagonal, Scale: slices.Repeat([]float64{1}, dim)}
+func unitMetric(dim int) linearMetric {
+	return linearMetric{Kind: Diagonal, Scale: slices.Repeat([]float64{1}, dim)}
 }
 
 // metricOf returns the metric with a given inverse mass matrix, or diagonal of one.
-func metricOf(inverse []float64, dim int) (Metric, error) {
+func metricOf(inverse []float64, dim int) (linearMetric, error) {
 	m := unitMetric(dim)
 	stride := 1
 	if len(inverse) == dim*dim && dim <= maxDenseDim {
@@ -98,12 +98,12 @@ func metricOf(inverse []float64, dim int) (Metric, error) {
 }
 
 // transposedColumns returns C' for a dense metric.
-func (m *Metric) transposedColumns() *mat.Dense {
+func (m *linearMetric) transposedColumns() *mat.Dense {
 	return mat.NewDense(len(m.Scale), len(m.Scale), slices.Concat(m.Columns...))
 }
 
 // logVolume returns log |det L|.
-func (m *Metric) logVolume() float64 {
+func (m *linearMetric) logVolume() float64 {
 	volume := vec.SumLog(m.Scale)
 	switch m.Kind {
 	case LowRank:
@@ -116,7 +116,7 @@ func (m *Metric) logVolume() float64 {
 }
 
 // apply returns L·z. Like the two below, it is for warm-up, not for every step.
-func (m *Metric) apply(z []float64) []float64 {
+func (m *linearMetric) apply(z []float64) []float64 {
 	x := m.stretch(z, 1)
 	if m.Kind == Dense {
 		clear(x)
@@ -129,7 +129,7 @@ func (m *Metric) apply(z []float64) []float64 {
 }
 
 // applyTransposed returns L'·g.
-func (m *Metric) applyTransposed(g []float64) []float64 {
+func (m *linearMetric) applyTransposed(g []float64) []float64 {
 	scaled := make([]float64, len(g))
 	vec.Mul(scaled, g, m.Scale)
 	z := m.stretch(scaled, 1)
@@ -142,7 +142,7 @@ func (m *Metric) applyTransposed(g []float64) []float64 {
 }
 
 // dual returns the w for which L'·w = z, so that w·x reads x's whitened part along z.
-func (m *Metric) dual(z []float64) []float64 {
+func (m *linearMetric) dual(z []float64) []float64 {
 	w := m.stretch(z, -1)
 	if m.Kind == Dense {
 		// An ill-conditioned factor still gives its best solution.
@@ -153,7 +153,7 @@ func (m *Metric) dual(z []float64) []float64 {
 }
 
 // stretch returns a copy of v, times a power of a low-rank metric's correction.
-func (m *Metric) stretch(v []float64, power float64) []float64 {
+func (m *linearMetric) stretch(v []float64, power float64) []float64 {
 	result := slices.Clone(v)
 	for j := 0; m.Kind == LowRank && j < len(m.Columns); j++ {
 		vec.Axpy(result, (math.Pow(m.Stretch[j], power)-1)*vec.Dot(m.Columns[j], v), m.Columns[j], result)
@@ -161,7 +161,7 @@ func (m *Metric) stretch(v []float64, power float64) []float64 {
 	return result
 }
 
-func (m *Metric) fits(dim int) bool {
+func (m *linearMetric) fits(dim int) bool {
 	if len(m.Scale) != dim || slices.ContainsFunc(m.Columns, func(c []float64) bool { return len(c) != dim }) {
 		return false
 	}

@@ -3,26 +3,9 @@ package hmc
 import (
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
-
-// A Cause is what made a trajectory diverge.
-type Cause int
-
-const (
-	// Curvature is too sharp for the smallest step.
-	Curvature Cause = iota
-	// Wall is a log density that is not finite, a short step from where it is.
-	Wall
-	// BadGradient is a gradient that is not finite, where the log density is.
-	BadGradient
-)
-
-// A Fault is the step at which a trajectory diverged.
-type Fault struct {
-	Cause    Cause
-	From, To []float64
-}
 
 // refine makes again a step whose energy error was too large, as 2, 4, 8, ...
 // smaller ones, until the energy holds within the tolerance (WALNUTS: Bou-Rabee,
@@ -76,7 +59,7 @@ func (s *System) finestSplit(next, last *point, forward bool) bool {
 	for range 1 << s.halvings {
 		s.scratch.set(next)
 		s.leap(next, s.scratch, &small, forward)
-		if Diverged(s.startEnergy - next.energy()) {
+		if transition.Diverged(s.startEnergy - next.energy()) {
 			s.noteFault(next, s.scratch, &small)
 			return false
 		}
@@ -94,10 +77,10 @@ func (s *System) noteFault(next, last *point, by *integrator) {
 	push := by.kick * math.Sqrt(vec.Dot(last.force, last.force))
 	switch {
 	case next.usable() || !(push < gentle):
-		s.fault.Cause = Curvature
+		s.fault.Cause = transition.Curvature
 	case vec.Finite(next.logDensity):
-		s.fault.Cause = BadGradient
+		s.fault.Cause = transition.BadGradient
 	default:
-		s.fault.Cause = Wall
+		s.fault.Cause = transition.Wall
 	}
 }

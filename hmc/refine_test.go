@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/nuts"
 )
 
@@ -19,7 +20,7 @@ func tunedAs(t *testing.T, density target, index int, kernel hmc.Kernel, tuning 
 	if tuning.Metric.Scale == nil {
 		tuning.Metric = state.Tuning.Metric
 	}
-	tuning.MaxDepth = hmc.DefaultMaxDepth
+	tuning.MaxDepth = transition.DefaultDepth
 	state.Tuning = tuning
 	state.Adaptation.Done = true
 	chain, err := hmc.Resume(density, state, hmc.Config{Kernel: kernel})
@@ -69,13 +70,13 @@ func TestADivergenceTellsItsCause(t *testing.T) {
 	}
 	constant := func(c float64) func(float64) float64 { return func(float64) float64 { return c } }
 	for _, c := range []struct {
-		want    hmc.Cause
+		want    transition.Cause
 		density target
 	}{
-		{hmc.Wall, beyondOne(constant(math.Inf(-1)), constant(0))},
-		{hmc.Wall, beyondOne(constant(math.NaN()), constant(math.NaN()))},
-		{hmc.BadGradient, beyondOne(constant(0), constant(math.NaN()))},
-		{hmc.Curvature, beyondOne(func(d float64) float64 { return -1e14 * d * d }, func(d float64) float64 { return -2e14 * d })},
+		{transition.Wall, beyondOne(constant(math.Inf(-1)), constant(0))},
+		{transition.Wall, beyondOne(constant(math.NaN()), constant(math.NaN()))},
+		{transition.BadGradient, beyondOne(constant(0), constant(math.NaN()))},
+		{transition.Curvature, beyondOne(func(d float64) float64 { return -1e14 * d * d }, func(d float64) float64 { return -2e14 * d })},
 	} {
 		chain, divergences := warmed(t, c.density, 0, automatic()), 0
 		for range 500 {

@@ -3,18 +3,9 @@ package hmc
 import (
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
-
-// A Region is the part of the density that a warm-up explored.
-type Region struct {
-	// Draws is the number that the other figures rest on.
-	Draws int
-	// LogMass is the log of its mass, up to a constant that all regions share.
-	LogMass float64
-	// Error is a generous bound on how far that may be out.
-	Error float64
-}
 
 // describeRegion takes log mass = mean log density + entropy, and for the entropy
 // that of the normal which the metric whitens. Any density has E[(x - c)·gradient] = -dim,
@@ -29,8 +20,8 @@ func (w *warmup) describeRegion() {
 	}
 	peak, variance := meanVariance(peaks)
 	// Three standard errors from nine effective draws, and an error in every scale.
-	w.Region = Region{Draws: h.len(), LogMass: peak + metric.logVolume(), Error: math.Sqrt(variance) + float64(dim)*math.Sqrt(w.Misfit)/2}
+	w.Region = transition.Region{Draws: h.len(), LogMass: peak + metric.logVolume(), Error: math.Sqrt(variance) + float64(dim)*math.Sqrt(w.Misfit)/2}
 	if !vec.Finite(w.Region.LogMass + w.Region.Error) {
-		w.Region = Region{}
+		w.Region = transition.Region{}
 	}
 }

@@ -2,9 +2,9 @@ package hmc
 
 import "errors"
 
-// A Reshaper is a [Density] that can change its own coordinates to suit the
+// A reshapable is a [Density] that can change its own coordinates to suit the
 // draws. Warm-up lets it do so before each fit of the metric, and never after.
-type Reshaper interface {
+type reshapable interface {
 	Density
 	// Reshape looks at draws and their gradients, which lie end to end. If it
 	// changes the coordinates, it moves the positions to them and reports true.
@@ -18,7 +18,7 @@ type Reshaper interface {
 // coordinates that the density now prefers.
 func (w *warmup) reshape() {
 	s, h := w.sampler, &w.History
-	r, ok := s.density.(Reshaper)
+	r, ok := s.density.(reshapable)
 	if !ok || w.given != nil || !r.Reshape(h.Positions, h.Gradients) {
 		return
 	}
@@ -37,7 +37,7 @@ func restore(density Density, settings []float64) error {
 	if len(settings) == 0 {
 		return nil
 	}
-	if r, ok := density.(Reshaper); ok {
+	if r, ok := density.(reshapable); ok {
 		return r.Restore(settings)
 	}
 	return errors.New("hmc: the state has settings, but the density is no Reshaper")

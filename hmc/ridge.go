@@ -17,7 +17,7 @@ const (
 )
 
 // checkRidge looks for a level ridge along the way that the draws have drifted.
-func (s *System) checkRidge(h *History) error {
+func (s *System) checkRidge(h *drawHistory) error {
 	units, way := sumSquares(h.Gradients, s.dim), make([]float64, s.dim)
 	for i, squares := range units {
 		units[i] = 1 / cmp.Or(math.Sqrt(squares/float64(h.len())), math.Inf(1))

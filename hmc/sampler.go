@@ -1,8 +1,8 @@
 package hmc
 
-// Tuning is what warm-up decides, and all that a transition depends on.
-type Tuning struct {
-	Metric   Metric
+// kernelTuning is what warm-up decides, and all that a transition depends on.
+type kernelTuning struct {
+	Metric   linearMetric
 	StepSize float64 // in whitened coordinates
 	// Rotate replaces leapfrog with the rotating integrator.
 	Rotate bool
@@ -15,14 +15,14 @@ type Tuning struct {
 	// TurnSteps is the number of steps in a quarter turn, or 0 for none.
 	TurnSteps int
 	// Tails are the lines along which the chain also makes long moves.
-	Tails []Tail
+	Tails []wideTail
 }
 
 // A sampler makes transitions that leave its density invariant. It adapts nothing.
 type sampler struct {
 	*System
 	kernel     Kernel
-	tuning     Tuning
+	tuning     kernelTuning
 	iterations int
 
 	// These follow from tuning; prepare keeps them so.

@@ -38,7 +38,7 @@ func optimiseStarts(w *warmup) {
 		s.moveTo(chosen.position)
 	}
 	vec.Sqrt(chosen.variances, chosen.variances)
-	w.setMetric(Metric{Kind: Diagonal, Scale: chosen.variances})
+	w.setMetric(linearMetric{Kind: Diagonal, Scale: chosen.variances})
 	s.tuning.StepSize = 0.5
 	reopenTuning(w)
 }

@@ -11,14 +11,15 @@ import (
 const mostHalvings = 16
 
 // State is all that a chain knows between two iterations, as plain data that
-// encoding/json or encoding/gob can store.
+// encoding/json or encoding/gob can store. What Tuning and Adaptation hold may change
+// from one version to the next.
 type State struct {
 	Position   []float64
 	Random     []byte
 	Iterations int
 	Gradients  int
-	Tuning     Tuning
-	Adaptation Adaptation
+	Tuning     kernelTuning
+	Adaptation warmupState
 }
 
 // State returns a copy of the chain's state, for [Resume].
@@ -27,7 +28,7 @@ func (c *Chain) State() State {
 	random, _ := s.random.MarshalBinary() // It cannot fail.
 	state := State{
 		Position: s.position(), Random: random, Iterations: s.iterations, Gradients: s.gradients,
-		Tuning: s.tuning, Adaptation: c.warmup.Adaptation,
+		Tuning: s.tuning, Adaptation: c.warmup.warmupState,
 	}
 	return state.clone()
 }
@@ -59,7 +60,7 @@ func (s *State) check() error {
 		return errors.New("hmc: the state's metric does not fit its position")
 	case !(t.StepSize > 0 && t.MinTime >= 0) || t.Rotate && t.StepSize > quarterStep,
 		t.TurnSteps < 0 || t.TurnSteps > maxTurnSteps || t.Halvings > mostHalvings,
-		slices.ContainsFunc(t.Tails, func(tail Tail) bool { return !tail.fits(dim) }):
+		slices.ContainsFunc(t.Tails, func(tail wideTail) bool { return !tail.fits(dim) }):
 		return errors.New("hmc: the state's tuning is out of range")
 	case len(history.Positions) != dim*history.len() || len(history.Gradients) != dim*history.len():
 		return errors.New("hmc: the state's history does not fit its position")

@@ -3,6 +3,7 @@ package hmc
 import (
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -38,7 +39,7 @@ func (s *System) jump(steps int) Info {
 		to := 1 + from%2
 		logWeight = s.Step(to, from, true)
 		from = to
-		info.Divergent = Diverged(logWeight)
+		info.Divergent = transition.Diverged(logWeight)
 	}
 	chosen := 0
 	switch {

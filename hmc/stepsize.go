@@ -9,8 +9,8 @@ import (
 // maxHalvings bounds the search for a first step size.
 const maxHalvings = 200
 
-// StepAdaptation is the state of the search for a step size.
-type StepAdaptation struct {
+// stepSearch is the state of the search for a step size.
+type stepSearch struct {
 	// Count is the number of transitions that the present size rests on.
 	Count float64
 	// LeapfrogError and RotationError are recent mean squared energy errors.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
@@ -51,7 +52,7 @@ type System struct {
 	lastError, lastKinetic    float64
 	refined                   bool // some step was
 	irreversible, faulted     bool // how it ended, if not by choice
-	fault                     Fault
+	fault                     transition.Fault
 
 	_ linePad
 }
@@ -64,7 +65,7 @@ func newSystem(density Density, dim int, random *stream.Stream, interrupt *atomi
 	s.reserve(4)
 	s.spare, s.scratch = s.points[2], s.points[3]
 	s.points = s.points[:2]
-	s.fault = Fault{From: make([]float64, dim), To: make([]float64, dim)}
+	s.fault = transition.Fault{From: make([]float64, dim), To: make([]float64, dim)}
 	return s
 }
 
@@ -100,7 +101,7 @@ func (s *System) evaluate(p *point) {
 	p.logDensity = s.density.LogDensityGradient(p.position[:s.dim:s.dim], p.gradient[:s.dim:s.dim])
 }
 
-func (s *System) setMetric(m Metric) {
+func (s *System) setMetric(m linearMetric) {
 	s.whitening.set(m)
 	rank := len(s.whitening.stretch)
 	s.spare.setRank(rank)
@@ -165,7 +166,7 @@ func (s *System) Step(to, from int, forward bool) float64 {
 	}
 	s.lastError = next.energy() - s.startEnergy
 	s.lastKinetic = next.kinetic
-	if Diverged(-s.lastError) && !s.faulted {
+	if transition.Diverged(-s.lastError) && !s.faulted {
 		s.noteFault(next, last, &s.integrator)
 	}
 	return -s.lastError

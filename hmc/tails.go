@@ -12,8 +12,8 @@ import (
 // ruled out by one reading, so a posterior without any costs a gradient for each line.
 type scout struct {
 	*System
-	history *History
-	metric  *Metric
+	history *drawHistory
+	metric  *linearMetric
 	here    []float64
 	// far is the point of the latest reading.
 	far *point
@@ -50,7 +50,7 @@ func (w *warmup) findTails() {
 
 // alongAxes reads the axes, the likeliest first, until so many readings have found nothing.
 // Along a coordinate that is tied to others, it also reads the line on which they follow it.
-func (c *scout) alongAxes(patience int) (tails []Tail) {
+func (c *scout) alongAxes(patience int) (tails []wideTail) {
 	units, widths := sumSquares(c.history.Gradients, c.dim), make([]float64, c.dim)
 	for i, squares := range units {
 		widths[i] = c.metric.Scale[i] * math.Sqrt(c.metric.variance(i))
@@ -58,7 +58,7 @@ func (c *scout) alongAxes(patience int) (tails []Tail) {
 	}
 	for _, axis := range c.suspectAxes(units, patience) {
 		before := c.gradients
-		tail := Tail{Kind: AxisTail, Axis: axis, Unit: units[axis]}
+		tail := wideTail{Kind: axisTail, Axis: axis, Unit: units[axis]}
 		found := c.measure(&tail)
 		if !found && widths[axis] > tiedWidth*units[axis] {
 			reading := make([]float64, c.dim)
@@ -126,7 +126,7 @@ func (c *scout) randomSigns() []float64 {
 // alongOtherLines looks for the highest point of a far sphere, in whitened coordinates.
 // There a standard normal pulls a point z back by z itself, so z plus the pull is
 // left only along a tail: it is both the next guess and a step of gradient ascent.
-func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
+func (c *scout) alongOtherLines(known []wideTail, searches int) (tails []wideTail) {
 	const ascents = 3
 	for k := 0; k < 4*searches; k++ {
 		u := c.randomSigns()
@@ -147,12 +147,12 @@ func (c *scout) alongOtherLines(known []Tail, searches int) (tails []Tail) {
 }
 
 // measureLine is measure for a whitened direction, unless that is a known tail's.
-func (c *scout) measureLine(u []float64, known []Tail) (tail Tail, found bool) {
+func (c *scout) measureLine(u []float64, known []wideTail) (tail wideTail, found bool) {
 	toUnitLength(u)
-	tail = Tail{Kind: LineTail, Direction: c.metric.apply(u)}
+	tail = wideTail{Kind: lineTail, Direction: c.metric.apply(u)}
 	lines := 0
 	for _, other := range known {
-		if other.Kind == LineTail {
+		if other.Kind == lineTail {
 			lines++
 		}
 		if lines == mostLines || math.Abs(vec.Dot(u, c.whitened(&other))) > 0.95 {
@@ -171,9 +171,9 @@ func (c *scout) measureLine(u []float64, known []Tail) (tail Tail, found bool) {
 }
 
 // whitened returns the unit vector along which a tail reads the whitened coordinates.
-func (c *scout) whitened(tail *Tail) []float64 {
+func (c *scout) whitened(tail *wideTail) []float64 {
 	reading := tail.Reading
-	if tail.Kind == AxisTail {
+	if tail.Kind == axisTail {
 		reading = make([]float64, c.dim)
 		reading[tail.Axis] = 1
 	}
@@ -184,7 +184,7 @@ func (c *scout) whitened(tail *Tail) []float64 {
 
 // ascend replaces z by z plus the pull there, less its part along known tails, at a new
 // radius. It reports whether enough was left for a tail to be likely.
-func (c *scout) ascend(z []float64, radius float64, known []Tail) bool {
+func (c *scout) ascend(z []float64, radius float64, known []wideTail) bool {
 	vec.Add(c.far.position[:c.dim], c.here, c.metric.apply(z))
 	c.evaluate(c.far)
 	pull := c.pull()
@@ -216,9 +216,9 @@ func toUnitLength(v []float64) float64 {
 // allRound looks for a wider component about the same centre. Dilating by exp(γ) gives
 // the mass exp(log density + dim·γ) for each unit of γ. For a normal that peaks where
 // the pull times the way from the centre is dim, and the pull grows as exp(2γ).
-func (c *scout) allRound(centre []float64) []Tail {
+func (c *scout) allRound(centre []float64) []wideTail {
 	const leastMass = 1e-3
-	tail := Tail{Kind: RadialTail, Direction: centre, High: math.Log(tailStart)}
+	tail := wideTail{Kind: radialTail, Direction: centre, High: math.Log(tailStart)}
 	far, way, dim := c.far.position[:c.dim], make([]float64, c.dim), float64(c.dim)
 	toPeak := func(p *point) float64 {
 		vec.Sub(way, centre, p.position[:c.dim])
@@ -234,7 +234,7 @@ func (c *scout) allRound(centre []float64) []Tail {
 			if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
 				return nil
 			}
-			return []Tail{c.enclose(tail)}
+			return []wideTail{c.enclose(tail)}
 		}
 		tail.High += step
 		if !(tail.High > math.Log(tailStart/2) && vec.Finite(tail.High)) {
@@ -246,7 +246,7 @@ func (c *scout) allRound(centre []float64) []Tail {
 
 // enclose keeps radial moves within the component that was found, lest one after another
 // carry the chain to where nothing has been read.
-func (c *scout) enclose(tail Tail) Tail {
+func (c *scout) enclose(tail wideTail) wideTail {
 	const margin = 3
 	tail.Reading = make([]float64, c.dim)
 	for i := range tail.Reading {

@@ -82,7 +82,7 @@ func (slowIntervals) review(w *warmup) (int, error) {
 		return 0, err
 	}
 	w.setMetric(metric)
-	w.History = History{}
+	w.History = drawHistory{}
 	w.restartDualAveraging()
 	return w.slowInterval(2 * w.Window), nil
 }
@@ -97,7 +97,7 @@ func (w *warmup) slowInterval(length int) int {
 }
 
 // shrunkCovariance returns (n·S + 5·10⁻³·I)/(n + 5), or its diagonal, for n draws of covariance S.
-func shrunkCovariance(h *History, whole bool) []float64 {
+func shrunkCovariance(h *drawHistory, whole bool) []float64 {
 	dim, n := h.dim(), float64(h.len())
 	var draws, scatter, scratch matrix
 	result := make([]float64, dim)
@@ -125,7 +125,7 @@ func (w *warmup) restartDualAveraging() {
 		return
 	}
 	tuning.StepSize = w.sampler.findStep(tuning.StepSize, largestTextbookStep, -math.Log(0.8), false)
-	w.Step = StepAdaptation{Anchor: math.Log(10 * tuning.StepSize)}
+	w.Step = stepSearch{Anchor: math.Log(10 * tuning.StepSize)}
 }
 
 func (w *warmup) dualAverage(accept float64) {

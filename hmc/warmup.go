@@ -3,10 +3,12 @@ package hmc
 import (
 	"errors"
 	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 )
 
 // A stage is a part of warm-up. It runs windows of iterations, and decides after
-// each. Whatever it must remember is in the [Adaptation].
+// each. Whatever it must remember is in the [warmupState].
 type stage interface {
 	// begin returns the length of the first window, or 0 if the stage is over.
 	begin(w *warmup) (window int)
@@ -29,8 +31,8 @@ var (
 	textbookStages  = []stage{action(startTextbook), fastInterval{}, slowIntervals{}, fastInterval{last: true}}
 )
 
-// Adaptation is the state of warm-up. Its fields are exported only so that it can be stored.
-type Adaptation struct {
+// warmupState is the state of warm-up. Its fields are exported only so that it can be stored.
+type warmupState struct {
 	Index int // of the chain
 	Done  bool
 	// Retunes counts the warm-ups before this one, and Cautions those after which
@@ -45,26 +47,26 @@ type Adaptation struct {
 	// Accepted sums the window's acceptance rates.
 	Accepted float64
 
-	Step    StepAdaptation
-	History History
+	Step    stepSearch
+	History drawHistory
 	// Misfit and Pace, the gradients of an iteration, are from the latest fit.
 	Misfit, Pace float64
-	Region       Region
-	Settings     []float64 // of a density that is a [Reshaper]; empty until it first changes
+	Region       transition.Region
+	Settings     []float64 // of a density that is a [reshapable]; empty until it first changes
 }
 
 // A warmup takes a sampler through a list of stages, which tune it.
 type warmup struct {
-	Adaptation
+	warmupState
 	sampler *sampler
 	config  Config
 	rules   rules
-	given   *Metric // by the config, or nil
+	given   *linearMetric // by the config, or nil
 	fitter  fitter
 }
 
-func (w *warmup) init(s *sampler, config Config, state Adaptation) error {
-	*w = warmup{Adaptation: state, sampler: s, config: config, rules: defaultRules}
+func (w *warmup) init(s *sampler, config Config, state warmupState) error {
+	*w = warmup{warmupState: state, sampler: s, config: config, rules: defaultRules}
 	w.fitter = fitter{kind: config.Metric, cost: config.Cost, rules: &w.rules}
 	if !w.Done && w.Stage >= len(w.stages()) {
 		return errors.New("hmc: the state's schedule is out of range")
@@ -126,7 +128,7 @@ func (w *warmup) beginStage() {
 		}
 	}
 	w.Done = true
-	w.History = History{}
+	w.History = drawHistory{}
 	w.fitter.release()
 }
 
@@ -158,13 +160,13 @@ func (w *warmup) again(cautious bool) {
 	if cautious {
 		w.Cautions++
 	}
-	w.Adaptation = Adaptation{
+	w.warmupState = warmupState{
 		Index: w.Index, Retunes: w.Retunes + 1, Cautions: w.Cautions, Began: w.sampler.iterations, Settings: w.Settings,
 	}
 }
 
 // setMetric takes up a metric, unless one is given.
-func (w *warmup) setMetric(m Metric) {
+func (w *warmup) setMetric(m linearMetric) {
 	if w.given != nil {
 		m = *w.given
 	}

@@ -2,7 +2,7 @@ package hmc
 
 import "github.com/kurumi-mcmc/kurumi/internal/vec"
 
-// whitening is a Metric laid out for the kernels.
+// whitening is a metric laid out for the kernels.
 //
 // With a low-rank metric, points are whitened by the diagonal alone and carry
 // their projections on the columns C. The velocity is then momentum +
@@ -24,7 +24,7 @@ type whitening struct {
 // A projection is a point's offset, momentum and force along one column.
 type projection struct{ offset, momentum, force float64 }
 
-func (w *whitening) set(m Metric) {
+func (w *whitening) set(m linearMetric) {
 	w.kind, w.dim = m.Kind, len(m.Scale)
 	if w.scale == nil {
 		w.scale = vec.Aligned(vec.Padded(w.dim))

@@ -88,7 +88,7 @@ func (w *warmup) lengthenTrajectories() {
 	}
 	widths := w.History.variances()
 	for _, tail := range tuning.Tails {
-		if tail.Kind == AxisTail {
+		if tail.Kind == axisTail {
 			widths[tail.Axis] = 0
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/online"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -62,7 +63,7 @@ type status struct {
 type attempt struct {
 	Draws, Divergences int
 	Moments            online.Moments
-	Faults             [causes]fault
+	Faults             [transition.Causes]fault
 }
 
 // short reports whether the chain has yet to end its first warm-up or to make so many draws.

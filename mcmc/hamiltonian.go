@@ -6,6 +6,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/plain"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/nuts"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -114,10 +115,7 @@ func (h *hamiltonianChain) position() []float64  { return h.chain.Position() }
 func (h *hamiltonianChain) region() region       { return region(h.chain.Region()) }
 func (h *hamiltonianChain) retune(cautious bool) { h.chain.Retune(cautious) }
 
-func (h *hamiltonianChain) divergence() (_ cause, from, to []float64) {
-	fault := h.chain.Divergence()
-	return [...]cause{hmc.Curvature: curvature, hmc.Wall: wall, hmc.BadGradient: badGradient}[fault.Cause], fault.From, fault.To
-}
+func (h *hamiltonianChain) divergence() transition.Fault { return h.chain.Divergence() }
 
 func (h *hamiltonianChain) marshal() ([]byte, error) {
 	state := h.chain.State()

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	"github.com/kurumi-mcmc/kurumi/nuts"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 )
 
 // A Sampler is a way to move from one draw to the next. All are exact.
@@ -150,7 +150,7 @@ func (o Options) resolve() (Options, error) {
 	}
 	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
 	o.Thin = cmp.Or(o.Thin, 1)
-	o.MaxDepth = cmp.Or(o.MaxDepth, hmc.DefaultMaxDepth)
+	o.MaxDepth = cmp.Or(o.MaxDepth, transition.DefaultDepth)
 	o.Store.CheckpointEvery = cmp.Or(o.Store.CheckpointEvery, 2*time.Second)
 	if cores := runtime.GOMAXPROCS(0); o.Workers == 0 || o.Workers > cores {
 		o.Workers = cores
@@ -172,8 +172,8 @@ func (o Options) resolve() (Options, error) {
 		err = fmt.Errorf("a MaxDraws of %d needs a TargetESS or a TimeBudget; without them, set Draws", o.MaxDraws)
 	case o.MaxDraws > 0 && o.MaxDraws < o.Draws:
 		err = fmt.Errorf("MaxDraws is %d, which is under the %d of Draws", o.MaxDraws, o.Draws)
-	case o.MaxDepth > nuts.MaxDepth:
-		err = &OptionError{"MaxDepth", o.MaxDepth, fmt.Sprint("the limit is ", nuts.MaxDepth)}
+	case o.MaxDepth > transition.MostDepth:
+		err = &OptionError{"MaxDepth", o.MaxDepth, fmt.Sprint("the limit is ", transition.MostDepth)}
 	case o.Sampler < AutoSampler || o.Sampler > TextbookNUTS:
 		err = fmt.Errorf("there is no Sampler %d; use AutoSampler, NUTS, HMC or TextbookNUTS", o.Sampler)
 	case o.Metric < AutoMetric || o.Metric > Dense:

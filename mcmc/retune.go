@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/verdict"
 )
 
@@ -113,13 +114,13 @@ func (r *run) nextPlan(all []*status, v verdict.Verdict) plan {
 	}
 	slow := v.Unmixed || v.ESS < poorShare*draws
 	// No tuning joins modes, removes a wall or mends a gradient.
-	hopeless := v.Broken || v.Modes || verdict.TooManyDivergent(faults[wall]+faults[badGradient], iterations)
-	if now.Retunes == mostRetunes || hopeless || !slow && faults[curvature] == 0 {
+	hopeless := v.Broken || v.Modes || verdict.TooManyDivergent(faults[transition.Wall]+faults[transition.BadGradient], iterations)
+	if now.Retunes == mostRetunes || hopeless || !slow && faults[transition.Curvature] == 0 {
 		return now.final()
 	}
 
 	stride := float64(max(1, now.Stride))
-	next := plan{Retunes: now.Retunes + 1, Cautious: faults[curvature] > 0, Stride: int(stride), Limit: now.Limit}
+	next := plan{Retunes: now.Retunes + 1, Cautious: faults[transition.Curvature] > 0, Stride: int(stride), Limit: now.Limit}
 	if now.Retunes == 0 {
 		next.Limit = spent + max(workFactor*spent, spareWork/r.stepCost())
 	}

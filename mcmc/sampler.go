@@ -1,6 +1,7 @@
 package mcmc
 
 import (
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -26,7 +27,7 @@ type sampler interface {
 	// region describes where warm-up ended.
 	region() region
 	// divergence describes the latest divergent iteration.
-	divergence() (cause cause, from, to []float64)
+	divergence() transition.Fault
 	// retune goes back to warm-up, for a longer one, and for smaller steps if cautious.
 	retune(cautious bool)
 	marshal() ([]byte, error)

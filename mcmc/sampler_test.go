@@ -12,6 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -43,12 +44,12 @@ func (w *randomWalk) next() (trace.Stats, error) {
 	return trace.Stats{LogDensity: w.level, Steps: 1}, nil
 }
 
-func (w *randomWalk) warming() bool                           { return w.warmupLeft > 0 }
-func (w *randomWalk) position() []float64                     { return w.at }
-func (w *randomWalk) retune(bool)                             { w.warmupLeft = 200 }
-func (*randomWalk) region() region                            { return region{} }
-func (*randomWalk) divergence() (cause, []float64, []float64) { return curvature, nil, nil }
-func (*randomWalk) marshal() ([]byte, error)                  { return nil, errors.ErrUnsupported }
+func (w *randomWalk) warming() bool              { return w.warmupLeft > 0 }
+func (w *randomWalk) position() []float64        { return w.at }
+func (w *randomWalk) retune(bool)                { w.warmupLeft = 200 }
+func (*randomWalk) region() region               { return region{} }
+func (*randomWalk) divergence() transition.Fault { return transition.Fault{} }
+func (*randomWalk) marshal() ([]byte, error)     { return nil, errors.ErrUnsupported }
 
 func TestAnyChainIsRunJudgedAndRetuned(t *testing.T) {
 	m := model.New()

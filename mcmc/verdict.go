@@ -9,18 +9,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/online"
 	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
-)
-
-// A cause is what made an iteration diverge.
-type cause int
-
-const (
-	curvature cause = iota
-	wall
-	badGradient
-	causes
 )
 
 // A fault counts the divergences of one cause, and keeps the step of the first.
@@ -31,10 +22,10 @@ type fault struct {
 }
 
 func (c *chain) noteDivergence() {
-	cause, from, to := c.sampler.divergence()
-	f := &c.Attempt.Faults[cause]
+	step := c.sampler.divergence()
+	f := &c.Attempt.Faults[step.Cause]
 	if f.Count == 0 {
-		*f = fault{From: slices.Clone(from), To: slices.Clone(to), Settings: c.evaluator.Settings()}
+		*f = fault{From: slices.Clone(step.From), To: slices.Clone(step.To), Settings: c.evaluator.Settings()}
 	}
 	f.Count++
 }
@@ -49,7 +40,7 @@ func (r *run) judge(all []*status) (verdict.Verdict, error) {
 		whole = whole && !a.Moments.NonFinite && a.Moments.Draws == a.Draws && a.Draws == all[0].Attempt.Draws
 	}
 	faults, iterations := r.countFaults(all)
-	known := verdict.Known{FewDivergences: whole && !verdict.TooManyDivergent(faults[curvature]+faults[wall]+faults[badGradient], iterations)}
+	known := verdict.Known{FewDivergences: whole && !verdict.TooManyDivergent(faults[transition.Curvature]+faults[transition.Wall]+faults[transition.BadGradient], iterations)}
 	moving := false
 	for element := range r.parameters {
 		if r.choice.keeps(element) {
@@ -96,7 +87,7 @@ func (r *run) judgeUnrecorded(v *verdict.Verdict, moments []*online.Moments) {
 }
 
 // countFaults returns the divergent iterations of each cause, and all the iterations, of the present attempt.
-func (r *run) countFaults(all []*status) (faults [causes]int, iterations int) {
+func (r *run) countFaults(all []*status) (faults [transition.Causes]int, iterations int) {
 	for _, s := range all {
 		iterations += s.Attempt.Draws * r.options.Thin * max(1, s.Plan.Stride)
 		for cause, f := range s.Attempt.Faults {
@@ -130,10 +121,10 @@ func (r *run) conclude(draws trace.Draws) (err error) {
 		return r.shortfall
 	}
 	problems := []error{fmt.Errorf("%w: %w", ErrUnreliable, r.verdict.Err)}
-	for cause := range causes {
+	for cause := range transition.Causes {
 		problems = append(problems, r.explain(all, cause))
 	}
-	if slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Faults[curvature].Count > 0 }) {
+	if slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Faults[transition.Curvature].Count > 0 }) {
 		summary, err := diagnostics.SummarizeStore(draws)
 		problems = append(problems, err)
 		for _, finding := range summary.Findings {
@@ -149,16 +140,16 @@ func (r *run) conclude(draws trace.Draws) (err error) {
 }
 
 // advice says what each cause is, where %s, and what to do.
-var advice = [causes]string{
-	curvature: "curvature too sharp for the smallest step%s; reparameterise the model or tighten its priors",
-	wall: "a wall, where the log density stops being finite%s; " +
+var advice = [transition.Causes]string{
+	transition.Curvature: "curvature too sharp for the smallest step%s; reparameterise the model or tighten its priors",
+	transition.Wall: "a wall, where the log density stops being finite%s; " +
 		"give the parameters priors whose support keeps them inside it",
-	badGradient: "a gradient that is NaN or infinite though the log density is finite%s; " +
+	transition.BadGradient: "a gradient that is NaN or infinite though the log density is finite%s; " +
 		"write that term so that its derivative exists",
 }
 
 // explain describes the divergences of one cause, if there were any.
-func (r *run) explain(all []*status, cause cause) error {
+func (r *run) explain(all []*status, cause transition.Cause) error {
 	var first *fault
 	count := 0
 	for _, s := range slices.Backward(all) {
@@ -176,7 +167,7 @@ func (r *run) explain(all []*status, cause cause) error {
 			where = ", in " + term
 		}
 	}
-	if cause == curvature && r.options.StepSize > 0 {
+	if cause == transition.Curvature && r.options.StepSize > 0 {
 		return fmt.Errorf("%d of the trajectories met curvature too sharp for a StepSize of %v%s", count, r.options.StepSize, where)
 	}
 	if count == 1 {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 )
 
 // Tree is the No-U-Turn kernel. Its zero value is ready to use, by one
@@ -15,9 +16,9 @@ type Tree struct {
 }
 
 // Transition moves the system to its next draw. The limit on depth is held
-// between 1 and [MaxDepth].
+// between 1 and 20.
 func (t *Tree) Transition(system *hmc.System, limits hmc.Limits) hmc.Info {
-	maxDepth := min(max(limits.MaxDepth, 1), MaxDepth)
+	maxDepth := min(max(limits.MaxDepth, 1), transition.MostDepth)
 	// The draw lies about half the tree's length from the start.
 	minDepth := bits.Len(uint(max(limits.MinSteps, 0)))
 	b := &t.builder

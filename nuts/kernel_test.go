@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 	"github.com/kurumi-mcmc/kurumi/nuts"
 )
@@ -50,7 +51,7 @@ func tuned(t testing.TB, dim int, stepSize float64, kind hmc.MetricKind) *hmc.Ch
 	require.NoError(t, err)
 	state := chain.State()
 	state.Adaptation.Done = true
-	state.Tuning.StepSize, state.Tuning.MaxDepth = stepSize, hmc.DefaultMaxDepth
+	state.Tuning.StepSize, state.Tuning.MaxDepth = stepSize, transition.DefaultDepth
 	metric := &state.Tuning.Metric
 	metric.Kind = kind
 	for j := range map[hmc.MetricKind]int{hmc.LowRank: min(dim, 4), hmc.Dense: dim}[kind] {

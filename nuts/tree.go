@@ -3,13 +3,11 @@ package nuts
 import (
 	"math/bits"
 
-	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/vec"
 )
 
 const (
-	// MaxDepth is the largest depth limit that a Tree honours.
-	MaxDepth = 20
 
 	// Weights are linear, relative to a reference that moves up when a point
 	// passes it by this much, long before a sum could overflow.
@@ -61,7 +59,7 @@ type builder struct {
 	minDepth  int     // a smaller span goes on even if it has turned
 	weight    float64 // of the tree so far
 	reference float64 // the log weight that counts as weight 1
-	pending   [MaxDepth]span
+	pending   [transition.MostDepth]span
 }
 
 // grow doubles a tree from slot 0 until it turns, diverges or reaches maxDepth.
@@ -106,7 +104,7 @@ func (b *builder) subtree(old span, forward bool) (whole span, candidate int, to
 		logWeight := b.path.Step(slot, last, forward)
 		last = slot
 		b.steps++
-		if hmc.Diverged(logWeight) {
+		if transition.Diverged(logWeight) {
 			b.divergent = true
 			return span{}, 0, 0, false
 		}
