@@ -3,8 +3,12 @@ package transition
 
 import "github.com/kurumi-mcmc/kurumi/internal/vec"
 
-// A trajectory is doubled at most DefaultDepth times unless a run says otherwise, and never over MostDepth.
-const DefaultDepth, MostDepth = 10, 20
+const (
+	// DefaultDepth is the most doublings of a trajectory, unless a run says otherwise.
+	DefaultDepth = 10
+	// MostDepth is the most that a run may ask for.
+	MostDepth = 20
+)
 
 // Divergence is the rise in energy at which a trajectory is abandoned.
 const Divergence = 1000
