@@ -187,7 +187,7 @@ func TestAMetricsProductsMatchItsMatrix(t *testing.T) {
 
 // A refined step that is called reversible must lead back to its start.
 func TestRefinedStepsRetraceThemselves(t *testing.T) {
-	refined := 0
+	cases, refined := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		random := stream.New(rapid.Uint64().Draw(t, "seed"), 0)
 		metric := randomMetric(t, random)

@@ -36,12 +36,12 @@ func TestASlowFitRetunesAndCountsAllItsWork(t *testing.T) {
 	var calls atomic.Int64
 	m := model.FromFunc("x", 2, func(x, gradient []float64) float64 {
 		calls.Add(1)
-		return banana(x, gradient)
+		return standardNormal(x, gradient)
 	})
-	tr := inMemory(t, m, mcmc.Options{MaxDepth: 2})
+	tr := inMemory(t, m, mcmc.Options{MaxDepth: creeping.MaxDepth, InverseMetric: creeping.InverseMetric})
 	assert.Equal(t, []int{1000, 1000, 1000, 1000}, tr.Lengths())
 	var family mctest.Family
-	family.Trace(tr, "x[0]", mctest.Reference{SD: 1})
+	family.Trace(tr, "x[1]", mctest.Reference{SD: 1})
 	assert.NoError(t, family.Err())
 
 	counted := 0
@@ -53,7 +53,7 @@ func TestASlowFitRetunesAndCountsAllItsWork(t *testing.T) {
 		require.NoError(t, err)
 		for _, s := range stats {
 			work.SamplingGradients -= s.Steps
-			require.LessOrEqual(t, s.TreeDepth, 2, "the user's limit holds")
+			require.LessOrEqual(t, s.TreeDepth, 1, "the user's limit holds")
 		}
 		assert.Zero(t, work.SamplingGradients)
 	}
