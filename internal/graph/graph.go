@@ -40,8 +40,7 @@ type Node struct {
 	Index   *Index
 	Routine *Routine
 
-	bounds   interval
-	sameHash *Node
+	bounds interval
 }
 
 // Graph makes and owns nodes.
@@ -54,7 +53,7 @@ type Graph struct {
 	Stable bool
 
 	nodes   []*Node
-	byHash  map[uint64]*Node
+	table   table
 	indexes map[uint64][]*Index
 	totals  map[[2]*Node]*Node
 	splits  map[*Node]int // how many totals of each node have been split
@@ -65,7 +64,7 @@ type Graph struct {
 
 // New returns an empty graph.
 func New() *Graph {
-	return &Graph{byHash: map[uint64]*Node{}, indexes: map[uint64][]*Index{}, totals: map[[2]*Node]*Node{}, splits: map[*Node]int{}}
+	return &Graph{table: make(table, 16), indexes: map[uint64][]*Index{}, totals: map[[2]*Node]*Node{}, splits: map[*Node]int{}}
 }
 
 // Size returns the number of nodes made so far, which exceeds every ID.
@@ -126,22 +125,11 @@ func (g *Graph) intern(n Node) *Node {
 	made := new(Node)
 	*made = n
 	made.ID = len(g.nodes)
-	made.sameHash = g.byHash[hash]
 	made.bounds = boundsOf(made)
 	made.degree = degreeOf(made)
 	made.addend = addendOf(made)
-	g.byHash[hash] = made
-	g.nodes = append(g.nodes, made)
+	g.record(made, hash)
 	return made
-}
-
-// find returns the graph's node like n, or nil.
-func (g *Graph) find(n *Node, hash uint64) *Node {
-	other := g.byHash[hash]
-	for other != nil && !n.same(other) {
-		other = other.sameHash
-	}
-	return other
 }
 
 func varies(n *Node) bool { return !n.Fixed() }

@@ -9,8 +9,8 @@ func (g *Graph) Live(roots ...*Node) []*Node {
 		needed[root.ID] = true
 	}
 	count := 0
-	for _, n := range slices.Backward(g.nodes) {
-		if needed[n.ID] {
+	for id, n := range slices.Backward(g.nodes) {
+		if needed[id] {
 			count++
 			for _, arg := range n.Args {
 				needed[arg.ID] = true
@@ -18,8 +18,8 @@ func (g *Graph) Live(roots ...*Node) []*Node {
 		}
 	}
 	live := make([]*Node, 0, count)
-	for _, n := range g.nodes {
-		if needed[n.ID] {
+	for id, n := range g.nodes {
+		if needed[id] {
 			live = append(live, n)
 		}
 	}

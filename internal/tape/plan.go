@@ -25,6 +25,7 @@ const (
 type value struct {
 	length  int
 	storage storage
+	placed  bool // it has its slot in memory
 	data    []float64
 	slot    int // its start in memory or scratch space
 
@@ -84,6 +85,7 @@ func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error
 	choices, needed := make([]choice, g.Size()), make([]bool, g.Size())
 	p := &planner{
 		inputs: &value{length: inputs, storage: inMemory}, values: make([]*value, g.Size()),
+		tasks:    make([]*task, 0, len(live)),
 		sigmoids: map[*graph.Node]*task{}, fills: map[fillKey]*value{},
 	}
 	needed[root.ID] = true
@@ -150,6 +152,7 @@ func (p *planner) compute(n *graph.Node, k kernel, operands []*graph.Node) *valu
 			t.opcode, _ = n.ScalarForm(anyNode)
 		}
 	}
+	t.args = make([]*value, 0, len(operands))
 	for _, operand := range operands {
 		if k == apply && operand.Len == 1 {
 			t.args = append(t.args, p.repeat(p.valueOf(operand), n.Len))

@@ -95,13 +95,12 @@ func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multi
 
 // place gives a slot to each value in memory. The inputs come first.
 func (p *Program) place(plan *planner) {
-	placed := map[*value]bool{}
 	var locate func(v *value)
 	locate = func(v *value) {
-		if v == nil || v.storage != inMemory || placed[v] {
+		if v == nil || v.storage != inMemory || v.placed {
 			return
 		}
-		placed[v] = true
+		v.placed = true
 		switch {
 		case v.within != nil:
 			locate(v.within)
@@ -135,6 +134,7 @@ func (p *Program) addBlock(tasks []*task) {
 	case first.rows > 0:
 		p.layOutLoop(&b)
 	default:
+		b.code = make([]scalar.Instruction, 0, len(tasks))
 		for _, t := range tasks {
 			var slots [3]uint32
 			for i, arg := range t.args {
