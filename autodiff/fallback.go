@@ -46,7 +46,7 @@ type fallback struct {
 func (f fallback) of(size, plain Expr, args []Expr) Expr {
 	name := f.op.String()
 	if f.stable == nil {
-		return failed(name, errors.New("the careful formula is nil"))
+		return failed(name, errors.New("the stable formula is nil"))
 	}
 	attrs := expanding(name, f.either)
 	choose := func(args ...Expr) (Expr, error) {

@@ -60,7 +60,7 @@ func (c cutter) fromArguments(p part) *Node {
 				args[i] = c.cut(part{arg, k, p.from, p.to})
 			}
 		}
-		// A careful formula takes its own arguments as the plain one did, which has been cut.
+		// A stable formula takes its own arguments as the plain one did, which has been cut.
 		if (n.Op == IfHuge || n.Op == IfNotFinite) && i >= 2 && len(arg.Axes) > 0 {
 			args[i] = c[part{arg, p.axis, p.from, p.to}]
 		}

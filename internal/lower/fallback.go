@@ -27,7 +27,7 @@ func (l *Lowering) fallback(n *ir.Node, plain, size *graph.Node) *graph.Node {
 	case err != nil:
 		return l.fail(err)
 	case stable.Err() == nil && !stable.Axes.SameShape(n.Axes):
-		return l.fail(errors.New("the careful formula has another shape than the plain one"))
+		return l.fail(errors.New("the stable formula has another shape than the plain one"))
 	}
 	return l.Lower(stable)
 }
