@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/graph"
 )
 
 func TestUpdatesLeaveEarlierVersionsAsTheyWere(t *testing.T) {
@@ -69,11 +70,26 @@ func TestALongLoopOfUpdatesIsLinearAndHasNoDepthLimit(t *testing.T) {
 }
 
 func BenchmarkCompile100000Updates(b *testing.B) {
+	graph.Checking = false // as in a user's program
+	defer func() { graph.Checking = true }()
 	rho, shocks := ad.Input("rho"), normals(random(7), 100_000)
-	for b.Loop() {
-		y := filled(rho, shocks)
-		program, err := ad.Compile(y.Dot(y), rho)
-		assert.NoError(b, err)
-		gradientAt(program, 0.5)
+	run := func(name string, fill func(rho expr, shocks []float64) expr) {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				y := fill(rho, shocks)
+				program, err := ad.Compile(y.Dot(y), rho)
+				assert.NoError(b, err)
+				gradientAt(program, 0.5)
+			}
+		})
 	}
+	run("chained", filled)
+	run("independent", func(rho expr, shocks []float64) expr {
+		y := num(0).Broadcast(len(shocks))
+		for i, shock := range shocks {
+			y = y.Update(rho.Scale(shock).Sin(), i)
+		}
+		return y
+	})
 }

@@ -178,3 +178,16 @@ func BenchmarkGenerated(b *testing.B) {
 		}
 	}
 }
+
+// In a chain each parameter is the location of the next, so no two sites share a plate.
+func BenchmarkChainOf10000Parameters(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		m, level, tau := hyperparameters()
+		for i := range 10_000 {
+			level = m.Param(fmt.Sprint("level", i), dist.Normal(level, tau))
+		}
+		m.Observe("y", dist.Normal(level, 1), []float64{0.5})
+		recentred(b, m)
+	}
+}

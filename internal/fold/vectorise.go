@@ -144,18 +144,28 @@ func (v *vectoriser) alike(scalars []*graph.Node) (groups [][]int, found bool) {
 	if len(scalars) < minLanes {
 		return nil, false
 	}
-	members := map[uint64][]int{}
-	for i, n := range scalars {
-		members[v.form(n)] = append(members[v.form(n)], i)
+	counts := map[uint64]int{}
+	for _, n := range scalars {
+		form := v.form(n)
+		counts[form]++
+		found = found || counts[form] >= minLanes
 	}
+	if !found {
+		return nil, false
+	}
+	groupOf := map[uint64]int{}
 	for i, n := range scalars {
-		if group := members[v.form(n)]; len(group) < minLanes {
-			groups = append(groups, []int{i})
-		} else if group[0] == i {
-			groups, found = append(groups, group), true
+		form := v.form(n)
+		if at, begun := groupOf[form]; begun {
+			groups[at] = append(groups[at], i)
+			continue
 		}
+		if counts[form] >= minLanes {
+			groupOf[form] = len(groups)
+		}
+		groups = append(groups, []int{i})
 	}
-	return groups, found
+	return groups, true
 }
 
 // form hashes the operations of a scalar expression, but not its numbers. The

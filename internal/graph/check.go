@@ -19,7 +19,7 @@ func (g *Graph) Check(pass string, root *Node, length int) *Node {
 	if !g.owns(root) || root.Len != length {
 		panic(fmt.Sprintf("graph: after %s, the root is not a node of this graph with %d elements", pass, length))
 	}
-	for _, n := range g.Live(root) {
+	for _, n := range g.neededBy([]*Node{root}) {
 		if err := g.checkNode(n); err != nil {
 			panic(fmt.Sprintf("graph: after %s, node %d (%s): %v", pass, n.ID, n.name(), err))
 		}
@@ -61,7 +61,7 @@ func (g *Graph) checkNode(n *Node) error {
 		return errors.New("it reads a repeated scalar as a vector")
 	case n.Len > 0 && !(n.bounds.lo <= n.bounds.hi):
 		return errors.New("its interval is empty")
-	case g.find(n, n.hash()) != n:
+	case g.find(n) != n:
 		return errors.New("it is not shared with its equal, or has been changed")
 	}
 	return nil

@@ -53,7 +53,11 @@ type Graph struct {
 	Stable bool
 
 	nodes   []*Node
-	table   table
+	spare   []Node  // memory for the next nodes
+	firsts  []int32 // by ID, the first node of which it is the newest argument, or 0
+	table   table   // of all other nodes
+	entries int     // in the table
+	live    []*Node // the last result of Live for one root
 	indexes map[uint64][]*Index
 	totals  map[[2]*Node]*Node
 	splits  map[*Node]int // how many totals of each node have been split
@@ -77,6 +81,9 @@ func (g *Graph) Input(offset, length int) *Node {
 
 // Scalar returns a constant of length 1.
 func (g *Graph) Scalar(value float64) *Node {
+	if known := g.find(&Node{Kind: Const, Data: []float64{value}, Len: 1}); known != nil {
+		return known // with nothing allocated
+	}
 	return g.Const([]float64{value})
 }
 
@@ -118,18 +125,27 @@ func (g *Graph) intern(n Node) *Node {
 		escaping := n // so that n itself stays off the heap
 		return g.constant(&escaping)
 	}
-	hash := n.hash()
-	if other := g.find(&n, hash); other != nil {
+	if other := g.find(&n); other != nil {
 		return other
 	}
-	made := new(Node)
+	made := g.allocate()
 	*made = n
 	made.ID = len(g.nodes)
 	made.bounds = boundsOf(made)
 	made.degree = degreeOf(made)
 	made.addend = addendOf(made)
-	g.record(made, hash)
+	g.record(made)
 	return made
+}
+
+// allocate takes memory for many nodes at a time, which keeps neighbours together.
+func (g *Graph) allocate() *Node {
+	if len(g.spare) == 0 {
+		g.spare = make([]Node, min(1+len(g.nodes)/8, 512))
+	}
+	n := &g.spare[0]
+	g.spare = g.spare[1:]
+	return n
 }
 
 func varies(n *Node) bool { return !n.Fixed() }

@@ -2,8 +2,19 @@ package graph
 
 import "slices"
 
-// Live returns the nodes that the roots need, arguments first.
+// Live returns the nodes that the roots need, arguments first. The caller must not change
+// the list: a pass that changes nothing leaves it for the next.
 func (g *Graph) Live(roots ...*Node) []*Node {
+	if len(roots) != 1 {
+		return g.neededBy(roots)
+	}
+	if len(g.live) == 0 || g.live[len(g.live)-1] != roots[0] {
+		g.live = g.neededBy(roots)
+	}
+	return g.live
+}
+
+func (g *Graph) neededBy(roots []*Node) []*Node {
 	needed := make([]bool, len(g.nodes))
 	for _, root := range roots {
 		needed[root.ID] = true

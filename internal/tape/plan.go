@@ -82,14 +82,15 @@ func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error
 		kernel kernel
 		args   []*graph.Node
 	}
-	choices, needed := make([]choice, g.Size()), make([]bool, g.Size())
+	choices := make([]choice, len(live))
+	needed := make([]bool, g.Size())
 	p := &planner{
 		inputs: &value{length: inputs, storage: inMemory}, values: make([]*value, g.Size()),
 		tasks:    make([]*task, 0, len(live)),
 		sigmoids: map[*graph.Node]*task{}, fills: map[fillKey]*value{},
 	}
 	needed[root.ID] = true
-	for _, n := range slices.Backward(live) {
+	for i, n := range slices.Backward(live) {
 		if !needed[n.ID] {
 			continue
 		}
@@ -97,7 +98,7 @@ func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error
 			return nil, nil, errors.New("the state or an input of a scan's step is used outside that step")
 		}
 		k, args := s.choose(n)
-		choices[n.ID] = choice{k, args}
+		choices[i] = choice{k, args}
 		for _, arg := range args {
 			needed[arg.ID] = true
 		}
@@ -105,9 +106,9 @@ func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error
 			p.sigmoids[args[0]] = nil
 		}
 	}
-	for _, n := range live {
+	for i, n := range live {
 		if needed[n.ID] && !n.Fixed() {
-			p.values[n.ID] = p.compute(n, choices[n.ID].kernel, choices[n.ID].args)
+			p.values[n.ID] = p.compute(n, choices[i].kernel, choices[i].args)
 		}
 	}
 	result := p.valueOf(root)
