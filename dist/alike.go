@@ -2,8 +2,8 @@ package dist
 
 import "slices"
 
-// SameFamily reports whether d and e differ only in their arguments.
-func (d Distribution) SameFamily(e Distribution) bool {
+// sameFamily reports whether d and e differ only in their arguments.
+func (d Distribution) sameFamily(e Distribution) bool {
 	return d.Err() == nil && e.Err() == nil && d.family.same(e.family)
 }
 
@@ -13,17 +13,17 @@ func (f *Family) same(g *Family) bool {
 		slices.EqualFunc(f.parts, g.parts, func(a, b part) bool { return a.same(b.Family) })
 }
 
-// WithArgs returns d's family with other arguments, in the order of [Distribution.Args].
-func (d Distribution) WithArgs(args ...Expr) Distribution {
+// withArgs returns d's family with other arguments, in the order of [Distribution.Args].
+func (d Distribution) withArgs(args ...Expr) Distribution {
 	if d.Err() != nil {
 		return d
 	}
 	return d.family.New(args...)
 }
 
-// ArgRank returns the rank of argument i for one observation: 0 for a mean, and 1
+// argRank returns the rank of argument i for one observation: 0 for a mean, and 1
 // for the probabilities of categories.
-func (d Distribution) ArgRank(i int) int {
+func (d Distribution) argRank(i int) int {
 	if d.Err() != nil || i < 0 || i >= len(d.args) {
 		return 0
 	}

@@ -1,9 +1,9 @@
 package dist
 
-// Along returns, for each axis of argument i, the axis of a value of the given rank
+// along returns, for each axis of argument i, the axis of a value of the given rank
 // that it runs along. It is −1 for one that runs along none, as the categories of
 // [Categorical] do.
-func (d Distribution) Along(i, rank int) []int {
+func (d Distribution) along(i, rank int) []int {
 	if d.Err() != nil || i < 0 || i >= len(d.args) {
 		return nil
 	}

@@ -6,11 +6,11 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 )
 
-// Relaxed returns a distribution that is quick to draw from and has its mass
+// relaxed returns a distribution that is quick to draw from and has its mass
 // about where d has, for values with the shape of like. It differs from d only
 // under [Bounded] and [Ordered], which have no normaliser. Bounds are then kept
 // where [Truncated] can keep them, and the elements come in any order.
-func (d Distribution) Relaxed(like Expr) Distribution {
+func (d Distribution) relaxed(like Expr) Distribution {
 	if d.Err() != nil || !d.family.unnormalised {
 		return d
 	}
@@ -21,7 +21,7 @@ func (d Distribution) Relaxed(like Expr) Distribution {
 			args[i] = inEachRow(args[i], like)
 		}
 	}
-	inner := c.New(args...).Relaxed(like)
+	inner := c.New(args...).relaxed(like)
 	if bounds := d.args[:c.from]; len(bounds) > 0 {
 		truncated := Truncated(inner, inEachRow(bounds[0], like), inEachRow(bounds[1], like))
 		if truncated.Fits(like.Shape()) == nil {
@@ -31,10 +31,10 @@ func (d Distribution) Relaxed(like Expr) Distribution {
 	return inner
 }
 
-// Narrowed returns the part of the set in which each element is between two more
+// narrowedIfMapped returns the part of the set in which each element is between two more
 // constant bounds, which have the shape of a value. It reports false if they cut
 // nothing off or leave nothing, or if no transform maps onto what is left.
-func (s Support) Narrowed(lower, upper Expr) (narrowed Support, ok bool) {
+func (s Support) narrowedIfMapped(lower, upper Expr) (narrowed Support, ok bool) {
 	if s.Structure > Increasing || !lower.IsConst() || !upper.IsConst() || !lower.Shape().Equal(upper.Shape()) {
 		return s, false
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// IsCustom reports whether the distribution, or one that it combines, has a density
+// isCustom reports whether the distribution, or one that it combines, has a density
 // that was written outside this package. Its name then does not say what it is.
-func (d Distribution) IsCustom() (custom bool) {
+func (d Distribution) isCustom() (custom bool) {
 	if d.Err() != nil {
 		return false
 	}

@@ -23,19 +23,19 @@ func (d Distribution) Rows(from, to int) Distribution {
 	return d.family.New(args...)
 }
 
-// IsSeries reports whether an observation is a sequence in time, as for [AR],
+// isSeries reports whether an observation is a sequence in time, as for [AR],
 // [GaussianRandomWalk] and [HiddenMarkov].
-func (d Distribution) IsSeries() bool { return d.Err() == nil && d.family.following != nil }
+func (d Distribution) isSeries() bool { return d.Err() == nil && d.family.following != nil }
 
-// Following returns the distribution of the rest of a series, given its first
+// following returns the distribution of the rest of a series, given its first
 // steps. Arguments that differ by step must cover both parts.
-func (d Distribution) Following(past Expr) Distribution {
+func (d Distribution) following(past Expr) Distribution {
 	switch {
 	case d.Err() != nil:
 		return d
 	case past.Err() != nil:
 		return failed("Following", past.Err())
-	case !d.IsSeries():
+	case !d.isSeries():
 		return failed("Following", fmt.Errorf("%s is not a series", d.Name()))
 	case rank(past) < d.Rank() || past.Shape().Size() == 0:
 		return failed("Following", fmt.Errorf("%v is not the start of a series of %s", past.Shape(), d.Name()))

@@ -9,7 +9,10 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/family"
 )
+
+var families = family.Of[dist.Distribution, dist.Support]()
 
 // p(rest | past) = p(past, rest) / p(past).
 func TestFollowingObeysTheChainRule(t *testing.T) {
@@ -23,12 +26,12 @@ func TestFollowingObeysTheChainRule(t *testing.T) {
 		past, rest := x.SliceCols(0, 3), x.SliceCols(3, autodiff.End)
 		want, err := d.LogDensity(x).Sub(d.LogDensity(past)).Eval()
 		require.NoError(t, err)
-		got, err := d.Following(past).LogDensity(rest).Eval()
+		got, err := families.Following(d, past).LogDensity(rest).Eval()
 		require.NoError(t, err)
 		assert.InDeltaSlice(t, want, got, 1e-12, d.Name())
-		assert.Error(t, d.Following(autodiff.Const(1)).Err())
+		assert.Error(t, families.Following(d, autodiff.Const(1)).Err())
 	}
-	assert.ErrorContains(t, unit.Following(x).Err(), "not a series")
+	assert.ErrorContains(t, families.Following(unit, x).Err(), "not a series")
 }
 
 func TestRowsCutOnlyWhatDiffersByRow(t *testing.T) {

@@ -147,7 +147,7 @@ func (p *plan) extendResponses(steps int) (err error) {
 
 // timeAxis returns the dimension along which a site would grow, or -1 if it has none.
 func timeAxis(site target.Site) int {
-	if site.Dist.IsSeries() {
+	if families.IsSeries(site.Dist) {
 		return len(site.Dims) - site.Dist.Rank()
 	}
 	return min(0, len(site.Dims)-site.Dist.Rank()-1)
@@ -179,7 +179,7 @@ func (p *plan) findTime(steps int) map[ir.Class]int {
 	}
 	var series, observations []target.Site
 	for _, site := range p.Fit.sites {
-		if isRandom(site) && site.Dist.IsSeries() {
+		if isRandom(site) && families.IsSeries(site.Dist) {
 			series = append(series, site)
 		} else if site.Kind == target.Observation && timeAxis(site) >= 0 {
 			observations = append(observations, site)
@@ -197,7 +197,7 @@ func (p *plan) findTime(steps int) map[ir.Class]int {
 		class := p.axes.of(site.Value, timeAxis(site))
 		_, hasData := growth[class]
 		held := hasData || leftBehind[class] || sized[class] && p.isPooled(class)
-		if !held && (!grows || site.Dist.IsSeries()) {
+		if !held && (!grows || families.IsSeries(site.Dist)) {
 			p.rows[class] = true
 			time[class] = steps
 		}
@@ -219,7 +219,7 @@ func (p *plan) isPooled(class ir.Class) bool {
 // earlier responses from: the one that it is computed from, if they end alike.
 func (p *plan) feedback(site target.Site) (target.Input, bool) {
 	sources, c := p.responses[site.Name], p.carries[site.Name]
-	if len(sources) != 1 || timeAxis(site) != 0 || site.Dist.IsSeries() || !c[0].grew() || !c[1:].unchanged() {
+	if len(sources) != 1 || timeAxis(site) != 0 || families.IsSeries(site.Dist) || !c[0].grew() || !c[1:].unchanged() {
 		return target.Input{}, false
 	}
 	n := ir.Of(p.named[site.Name].Value)

@@ -90,7 +90,7 @@ func (c *predictiveSampler) checkTerm(term target.Site) error {
 // Gaussian process. A draw of them alone would ignore the fitted responses.
 func (c *predictiveSampler) checkSeparable(site target.Site) error {
 	support := site.Dist.Support()
-	joint := site.Dist.IsSeries() || !support.Discrete && support.Structure == dist.Unstructured
+	joint := families.IsSeries(site.Dist) || !support.Discrete && support.Structure == dist.Unstructured
 	if joint && len(c.given) > 0 && len(site.Dims) > 0 && site.Dist.Rank() == len(site.Dims) {
 		return fmt.Errorf("its rows are one joint draw of %s, so new rows depend on the fitted responses; "+
 			"use Forecast for a series, or a derived value for a Gaussian process", site.Dist.Name())
@@ -145,7 +145,7 @@ func (c *predictiveSampler) addFutureSteps(site target.Site, kept carry) error {
 	switch event := kept[k:]; {
 	case !event.hasFresh():
 		return nil
-	case !site.Dist.IsSeries():
+	case !families.IsSeries(site.Dist):
 		return fmt.Errorf("%s ties its elements together, so new ones cannot be added to those that were fitted", site.Dist.Name())
 	case !event[0].grew() || !event[1:].unchanged():
 		return errors.New("new steps of a series must follow all the fitted ones; use Forecast")
@@ -153,7 +153,7 @@ func (c *predictiveSampler) addFutureSteps(site target.Site, kept carry) error {
 	past := ir.As[autodiff.Expr](ir.Sliced(ir.Of(site.Value), k, 0, kept[k].fitted))
 	picks, dims := kept.future(site.Dims)
 	place, future := c.next[site.Name], make([]float64, len(picks))
-	draw, err := c.values.sampler(site.Dist.Following(past), shapeOf(dims), future)
+	draw, err := c.values.sampler(families.Following(site.Dist, past), shapeOf(dims), future)
 	c.addStep(site, func(r *rand.Rand) error {
 		err := draw(r)
 		for i, at := range picks {

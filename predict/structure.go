@@ -5,9 +5,13 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/family"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/target"
 )
+
+var families = family.Of[dist.Distribution, dist.Support]()
 
 // A structure says which axes of a fitted model grow and shrink together, as the
 // rows of a predictor, of its lagged copy and of the responses do.
@@ -68,7 +72,7 @@ func (s *structure) tieSite(site target.Site) {
 		s.tieDim(dim.Name, ir.Of(site.Value), k)
 	}
 	for i, arg := range site.Dist.Args() {
-		for j, k := range site.Dist.Along(i, len(site.Dims)) {
+		for j, k := range families.Along(site.Dist, i, len(site.Dims)) {
 			s.Join(s.of(arg, j), s.of(site.Value, k))
 		}
 	}

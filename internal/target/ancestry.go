@@ -122,7 +122,7 @@ func (g *generation) compile(how Mode, memory *formulaMemory) (err error) {
 		if m.Kind == Missing {
 			continue
 		}
-		prior = prior.Relaxed(drawn)
+		prior = families.Relaxed(prior, drawn)
 		m.sampler, _ = prior.NewSampler(drawn.Shape()) // without one it starts in the box
 		for _, arg := range prior.Args() {
 			arguments = append(arguments, arg)

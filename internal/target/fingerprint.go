@@ -25,7 +25,7 @@ func (d Definition) Fingerprint() (digests []Digest, opaque bool) {
 	var roots []*ir.Node
 	for _, s := range d.Sites {
 		roots = append(roots, ir.Nodes(append(s.Dist.Args(), s.Value, s.Weights)...)...)
-		if s.Dist.IsCustom() && s.Kind != Missing {
+		if families.IsCustom(s.Dist) && s.Kind != Missing {
 			density := ir.Of(s.Dist.LogDensity(s.Value))
 			digests = append(digests, digestOf("density of", s.Name, ir.Digests(nil)(density)))
 			roots = append(roots, density)

@@ -163,8 +163,8 @@ func (f *fault) inMember() *fault {
 	}
 	args := f.Dist.Args()
 	for i, declared := range member.Dist.Args() {
-		args[i] = part(args[i], declared, f.Dist.ArgRank(i))
+		args[i] = part(args[i], declared, families.ArgRank(f.Dist, i))
 	}
-	member.Dist = member.Dist.WithArgs(args...)
+	member.Dist = families.WithArgs(member.Dist, args...)
 	return &fault{term{member, part(f.points, member.Value, 0)}, f.point - from, f.value, f.coordinate}
 }

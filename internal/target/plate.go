@@ -99,7 +99,7 @@ func findPlates(sites []Site, v *vectorise.Vectoriser) (plates [][]int) {
 			key = binary.AppendUvarint(key, uint64(known.add(site)))
 		}
 		candidates := byKey[string(key)]
-		at := slices.IndexFunc(candidates, func(i int) bool { return !site.hasDist() || site.Dist.SameFamily(sites[plates[i][0]].Dist) })
+		at := slices.IndexFunc(candidates, func(i int) bool { return !site.hasDist() || families.SameFamily(site.Dist, sites[plates[i][0]].Dist) })
 		if at < 0 {
 			candidates = append(candidates[max(0, len(candidates)-maxFamilies):], len(plates))
 			byKey[string(key)] = candidates
@@ -153,7 +153,7 @@ func (s Site) plateKey(key []byte, v *vectorise.Vectoriser) []byte {
 	add(v.Form(ir.Of(s.Value)))
 	for i, arg := range s.Dist.Args() {
 		add(v.Form(ir.Of(arg)))
-		add(s.Dist.ArgRank(i) * ir.Of(arg).Axes.Size())
+		add(families.ArgRank(s.Dist, i) * ir.Of(arg).Axes.Size())
 	}
 	if s.walls != nil {
 		key = append(key, "walled"...)
@@ -173,7 +173,7 @@ func (s Site) joinable() bool {
 		return false
 	}
 	for i, arg := range s.Dist.Args() {
-		if rank := len(arg.Shape()); rank > 1 || rank < s.Dist.ArgRank(i) {
+		if rank := len(arg.Shape()); rank > 1 || rank < families.ArgRank(s.Dist, i) {
 			return false
 		}
 	}
@@ -214,13 +214,13 @@ func join(members []Site, v *vectorise.Vectoriser) (site Site, ok bool) {
 	args := first.Dist.Args()
 	for i := range args {
 		arg := func(s Site) Expr { return s.Dist.Args()[i] }
-		if first.Dist.ArgRank(i) == 0 {
+		if families.ArgRank(first.Dist, i) == 0 {
 			args[i] = joined(arg)
 		} else {
 			args[i] = ir.As[Expr](v.JoinRows(ir.Nodes(p.each(arg)...), p.lengths))
 		}
 	}
-	site.Dist = first.Dist.WithArgs(args...)
+	site.Dist = families.WithArgs(first.Dist, args...)
 	return site, site.Dist.Fits(site.Value.Shape()) == nil
 }
 

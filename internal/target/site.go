@@ -5,9 +5,12 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/family"
 	"github.com/kurumi-mcmc/kurumi/internal/ir"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
+
+var families = family.Of[dist.Distribution, dist.Support]()
 
 // Expr is an expression of package autodiff.
 type Expr = autodiff.Expr
@@ -72,7 +75,7 @@ func (s Site) label() string { return fmt.Sprintf("%v %q", s.Kind, s.Name) }
 func (s Site) support() dist.Support {
 	support := s.Dist.Support()
 	if s.walls != nil {
-		support, _ = support.Narrowed(s.walls.lower, s.walls.upper) // withWalls has checked them
+		support, _ = families.Narrowed(support, s.walls.lower, s.walls.upper) // withWalls has checked them
 	}
 	for _, bound := range []*Expr{&support.Lower, &support.Upper} {
 		if s.Kind == Missing && len(bound.Shape()) > 0 {

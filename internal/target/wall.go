@@ -33,7 +33,7 @@ func (a *assembly) withWalls(sites []Site) []Site {
 		if site.Kind != Parameter || !bounded {
 			continue
 		}
-		if _, narrows := site.support().Narrowed(w.lower, w.upper); narrows {
+		if _, narrows := families.Narrowed(site.support(), w.lower, w.upper); narrows {
 			if walled == nil {
 				walled = slices.Clone(sites)
 			}

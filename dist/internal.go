@@ -1,0 +1,17 @@
+package dist
+
+import "github.com/kurumi-mcmc/kurumi/internal/family"
+
+func init() {
+	family.Register(family.Methods[Distribution, Support]{
+		SameFamily: Distribution.sameFamily,
+		WithArgs:   Distribution.withArgs,
+		ArgRank:    Distribution.argRank,
+		Along:      Distribution.along,
+		IsCustom:   Distribution.isCustom,
+		IsSeries:   Distribution.isSeries,
+		Following:  Distribution.following,
+		Relaxed:    Distribution.relaxed,
+		Narrowed:   Support.narrowedIfMapped,
+	})
+}

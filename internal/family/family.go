@@ -1,0 +1,27 @@
+// Package family lends this module's packages the methods of dist.Distribution and
+// dist.Support that are no part of the public API. Package dist registers them as it is
+// initialised, and documents each. This package cannot name its types, so they are D and S.
+package family
+
+import "github.com/kurumi-mcmc/kurumi/autodiff"
+
+// Methods are unexported methods of a distribution D and its support S.
+type Methods[D, S any] struct {
+	SameFamily func(d, e D) bool
+	WithArgs   func(d D, args ...autodiff.Expr) D
+	ArgRank    func(d D, i int) int
+	Along      func(d D, i, rank int) []int
+	IsCustom   func(d D) bool
+	IsSeries   func(d D) bool
+	Following  func(d D, past autodiff.Expr) D
+	Relaxed    func(d D, like autodiff.Expr) D
+	Narrowed   func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
+}
+
+var registered any
+
+// Register is for package dist alone.
+func Register[D, S any](m Methods[D, S]) { registered = m }
+
+// Of returns the methods of dist.Distribution and dist.Support.
+func Of[D, S any]() Methods[D, S] { return registered.(Methods[D, S]) }
