@@ -54,15 +54,28 @@ func (g *Graph) Users(live []*Node) []int32 {
 // calls replace with the original and with that node on its rewritten
 // arguments, and goes on with the result.
 func (g *Graph) Rewrite(root *Node, replace func(original, current *Node) *Node) *Node {
-	rewritten := make([]*Node, len(g.nodes))
+	var changed []*Node // by ID; nil until a node changes
+	rewritten := func(n *Node) *Node {
+		if changed == nil || changed[n.ID] == nil {
+			return n
+		}
+		return changed[n.ID]
+	}
 	for _, n := range g.Live(root) {
 		current := n
-		if slices.ContainsFunc(n.Args, func(arg *Node) bool { return rewritten[arg.ID] != arg }) {
-			current = g.remake(n, mapped(n.Args, func(arg *Node) *Node { return rewritten[arg.ID] }))
+		if changed != nil && slices.ContainsFunc(n.Args, func(arg *Node) bool { return changed[arg.ID] != nil }) {
+			current = g.remake(n, mapped(n.Args, rewritten))
 		}
-		rewritten[n.ID] = replace(n, current)
+		current = replace(n, current)
+		if current == n {
+			continue
+		}
+		if changed == nil {
+			changed = make([]*Node, root.ID+1)
+		}
+		changed[n.ID] = current
 	}
-	return rewritten[root.ID]
+	return rewritten(root)
 }
 
 // remake returns n's operation on other arguments of the same lengths.

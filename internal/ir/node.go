@@ -27,6 +27,7 @@ type Node struct {
 	scans  uint8 // the most scans on a path down from here
 	depth  int32
 	inside uint64   // the number of the outermost scan in whose step it lies, or 0
+	serial uint64   // counts the nodes that New has made, for [Memo]
 	body   [1]*Node // what a Compose returned
 	known  atomic.Pointer[[]float64]
 }
@@ -74,7 +75,10 @@ func (p *Pos) String() string {
 // ErrUnset is the mistake of using a nil node.
 var ErrUnset = errors.New("an expression was used before it was given a value")
 
-var noAttrs Attrs
+var (
+	noAttrs Attrs
+	serials atomic.Uint64
+)
 
 // New applies an operation, and keeps args and attrs, which may be nil. If an argument
 // is Invalid, or is what a Compose returns, the result is that node.
@@ -87,7 +91,7 @@ func New(op Op, attrs *Attrs, pos *Pos, args ...*Node) (*Node, error) {
 			return arg, nil
 		}
 	}
-	n := &Node{Op: op, Args: args, Attrs: cmp.Or(attrs, &noAttrs), Pos: pos}
+	n := &Node{Op: op, Args: args, Attrs: cmp.Or(attrs, &noAttrs), Pos: pos, serial: serials.Add(1)}
 	if op == Compose {
 		body, err := attrs.Go.Expand(args)
 		switch {

@@ -24,8 +24,8 @@ type Lowering struct {
 	Overflows  bool        // a plain formula may overflow
 	NoGradient string      // an operation that was used and has no gradient
 
-	lowered   map[*ir.Node]*graph.Node
-	edited    map[*ir.Node]edited
+	lowered   ir.Memo[*graph.Node]
+	edited    ir.Memo[edited]
 	functions map[*ir.Funcs]*graph.Function
 	routines  map[*ir.Funcs]*graph.Routine
 }
@@ -33,7 +33,6 @@ type Lowering struct {
 // New returns a lowering onto g for expressions of the given inputs.
 func New(g *graph.Graph, inputs []*ir.Node) *Lowering {
 	l := &Lowering{Graph: g, Excess: g.Scalar(0), Tunables: map[*ir.Node]int{}}
-	l.lowered = make(map[*ir.Node]*graph.Node, 3*len(inputs))
 	for _, input := range inputs {
 		if input.Err() != nil {
 			l.fail(input.Err())
@@ -51,10 +50,10 @@ func New(g *graph.Graph, inputs []*ir.Node) *Lowering {
 		switch {
 		case input.Op != ir.Input:
 			l.fail(fmt.Errorf("input %d was not made by Input", i))
-		case l.lowered[input] != nil:
+		case l.lowered.Get(input) != nil:
 			l.fail(fmt.Errorf("input %q is given twice", input.Attrs.Name))
 		default:
-			l.lowered[input] = l.fromRows(l.Slice(l.Point, offset, input.Axes.Size()), input.Axes)
+			l.lowered.Set(input, l.fromRows(l.Slice(l.Point, offset, input.Axes.Size()), input.Axes))
 			offset += input.Axes.Size()
 		}
 	}
@@ -104,9 +103,9 @@ func (l *Lowering) enter(n *ir.Node) ([]*ir.Node, bool) {
 
 func (l *Lowering) isDone(n *ir.Node) bool {
 	if n.Op == ir.Update {
-		return l.edited[n].base != nil
+		return l.edited.Get(n).base != nil
 	}
-	return len(n.Known()) == 1 || l.lowered[n] != nil
+	return len(n.Known()) == 1 || l.lowered.Get(n) != nil
 }
 
 func (l *Lowering) visit(n *ir.Node) {
@@ -133,7 +132,7 @@ func (l *Lowering) keep(n *ir.Node, result *graph.Node) {
 	if result.Kind == graph.Const && result.Len == 1 && n.IsConst() {
 		n.Remember(result.Data)
 	} else {
-		l.lowered[n] = result
+		l.lowered.Set(n, result)
 	}
 }
 
@@ -143,10 +142,10 @@ func (l *Lowering) value(n *ir.Node) *graph.Node {
 	if known := n.Known(); len(known) == 1 {
 		return l.Broadcast(l.Const(known), n.Axes.Size())
 	}
-	result := l.lowered[n]
+	result := l.lowered.Get(n)
 	if result == nil {
-		result = l.assemble(l.edited[n])
-		l.lowered[n] = result
+		result = l.assemble(l.edited.Get(n))
+		l.lowered.Set(n, result)
 	}
 	return result
 }

@@ -59,7 +59,7 @@ func (t *trie) each(width, start int, visit func(position int, element *graph.No
 }
 
 func (l *Lowering) editedOf(n *ir.Node) edited {
-	if e, ok := l.edited[n.Resolved()]; ok {
+	if e := l.edited.Get(n.Resolved()); e.base != nil {
 		return e
 	}
 	return edited{base: l.value(n)}
@@ -70,10 +70,7 @@ func (l *Lowering) update(n *ir.Node) {
 	for i := range w.size() {
 		e.edits = e.edits.with(span(e.base.Len), w.at(i), l.Slice(value, min(i, value.Len-1), 1))
 	}
-	if l.edited == nil {
-		l.edited = map[*ir.Node]edited{}
-	}
-	l.edited[n] = e
+	l.edited.Set(n, e)
 }
 
 // readEdited lowers an At of an Update.

@@ -74,14 +74,17 @@ type fillKey struct {
 	rows   int
 }
 
+// choice is how a node is computed: by a kernel, or else by a scalar instruction.
+type choice struct {
+	kernel kernel
+	opcode scalar.Opcode
+	args   []*graph.Node
+}
+
 func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error) {
 	g.Scalar(1) // the selector may need it
 	live := g.Live(root)
 	s := selector{g, g.Users(live)}
-	type choice struct {
-		kernel kernel
-		args   []*graph.Node
-	}
 	choices := make([]choice, len(live))
 	needed := make([]bool, g.Size())
 	p := &planner{
@@ -97,18 +100,22 @@ func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error
 		if n.Kind == graph.Hole {
 			return nil, nil, errors.New("the state or an input of a scan's step is used outside that step")
 		}
-		k, args := s.choose(n)
-		choices[i] = choice{k, args}
-		for _, arg := range args {
+		c := &choices[i]
+		if n.Kind == graph.Elementwise && n.Len == 1 {
+			c.opcode, c.args = n.ScalarForm(anyNode)
+		} else {
+			c.kernel, c.args = s.choose(n)
+		}
+		for _, arg := range c.args {
 			needed[arg.ID] = true
 		}
-		if k == softplusSum {
-			p.sigmoids[args[0]] = nil
+		if c.kernel == softplusSum {
+			p.sigmoids[c.args[0]] = nil
 		}
 	}
 	for i, n := range live {
 		if needed[n.ID] && !n.Fixed() {
-			p.values[n.ID] = p.compute(n, choices[i].kernel, choices[i].args)
+			p.values[n.ID] = p.compute(n, choices[i])
 		}
 	}
 	result := p.valueOf(root)
@@ -128,7 +135,8 @@ func (p *planner) valueOf(n *graph.Node) *value {
 	return p.values[n.ID]
 }
 
-func (p *planner) compute(n *graph.Node, k kernel, operands []*graph.Node) *value {
+func (p *planner) compute(n *graph.Node, c choice) *value {
+	k, operands := c.kernel, c.args
 	switch n.Kind {
 	case graph.Input:
 		return p.inputs.view(n.Offset, n.Len)
@@ -140,8 +148,12 @@ func (p *planner) compute(n *graph.Node, k kernel, operands []*graph.Node) *valu
 	if _, paired := p.sigmoids[operands[0]]; paired && (k == softplusSum || n.Is(graph.Sigmoid)) {
 		return p.softplusAndSigmoid(operands[0], k == softplusSum)
 	}
-	t := &task{kernel: k, fn: n.Fn, routine: n.Routine, index: n.Index}
-	result := &value{length: n.Len}
+	made := &struct { // in one allocation, as scalar code has very many
+		task   task
+		result value
+		args   [3]*value
+	}{task: task{kernel: k, opcode: c.opcode, fn: n.Fn, routine: n.Routine, index: n.Index}, result: value{length: n.Len}}
+	t, result := &made.task, &made.result
 	switch {
 	case k.reduces():
 		t.rows, t.total = operands[len(operands)-1].Len, result
@@ -149,11 +161,8 @@ func (p *planner) compute(n *graph.Node, k kernel, operands []*graph.Node) *valu
 		t.rows, t.out = n.Len, result
 	default:
 		t.out = result
-		if n.Kind == graph.Elementwise {
-			t.opcode, _ = n.ScalarForm(anyNode)
-		}
 	}
-	t.args = make([]*value, 0, len(operands))
+	t.args = made.args[:0]
 	for _, operand := range operands {
 		if k == apply && operand.Len == 1 {
 			t.args = append(t.args, p.repeat(p.valueOf(operand), n.Len))

@@ -86,9 +86,6 @@ var (
 func (s selector) chooseElementwise(n *graph.Node) (kernel, []*graph.Node) {
 	a, b := n.Args[0], n.Args[len(n.Args)-1]
 	switch {
-	case n.Len == 1:
-		_, args := n.ScalarForm(anyNode)
-		return noKernel, args
 	case n.Is(graph.Add):
 		return s.chooseAdd(a, b)
 	case n.Is(graph.Mul):
