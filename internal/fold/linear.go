@@ -180,7 +180,7 @@ func stackColumns(g *graph.Graph, root *graph.Node) *graph.Node {
 	f := newLinearForms(g, false)
 	outermost := map[*graph.Node]bool{root: true}
 	live := f.Live(root)
-	users := f.Users(live)
+	users := f.Users(root)
 	for _, n := range live {
 		for _, arg := range n.Args {
 			if arg.Is(graph.Add) && arg.Len > 1 && !n.Is(graph.Add) {

@@ -32,7 +32,7 @@ type pack struct {
 func vectorise(g *graph.Graph, root *graph.Node) *graph.Node {
 	v := &vectoriser{g, maphash.MakeSeed(), nil, map[uint64]pack{}, map[*graph.Node]int{}}
 	live := g.Live(root)
-	users := g.Users(live)
+	users := g.Users(root)
 	inner := make([]bool, g.Size()) // a partial sum that only a larger sum reads
 	for _, n := range live {
 		for _, arg := range n.Args {

@@ -14,7 +14,7 @@ func (g *Graph) Expand(root *Node) *Node {
 	}
 	// The tape has one kernel for a sum of softplus together with the sigmoids.
 	live := g.Live(root)
-	users := g.Users(live)
+	users := g.Users(root)
 	fused := map[*Node]bool{}
 	for _, n := range live {
 		if n.Kind == Sum && n.Args[0].Is(Softplus) && users[n.Args[0].ID] == 1 {

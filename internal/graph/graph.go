@@ -58,6 +58,7 @@ type Graph struct {
 	table   table   // of all other nodes
 	entries int     // in the table
 	live    []*Node // the last result of Live for one root
+	users   []int32 // and of Users for that root, or nil
 	indexes map[uint64][]*Index
 	totals  map[[2]*Node]*Node
 	splits  map[*Node]int // how many totals of each node have been split

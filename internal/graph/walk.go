@@ -9,7 +9,7 @@ func (g *Graph) Live(roots ...*Node) []*Node {
 		return g.neededBy(roots)
 	}
 	if len(g.live) == 0 || g.live[len(g.live)-1] != roots[0] {
-		g.live = g.neededBy(roots)
+		g.live, g.users = g.neededBy(roots), nil
 	}
 	return g.live
 }
@@ -37,9 +37,15 @@ func (g *Graph) neededBy(roots []*Node) []*Node {
 	return live
 }
 
-// Users counts, by ID, the nodes of live that take each node as an argument.
-func (g *Graph) Users(live []*Node) []int32 {
-	users := make([]int32, len(g.nodes))
+// Users counts, by ID, the nodes under root that take each such node as an argument.
+// The caller must not change the counts.
+func (g *Graph) Users(root *Node) []int32 {
+	live := g.Live(root)
+	if g.users != nil {
+		return g.users
+	}
+	users := make([]int32, root.ID+1)
+	g.users = users
 	for _, n := range live {
 		for i, arg := range n.Args {
 			if i == 0 || arg != n.Args[i-1] {

@@ -9,8 +9,39 @@ import (
 // its elements. Reading or replacing one copies nothing, and the graph sees a whole vector
 // only where something needs one.
 type edited struct {
-	base  *graph.Node
-	edits *trie
+	base   *graph.Node
+	edits  *trie
+	recent *edit // not yet in the trie
+}
+
+// An edit is the head of a short list. Those of one list share the copying of the trie's paths.
+type edit struct {
+	position int
+	element  *graph.Node
+	earlier  *edit
+	count    int
+}
+
+const mostRecent = 16
+
+func (e edited) with(position int, element *graph.Node) edited {
+	last := &edit{position, element, e.recent, 1}
+	if e.recent != nil {
+		last.count += e.recent.count
+	}
+	e.recent = last
+	if last.count == mostRecent {
+		return edited{base: e.base, edits: e.all(last)}
+	}
+	return e
+}
+
+// all returns the trie with a list of edits made.
+func (e edited) all(last *edit) *trie {
+	if last == nil {
+		return e.edits
+	}
+	return e.all(last.earlier).with(e.edits, span(e.base.Len), last.position, last.element)
 }
 
 // A trie is a persistent array. Each level is a digit of the position, highest first.
@@ -30,18 +61,22 @@ func span(length int) int {
 	return width
 }
 
-func (t *trie) with(width, position int, element *graph.Node) *trie {
+// with sets an element. It copies what t shares with its original, and changes the rest in place.
+func (t *trie) with(original *trie, width, position int, element *graph.Node) *trie {
 	if width == 1 {
 		return &trie{element: element}
 	}
-	changed := new(trie)
-	if t != nil {
-		*changed = *t
+	var shared trie
+	if original != nil {
+		shared = *original
+	}
+	if t == original {
+		t = &trie{children: shared.children}
 	}
 	width >>= digitBits
-	child := &changed.children[position/width]
-	*child = (*child).with(width, position%width, element)
-	return changed
+	digit := position / width
+	t.children[digit] = t.children[digit].with(shared.children[digit], width, position%width, element)
+	return t
 }
 
 // each visits the elements that are set, in order.
@@ -68,7 +103,7 @@ func (l *Lowering) editedOf(n *ir.Node) edited {
 func (l *Lowering) update(n *ir.Node) {
 	e, w, value := l.editedOf(n.Args[0]), windowOf(n), l.value(n.Args[1])
 	for i := range w.size() {
-		e.edits = e.edits.with(span(e.base.Len), w.at(i), l.Slice(value, min(i, value.Len-1), 1))
+		e = e.with(w.at(i), l.Slice(value, min(i, value.Len-1), 1))
 	}
 	l.edited.Set(n, e)
 }
@@ -84,6 +119,11 @@ func (l *Lowering) readEdited(n *ir.Node) *graph.Node {
 }
 
 func (l *Lowering) element(e edited, position int) *graph.Node {
+	for r := e.recent; r != nil; r = r.earlier {
+		if r.position == position {
+			return r.element
+		}
+	}
 	t := e.edits
 	for width := span(e.base.Len); t != nil && width > 1; {
 		t = t.children[position%width/(width>>digitBits)]
@@ -98,7 +138,7 @@ func (l *Lowering) element(e edited, position int) *graph.Node {
 func (l *Lowering) assemble(e edited) *graph.Node {
 	var parts []*graph.Node
 	done := 0
-	e.edits.each(span(e.base.Len), 0, func(position int, element *graph.Node) {
+	e.all(e.recent).each(span(e.base.Len), 0, func(position int, element *graph.Node) {
 		if position > done {
 			parts = append(parts, l.Slice(e.base, done, position-done))
 		}

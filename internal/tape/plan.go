@@ -84,7 +84,7 @@ type choice struct {
 func plan(g *graph.Graph, root *graph.Node, inputs int) (*planner, *value, error) {
 	g.Scalar(1) // the selector may need it
 	live := g.Live(root)
-	s := selector{g, g.Users(live)}
+	s := selector{g, g.Users(root)}
 	choices := make([]choice, len(live))
 	needed := make([]bool, g.Size())
 	p := &planner{
