@@ -189,6 +189,7 @@ func TestAMetricsProductsMatchItsMatrix(t *testing.T) {
 func TestRefinedStepsRetraceThemselves(t *testing.T) {
 	cases, refined := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
+		cases++
 		random := stream.New(rapid.Uint64().Draw(t, "seed"), 0)
 		metric := randomMetric(t, random)
 		dim, density := len(metric.Scale), whitenedBy(t, metric)
@@ -205,7 +206,7 @@ func TestRefinedStepsRetraceThemselves(t *testing.T) {
 		require.InDelta(t, 0, s.Step(2, 1, false), 1e-6)
 		require.InDeltaSlice(t, s.points[0].position, s.points[2].position, 1e-6)
 	})
-	assert.Greater(t, refined, 30)
+	assert.Greater(t, refined, cases/4)
 }
 
 func TestTheChoiceWeighsDirectionsAgainstTheirCost(t *testing.T) {
