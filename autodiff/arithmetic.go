@@ -1,6 +1,6 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/ir"
+import "github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 
 // Add returns x + y.
 func (x Expr) Add(y Expr) Expr { return apply(ir.Add, nil, x, y) }

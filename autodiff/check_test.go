@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
-	_ "github.com/kurumi-mcmc/kurumi/internal/graph/checked"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	_ "github.com/kurumi-mcmc/kurumi/internal/compiler/graph/checked"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 type expr = ad.Expr

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kurumi-mcmc/kurumi/internal/fold"
-	"github.com/kurumi-mcmc/kurumi/internal/graph"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/lower"
-	"github.com/kurumi-mcmc/kurumi/internal/tape"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/fold"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/lower"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/tape"
 )
 
 // Program is a compiled expression. It is read-only and safe to share.

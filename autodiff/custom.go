@@ -3,7 +3,7 @@ package autodiff
 import (
 	"errors"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 var errNilFunc = errors.New("the function is nil")

@@ -1,6 +1,6 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/ir"
+import "github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 
 // Exp returns eˣ.
 func (x Expr) Exp() Expr { return apply(ir.Exp, nil, x) }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/tape"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/tape"
 )
 
 // Evaluator runs a program. It is for one goroutine at a time.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/caller"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // Limits on one expression. Past them, building it is a mistake.

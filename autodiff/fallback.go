@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/lower"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/lower"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // IfHuge returns plain, a fast formula whose terms grow with size and cancel, but

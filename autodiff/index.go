@@ -3,7 +3,7 @@ package autodiff
 import (
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // End stands for the length, as the upper limit of a slice.

@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kurumi-mcmc/kurumi/internal/graph"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/lower"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/lower"
 )
 
 // Operand is what [Const] lifts to an expression.

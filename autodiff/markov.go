@@ -1,6 +1,6 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/ir"
+import "github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 
 // MarkovLogSum returns the log likelihood of a hidden Markov model, with its K
 // states summed out. initial holds the probabilities of the first state,

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // T returns the transpose of a matrix.

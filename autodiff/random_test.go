@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/naive"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/naive"
 )
 
 // requireSameAsNaive checks the programs for the elements of an expression, and for

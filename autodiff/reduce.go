@@ -1,6 +1,6 @@
 package autodiff
 
-import "github.com/kurumi-mcmc/kurumi/internal/ir"
+import "github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 
 // Sum returns the sum of all elements.
 func (x Expr) Sum() Expr { return apply(ir.Sum, nil, x) }

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 // longestLoop returns the most rows that any loop of a program goes over.

@@ -3,7 +3,7 @@ package autodiff
 import (
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // Shape is the length of each axis: none for a scalar, and rows and then columns for a matrix.

@@ -3,7 +3,7 @@ package autodiff
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // Erf returns the error function.

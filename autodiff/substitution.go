@@ -3,7 +3,7 @@ package autodiff
 import (
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // Substitution maps expressions to their replacements, whose shapes may differ.

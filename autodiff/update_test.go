@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
 )
 
 func TestUpdatesLeaveEarlierVersionsAsTheyWere(t *testing.T) {

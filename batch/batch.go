@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/internal/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
-	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/batchtest"
 )
 
 // BenchmarkRegressions fits lines of 50 points, with 4 × 1000 draws each. A core-second is

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -43,7 +43,7 @@ type response struct {
 }
 
 func newPlan(ctx context.Context, m *model.Model, options Options) (p *plan, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	posterior, err := m.CompileRecentred()
 	if err != nil {
 		return nil, err

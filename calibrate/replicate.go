@@ -11,8 +11,8 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -31,7 +31,7 @@ const (
 // replicate simulates, fits and ranks once. An unreliable fit gives both ranks
 // and an error.
 func (p *plan) replicate(ctx context.Context, seed uint64, ties *rand.Rand) (ranks []int, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	simulation, err := predict.Prior(ctx, p.simulator, predict.Options{Draws: 1, Seed: seed})
 	if err != nil {
 		return nil, fmt.Errorf("simulating: %w", err)

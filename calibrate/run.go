@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -59,7 +59,7 @@ func run(ctx context.Context, m *model.Model, options Options) (*Result, error) 
 // replicateAll adds replications to the result as they end. It only counts them,
 // so their order does not matter.
 func (p *plan) replicateAll(ctx context.Context, options Options, result *Result) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kurumi-mcmc/kurumi/internal/mctest"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 )
 
 // An exact p-value is the total chance of the outcomes whose p-values are no larger.

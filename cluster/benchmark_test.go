@@ -14,8 +14,8 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
-	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
-	"github.com/kurumi-mcmc/kurumi/internal/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/batchtest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 

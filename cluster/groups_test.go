@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/kurumi-mcmc/kurumi/internal/jobs"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 // deal plays out a batch whose groups end in the order that pick chooses.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
-	"github.com/kurumi-mcmc/kurumi/internal/batchtest"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/batchtest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
-	"github.com/kurumi-mcmc/kurumi/internal/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 )
 
 // Temporal allows a workflow 2,000 pending activities, as many children, and 51,200 events.

@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/conjugate"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 func eightPoints(t *testing.T) *conjugate.Posterior {

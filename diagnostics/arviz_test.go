@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Describe returns all the figures for the chains of one quantity, at the cost

@@ -7,9 +7,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/draws"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
-	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

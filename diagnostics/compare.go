@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Comparison ranks models by how well they predict. It prints as a table

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/sheet"
 )
 
 // WriteCSV writes the table with one line for each element, and the columns that
@@ -20,12 +20,12 @@ func (s Summary) WriteCSV(to io.Writer) error {
 	w := bufio.NewWriter(to) // It keeps its first error for Flush.
 	fmt.Fprintf(w, "name,role,%s,undefined\n", strings.Join(headings[:], ","))
 	for _, r := range s.Rows {
-		cells := []string{sheet.Text(r.Name), r.Role.String()}
+		cells := []string{display.SheetText(r.Name), r.Role.String()}
 		for _, v := range [numFigures]float64{r.Mean, r.SD, r.HDILow, r.HDIHigh, r.MCSEMean, r.MCSESD, r.BulkESS, r.TailESS, r.RHat} {
-			cells = append(cells, sheet.Number(v))
+			cells = append(cells, display.SheetNumber(v))
 		}
 		if cells = append(cells, ""); r.Undefined != nil {
-			cells[len(cells)-1] = sheet.Text(r.Undefined.Error())
+			cells[len(cells)-1] = display.SheetText(r.Undefined.Error())
 		}
 		fmt.Fprintln(w, strings.Join(cells, ","))
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/grid"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // The kinds of finding about predictive accuracy.
@@ -87,5 +87,5 @@ func (e ELPD) String() string {
 
 // writeGrid starts each row on a new line, with only its first cell set to the left.
 func writeGrid(b *strings.Builder, rows [][]string) {
-	b.WriteString("\n" + strings.Join(grid.Lines(rows, 1), "\n"))
+	b.WriteString("\n" + strings.Join(display.Lines(rows, 1), "\n"))
 }

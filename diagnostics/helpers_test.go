@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/kurumi-mcmc/kurumi/internal/must"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/nullable"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-type figure = nullable.Float
+type figure = display.NullableFloat
 
 // role is a [trace.Role] by its name.
 type role trace.Role

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // The kinds of finding about priors.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kurumi-mcmc/kurumi/internal/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

@@ -3,7 +3,7 @@ package diagnostics
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Sensitivity says how much one element's posterior owes to the priors and to

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/grid"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // printedRows is about how many rows String shows.
@@ -107,7 +107,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 			cells = append(cells, append([]string{printable(row.Name)}, figures[:]...))
 		}
 	}
-	lines := grid.Figures(cells, 1)
+	lines := display.Figures(cells, 1)
 	b.WriteString(lines[0])
 	hidden := 0
 	for i, row := range rows {

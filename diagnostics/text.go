@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/kurumi-mcmc/kurumi/internal/grid"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // printable quotes a name that would break a line or command a terminal. Labels
@@ -24,7 +24,7 @@ func writeBullet(b *strings.Builder, text string) {
 	b.WriteString("\n-")
 	used := 1
 	for word := range strings.FieldsSeq(text) {
-		width := 1 + grid.Width(word)
+		width := 1 + display.Width(word)
 		if used > 1 && used+width > lineWidth {
 			b.WriteString("\n ")
 			used = 1

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 var inf = math.Inf(1)

@@ -1,3 +1,3 @@
 package dist_test
 
-import _ "github.com/kurumi-mcmc/kurumi/internal/graph/checked"
+import _ "github.com/kurumi-mcmc/kurumi/internal/compiler/graph/checked"

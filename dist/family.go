@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
 )
 
 // Expr is an expression of package autodiff.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/family"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/family"
 )
 
 var families = family.Of[dist.Distribution, dist.Support]()

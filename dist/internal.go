@@ -1,6 +1,6 @@
 package dist
 
-import "github.com/kurumi-mcmc/kurumi/internal/family"
+import "github.com/kurumi-mcmc/kurumi/internal/modelling/family"
 
 func init() {
 	family.Register(family.Methods[Distribution, Support]{

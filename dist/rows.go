@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // These functions work along the last dimension, so that one formula serves a

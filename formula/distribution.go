@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // constructor makes a distribution from the numbers in a prior's text.
@@ -63,7 +63,7 @@ func distribution(n *node) (d dist.Distribution, err error) {
 	names := slices.Sorted(maps.Keys(constructors))
 	at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.ReplaceAll(n.text, "_", "")) })
 	if at < 0 {
-		return d, n.errorf("no distribution %q%s", n.text, spelling.Suggest(n.text, names))
+		return d, n.errorf("no distribution %q%s", n.text, display.Suggest(n.text, names))
 	}
 	n.text = names[at]
 	args, err := arguments(n, constructors[n.text].params)

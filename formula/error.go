@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kurumi-mcmc/kurumi/internal/grid"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // Error is a mistake at one place in a formula or a prior.
@@ -35,7 +35,7 @@ func (e *Error) Error() string {
 	if at+margin < len(text) {
 		after += "…"
 	}
-	return fmt.Sprintf("character %d: %v\n    %s%s\n    %s^", e.Position, e.Err, before, after, strings.Repeat(" ", grid.Width(before)))
+	return fmt.Sprintf("character %d: %v\n    %s%s\n    %s^", e.Position, e.Err, before, after, strings.Repeat(" ", display.Width(before)))
 }
 
 // Unwrap returns the cause.

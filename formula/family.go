@@ -8,8 +8,8 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 type expr = autodiff.Expr
@@ -149,7 +149,7 @@ func findFamily(name string, f *formula) (*family, error) {
 		}
 		return fam, nil
 	}
-	return nil, fmt.Errorf("no family %q%s", name, spelling.Suggest(name, Families()))
+	return nil, fmt.Errorf("no family %q%s", name, display.Suggest(name, Families()))
 }
 
 // reserved returns the names of the family's own parameters.

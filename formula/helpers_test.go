@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"

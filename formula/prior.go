@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // Prior is the prior of one parameter, as it is reported.
@@ -113,7 +113,7 @@ func assign(slots []slot, given []givenPrior) ([]Prior, error) {
 			for _, s := range slots {
 				names = append(names, s.names[0])
 			}
-			return nil, place{p.call.source, 0}.errorf("no parameter %q takes a prior%s", p.name, spelling.Suggest(p.name, names))
+			return nil, place{p.call.source, 0}.errorf("no parameter %q takes a prior%s", p.name, display.Suggest(p.name, names))
 		}
 		for _, k := range matches {
 			if chosen[k][rank] != nil {

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // farFromZero is the distance, in sds, at which a predictor's column has a cosine
@@ -45,7 +45,7 @@ func (d *Design) unseenGroups(r rows) (warnings []string) {
 		if len(unseen) > 1 {
 			which = fmt.Sprintf("%d groups of %v, such as %q", len(unseen), g.by, unseen[0])
 		}
-		warning := "Taken as new, and drawn from the hierarchy: " + which + spelling.Suggest(unseen[0], known) + " in the fit."
+		warning := "Taken as new, and drawn from the hierarchy: " + which + display.Suggest(unseen[0], known) + " in the fit."
 		if !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/gp"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 type Expr = autodiff.Expr

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 )
 
 // ErrInterrupted is returned once a chain's Interrupt flag is set.

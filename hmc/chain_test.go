@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 func TestAChainResumesExactlyFromAnyIteration(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Work is counted in nominal nanoseconds, by formulas rather than the clock, so

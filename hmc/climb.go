@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/lbfgs"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/lbfgs"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // No position or scale goes beyond farthest, so that its square is safe.

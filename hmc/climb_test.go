@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 )
 
 // farData is the posterior of a mean and a log sd, given 20 rows with mean 120 and

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // maxDenseDim keeps a dense metric, and the work of fitting it, within a gigabyte or two.

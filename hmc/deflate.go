@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // tryDeflated fits the metric again, with scales that owe nothing to a few stiff

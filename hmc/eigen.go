@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A decomposer finds the eigenvalues and eigenvectors of symmetric matrices, by

@@ -3,7 +3,7 @@ package hmc
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 )
 
 // explore runs a search that looks far beyond where a chain would go.
@@ -17,7 +17,7 @@ func (s *System) explore(search func()) {
 // so a panic that the point itself causes, and which so repeats, only marks it as undefined.
 func (s *System) venture(p *point) {
 	call := func() (err error) {
-		defer panics.Catch(&err)
+		defer failure.Catch(&err)
 		p.logDensity = math.NaN()
 		p.logDensity = s.density.LogDensityGradient(p.position[:s.dim:s.dim], p.gradient[:s.dim:s.dim])
 		return nil

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // drawHistory holds the warm-up draws that still describe the posterior, oldest

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/improper"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/improper"
 )
 
 // An ImproperError says that the density has infinite mass.

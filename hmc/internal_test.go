@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // normal is a centred normal density with a given precision.

@@ -1,7 +1,7 @@
 package hmc
 
 import (
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A point is one place on a trajectory.

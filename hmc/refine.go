@@ -3,8 +3,8 @@ package hmc
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // refine makes again a step whose energy error was too large, as 2, 4, 8, ...

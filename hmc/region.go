@@ -3,8 +3,8 @@ package hmc
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // describeRegion takes log mass = mean log density + entropy, and for the entropy

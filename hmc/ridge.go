@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/improper"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/improper"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Distances along a ridge are in units of its width: 1/sd of the gradient.

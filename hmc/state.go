@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // mostHalvings bounds the work of one step.

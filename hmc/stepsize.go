@@ -3,7 +3,7 @@ package hmc
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // maxHalvings bounds the search for a first step size.

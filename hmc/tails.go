@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A scout looks for mass far from a chain's draw. A tail that falls monotonically is

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	"github.com/kurumi-mcmc/kurumi/internal/mctest"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 )
 
 // beyondTen is P(|x| > 10) for 0.9·Normal(0, 1) + 0.1·Normal(0, 100).

@@ -3,7 +3,7 @@ package hmc
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Stan's warm-up, as its reference manual gives it: dual averaging of the step size

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 )
 
 // A stage is a part of warm-up. It runs windows of iterations, and decides after

@@ -1,6 +1,6 @@
 package hmc
 
-import "github.com/kurumi-mcmc/kurumi/internal/vec"
+import "github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 
 // whitening is a metric laid out for the kernels.
 //

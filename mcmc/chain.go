@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/kurumi-mcmc/kurumi/internal/online"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/online"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -71,7 +71,7 @@ func (c *chain) short(draws int) bool { return !c.Arrival.Arrived || c.Attempt.D
 
 // advance runs the chain until it has so many draws or is cancelled, which is no error.
 func (c *chain) advance(draws int) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	r := c.run
 	if r.ctx.Err() != nil {
 		return nil

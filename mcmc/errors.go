@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
 )
 
 var (
@@ -62,7 +61,7 @@ func (e *startError) Unwrap() error { return e.error }
 // A PanicError holds a panic in a user's function or callback, in the fields Value
 // and Stack. It unwraps to the value if that is an error. Packages optimize, predict
 // and calibrate return it too.
-type PanicError = panics.Error
+type PanicError = failure.Panic
 
 // prefixed marks an error as this package's.
 func prefixed(err error) error { return failure.In("mcmc", err) }

@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	"github.com/kurumi-mcmc/kurumi/internal/plain"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/nuts"
 	"github.com/kurumi-mcmc/kurumi/trace"

@@ -10,8 +10,7 @@ import (
 	"strconv"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -100,7 +99,7 @@ func copyFields(to, from any, part reflect.Type) {
 }
 
 func (r *run) identify(m *model.Model) (id identity, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	o := &r.options
 	definition, err := m.Definition()
 	if err != nil {
@@ -123,7 +122,7 @@ func (r *run) identify(m *model.Model) (id identity, err error) {
 
 // asInFirstRelease returns the identity that the first release gave the same run.
 func (id identity) asInFirstRelease() (_ identity, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	var posterior *model.Posterior
 	id.Model, posterior, err = id.definition.FirstRelease()
 	if err == nil {

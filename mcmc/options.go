@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 )
 
 // A Sampler is a way to move from one draw to the next. All are exact.

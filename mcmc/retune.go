@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 )
 
 const (

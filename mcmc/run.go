@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -46,7 +46,7 @@ type run struct {
 const cacheLine = 64
 
 func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err error) {
-	defer panics.Catch(&err) // Compiling may call a user's function on constants.
+	defer failure.Catch(&err) // Compiling may call a user's function on constants.
 	if ctx == nil {
 		return nil, errors.New("the context is nil")
 	}

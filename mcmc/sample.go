@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )

@@ -1,7 +1,7 @@
 package mcmc
 
 import (
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )

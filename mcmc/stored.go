@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -84,7 +84,7 @@ func Advance(ctx context.Context, m *model.Model, path string, chain int, option
 }
 
 func prepare(ctx context.Context, m *model.Model, path string, options Options) (r *run, s *store.Store, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if r, err = newRun(ctx, m, options); err != nil {
 		return nil, nil, err
 	}

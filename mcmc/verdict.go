@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/internal/online"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
-	"github.com/kurumi-mcmc/kurumi/internal/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/online"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -110,8 +110,8 @@ func elementName(variables []trace.Variable, column int) string {
 // conclude gives the error of a run that ended as planned.
 // A summary is slow, so it is made only to explain an unreliable run's divergences.
 func (r *run) conclude(draws trace.Draws) (err error) {
-	defer panics.Catch(&err) // Blaming a term may call a user's function.
-	all, _ := r.statuses()   // They are all this process's own.
+	defer failure.Catch(&err) // Blaming a term may call a user's function.
+	all, _ := r.statuses()    // They are all this process's own.
 	if r.judged == 0 || slices.ContainsFunc(all, func(s *status) bool { return s.Attempt.Draws != r.judged }) {
 		if r.verdict, err = r.judge(all); err != nil {
 			return err

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
 // Posterior is a model compiled to a log density over unconstrained numbers, and is safe

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Data declares a vector of finite numbers, and copies it.

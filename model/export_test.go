@@ -3,7 +3,7 @@ package model
 import (
 	"math"
 
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
 // SiteBySite runs f with no plates joined.

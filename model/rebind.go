@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/caller"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

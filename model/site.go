@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
 // MaxParameters limits the elements of all a model's parameters together.

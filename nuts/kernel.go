@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
-	"github.com/kurumi-mcmc/kurumi/internal/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 )
 
 // Tree is the No-U-Turn kernel. Its zero value is ready to use, by one

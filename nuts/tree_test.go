@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 // A ruler is a trajectory on the integers.

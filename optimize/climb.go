@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kurumi-mcmc/kurumi/internal/lbfgs"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/lbfgs"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kurumi-mcmc/kurumi/internal/improper"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/improper"
 )
 
 // confirm looks around a point where the slope has vanished, as it also does on a saddle, a ridge

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A hull finds the shortest vector in the convex hull of those added to it, by Wolfe's method.

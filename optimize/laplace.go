@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -28,7 +28,7 @@ const MaxLaplaceDim = 2000
 // The approximation is exact for a normal posterior. It is poor for a skewed one and for most
 // hierarchies, and the draws do not show when. Cancelling returns any draws made so far.
 func Laplace(ctx context.Context, m *model.Model, options Options) (draws *trace.Trace, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if err := options.check(ctx, m); err != nil {
 		return nil, err
 	}

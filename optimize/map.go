@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -21,7 +21,7 @@ import (
 // stops short returns its best point with an error that matches [ErrNotConverged], or the context's
 // error. A mode at the edge of a parameter's range is no error: see [Result.AtEdge].
 func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if err := options.check(ctx, m); err != nil {
 		return nil, err
 	}

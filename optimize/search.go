@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kurumi-mcmc/kurumi/internal/lbfgs"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/lbfgs"
 )
 
 // closeEnough is the distance from the mode, in standard deviations, that still counts as

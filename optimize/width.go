@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/kurumi-mcmc/kurumi/internal/improper"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/improper"
 )
 
 // Among kinks one gradient says little, so scales and edges are found from the log density alone.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/draws"
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

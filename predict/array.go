@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // layOut gives new data the axes of the array that they are for. A flat slice fills the

@@ -8,9 +8,8 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -56,7 +55,7 @@ func NewFitWithoutData(m *model.Model, draws trace.Source) (*Fit, error) {
 }
 
 func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	f = &Fit{model: m, named: map[string]target.Site{}, held: map[string]bool{}, withoutData: !withData}
 	definition, err := m.Definition()
 	if err != nil {

@@ -7,15 +7,15 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
-	"github.com/kurumi-mcmc/kurumi/internal/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -42,7 +42,7 @@ const blockStream = 4 * priorStream
 // the draws in an interval, such as 0.94. It holds the draws of a block of rows
 // at a time, so there may be any number.
 func (p *Prediction) Intervals(ctx context.Context, variable string, mass float64) (intervals []Interval, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if err := p.check(ctx); err != nil {
 		return nil, err
 	}

@@ -9,8 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -55,7 +54,7 @@ func (t term) rows(b block) autodiff.Expr {
 // by its weight. Points that are missing or have weight 0 are left out, and the
 // others are then labelled by their rows.
 func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if f == nil || f.draws == nil {
 		return nil, errNoFit
 	}
@@ -206,7 +205,7 @@ func (l *LogLikelihood) newScope() (*scope, []float64) {
 // ReadColumns fills dst[j] with the values of point first+j, chain after chain.
 // Each dst[j] must have room for every draw. Read hundreds of points at a time.
 func (l *LogLikelihood) ReadColumns(dst [][]float64, first int) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if first < 0 || first > l.width()-len(dst) || slices.ContainsFunc(dst, func(c []float64) bool { return len(c) != l.Len() }) {
 		return failure.Errorf("predict", "the columns to fill are not among %d points of %d draws", l.width(), l.Len())
 	}
@@ -256,7 +255,7 @@ func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
 
 // EachDraw implements [trace.Source].
 func (l *LogLikelihood) EachDraw(chain int, visit func(trace.Draw) error) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	exprs := make([]autodiff.Expr, len(l.terms))
 	for k, t := range l.terms {
 		if exprs[k] = t.points; t.kept != nil {

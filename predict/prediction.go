@@ -9,10 +9,9 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
-	"github.com/kurumi-mcmc/kurumi/internal/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -79,7 +78,7 @@ func (f *Fit) Forecast(options Options, steps int, future ...model.Binding) (*Pr
 }
 
 func (f *Fit) predict(options Options, newPlan func() (*plan, error)) (_ *Prediction, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if f == nil || f.draws == nil {
 		return nil, errNoFit
 	}
@@ -182,7 +181,7 @@ func (p *Prediction) newPredictor() (*predictor, error) {
 
 // EachDraw implements [trace.Source].
 func (p *Prediction) EachDraw(chain int, visit func(trace.Draw) error) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	c := p.idle.Swap(nil)
 	if c == nil {
 		if c, err = p.newPredictor(); err != nil {

@@ -7,8 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/panics"
-	"github.com/kurumi-mcmc/kurumi/internal/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -48,7 +47,7 @@ type Options struct {
 // Those mistakes give a nil trace. Cancelling, or a draw that takes an argument
 // out of its domain, returns the draws made so far with the error.
 func Prior(ctx context.Context, m *model.Model, options Options) (draws *trace.Trace, err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	if err := options.check(ctx); err != nil {
 		return nil, err
 	}
@@ -66,7 +65,7 @@ func Prior(ctx context.Context, m *model.Model, options Options) (draws *trace.T
 }
 
 func record(ctx context.Context, s *simulator, r *rand.Rand, count int, chain *trace.ChainRecorder) (err error) {
-	defer panics.Catch(&err)
+	defer failure.Catch(&err)
 	for i := 0; i < count && err == nil; i++ {
 		if err := s.simulate(r); err != nil {
 			return fmt.Errorf("draw %d: %w", i, err)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/plain"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 )
 
 type savedTable struct {

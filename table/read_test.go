@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"pgregory.net/rapid"
 
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // ErrNoColumn matches the error for a name that no column has.
@@ -96,7 +96,7 @@ func (t *Table) Column(name string) (*Column, error) {
 	if file.headerLine > 1 {
 		header = fmt.Sprintf(" in the header on line %d", file.headerLine)
 	}
-	return nil, file.explain(fmt.Errorf("%w %q%s%s", ErrNoColumn, name, header, spelling.Suggest(name, t.Names())))
+	return nil, file.explain(fmt.Errorf("%w %q%s%s", ErrNoColumn, name, header, display.Suggest(name, t.Names())))
 }
 
 // Select returns the given rows, in that order. They keep their line numbers.

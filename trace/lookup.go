@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // Locate returns the named variable and the place of its first element in a
@@ -109,7 +109,7 @@ func unknownVariable(vars []Variable, name string) error {
 		names[k] = v.Name
 	}
 	base, _, _ := strings.Cut(name, "[")
-	return fmt.Errorf("trace: no variable %q%s", name, spelling.Suggest(base, names))
+	return fmt.Errorf("trace: no variable %q%s", name, display.Suggest(base, names))
 }
 
 func unknownElement(v Variable, name string) error {
@@ -125,7 +125,7 @@ func unknownElement(v Variable, name string) error {
 	}
 	hint := ""
 	if len(v.Dims) == 1 {
-		if label, ok := spelling.Closest(name[len(v.Name)+1:len(name)-1], v.Dims[0].Labels); ok {
+		if label, ok := display.Closest(name[len(v.Name)+1:len(name)-1], v.Dims[0].Labels); ok {
 			hint = fmt.Sprintf("; did you mean %q?", v.Name+"["+label+"]")
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/spelling"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // Values returns the draws of a scalar or of one element, chain after chain.
@@ -65,7 +65,7 @@ func (t *Trace) LogPrior(name string) ([][]float64, error) {
 		}
 		names[k] = p.Name
 	}
-	return nil, fmt.Errorf("trace: no top-level prior %q%s", name, spelling.Suggest(name, names))
+	return nil, fmt.Errorf("trace: no top-level prior %q%s", name, display.Suggest(name, names))
 }
 
 // Stats returns the sampler's statistics for each draw of one chain, or

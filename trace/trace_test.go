@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"github.com/kurumi-mcmc/kurumi/internal/must"
-	_ "github.com/kurumi-mcmc/kurumi/internal/seeded"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
+	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/internal/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 )
 
 //go:embed reference/*.json

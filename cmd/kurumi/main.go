@@ -5,6 +5,6 @@
 // Run kurumi help for its commands, or read docs/command.md.
 package main
 
-import "github.com/kurumi-mcmc/kurumi/internal/cli"
+import "github.com/kurumi-mcmc/kurumi/internal/app/cli"
 
 func main() { cli.Main(cli.Kurumi()) }

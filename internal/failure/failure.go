@@ -1,6 +1,6 @@
 // Package failure gives a type to the parts of an error that are meant for Go programs alone:
-// the name of its package, and advice about an option. The command and a batch's files word
-// those in their own way.
+// the name of its package, advice about an option, and a panic in a user's function. The
+// command and a batch's files word those in their own way.
 package failure
 
 import (

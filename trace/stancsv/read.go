@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

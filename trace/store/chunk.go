@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/kurumi-mcmc/kurumi/internal/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 )
 
 // openChunk opens a chunk that must have the given size.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/memory"
-	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 )
 
 // metadata holds Zarr's own files, by their paths in the store. They are for

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 )
 
 // node is a variable as Zarr readers see it.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/internal/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 )
 
 // publish shows Zarr readers the draws that all chains have committed. They

@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"sync"
 
-	"github.com/kurumi-mcmc/kurumi/internal/draws"
-	"github.com/kurumi-mcmc/kurumi/internal/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 

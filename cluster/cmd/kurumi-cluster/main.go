@@ -21,7 +21,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/cluster"
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/internal/cli"
+	"github.com/kurumi-mcmc/kurumi/internal/app/cli"
 )
 
 func main() { cli.Main(newRoot()) }

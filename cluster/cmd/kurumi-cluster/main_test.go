@@ -17,7 +17,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/kurumi-mcmc/kurumi/internal/cli"
+	"github.com/kurumi-mcmc/kurumi/internal/app/cli"
 )
 
 // frontDoor has no workflows, and tells who asked for one.

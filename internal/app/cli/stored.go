@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
+)
+
+const drawsArguments = "a stored fit, or one CmdStan CSV file for each chain"
+
+// fit is a set of draws, and what is known of their model.
+type fit struct {
+	draws trace.Draws
+	store *store.Store // nil for the draws of another program
+	about *formula.Fit
+	// regression is nil until it is needed.
+	regression *formula.Regression
+}
+
+// openDraws opens a store, a Zarr folder from ArviZ, or CmdStan's files.
+func openDraws(paths []string) (f fit, err error) {
+	info, err := os.Stat(paths[0])
+	switch {
+	case err != nil:
+		return f, err
+	case !info.IsDir():
+		f.draws, err = stancsv.ReadFiles(paths...)
+		return f, err
+	case jobs.IsFolder(paths[0]):
+		return f, fmt.Errorf("%s has a fit for each group; name one of the .zarr folders in it, or use summary or export --to summary", paths[0])
+	case len(paths) > 1:
+		return f, fmt.Errorf("give one stored fit at a time, not %q", paths)
+	}
+	if f.store, err = store.Open(paths[0]); err != nil {
+		f.draws, err = store.Load(paths[0])
+		return f, err
+	}
+	f.draws = f.store
+	f.about, err = formula.FitOf(f.store)
+	if errors.Is(err, formula.ErrNoFormula) {
+		return f, nil
+	}
+	return f, err
+}
+
+// openRegression opens a store that the command made.
+func openRegression(path string) (fit, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return fit{}, fmt.Errorf("%s is a file; a stored fit is the folder that kurumi fit --out makes", path)
+	}
+	f, err := openDraws([]string{path})
+	if err == nil && f.about == nil {
+		err = fmt.Errorf("%s has no formula, so kurumi fit did not make it; summary, report and export can still read it", path)
+	}
+	return f, err
+}
+
+// check returns an error that matches [mcmc.ErrUnreliable] if the draws are unfit for use.
+func (f fit) check() error {
+	verdict, err := diagnostics.CheckStore(f.draws)
+	if verdict != nil {
+		verdict = fmt.Errorf("%w: %w", mcmc.ErrUnreliable, verdict)
+	}
+	return errors.Join(err, verdict)
+}

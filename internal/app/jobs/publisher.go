@@ -1,0 +1,95 @@
+package jobs
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+)
+
+func (j *Job) publish(stage *durable.Stage, records ...record) error {
+	files := make([]durable.File, len(records))
+	for i, r := range records {
+		text, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		files[i] = durable.File{Path: j.folder.file(r.Key, r.ending()), Content: append(text, '\n')}
+	}
+	return stage.Publish(files...)
+}
+
+// A publisher stores results in the background, so that no core waits for the disk.
+// Those that arrive at about the same time go together, and share their syncs.
+type publisher struct {
+	queue chan arrival
+	done  chan struct{}
+	// These are good once done is closed.
+	stored Progress
+	err    error
+}
+
+const (
+	linger      = 50 * time.Millisecond
+	mostWaiting = 256
+)
+
+// arrival is a record to store, or only the count of one that is stored already.
+type arrival struct {
+	record *record
+	count  Progress
+}
+
+// newPublisher tells report, which may be nil, of each lot that is stored, and stop of a failure.
+func (j *Job) newPublisher(report func(Progress), stop func(error)) (*publisher, error) {
+	stage, err := j.newStage()
+	if err != nil {
+		return nil, err
+	}
+	p := &publisher{queue: make(chan arrival, mostWaiting), done: make(chan struct{})}
+	go func() {
+		defer close(p.done)
+		for first := range p.queue {
+			records, count := p.gather(first)
+			if p.err != nil {
+				continue
+			}
+			if p.err = j.publish(stage, records...); p.err != nil {
+				stop(p.err)
+			} else if p.stored = p.stored.Plus(count); report != nil {
+				report(count)
+			}
+		}
+		p.err = cmp.Or(p.err, stage.Close())
+	}()
+	return p, nil
+}
+
+func (p *publisher) gather(next arrival) (records []record, count Progress) {
+	due := time.After(linger)
+	for more := true; more; {
+		if count = count.Plus(next.count); next.record != nil {
+			records = append(records, *next.record)
+		}
+		if len(records) == mostWaiting {
+			break
+		}
+		select {
+		case next, more = <-p.queue:
+		case <-due:
+			more = false
+		}
+	}
+	return records, count
+}
+
+func (p *publisher) add(r record)        { p.queue <- arrival{&r, r.count()} }
+func (p *publisher) note(count Progress) { p.queue <- arrival{nil, count} }
+
+// close waits until all is stored.
+func (p *publisher) close() (Progress, error) {
+	close(p.queue)
+	<-p.done
+	return p.stored, p.err
+}

@@ -1,0 +1,27 @@
+package failure
+
+import (
+	"fmt"
+	"runtime/debug"
+)
+
+// A Panic holds a panic, and the stack on which it happened.
+type Panic struct {
+	Value any
+	Stack []byte
+}
+
+func (e *Panic) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+
+// Unwrap returns the panic's value if that is an error.
+func (e *Panic) Unwrap() error {
+	err, _ := e.Value.(error)
+	return err
+}
+
+// Catch turns a panic into a [*Panic]. Defer it directly.
+func Catch(err *error) {
+	if value := recover(); value != nil {
+		*err = &Panic{Value: value, Stack: debug.Stack()}
+	}
+}

@@ -1,0 +1,87 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
+
+// Explain names the first term and row of the log density whose value or gradient
+// is not finite at a position, for an evaluator that has not been reshaped. It
+// returns nil if there is none.
+func (p *Posterior) Explain(position []float64) error {
+	if len(position) != p.Dim() {
+		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
+	}
+	e := p.NewEvaluator()
+	if f := e.failingValue(position); f != nil {
+		message := fmt.Sprintf("the value of the log density of %s is not finite (%v%s)", f.label(), f.value, f.place(" in "))
+		if err := p.explainArguments(f.term, position); err != nil {
+			return fmt.Errorf("%s: %w", message, err)
+		}
+		return errors.New(message)
+	}
+	if f := e.failingGradient(position); f != nil {
+		return fmt.Errorf("the gradient of the log density of %s is not finite (%v for %s%s), though its value is",
+			f.label(), f.value, p.CoordinateName(f.coordinate), f.place(" in "))
+	}
+	return nil
+}
+
+// explainArguments returns what is wrong with the arguments of a term's distribution.
+func (p *Posterior) explainArguments(t term, position []float64) error {
+	if t.Kind == PriorTerm || t.Kind == LikelihoodTerm {
+		return nil
+	}
+	known := p.uncentred()
+	for _, u := range p.unknowns {
+		known[u.free] = u.at(position)
+	}
+	return errors.Unwrap(t.Dist.Substitute(known).Err())
+}
+
+// Blame names the term and row that made a trajectory diverge, such as
+// `observation "y", row 3`. from is its last good position and to is the next, in
+// the evaluator's present coordinates. The term is the one whose value is not
+// finite at to; or else whose gradient is not, as in `observation "y", row 3 (its
+// gradient for k)`; or else the one that bends most on the way. Blame returns ""
+// if it cannot tell. It compiles programs, and so is slow.
+func (e *Evaluator) Blame(from, to []float64) string {
+	p := e.posterior
+	if len(from) != p.Dim() || len(to) != p.Dim() || !vec.AllFinite(from) || !vec.AllFinite(to) {
+		return ""
+	}
+	gradient := make([]float64, len(to))
+	value := e.LogDensityGradient(to, gradient)
+	switch {
+	case !vec.Finite(value):
+		return e.failingValue(to).phrase()
+	case vec.AllFinite(gradient):
+		return e.sharpestBend(from, to).phrase()
+	}
+	f := e.failingGradient(to)
+	if f == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (its gradient for %s)", f.phrase(), p.CoordinateName(f.coordinate))
+}
+
+// blameStranger adds to a compiler's error the first site, if any, that still
+// varies once the model's own unknowns are fixed.
+func (a *assembly) blameStranger(err error) error {
+	known, terms := a.uncentred(), slices.Clone(a.terms)
+	for _, u := range a.unknowns {
+		known[u.free] = zero.Expand(u.free)
+	}
+	for i, value := range a.derived {
+		terms = append(terms, term{Site{Kind: DerivedValue, Name: a.derivedVariables[i].Name}, value})
+	}
+	for _, t := range terms {
+		if points := known.Apply(t.points); points.Err() == nil && !points.IsConst() {
+			return fmt.Errorf("%s uses a parameter that this model did not declare, such as one of another model: %w", t.label(), err)
+		}
+	}
+	return err
+}
