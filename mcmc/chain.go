@@ -57,13 +57,17 @@ type status struct {
 	// Retuning says that the sampler has yet to hear of the plan.
 	Retuning bool
 	Attempt  attempt
+	// Haunts has one entry for each attempt that was discarded.
+	Haunts []haunt
 }
 
 // An attempt is a chain's draws since its latest warm-up.
 type attempt struct {
 	Draws, Divergences int
-	Moments            online.Moments
-	Faults             [transition.Causes]fault
+	// LogDensities is their sum.
+	LogDensities float64
+	Moments      online.Moments
+	Faults       [transition.Causes]fault
 }
 
 // short reports whether the chain has yet to end its first warm-up or to make so many draws.
@@ -145,12 +149,13 @@ func (c *chain) step() error {
 	if err != nil {
 		return err
 	}
-	if err := c.record(c.sink, stats); err != nil {
+	if err := c.record(c.sink, &stats); err != nil {
 		return err
 	}
 	a, r := &c.Attempt, c.run
 	a.Moments.Add(c.row[:r.parameters], c.kept)
 	a.Draws++
+	a.LogDensities += stats.LogDensity
 	if stats.Divergent {
 		a.Divergences++
 	}
@@ -176,7 +181,7 @@ func (c *chain) warm() error {
 	if c.stored.hasWarmupDraw(c.WarmupDraws) {
 		return nil
 	}
-	return c.record(c.warmupSink, stats)
+	return c.record(c.warmupSink, &stats)
 }
 
 // stride is the number of iterations for each draw.
@@ -214,11 +219,11 @@ func (c *chain) evaluate(stats *trace.Stats) {
 	stats.LogDensity -= centring
 }
 
-func (c *chain) record(to sink, stats trace.Stats) error {
-	c.evaluate(&stats)
+func (c *chain) record(to sink, stats *trace.Stats) error {
+	c.evaluate(stats)
 	r := c.run
 	c.kept = r.choice.pick(c.kept, c.row[:r.width])
-	return c.stored.failed(c, to.Append(c.kept, c.row[r.width:], stats))
+	return c.stored.failed(c, to.Append(c.kept, c.row[r.width:], *stats))
 }
 
 func (c *chain) keptDraws() int {

@@ -193,6 +193,7 @@ func (r *run) adopt(next plan) error {
 		c.Work.Restarts++
 		c.Plan = next
 		c.Retuning = true
+		c.Haunts = append(c.Haunts, c.Attempt.haunt())
 		c.Attempt = attempt{}
 		if c.stored == nil {
 			r.recorder.Chain(c.index).Reset()

@@ -3,6 +3,7 @@ package mcmc_test
 import (
 	"context"
 	"math"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -152,4 +154,21 @@ func TestAReaderIsToldThatItsDrawsWereDiscarded(t *testing.T) {
 	require.Positive(t, s.Work()[0].Restarts)
 	assert.NoError(t, s.Verify())
 	assert.ErrorIs(t, first.Verify(), store.ErrRewound)
+}
+
+// A chain can leave the lesser branch of this hyperbola, but seldom comes back.
+func TestRetuningDoesNotHideAMode(t *testing.T) {
+	m := model.New()
+	product := m.Param("a", dist.Normal(2, 1.5)).Mul(m.Param("b", dist.Normal(3, 3)))
+	m.Observe("y", dist.Normal(product, 0.5), []float64{2})
+	starts, lost := []values{{"a": {1}, "b": {2}}, {"a": {-1}, "b": {-2}}}, 0
+	for seed := range uint64(20) {
+		tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed, Chains: 2, Draws: 100, ChainStarts: starts})
+		if err != nil && strings.Contains(err.Error(), "before retuning chain 1 stayed near -") {
+			lost++
+			assert.ErrorIs(t, err, mcmc.ErrUnreliable)
+			assert.Positive(t, tr.Work()[1].Restarts)
+		}
+	}
+	assert.Positive(t, lost)
 }

@@ -61,6 +61,10 @@ func (r *run) judge(all []*status) (verdict.Verdict, error) {
 		}
 	}
 	r.judgeUnrecorded(&v, moments)
+	if v.Err == nil {
+		v.Err = r.checkHaunts(all, moments)
+		v.Modes = v.Err != nil
+	}
 	return v, nil
 }
 

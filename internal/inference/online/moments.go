@@ -12,7 +12,7 @@ import (
 const batchDraws = 50
 
 // Moments keeps running sums of one chain's draws, as plain data. It takes the
-// memory of twelve draws. Its zero value has seen none.
+// memory of fourteen draws. Its zero value has seen none.
 type Moments struct {
 	Draws int
 	// NonFinite says that some value was NaN or infinite.
@@ -38,6 +38,8 @@ const (
 	sumMQ
 	highestLow
 	lowestHigh
+	lowest
+	highest
 	runLength
 )
 
@@ -74,7 +76,7 @@ func (m *Moments) begin(first []float64) {
 	*m = Moments{Sums: make([]float64, runLength*len(first))}
 	inf := math.Inf(1)
 	for j, value := range first {
-		*m.run(j) = [runLength]float64{origin: value, low: inf, high: -inf, highestLow: -inf, lowestHigh: inf}
+		*m.run(j) = [runLength]float64{origin: value, low: inf, high: -inf, highestLow: -inf, lowestHigh: inf, lowest: inf, highest: -inf}
 	}
 }
 
@@ -89,7 +91,32 @@ func (m *Moments) endBatch() {
 		run[sumMQ] += mean * square
 		run[highestLow] = max(run[highestLow], run[low])
 		run[lowestHigh] = min(run[lowestHigh], run[high])
+		run[lowest] = min(run[lowest], run[low])
+		run[highest] = max(run[highest], run[high])
 		run[sum], run[squares] = 0, 0
 		run[low], run[high] = math.Inf(1), math.Inf(-1)
 	}
+}
+
+// Means returns the mean of each element.
+func (m *Moments) Means() []float64 {
+	means := make([]float64, len(m.Sums)/runLength)
+	for j := range means {
+		run := m.run(j)
+		means[j] = run[origin] + (batchDraws*run[sumM]+run[sum])/float64(m.Draws)
+	}
+	return means
+}
+
+// Range returns the least and the greatest draw of an element, in any of some chains.
+func Range(chains []*Moments, element int) (least, greatest float64) {
+	least, greatest = math.Inf(1), math.Inf(-1)
+	for _, c := range chains {
+		if len(c.Sums) >= (element+1)*runLength {
+			run := c.run(element)
+			least = min(least, run[origin]+min(run[lowest], run[low]))
+			greatest = max(greatest, run[origin]+max(run[highest], run[high]))
+		}
+	}
+	return least, greatest
 }
