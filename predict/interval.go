@@ -120,7 +120,8 @@ func (p *Prediction) readBlock(ctx context.Context, starts []int, offset int, co
 func (p *Prediction) drawnByRow(k int) bool {
 	o := p.outputs[k]
 	_, carried := p.plan.carries[o.site.Name]
-	return isRandom(o.site) && o.value == o.site.Value && !carried && len(o.site.Dims) > o.site.Dist.Rank()
+	return isRandom(o.site) && o.value == o.site.Value && !carried && len(o.site.Dims) > o.site.Dist.Rank() &&
+		!families.IsCustom(o.site.Dist) // whose mean may mix rows
 }
 
 // simulateBlock draws only some rows of an observation, and their means if they

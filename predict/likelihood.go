@@ -34,7 +34,8 @@ type term struct {
 // rows returns the points of some rows, computed from those alone where it can be.
 func (t term) rows(b block) autodiff.Expr {
 	site := t.site
-	if site.Kind != target.Observation || b.whole() {
+	// The density of a user's own family may mix rows, which only its expression shows.
+	if site.Kind != target.Observation || b.whole() || families.IsCustom(site.Dist) {
 		return b.of(t.points)
 	}
 	site.Dist = site.Dist.Rows(b.from, b.to)

@@ -121,13 +121,13 @@ func (f *Fit) planPrediction(data []model.Binding) (*plan, error) {
 	}
 	observed := p.observed()
 	p.findRows(observed)
-	isSet := ir.Mention(maps.Clone(p.replaced))
+	isSet, following := ir.Mention(maps.Clone(p.replaced)), p.following()
 	for _, site := range p.sites {
 		fitted := p.named[site.Name]
 		_, set := p.given[site.Name]
 		switch {
 		case site.Kind == target.Parameter:
-			if err := p.renewParameter(fitted, observed); err != nil {
+			if err := p.renewParameter(fitted, observed, following[ir.Of(fitted.Value)]); err != nil {
 				return nil, blame(site, err)
 			}
 		case site.Kind != target.Observation:
@@ -209,12 +209,40 @@ func (p *plan) findRows(observed classSet) {
 	}
 }
 
+// following returns the values whose size can follow new data. A parameter that is sized
+// by its prior is one only if an array in that prior is made from another.
+func (f *Fit) following() ir.Set {
+	following := ir.Set{}
+	for _, in := range f.inputs {
+		if !in.IsDim {
+			following[ir.Of(in.Value)] = true
+		}
+	}
+	follows := ir.Mention(following) // a site is added before anything that uses it is asked about
+	for _, site := range f.sites {
+		value := ir.Of(site.Value)
+		switch {
+		case site.Kind == target.Observation, site.Kind == target.Parameter && slices.ContainsFunc(site.Dims, isNamed):
+			following[value] = true
+		case site.Follows[0].Node == value:
+			following[value] = slices.ContainsFunc(ir.Nodes(site.Dist.Args()...), func(arg *ir.Node) bool {
+				return len(arg.Axes) > 0 && follows(arg)
+			})
+		case len(site.Follows) > 0:
+			following[value] = true
+		}
+	}
+	return following
+}
+
+func isNamed(dim trace.Dim) bool { return dim.Name != "" }
+
 // renewParameter makes a parameter start afresh along the rows that give it its size.
-func (p *plan) renewParameter(fitted target.Site, observed classSet) error {
+func (p *plan) renewParameter(fitted target.Site, observed classSet, follows bool) error {
 	c := p.carries[fitted.Name]
 	for k, dim := range fitted.Dims {
 		class := p.axes.of(fitted.Value, k)
-		followsRows := fitted.Follows[k].Node != nil && p.rows[class]
+		followsRows := follows && fitted.Follows[k].Node != nil && p.rows[class]
 		if dim.Name != "" || c[k].unchanged() && !followsRows {
 			continue
 		}

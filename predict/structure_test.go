@@ -351,3 +351,28 @@ func TestBlocksOfRandomModelsEqualTheWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAFamilyThatMixesRowsIsNotCutIntoBlocks(t *testing.T) {
+	running := &dist.Family{Name: "Running", Params: []dist.Param{{Name: "step"}}, LogDensity: func(x Expr, p []Expr) Expr {
+		return x.Sub(p[0].CumSum()).Square().Neg()
+	}}
+	m := model.New()
+	m.Observe("y", running.New(gate(m).Mul(m.Data("x", counting(20)))), make([]float64, 20))
+	for j, column := range readColumns(must.Get(fitAt(m).LogLikelihood()), 10, 5) {
+		sum := float64((j + 11) * (j + 12) / 2)
+		assert.InDelta(t, -sum*sum, column[1], 1e-9)
+	}
+}
+
+func TestALatentIsRedrawnOnlyIfItsPriorFollowsData(t *testing.T) {
+	predicted := func(centre func(m *model.Model) Expr) *trace.Trace {
+		m := model.New()
+		e := m.Param("e", dist.Normal(m.Param("centre", dist.Normal(centre(m), 1)), 1))
+		m.Observe("y", dist.Normal(e.Add(m.Data("w", counting(3))), 1), counting(3))
+		return traceOf(fitAt(m).Predict(predict.Options{}, model.Set("w", []float64{10, 20, 30})))
+	}
+	kept := predicted(func(*model.Model) Expr { return autodiff.Const(counting(3)) })
+	assert.Equal(t, []float64{11, 22, 33}, draws(t, kept, "y_mean")[1])
+	redrawn := predicted(func(m *model.Model) Expr { return m.Data("x", counting(3)) })
+	assert.Equal(t, []string{"centre", "e", "y", "y_mean"}, names(redrawn))
+}
