@@ -183,7 +183,8 @@ func (s Site) joinable() bool {
 // join returns one site that has the elements of all the members, and the name of the first.
 func join(members []Site, v *vectorise.Vectoriser) (site Site, ok bool) {
 	first := members[0]
-	if len(members) < MinPlate || !first.joinable() {
+	// A user's own family may look at shapes, or pool the elements of its value.
+	if len(members) < MinPlate || !first.joinable() || families.IsCustom(first.Dist) {
 		return site, false
 	}
 	p, total := &plate{members: members}, 0
