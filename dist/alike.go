@@ -1,6 +1,9 @@
 package dist
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // sameFamily reports whether d and e differ only in their arguments.
 func (d Distribution) sameFamily(e Distribution) bool {
@@ -11,6 +14,25 @@ func (d Distribution) sameFamily(e Distribution) bool {
 func (f *Family) same(g *Family) bool {
 	return f == g || len(f.parts) > 0 && f.Name == g.Name && slices.Equal(f.Params, g.Params) &&
 		slices.EqualFunc(f.parts, g.parts, func(a, b part) bool { return a.same(b.Family) })
+}
+
+// fullName names d's family and all that it combines, as in "Truncated(Normal)".
+func (d Distribution) fullName() string {
+	if d.family == nil {
+		return ""
+	}
+	return d.family.fullName()
+}
+
+func (f *Family) fullName() string {
+	if len(f.parts) == 0 {
+		return f.Name
+	}
+	names := make([]string, len(f.parts))
+	for i, c := range f.parts {
+		names[i] = c.fullName()
+	}
+	return f.Name + "(" + strings.Join(names, ", ") + ")"
 }
 
 // withArgs returns d's family with other arguments, in the order of [Distribution.Args].

@@ -8,6 +8,7 @@ func init() {
 		WithArgs:   Distribution.withArgs,
 		ArgRank:    Distribution.argRank,
 		Along:      Distribution.along,
+		FullName:   Distribution.fullName,
 		IsCustom:   Distribution.isCustom,
 		IsSeries:   Distribution.isSeries,
 		Following:  Distribution.following,

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -63,4 +64,32 @@ func TestAnArrayIsStoredWithItsLabels(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "[{cov [{k 2 [a b]} {k 2 [a b]}] [2 1 1 2] false}]", fmt.Sprint(constant))
 	assert.NoError(t, mcmc.Prepare(m, t.TempDir()+"/fit", mcmc.Options{}))
+}
+
+func TestFingerprintSeesInsideCombinators(t *testing.T) {
+	type law = dist.Distribution
+	halves, other := []float64{0.5, 0.5}, dist.Normal(0, 2)
+	for name, combine := range map[string]func(law) law{
+		"truncated": func(d law) law { return dist.Truncated(d, 0, 5) },
+		"censored":  func(d law) law { return dist.Censored(d, 0, 5) },
+		"bounded":   func(d law) law { return dist.Bounded(d, 0, 5) },
+		"inflated":  func(d law) law { return dist.ZeroInflated(0.5, d) },
+		"ordered":   dist.Ordered,
+		"nested":    func(d law) law { return dist.Mixture(halves, other, dist.Truncated(d, 0, 5)) },
+		"walk":      func(d law) law { return dist.GaussianRandomWalk(0, 1, d) },
+		"AR":        func(d law) law { return dist.AR(0, []float64{0.5}, 1, d) },
+		"hidden": func(d law) law {
+			return dist.HiddenMarkov(halves, autodiff.ConstArray([]float64{0.9, 0.1, 0.1, 0.9}, 2, 2), other, d)
+		},
+	} {
+		digests := func(inner law) any {
+			m := model.New()
+			m.Param("mu", other)
+			m.Observe("y", combine(inner), []float64{0.5, 1, 2})
+			sums, _ := must.Get(m.Definition()).Fingerprint()
+			return sums
+		}
+		assert.Equal(t, digests(dist.Normal(0, 1)), digests(dist.Normal(0, 1)), name)
+		assert.NotEqual(t, digests(dist.Normal(0, 1)), digests(dist.Cauchy(0, 1)), name)
+	}
 }

@@ -11,6 +11,7 @@ type Methods[D, S any] struct {
 	WithArgs   func(d D, args ...autodiff.Expr) D
 	ArgRank    func(d D, i int) int
 	Along      func(d D, i, rank int) []int
+	FullName   func(d D) string
 	IsCustom   func(d D) bool
 	IsSeries   func(d D) bool
 	Following  func(d D, past autodiff.Expr) D

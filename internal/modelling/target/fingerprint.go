@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
@@ -21,7 +22,7 @@ type Digest struct {
 // that two models can be told apart and the difference named. opaque says that
 // the model has a Go function, of which they hold only the name.
 func (d Definition) Fingerprint() (digests []Digest, opaque bool) {
-	digests = d.digests(ir.Digests)
+	digests = d.digests(ir.Digests, families.FullName)
 	var roots []*ir.Node
 	for _, s := range d.Sites {
 		roots = append(roots, ir.Nodes(append(s.Dist.Args(), s.Value, s.Weights)...)...)
@@ -42,8 +43,8 @@ func digestOf(part, name string, contents ...any) Digest {
 	return Digest{fmt.Sprintf("%s %q", part, name), fmt.Sprintf("%x", sum[:12])}
 }
 
-// digests takes a function like [ir.Digests].
-func (d Definition) digests(digester func(named map[*ir.Node]string) func(*ir.Node) ir.Digest) []Digest {
+// digests takes a function like [ir.Digests], and one that names a distribution.
+func (d Definition) digests(digester func(named map[*ir.Node]string) func(*ir.Node) ir.Digest, nameOf func(dist.Distribution) string) []Digest {
 	var digests []Digest
 	add := func(part, name string, contents ...any) { digests = append(digests, digestOf(part, name, contents...)) }
 	// Formulas refer to data by name, so that a change shows only where it was made.
@@ -63,7 +64,7 @@ func (d Definition) digests(digester func(named map[*ir.Node]string) func(*ir.No
 	digest := digester(named)
 	byName := func(x Expr) ir.Digest { return digest(ir.Of(x)) }
 	for _, s := range d.Sites {
-		contents := []any{s.Dist.Name(), byName(s.Weights)}
+		contents := []any{nameOf(s.Dist), byName(s.Weights)}
 		for _, arg := range s.Dist.Args() {
 			contents = append(contents, byName(arg))
 		}

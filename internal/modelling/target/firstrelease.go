@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
@@ -17,7 +18,7 @@ func (d Definition) FirstRelease() ([]Digest, *Posterior, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return d.digests(firstReleaseDigests), posterior, nil
+	return d.digests(firstReleaseDigests, dist.Distribution.Name), posterior, nil
 }
 
 func firstReleaseDigests(named map[*ir.Node]string) func(*ir.Node) ir.Digest {
