@@ -36,10 +36,11 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 			}
 		}
 	}
-	if err := p.extendResponses(steps); err != nil {
+	drive := p.findDrive()
+	if err := p.extendResponses(steps, drive.fixed); err != nil {
 		return nil, err
 	}
-	if err := p.build(p.lengthen(steps)); err != nil {
+	if err := p.build(p.lengthen(steps, drive)); err != nil {
 		return nil, err
 	}
 	grown, covered := false, false
@@ -48,7 +49,10 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 		if c.hasFresh() {
 			p.replaced[ir.Of(p.named[site.Name].Value)] = true
 			grown = grown || site.Kind == target.Observation
-			covered = covered || slices.ContainsFunc(c, func(a axis) bool { return a.grew() && (a.size-a.fitted)%steps == 0 })
+		}
+		for k, a := range c {
+			counts := len(drive.driven) == 0 || drive.driven[p.axes.of(p.named[site.Name].Value, k)]
+			covered = covered || counts && a.grew() && (a.size-a.fitted)%steps == 0
 		}
 	}
 	if !grown {
@@ -116,7 +120,7 @@ func appended(past, future autodiff.Expr, usual int) (autodiff.Expr, error) {
 
 // extendResponses makes room in the data that observations are computed from, by
 // repeating their last row.
-func (p *plan) extendResponses(steps int) (err error) {
+func (p *plan) extendResponses(steps int, fixed classSet) (err error) {
 	p.responses = map[string][]target.Input{}
 	set, growth := maps.Clone(p.given), p.growth()
 	for _, site := range p.Fit.sites {
@@ -131,6 +135,9 @@ func (p *plan) extendResponses(steps int) (err error) {
 				continue
 			}
 			k, extra := p.labelledAxis(in), steps
+			if fixed[p.axes.of(in.Value, k)] {
+				continue
+			}
 			if labels := growth[p.axes.of(in.Value, k)]; labels > 0 {
 				extra = labels
 			}
@@ -154,8 +161,8 @@ func timeAxis(site target.Site) int {
 }
 
 // lengthen returns the function that gives sites their future steps.
-func (p *plan) lengthen(steps int) func(target.Site) []trace.Dim {
-	time := p.findTime(steps)
+func (p *plan) lengthen(steps int, d drive) func(target.Site) []trace.Dim {
+	time := p.findTime(steps, d)
 	return func(site target.Site) []trace.Dim {
 		dims, fitted := slices.Clone(followArguments(site)), p.named[site.Name]
 		for k := range min(len(dims), len(fitted.Dims)) {
@@ -168,9 +175,9 @@ func (p *plan) lengthen(steps int) func(target.Site) []trace.Dim {
 }
 
 // findTime returns by how much each class of time grows: as its data do, or by steps if it
-// has none and nothing holds it. Time runs along each series, and along the rows of an
-// observation that grows in no other way.
-func (p *plan) findTime(steps int) map[ir.Class]int {
+// has none and nothing holds it. Time runs along each series, along a recursion that an index
+// outruns, and along the rows of an observation that grows in no other way.
+func (p *plan) findTime(steps int, d drive) map[ir.Class]int {
 	growth, time := p.growth(), map[ir.Class]int{}
 	for class, extra := range growth {
 		if extra > 0 {
@@ -196,8 +203,14 @@ func (p *plan) findTime(steps int) map[ir.Class]int {
 		}
 		class := p.axes.of(site.Value, timeAxis(site))
 		_, hasData := growth[class]
-		held := hasData || leftBehind[class] || sized[class] && p.isPooled(class)
+		held := hasData || d.fixed[class] || leftBehind[class] || sized[class] && p.isPooled(class)
 		if !held && (!grows || families.IsSeries(site.Dist)) {
+			p.rows[class] = true
+			time[class] = steps
+		}
+	}
+	for class := range d.outrun {
+		if _, hasData := growth[class]; !hasData && !leftBehind[class] {
 			p.rows[class] = true
 			time[class] = steps
 		}

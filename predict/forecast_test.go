@@ -190,3 +190,40 @@ func TestAForecastCoversItsSteps(t *testing.T) {
 	_, err = fit.Forecast(predict.Options{}, 1, future)
 	assert.NoError(t, err, "a step may have several rows")
 }
+
+func TestFutureRowsDoNotLengthenASideObservation(t *testing.T) {
+	unit := dist.Normal(0, 1)
+	for _, prior := range []dist.Distribution{unit, dist.Ordered(unit)} {
+		for _, rows := range []int{2, 6} {
+			m := model.New()
+			b := m.Param("b", prior, model.Size(2))
+			m.Observe("side", dist.Normal(b, 1), counting(2))
+			m.ObserveExpr("computed", dist.Normal(b, 1), m.Data("raw", counting(2)).Log())
+			m.Observe("y", dist.Normal(b.At(0).Add(b.At(1).Mul(m.Data("x", counting(rows)))), 1), counting(rows))
+			tr := traceOf(fitAt(m).Forecast(predict.Options{}, 3, model.Set("x", []float64{7, 8, 9})))
+			assert.Equal(t, []string{"y", "y_mean"}, names(tr))
+			assert.Equal(t, []float64{15, 17, 19}, draws(t, tr, "y_mean")[1])
+		}
+	}
+}
+
+func TestOnlyTheDataCoverTheSteps(t *testing.T) {
+	m := line(lineX, lineY)
+	m.Observe("side", dist.Normal(m.Param("c", dist.Normal(0, 1)), 1), counting(2))
+	_, err := fitAt(m).Forecast(predict.Options{}, 3, model.Set("x", []float64{7, 8}))
+	assert.ErrorContains(t, err, "3 steps")
+}
+
+func TestARunningSumGrowsWhenAnIndexOutrunsIt(t *testing.T) {
+	m := model.New()
+	level := m.Param("z", dist.Normal(0, 1e-9), model.Size(3)).CumSum()
+	m.Observe("y", dist.Normal(level.Gather(m.Data("time", []float64{0, 1, 1, 2})), 1), counting(4))
+	fit := fitAt(m)
+	tr := traceOf(fit.Forecast(predict.Options{}, 2, model.Set("time", []float64{3, 3, 4})))
+	assert.InDeltaSlice(t, []float64{6, 6, 6}, draws(t, tr, "y_mean")[1], 1e-6)
+	tr = traceOf(fit.Forecast(predict.Options{}, 2, model.Set("time", []float64{0, 1})))
+	assert.Equal(t, []string{"y", "y_mean"}, names(tr))
+	_, err := fit.Forecast(predict.Options{}, 2, model.Set("time", []float64{3, 9}))
+	assert.ErrorContains(t, err, "of the index is 9")
+	assert.NotContains(t, err.Error(), "plan.go")
+}

@@ -145,6 +145,17 @@ func (p *plan) changed(exprs ...autodiff.Expr) bool {
 	return slices.ContainsFunc(ir.Nodes(exprs...), p.reaches)
 }
 
+// substitution puts the new data in place of the fitted ones.
+func (p *plan) substitution() autodiff.Substitution {
+	s := autodiff.Substitution{}
+	for _, in := range p.inputs {
+		if next, set := p.given[in.Name]; set && !in.IsDim {
+			s[in.Value] = next.Value
+		}
+	}
+	return s
+}
+
 // growth returns by how much the new data lengthen each class that they are set on.
 func (p *plan) growth() map[ir.Class]int {
 	growth := map[ir.Class]int{}
@@ -188,10 +199,7 @@ func (p *plan) findRows(observed classSet) {
 	}
 	leftBehind, sized := p.leftBehind(), p.sized()
 	for _, x := range data {
-		classes := make([]ir.Class, len(x.Shape()))
-		for k := range classes {
-			classes[k] = p.axes.of(x, k)
-		}
+		classes := p.axes.all(x)
 		k := slices.IndexFunc(classes, func(c ir.Class) bool { return observed[c] })
 		switch {
 		case len(classes) == 0, slices.ContainsFunc(classes, func(c ir.Class) bool { return p.rows[c] }):

@@ -18,6 +18,7 @@ var families = family.Of[dist.Distribution, dist.Support]()
 type structure struct {
 	*ir.Classes
 	leaves ir.Set
+	nodes  []*ir.Node           // arguments first
 	dims   map[string]ir.Origin // one axis of each named dimension
 	// written holds the arguments of all distributions, and the nodes under them that
 	// the user wrote: not those that a Compose returned.
@@ -49,7 +50,8 @@ func newStructure(sites []target.Site, inputs []target.Input) *structure {
 		}
 	}
 	s.written = ir.Written(s.leaves, args...)
-	s.Classes = ir.Tie(s.leaves, slices.Concat(roots, args)...)
+	s.nodes = ir.All(s.leaves, slices.Concat(roots, args)...)
+	s.Classes = ir.Tie(s.leaves, s.nodes...)
 	s.JoinSelected()
 	for _, site := range sites {
 		s.tieSite(site)
@@ -90,11 +92,26 @@ func (s *structure) tieDim(name string, n *ir.Node, axis int) {
 
 func (s *structure) of(x autodiff.Expr, axis int) ir.Class { return s.Of(ir.Of(x), axis) }
 
+// all returns the class of each axis.
+func (s *structure) all(x autodiff.Expr) []ir.Class {
+	classes := make([]ir.Class, len(x.Shape()))
+	for k := range classes {
+		classes[k] = s.of(x, k)
+	}
+	return classes
+}
+
 func (s *structure) ofDim(name string) ir.Class { return s.Of(s.dims[name].Node, s.dims[name].Axis) }
 
 type classSet map[ir.Class]bool
 
 func (c classSet) list() []ir.Class { return slices.Collect(maps.Keys(c)) }
+
+func (c classSet) add(classes ...ir.Class) {
+	for _, class := range classes {
+		c[class] = true
+	}
+}
 
 // observed returns the classes along which independent observations lie.
 func (p *plan) observed() classSet {
