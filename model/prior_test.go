@@ -45,11 +45,16 @@ func TestNonCentredEffectsAreKnownByTheirUse(t *testing.T) {
 		"in a recursion": {func(p parts) expr {
 			return autodiff.Scan(func(s expr, in ...expr) expr { return s.Scale(0.5).Add(p.tau.Mul(in[0])) }, autodiff.Const(0), p.z)
 		}, true},
-		"in another prior": {func(p parts) expr { return p.Param("level", dist.Normal(p.z.Mul(p.tau), 1)) }, true},
+		"in another prior":      {func(p parts) expr { return p.Param("level", dist.Normal(p.z.Mul(p.tau), 1)) }, true},
+		"by indicators":         {func(p parts) expr { return p.x.Diag().MatMul(p.z).Mul(p.tau) }, true},
+		"by a known factor":     {func(p parts) expr { return p.x.Outer(p.x).AddDiag(p.x).Cholesky().MatMul(p.z).Mul(p.tau) }, true},
+		"by one of many scales": {func(p parts) expr { return p.z.Mul(p.Param("sds", dist.HalfNormal(1), model.Size(5)).At(0)) }, true},
 
-		"coefficients":       {func(p parts) expr { return p.x.Outer(p.x).MatMul(p.z) }, false},
-		"scaled by data":     {func(p parts) expr { return p.z.Mul(p.x).Add(p.tau) }, false},
-		"of a fitted column": {func(p parts) expr { return p.z.Gather(p.of).Mul(p.x.Pow(p.tau)) }, false},
+		"scaled after covariates": {func(p parts) expr { return p.x.Outer(p.x).MatMul(p.z).Mul(p.Param("g", dist.Beta(2, 2))) }, false},
+		"covariates on the right": {func(p parts) expr { return p.z.MatMul(p.x.Outer(p.x)).Mul(p.tau) }, false},
+		"coefficients":            {func(p parts) expr { return p.x.Outer(p.x).MatMul(p.z) }, false},
+		"scaled by data":          {func(p parts) expr { return p.z.Mul(p.x).Add(p.tau) }, false},
+		"of a fitted column":      {func(p parts) expr { return p.z.Gather(p.of).Mul(p.x.Pow(p.tau)) }, false},
 		"of imputed data": {func(p parts) expr {
 			return p.z.Mul(p.Observe("gaps", dist.Normal(0, 1), []float64{1, math.NaN(), 2}, model.ImputeMissing()))
 		}, false},
@@ -78,5 +83,16 @@ func TestScalarsAreEffectsOnlyIfTheyShareAScale(t *testing.T) {
 			m.Observe(fmt.Sprint("y", g), dist.Normal(tau.Mul(m.Param(fmt.Sprint("z", g), dist.Normal(0, 1))), 1), []float64{1})
 		}
 		assert.Equal(t, want, compile(t, m).Priors()[1].NonCentred)
+	}
+}
+
+func TestALatentCovariateIsNoScale(t *testing.T) {
+	m := model.New()
+	values := []float64{1, 0, 2, 4, 3, 1}
+	b1, b2 := m.Param("b1", dist.Normal(0, 1)), m.Param("b2", dist.Normal(0, 1))
+	x := m.Param("x", dist.Normal(values, 0.5))
+	m.Observe("y", dist.Normal(b1.Mul(x).Add(b2.Mul(x.Square())), 1), values)
+	for _, prior := range compile(t, m).Priors() {
+		assert.False(t, prior.NonCentred, prior.Name)
 	}
 }
