@@ -25,11 +25,13 @@ func Stack(rows ...Expr) Expr {
 			args[i] = arg.Broadcast(shape...).Reshape(-1)
 		}
 		return Concat(args...).Reshape(append(Shape{len(args)}, shape...)...), nil
-	}, rows...)
+	}, inOneOrder("Stack", rows)...)
 }
 
 // StackCols makes a matrix whose columns are the given vectors. A scalar fills its column.
-func StackCols(columns ...Expr) Expr { return apply(ir.StackCols, nil, columns...) }
+func StackCols(columns ...Expr) Expr {
+	return apply(ir.StackCols, nil, inOneOrder("StackCols", columns)...)
+}
 
 // Reshape returns the same elements, row by row, in another shape. One size may
 // be −1, for whatever is left.
@@ -44,7 +46,12 @@ func (x Expr) Broadcast(size ...int) Expr {
 }
 
 // Expand repeats a scalar to the shape of like.
-func (x Expr) Expand(like Expr) Expr { return build(ir.Expand, nil, nil, ir.Nodes(x, like)) }
+func (x Expr) Expand(like Expr) Expr {
+	if anyStrict(x, like) {
+		x = x.fitted("Expand", like.axes(), ir.NeedInPlace)
+	}
+	return build(ir.Expand, nil, nil, ir.Nodes(x, like))
+}
 
 // ExpandRows returns a matrix in which every row is the vector x. It has as
 // many rows as like, a vector or matrix.

@@ -22,6 +22,9 @@ func (x Expr) AtAlong(dim Dim, index int) Expr {
 // It copies nothing, and nor does an At of the result, so a Go loop can fill a long vector
 // from its own earlier elements.
 func (x Expr) Update(value Expr, index ...int) Expr {
+	if anyStrict(x, value) && len(index) < len(x.axes()) {
+		value = value.fitted("Update", x.axes()[len(index):], ir.NeedPaired)
+	}
 	return apply(ir.Update, &ir.Attrs{Ints: slices.Clone(index)}, x, value)
 }
 
@@ -55,4 +58,9 @@ func (x Expr) GatherAlong(dim Dim, index Expr) Expr {
 
 // Choose returns one element from each row of a matrix, x[i, index[i]], or from each run
 // along the last axis of an array.
-func (x Expr) Choose(index Expr) Expr { return apply(ir.Choose, &ir.Attrs{Axis: -1}, x, index) }
+func (x Expr) Choose(index Expr) Expr {
+	if axes := x.axes(); anyStrict(x, index) && len(axes) > 0 {
+		index = index.fitted("Choose", axes[:len(axes)-1], ir.NeedPaired)
+	}
+	return apply(ir.Choose, &ir.Attrs{Axis: -1}, x, index)
+}

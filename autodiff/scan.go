@@ -23,13 +23,37 @@ func Scan(step func(state Expr, inputs ...Expr) Expr, initial Expr, inputs ...Ex
 	if step == nil || len(inputs) == 0 {
 		return failed("Scan", errors.New("needs a step and at least one input, whose length is the number of steps"))
 	}
+	if err := needOneClock(inputs); err != nil {
+		return failed("Scan", err)
+	}
 	scan := &ir.Attrs{Name: "Scan", Scan: scans.Add(1)}
 	state, rows := apply(ir.State, scan, initial), make([]Expr, len(inputs))
 	for i, input := range inputs {
 		rows[i] = apply(ir.Row, scan, input)
 	}
 	next := step(state, slices.Clone(rows)...)
+	if anyStrict(state, next) {
+		next = next.fitted("Scan", state.axes(), ir.NeedPaired)
+	}
 	return apply(ir.Scan, scan, slices.Concat([]Expr{initial, state}, inputs, rows, []Expr{next})...)
+}
+
+// needOneClock returns an error if strict names say that the inputs step along different dimensions.
+func needOneClock(inputs []Expr) error {
+	if !anyStrict(inputs...) {
+		return nil
+	}
+	var clock ir.Axes
+	for _, input := range inputs {
+		first := input.axes()[:min(1, len(input.axes()))]
+		if err := ir.NeedPaired(clock, first); err != nil {
+			return err
+		}
+		if first.HasNames() {
+			clock = first
+		}
+	}
+	return nil
 }
 
 // scans numbers the calls of Scan, so that an outer one comes before those in its step.

@@ -49,7 +49,30 @@ func (f *Family) aligned(p []Expr, x Expr) ([]Expr, error) {
 	for i, n := range nodes[len(nodes)-len(p):] {
 		aligned[i] = ir.As[Expr](n)
 	}
-	return aligned, nil
+	return aligned, f.needEventLast(aligned, x)
+}
+
+// needEventLast returns an error if an argument runs along one observation, but strict
+// names say that it runs along an axis of x that counts observations.
+func (f *Family) needEventLast(p []Expr, x Expr) error {
+	batch := rank(x) - f.Rank
+	if f.Rank == 0 || batch <= 0 {
+		return nil
+	}
+	axes := axesOf(x)
+	for i, arg := range p {
+		if !isStrict(x) && !isStrict(arg) {
+			continue
+		}
+		for k, along := range f.along(p, i, len(axes)) {
+			name := axesOf(arg)[k].Name
+			if along >= batch && name != "" && axes[:batch].Index(name) >= 0 && axes[batch:].Index(name) < 0 {
+				return fmt.Errorf("%s is on the dimension %q, which must then come last, but the value is on %q; "+
+					"reorder the value's dimensions, or rename the argument's with On", f.Params[i].Name, name, x.Dims())
+			}
+		}
+	}
+	return nil
 }
 
 // byPosition drops the names within one observation's share of each argument, if names

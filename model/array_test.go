@@ -62,3 +62,31 @@ func TestAnArrayIsNonCentred(t *testing.T) {
 	}
 	assert.NoError(t, family.Err())
 }
+
+func TestEquallyLongDimensionsAreNotMistakenForEachOther(t *testing.T) {
+	for name, declare := range map[string]func(m *model.Model, g, k model.Dim, swapped bool){
+		"a mean": func(m *model.Model, g, _ model.Dim, swapped bool) {
+			x := m.Array("x", []float64{1, 2, 3, 7}, g, model.Size(2))
+			if swapped {
+				x = x.T()
+			}
+			m.Observe("y", dist.Normal(x.Add(m.Param("b", dist.Normal(0, 1))), 1), []float64{1, 2, 3, 7}, g, model.Size(2))
+		},
+		"a simplex": func(m *model.Model, g, k model.Dim, swapped bool) {
+			prior := dist.Dirichlet(m.Array("alpha", []float64{1, 5}, k))
+			if swapped {
+				g, k = k, g
+			}
+			m.Param("p", prior, g, k)
+		},
+	} {
+		mistake := func(swapped bool) error {
+			m := model.New()
+			declare(m, m.Dim("g", labelled("g", 2)), m.Dim("k", labelled("k", 2)), swapped)
+			_, err := m.Compile()
+			return err
+		}
+		assert.NoError(t, mistake(false), name)
+		assert.ErrorContains(t, mistake(true), "with On", name)
+	}
+}

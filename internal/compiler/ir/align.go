@@ -35,6 +35,17 @@ func Align(values []*Node, kept []int) ([]*Node, error) {
 			return nil, err
 		}
 	}
+	if !a.has(Strict) {
+		return aligned, nil
+	}
+	a.values = aligned
+	for i := range aligned {
+		for j := range i {
+			if err := NeedPaired(a.leading(j), a.leading(i)); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return aligned, nil
 }
 
@@ -127,10 +138,7 @@ func (a *alignment) take(i int) {
 func (a *alignment) arranged(i int) (*Node, error) {
 	value, own := a.values[i], a.leading(i)
 	placed := own.isLabelled() && !slices.ContainsFunc(own, func(axis Axis) bool { return !a.axes.hasOne(axis.Name) })
-	if len(own) == 0 || !placed {
-		return value, a.pairs(own)
-	}
-	if slices.Equal(own, a.axes) {
+	if len(own) == 0 || !placed || slices.Equal(own, a.axes) {
 		return value, nil
 	}
 	args := []*Node{value}
@@ -154,14 +162,53 @@ func (a Axes) hasOne(name string) bool {
 	return at >= 0 && a[at+1:].Index(name) < 0
 }
 
-// pairs returns an error if pairing axes by position would cross their names.
-func (a *alignment) pairs(own Axes) error {
-	if !own.SameShape(a.axes) || !a.has(Strict) {
+// Reordered returns n transposed into the order of the given axes, if it has those
+// names and no others, and otherwise as it is.
+func (n *Node) Reordered(order Axes) *Node {
+	if len(n.Axes) != len(order) || slices.Equal(n.Axes, order) || !order.isLabelled() {
+		return n
+	}
+	var sources []int
+	for _, axis := range order {
+		at := n.Axes.Index(axis.Name)
+		if at < 0 {
+			return n
+		}
+		sources = append(sources, 0, at)
+	}
+	reordered, err := New(Arrange, &Attrs{Ints: sources, Naming: Strict}, nil, n)
+	if err != nil {
+		return Failed(err)
+	}
+	return reordered
+}
+
+// NeedPaired returns an error if pairing axes by position would cross their names.
+func NeedPaired(a, b Axes) error {
+	if !a.SameShape(b) {
 		return nil // a difference of shapes is the operation's to report
 	}
-	for k, axis := range own {
-		if err := needSameName(a.axes[k], axis); err != nil {
+	for k := range a {
+		if err := needSameName(a[k], b[k]); err != nil {
 			return err
+		}
+	}
+	return NeedInPlace(a, b)
+}
+
+// NeedInPlace returns an error if values of one shape both have a dimension, but never at one position.
+func NeedInPlace(a, b Axes) error {
+	if !a.SameShape(b) {
+		return nil
+	}
+	for _, axis := range a {
+		met := axis.Name == "" || b.Index(axis.Name) < 0
+		for k := range a {
+			met = met || a[k].Name == axis.Name && b[k].Name == axis.Name
+		}
+		if !met {
+			return fmt.Errorf("the dimension %q is in different places in values on %q and %q; "+
+				"put them in one order with Transpose, or name every axis with On", axis.Name, a.Names(), b.Names())
 		}
 	}
 	return nil
