@@ -23,7 +23,7 @@ func (f *Fit) planForecast(steps int, data []model.Binding) (*plan, error) {
 	if f.withoutData {
 		return nil, errNoData
 	}
-	p, err := f.newPlan(data)
+	p, err := f.newPlan(data, false)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +221,7 @@ func (p *plan) findTime(steps int, d drive) map[ir.Class]int {
 // isPooled reports whether any distribution pools over a class, whose elements are then
 // no steps in time.
 func (p *plan) isPooled(class ir.Class) bool {
-	pooled := p.pooling(classSet{class: true}, func(_, _ *ir.Node) bool { return true })
+	pooled := p.pooling(classSet{class: true}, func(*ir.Node, int, int) bool { return true })
 	return slices.ContainsFunc(p.axes.written, func(n *ir.Node) bool {
 		_, found := pooled(n)
 		return found

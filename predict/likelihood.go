@@ -101,7 +101,7 @@ func (f *Fit) LOO(ctx context.Context) (diagnostics.ELPD, error) {
 // heldOut drops the scored sites that the data do not reach, and makes sure that
 // the fitted parameters apply to the others as they are.
 func (f *Fit) heldOut(data []model.Binding, sites []target.Site) ([]target.Site, error) {
-	p, err := f.planPrediction(data)
+	p, err := f.planPrediction(data, true)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +129,6 @@ func (f *Fit) heldOut(data []model.Binding, sites []target.Site) ([]target.Site,
 			return nil, blame(site, err)
 		}
 	}
-	p.scoring = true
 	if err := p.checkStandIns(); err != nil {
 		return nil, err
 	}

@@ -28,17 +28,25 @@ type plan struct {
 	axes     *structure
 	rows     classSet // those that have other rows or groups
 	refilled classSet // those that have other data for the same elements
+	settings classSet // those rows on which no observation lies, and whose number is unchanged
 	replaced ir.Set   // the data that are set, and the sites that do not simply carry over
 	reaches  func(*ir.Node) bool
 }
 
-func (f *Fit) newPlan(data []model.Binding) (*plan, error) {
+func (f *Fit) newPlan(data []model.Binding, scoring bool) (*plan, error) {
 	if f.withoutData && len(data) == 0 {
 		return nil, errNoData
 	}
+	var scored []*ir.Node
+	for _, site := range f.sites {
+		if scoring {
+			scored = append(scored, scoredBy(site)...)
+		}
+	}
 	p := &plan{
-		Fit: f, given: map[string]target.Input{}, carries: map[string]carry{},
-		axes: newStructure(f.sites, f.inputs), rows: classSet{}, refilled: classSet{}, replaced: ir.Set{},
+		Fit: f, given: map[string]target.Input{}, carries: map[string]carry{}, scoring: scoring,
+		axes: newStructure(f.sites, f.inputs, scored),
+		rows: classSet{}, refilled: classSet{}, settings: classSet{}, replaced: ir.Set{},
 	}
 	p.reaches = ir.Mention(p.replaced) // a site is replaced before anything that uses it is asked about
 	for _, b := range data {
@@ -111,8 +119,8 @@ func followArguments(site target.Site) []trace.Dim {
 }
 
 // planPrediction puts the data in place of the fitted ones.
-func (f *Fit) planPrediction(data []model.Binding) (*plan, error) {
-	p, err := f.newPlan(data)
+func (f *Fit) planPrediction(data []model.Binding, scoring bool) (*plan, error) {
+	p, err := f.newPlan(data, scoring)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +184,7 @@ func (p *plan) growth() map[ir.Class]int {
 // findRows decides along which axes the new data have other rows or groups. Other
 // labels or lengths show that. Data of the fitted shape have them along the axes on
 // which observations lie, the first and any with a name; or else along their first axis,
-// unless something holds that.
+// unless something holds that or it has one element.
 func (p *plan) findRows(observed classSet) {
 	for class, extra := range p.growth() {
 		if extra != 0 {
@@ -209,10 +217,11 @@ func (p *plan) findRows(observed classSet) {
 					p.rows[classes[j]] = true
 				}
 			}
-		case leftBehind[classes[0]] || sized[classes[0]]:
+		case leftBehind[classes[0]] || sized[classes[0]] || x.Shape()[0] == 1:
 			p.refilled[classes[0]] = true
 		default:
 			p.rows[classes[0]] = true
+			p.settings[classes[0]] = true
 		}
 	}
 }

@@ -21,54 +21,49 @@ var (
 		"so new ones cannot stand alone; use Forecast to carry on from the fitted ones")
 )
 
+// A filter says whether what a node does with an axis of an argument counts.
+type filter = func(n *ir.Node, arg, axis int) bool
+
 // pooling finds the operations that pool over the classes.
-func (p *plan) pooling(classes classSet, counts func(n, arg *ir.Node) bool) func(*ir.Node) (ir.Coupling, bool) {
+func (p *plan) pooling(classes classSet, counts filter) func(*ir.Node) (ir.Coupling, bool) {
 	couplings := p.axes.RowsWhere(counts, classes.list()...)
 	return func(n *ir.Node) (ir.Coupling, bool) { return couplings(n).Beyond(ir.Scans, ir.Selects, ir.Gathers) }
 }
 
-// checkMeaning refuses a distribution that would mean something else on the new data.
+// checkMeaning refuses a distribution or a score that would mean something else on the new data.
 func (p *plan) checkMeaning() error {
 	if len(p.given) == 0 && !p.forecast {
 		return nil
 	}
-	pooled := p.pooling(p.rows, func(_, arg *ir.Node) bool { return p.reaches(arg) })
-	summarised := p.pooling(p.refilled, func(n, arg *ir.Node) bool { return p.reaches(arg) && n.IsConst() && len(n.Axes) == 0 })
-	ordered := p.ordering()
-	seen := ir.Set{}
+	j, seen := newJudge(p), ir.Set{}
 	for _, site := range p.sites {
-		for i, arg := range ir.Nodes(p.named[site.Name].Dist.Args()...) {
+		fitted := p.named[site.Name]
+		for i, arg := range ir.Nodes(fitted.Dist.Args()...) {
 			if n := p.poolsInGo(arg, ir.Of(site.Dist.Args()[i]), seen); n != nil {
 				return blame(site, fmt.Errorf("%w (%v)", errPooled, ir.Coupling{Node: n}))
 			}
-			if c, found := pooled(arg); found {
-				return blame(site, fmt.Errorf("%w (%v)", errPooled, c))
+			if err := j.check(arg, j.arguments); err != nil {
+				return blame(site, err)
 			}
-			if c, found := summarised(arg); found {
-				return blame(site, fmt.Errorf("%w (%v)", errPooled, c))
-			}
-			if c, found := ordered(arg).Beyond(ir.Gathers); found {
-				return blame(site, fmt.Errorf("%w (%v)", errOrdered, c))
+		}
+		if !p.scoring {
+			continue
+		}
+		for _, value := range j.rowsUnder(scoredBy(fitted)) {
+			if err := j.check(value, j.scores); err != nil {
+				return blame(site, err)
 			}
 		}
 	}
 	return nil
 }
 
-// ordering finds where the elements of a parameter are read by their position, though
-// they have lost their fitted places.
-func (p *plan) ordering() func(*ir.Node) ir.Couplings {
-	moved, classes := ir.Set{}, classSet{}
-	for _, site := range p.Fit.sites {
-		for k, a := range p.carries[site.Name] {
-			if site.Kind == target.Parameter && a.from != nil {
-				moved[ir.Of(site.Value)] = true
-				classes[p.axes.of(site.Value, k)] = true
-			}
-		}
+// scoredBy returns what a site's log likelihood reads, besides its distribution.
+func scoredBy(site target.Site) []*ir.Node {
+	if !isScored(site) {
+		return nil
 	}
-	reads := ir.Dependence(moved)
-	return p.axes.RowsWhere(func(_, arg *ir.Node) bool { return reads(arg) }, classes.list()...)
+	return slices.DeleteFunc(ir.Nodes(site.Value, site.Weights), func(n *ir.Node) bool { return n == nil })
 }
 
 // poolsInGo returns a Compose under a fitted node whose function made other constants

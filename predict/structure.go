@@ -25,7 +25,8 @@ type structure struct {
 	written []*ir.Node
 }
 
-func newStructure(sites []target.Site, inputs []target.Input) *structure {
+// newStructure ties the axes of the distributions, and of any other values that are scored.
+func newStructure(sites []target.Site, inputs []target.Input, scored []*ir.Node) *structure {
 	s := &structure{leaves: ir.Set{}, dims: map[string]ir.Origin{}}
 	var roots, args []*ir.Node
 	indexOf := map[*ir.Node]string{}
@@ -50,7 +51,7 @@ func newStructure(sites []target.Site, inputs []target.Input) *structure {
 		}
 	}
 	s.written = ir.Written(s.leaves, args...)
-	s.nodes = ir.All(s.leaves, slices.Concat(roots, args)...)
+	s.nodes = ir.All(s.leaves, slices.Concat(roots, args, scored)...)
 	s.Classes = ir.Tie(s.leaves, s.nodes...)
 	s.JoinSelected()
 	for _, site := range sites {

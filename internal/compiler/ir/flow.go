@@ -166,6 +166,8 @@ func productFlow(n *Node, arg, axis int) Flow {
 		return Flow{Maps, axis}
 	case arg == 1 && axis > 0:
 		return Flow{Maps, last + axis - 1}
+	case n.Args[0].Resolved().Op == Diag:
+		return Flow{Maps, 0}
 	case n.Args[0].Resolved().Op == Cholesky: // it is lower triangular
 		return Flow{Scans, 0}
 	}

@@ -59,11 +59,11 @@ func (cs Couplings) union(others Couplings) Couplings {
 // classes. An axis that grows with one of them, as that of a lagged copy does, counts as
 // rows too. The function remembers what it has walked.
 func (c *Classes) Rows(classes ...Class) func(*Node) Couplings {
-	return c.RowsWhere(func(_, _ *Node) bool { return true }, classes...)
+	return c.RowsWhere(func(*Node, int, int) bool { return true }, classes...)
 }
 
-// RowsWhere is like [Classes.Rows], but looks only at the arguments that count.
-func (c *Classes) RowsWhere(counts func(n, arg *Node) bool, classes ...Class) func(*Node) Couplings {
+// RowsWhere is like [Classes.Rows], but looks only at the axes of arguments that count.
+func (c *Classes) RowsWhere(counts func(n *Node, arg, axis int) bool, classes ...Class) func(*Node) Couplings {
 	rows := c.growingWith(classes)
 	return memoised(except(c.leaves, (*Node).parts), func(n *Node, of map[*Node]Couplings) (found Couplings) {
 		if c.leaves[n] || n.Op == Compose && n.Attrs.Name == Negligible {
@@ -77,7 +77,7 @@ func (c *Classes) RowsWhere(counts func(n, arg *Node) bool, classes ...Class) fu
 		}
 		for i, arg := range n.Args {
 			for k := range arg.Axes {
-				if effect := n.Flow(i, k).Effect; effect != Maps && rows[c.Of(arg, k)] && counts(n, arg) {
+				if effect := n.Flow(i, k).Effect; effect != Maps && rows[c.Of(arg, k)] && counts(n, i, k) {
 					found = found.with(Coupling{effect, n.carriesInput(arg), n})
 				}
 			}
