@@ -72,6 +72,9 @@ func (f fallback) either(args ...Expr) (Expr, error) {
 // needsFallback reports whether a result of the fast program may be wrong.
 // The excess is NaN if a size is, perhaps in a row that is masked.
 func (p *Program) needsFallback(result []float64, excess float64) bool {
+	if excess == 0 && vec.Finite(total(result)) {
+		return false
+	}
 	if p.overflows && !vec.AllFinite(result) {
 		return true
 	}
@@ -85,6 +88,19 @@ func (p *Program) needsFallback(result []float64, excess float64) bool {
 	// Far from a density's peak, where samplers often stray, the value is as
 	// huge as the terms, and little has cancelled.
 	return excess != 0 && !(excess < 1e3*math.Abs(value)) && (excess > 0 || !math.IsNaN(value))
+}
+
+// total adds a few numbers one by one, since a vector load must wait for the scalar
+// stores that wrote them.
+func total(values []float64) (sum float64) {
+	const few = 32
+	if len(values) > few {
+		return vec.Sum(values)
+	}
+	for _, v := range values {
+		sum += v
+	}
+	return sum
 }
 
 // refine returns the result of the run just made, or that of the stable fallback.
