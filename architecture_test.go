@@ -23,7 +23,7 @@ func layers(t *testing.T) map[string]int {
 	_, table, _ := strings.Cut(string(page), "\n## Packages\n")
 	table, _, _ = strings.Cut(table, "\n## ")
 	rows := map[string]int{}
-	for row, cell := range regexp.MustCompile("(?m)^\\|[^|]*\\|([^|]*)\\|").FindAllStringSubmatch(table, -1) {
+	for row, cell := range regexp.MustCompile(`(?m)^\|[^|]*\|([^|]*)\|`).FindAllStringSubmatch(table, -1) {
 		for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cell[1], -1) {
 			require.DirExists(t, name[1])
 			rows[name[1]] = row

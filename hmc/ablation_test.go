@@ -88,6 +88,22 @@ func wideRegression() *model.Model {
 	return m
 }
 
+// correlatedLogistic has 3,000 rows, and 70 columns of which neighbours are correlated.
+func correlatedLogistic() *model.Model {
+	random, x, y := stream.New(1, 0), mat.NewDense(3000, 70, nil), make([]float64, 3000)
+	for i := range y {
+		value := 0.0
+		for j := range 70 {
+			value = 0.9*value + random.NormFloat64()
+			x.Set(i, j, value)
+		}
+		y[i] = float64(random.IntN(2))
+	}
+	m := model.New()
+	m.Observe("y", dist.BernoulliLogit(m.Matrix("x", x).MatMul(m.Param("b", dist.Normal(0, 1), model.Size(70)))), y)
+	return m
+}
+
 // against gives the geometric mean of the models' ratios, and the model with the lowest.
 func (o *outcome) against(all *outcome) string {
 	mean, lowest, worst := 0.0, math.Inf(1), ""
@@ -116,6 +132,7 @@ func fitOutsideModels(t *testing.T) *outcome {
 	}
 	for seed := range *ablationSeeds {
 		o.fit(t, "wide_regression", wideRegression(), seed)
+		o.fit(t, "correlated_logistic", correlatedLogistic(), seed)
 	}
 	targets, err := torture.Choose(
 		"wide_tail", "wide_tail_rotated", "cauchy", "plateau", "vanishing_scale", "eight_schools_centred", "precise_groups_noncentred",

@@ -3,6 +3,8 @@ package model_test
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -142,6 +144,12 @@ func bytesAllocated(f func()) float64 {
 	return float64(after.TotalAlloc - before.TotalAlloc)
 }
 
+// instrumented reports a build for the race detector, which allocates more than a user's.
+func instrumented() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
 func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 	const groups = 500
 	for _, g := range generatedModels() {
@@ -156,7 +164,9 @@ func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 			}
 			assert.Less(t, loop.NewEvaluator().Cost(), cost)
 			assert.Less(t, strings.Count(loop.String(), "\n"), 2*strings.Count(vectors.String(), "\n"))
-			assert.Less(t, bytes/float64(loop.Dim()), 15_000.0, "150 MB for 10,000 parameters")
+			if !instrumented() {
+				assert.Less(t, bytes/float64(loop.Dim()), 15_000.0, "150 MB for 10,000 parameters")
+			}
 			m = g.loop(4 * groups)
 			assert.Less(t, bytesAllocated(func() { recentred(t, m) }), 5*bytes)
 		})
