@@ -15,7 +15,7 @@ const (
 	mostRetunes = 2
 	// They mix badly with an effective size under poorShare of their number, and
 	// retuning aims for aimedShare, by up to mostStride iterations for each draw.
-	poorShare, aimedShare = 0.05, 0.15
+	poorShare, aimedShare = 0.1, 0.2
 	mostStride            = 32
 
 	// Retuning may take workFactor times the first attempt's gradients, or as many as
