@@ -1,9 +1,10 @@
 // Command bench measures effective draws per core-second on the benchmark suite.
 //
-//	go run ./bench [-posteriordb DIR] [-json] [CASE...]
+//	go run ./bench [-posteriordb DIR] [-seeds N] [-json] [CASE...]
 //
 // Each case runs with default options through the public API, and is checked
-// against its reference posterior. docs/performance.md gives the protocol.
+// against its reference posterior. The names core, further, centred and unseen
+// stand for sets of cases. docs/performance.md gives the protocol.
 package main
 
 import (
@@ -29,11 +30,15 @@ func main() {
 func run(ctx context.Context, args []string, out, notes io.Writer) error {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	posteriordb := flags.String("posteriordb", "", "a clone of stan-dev/posteriordb; without it, only cases that make their own data run")
+	seeds := flags.Int("seeds", 3, fmt.Sprintf("how many seeds to take the medians of; a case whose first takes over %v gets no more", slowFit))
 	asJSON := flags.Bool("json", false, "print one JSON line for each case")
 	detail := flags.Bool("detail", false, "add the time of a gradient and the ESS per gradient to the JSON")
 	export := flags.String("export", "", "write each case's data as JSON into this folder, for the peers, and measure nothing")
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if *seeds < 1 {
+		return fmt.Errorf("-seeds is %d; it must be at least 1", *seeds)
 	}
 	cases, err := suite.Choose(flags.Args())
 	if err != nil {
@@ -56,7 +61,8 @@ func run(ctx context.Context, args []string, out, notes io.Writer) error {
 			err = writeJSON(filepath.Join(*export, c.Name+".json"), data)
 		default:
 			var r result
-			if r, err = measure(ctx, c, data); err == nil {
+			r, err = measure(ctx, c, data, *seeds)
+			if err == nil {
 				err = report(r)
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,65 +16,110 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-var seeds = []uint64{1, 2, 3}
+const (
+	// leastTime is how long a short run is repeated for, so that the clock's
+	// resolution does not matter and garbage collection is paid for.
+	leastTime = 200 * time.Millisecond
+	// slowFit is the CPU time beyond which a case gets only one seed.
+	slowFit = 20 * time.Second
+)
 
-// leastTime is how long a short run is repeated for, so that the clock's
-// resolution does not matter and garbage collection is paid for.
-const leastTime = 200 * time.Millisecond
+// A verdict says how far a case's figures can be trusted. A wrong posterior has
+// none: it is an error.
+type verdict string
+
+const (
+	right       verdict = "right"       // within Monte Carlo error of the reference
+	unchecked   verdict = "unchecked"   // there is no reference
+	inefficient verdict = "inefficient" // too few effective draws to check
+	unreliable  verdict = "unreliable"  // some seed gave mcmc.ErrUnreliable
+)
+
+// figures describe one fit. The gradients count warm-up.
+type figures struct {
+	speed, seconds, minESS, maxRHat, leapfrogs                  float64
+	gradients, essPerGradient, gradientNanoseconds, divergences float64
+}
 
 // result holds, for each figure, the median over the seeds.
 type result struct {
-	name                                             string
-	speed, seconds, minESS, maxRHat, leapfrogs       float64
-	essPerGradient, gradientNanoseconds, divergences float64
+	name    string
+	verdict verdict
+	seeds   int
+	figures
 }
 
-func measure(ctx context.Context, c suite.Case, data suite.Data) (result, error) {
-	var runs []result
+func measure(ctx context.Context, c suite.Case, data suite.Data, seeds int) (result, error) {
+	var runs []figures
 	var family mctest.Family
-	for _, seed := range seeds {
-		var tr *trace.Trace
-		var err error
-		start, repeats := cpuTime(), 0
-		for ; cpuTime()-start < leastTime; repeats++ {
-			if tr, err = mcmc.Sample(ctx, c.Build(data), mcmc.Options{Seed: seed}); err != nil {
+	reliable := true
+	for seed := range uint64(seeds) {
+		tr, spent, err := timedFit(ctx, c, data, seed+1)
+		if err != nil && !errors.Is(err, mcmc.ErrUnreliable) {
+			return result{}, err
+		}
+		reliable = reliable && err == nil
+		summary := diagnostics.Summarize(tr)
+		if c.HasReference() {
+			if err := c.Compare(&family, summary); err != nil {
 				return result{}, err
 			}
 		}
-		seconds := (cpuTime() - start).Seconds() / float64(repeats)
-		summary := diagnostics.Summarize(tr)
-		if err := c.Compare(&family, summary); err != nil {
+		run := score(tr, summary, spent.Seconds())
+		run.gradientNanoseconds, err = gradientTime(c.Build(data), tr)
+		if err != nil {
 			return result{}, err
 		}
-		r := score(tr, summary, seconds)
-		if r.gradientNanoseconds, err = gradientTime(c.Build(data), tr); err != nil {
-			return result{}, err
+		runs = append(runs, run)
+		if seed == 0 && spent > slowFit {
+			break
 		}
-		runs = append(runs, r)
 	}
-	if err := family.Err(); err != nil {
-		return result{}, fmt.Errorf("the posterior is wrong, so there is no speed: %w", err)
+	r := result{name: c.Name, verdict: right, seeds: len(runs), figures: medians(runs)}
+	switch {
+	case !reliable:
+		r.verdict = unreliable
+	case !c.HasReference():
+		r.verdict = unchecked
+	case family.Inefficient() != nil:
+		r.verdict = inefficient
+	case family.Wrong() != nil:
+		return result{}, fmt.Errorf("the posterior is wrong, so there is no speed: %w", family.Wrong())
 	}
-	return medians(c.Name, runs), nil
+	return r, nil
 }
 
-func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) result {
-	r := result{seconds: seconds, minESS: math.Inf(1)}
-	for _, row := range summary.Rows {
-		if row.Role == trace.Parameter {
-			r.minESS, r.maxRHat = min(r.minESS, row.BulkESS, row.TailESS), max(r.maxRHat, row.RHat)
+// timedFit returns a fit's trace and error, and the CPU time of building and sampling the model.
+func timedFit(ctx context.Context, c suite.Case, data suite.Data, seed uint64) (*trace.Trace, time.Duration, error) {
+	start := cpuTime()
+	for repeats := time.Duration(1); ; repeats++ {
+		tr, err := mcmc.Sample(ctx, c.Build(data), mcmc.Options{Seed: seed})
+		spent := cpuTime() - start
+		if spent >= leastTime || err != nil {
+			return tr, spent / repeats, err
 		}
 	}
-	warmup, sampling := 0, 0
+}
+
+func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) figures {
+	f := figures{seconds: seconds, minESS: math.Inf(1)}
+	for _, row := range summary.Rows {
+		// Part of a Cholesky factor is constant.
+		if row.Role == trace.Parameter && row.SD != 0 {
+			f.minESS = min(f.minESS, row.BulkESS, row.TailESS)
+			f.maxRHat = max(f.maxRHat, row.RHat)
+		}
+	}
 	for _, work := range tr.Work() {
-		warmup, sampling = warmup+work.WarmupGradients, sampling+work.SamplingGradients
+		f.gradients += float64(work.WarmupGradients + work.SamplingGradients)
+		f.leapfrogs += float64(work.SamplingGradients) / float64(tr.Len())
 	}
 	for _, chain := range summary.Chains {
-		r.divergences += float64(chain.Divergences)
+		f.divergences += float64(chain.Divergences)
 	}
-	r.speed, r.leapfrogs = r.minESS/seconds, float64(sampling)/float64(tr.Len())
-	r.essPerGradient = r.minESS / float64(warmup+sampling)
-	return r
+	f.speed = f.minESS / seconds
+	f.essPerGradient = f.minESS / f.gradients
+	return f
 }
 
 // gradientTime returns the nanoseconds of one gradient at a draw of the trace.
@@ -106,18 +152,21 @@ func gradientTime(m *model.Model, tr *trace.Trace) (float64, error) {
 	return float64(time.Since(start)) / float64(count), nil
 }
 
-func medians(name string, runs []result) result {
-	figures := func(r *result) []*float64 {
-		return []*float64{&r.speed, &r.seconds, &r.minESS, &r.maxRHat, &r.leapfrogs, &r.essPerGradient, &r.gradientNanoseconds, &r.divergences}
+func medians(runs []figures) figures {
+	fields := func(f *figures) []*float64 {
+		return []*float64{
+			&f.speed, &f.seconds, &f.minESS, &f.maxRHat, &f.leapfrogs,
+			&f.gradients, &f.essPerGradient, &f.gradientNanoseconds, &f.divergences,
+		}
 	}
-	median := result{name: name}
-	for k, figure := range figures(&median) {
+	var median figures
+	for k, field := range fields(&median) {
 		values := make([]float64, len(runs))
 		for i := range runs {
-			values[i] = *figures(&runs[i])[k]
+			values[i] = *fields(&runs[i])[k]
 		}
 		slices.Sort(values)
-		*figure = values[len(values)/2]
+		*field = (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 	}
 	return median
 }

@@ -3,9 +3,10 @@ package suite
 import (
 	"embed"
 	"encoding/json"
-	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -15,10 +16,20 @@ import (
 //go:embed reference/*.json
 var references embed.FS
 
-// Compare adds the mean and sd of each of the case's parameters to a family of
-// comparisons with the reference posterior.
+func (c Case) referencePath() string {
+	return "reference/" + strings.TrimSuffix(c.Name, centredSuffix) + ".json"
+}
+
+// HasReference reports whether there is a posterior for [Case.Compare] to use.
+func (c Case) HasReference() bool {
+	_, err := fs.Stat(references, c.referencePath())
+	return err == nil
+}
+
+// Compare adds the mean and sd of each parameter in the case's reference
+// posterior to a family of comparisons.
 func (c Case) Compare(family *mctest.Family, summary diagnostics.Summary) error {
-	text, err := references.ReadFile("reference/" + strings.TrimSuffix(c.Name, centredSuffix) + ".json")
+	text, err := references.ReadFile(c.referencePath())
 	if err != nil {
 		return err
 	}
@@ -42,12 +53,19 @@ func (c Case) Compare(family *mctest.Family, summary diagnostics.Summary) error 
 	return nil
 }
 
-// fromZero turns Stan's "beta[1]" into "beta[0]".
+// fromZero turns Stan's "beta[1]" into "beta[0]", and "L[2,1]" into "L[1,0]".
 func fromZero(name string) string {
-	variable, rest, _ := strings.Cut(name, "[")
-	var index int
-	if _, err := fmt.Sscanf(rest, "%d]", &index); err != nil {
+	variable, rest, indexed := strings.Cut(name, "[")
+	if !indexed {
 		return name
 	}
-	return fmt.Sprintf("%s[%d]", variable, index-1)
+	indices := strings.Split(strings.TrimSuffix(rest, "]"), ",")
+	for i, text := range indices {
+		index, err := strconv.Atoi(text)
+		if err != nil {
+			return name
+		}
+		indices[i] = strconv.Itoa(index - 1)
+	}
+	return variable + "[" + strings.Join(indices, ",") + "]"
 }

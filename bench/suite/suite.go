@@ -64,27 +64,23 @@ func Centred() []Case {
 
 const centredSuffix = "_centred"
 
-// Choose returns the named cases. The names "core", "further" and "centred" stand
-// for those sets, and no names for the core set.
+// Choose returns the named cases. The names "core", "further", "centred" and
+// "unseen" stand for those sets, and no names for the core set.
 func Choose(names []string) ([]Case, error) {
 	if len(names) == 0 {
 		return Core(), nil
 	}
-	all := slices.Concat(Core(), Further(), Centred())
+	sets := map[string][]Case{"core": Core(), "further": Further(), "centred": Centred(), "unseen": Unseen()}
+	all := slices.Concat(Core(), Further(), Centred(), Unseen())
+	for _, c := range all {
+		sets[c.Name] = []Case{c}
+	}
 	var chosen []Case
 	for _, name := range names {
-		switch i := slices.IndexFunc(all, func(c Case) bool { return c.Name == name }); {
-		case name == "core":
-			chosen = append(chosen, Core()...)
-		case name == "further":
-			chosen = append(chosen, Further()...)
-		case name == "centred":
-			chosen = append(chosen, Centred()...)
-		case i >= 0:
-			chosen = append(chosen, all[i])
-		default:
+		if sets[name] == nil {
 			return nil, fmt.Errorf("there is no case %q; the cases are %v", name, all)
 		}
+		chosen = append(chosen, sets[name]...)
 	}
 	return chosen, nil
 }

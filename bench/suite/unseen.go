@@ -1,12 +1,10 @@
 package suite
 
-// Unseen returns 28 of posteriordb's posteriors that are no part of the benchmark,
-// for checking that the sampler's rules hold on other models. All their data are
-// in posteriordb.
+// Unseen returns 28 of posteriordb's posteriors, which are no part of the headline
+// figure. All their data are in posteriordb.
 //
-// The first nine have a reference for [Case.Compare]. It is worked out from the
-// reference draws of posteriordb (github.com/stan-dev/posteriordb, by the Stan
-// developers, BSD 3-Clause). For the rest Compare returns [io/fs.ErrNotExist].
+// The references of the first nine are worked out from the reference draws of
+// posteriordb (github.com/stan-dev/posteriordb, by the Stan developers, BSD 3-Clause).
 func Unseen() []Case {
 	return []Case{
 		{"lotka_volterra", lotkaVolterra, "hudson_lynx_hare", nil},
