@@ -136,6 +136,12 @@ func MatVecAdd(dst, a []float64, stride int, x []float64)
 //go:noescape
 func MatTVecAdd(dst, a []float64, stride int, r []float64)
 
+// MatMulAdd adds a product of matrices to dst: dst[j*dstStride+i] gains the sum over l < inner of
+// a[l*aStride+i] * b[l*bDown+j*bAcross]. No element that it writes may be one that it reads from a or b.
+//
+//go:noescape
+func MatMulAdd(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int)
+
 // Drift begins a leapfrog step between two phase points, which may be the same:
 // momentum += kick*force, offset += drift*momentum, position = origin + factor*offset.
 //
@@ -272,6 +278,7 @@ var (
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVec, matVecPortable}
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVecAdd, matVecAddPortable}
 	_ = [...]func(dst, a []float64, stride int, r []float64){MatTVecAdd, matTVecAddPortable}
+	_ = [...]func(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int){MatMulAdd, matMulAddPortable}
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){Drift, driftPortable}
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){DriftDense, driftDensePortable}
 	_ = [...]func(point, factor []float64, dim int, kick float64) float64{Kick, kickPortable}

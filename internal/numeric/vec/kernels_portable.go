@@ -136,6 +136,12 @@ func MatTVecAdd(dst, a []float64, stride int, r []float64) {
 	matTVecAddPortable(dst, a, stride, r)
 }
 
+// MatMulAdd adds a product of matrices to dst: dst[j*dstStride+i] gains the sum over l < inner of
+// a[l*aStride+i] * b[l*bDown+j*bAcross]. No element that it writes may be one that it reads from a or b.
+func MatMulAdd(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int) {
+	matMulAddPortable(dst, dstStride, a, aStride, b, bDown, bAcross, rows, inner, columns)
+}
+
 // Drift begins a leapfrog step between two phase points, which may be the same:
 // momentum += kick*force, offset += drift*momentum, position = origin + factor*offset.
 func Drift(next, last, origin, factor []float64, dim int, kick, drift float64) {

@@ -66,3 +66,19 @@ func dotColumns(r, c0, c1, c2, c3 []float64) [4]float64 {
 	}
 	return [4]float64{s0, s1, s2, s3}
 }
+
+func matMulAddPortable(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int) {
+	if rows == 0 || inner == 0 {
+		return
+	}
+	for j := range columns {
+		to, from := head(dst[j*dstStride:], rows), b[j*bAcross:]
+		l := 0
+		for ; l+4 <= inner; l += 4 {
+			addColumns(to, a[l*aStride:], aStride, &[4]float64{from[l*bDown], from[(l+1)*bDown], from[(l+2)*bDown], from[(l+3)*bDown]})
+		}
+		for ; l < inner; l++ {
+			axpyPortable(to, from[l*bDown], a[l*aStride:], to)
+		}
+	}
+}

@@ -2882,3 +2882,1583 @@ skip68:
 
 portable:
 	JMP ·matTVecAddPortable+0(SB)
+
+// func MatMulAdd(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown int, bAcross int, rows int, inner int, columns int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, FMA3
+TEXT ·MatMulAdd(SB), NOSPLIT, $0-128
+	MOVQ  rows+104(FP), AX
+	DECQ  AX
+	CMPQ  AX, $0x40000000
+	JHI   portable
+	MOVQ  columns+120(FP), CX
+	DECQ  CX
+	MOVQ  dstStride+24(FP), DX
+	CMPQ  CX, $0x40000000
+	JHI   portable
+	CMPQ  DX, $0x40000000
+	JHI   portable
+	IMULQ DX, CX
+	ADDQ  AX, CX
+	MOVQ  dst_len+8(FP), AX
+	CMPQ  CX, AX
+	JGE   portable
+	MOVQ  rows+104(FP), AX
+	DECQ  AX
+	CMPQ  AX, $0x40000000
+	JHI   portable
+	MOVQ  inner+112(FP), CX
+	DECQ  CX
+	MOVQ  aStride+56(FP), DX
+	CMPQ  CX, $0x40000000
+	JHI   portable
+	CMPQ  DX, $0x40000000
+	JHI   portable
+	IMULQ DX, CX
+	ADDQ  AX, CX
+	MOVQ  a_len+40(FP), AX
+	CMPQ  CX, AX
+	JGE   portable
+	MOVQ  inner+112(FP), AX
+	DECQ  AX
+	MOVQ  bDown+88(FP), CX
+	CMPQ  AX, $0x40000000
+	JHI   portable
+	CMPQ  CX, $0x40000000
+	JHI   portable
+	IMULQ CX, AX
+	MOVQ  columns+120(FP), CX
+	DECQ  CX
+	MOVQ  bAcross+96(FP), DX
+	CMPQ  CX, $0x40000000
+	JHI   portable
+	CMPQ  DX, $0x40000000
+	JHI   portable
+	IMULQ DX, CX
+	ADDQ  AX, CX
+	MOVQ  b_len+72(FP), AX
+	CMPQ  CX, AX
+	JGE   portable
+	CMPB  ·path+0(SB), $0x01
+	JEQ   avx2
+	JLT   portable
+	XORQ  AX, AX
+	MOVQ  aStride+56(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  bDown+88(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bAcross+96(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  rows+104(FP), SI
+	CMPQ  SI, $0x20
+	JLT   done2
+
+loop1:
+	MOVQ dst_base+0(FP), DI
+	MOVQ b_base+64(FP), R8
+	MOVQ columns+120(FP), R9
+	LEAQ (DI)(AX*8), DI
+	CMPQ R9, $0x04
+	JLT  done4
+
+loop3:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   a_base+32(FP), R10
+	MOVQ   R8, R11
+	MOVQ   inner+112(FP), R12
+	LEAQ   (R10)(AX*8), R10
+
+inner5:
+	VMOVUPD      (R10), Z16
+	VMOVUPD      64(R10), Z17
+	VMOVUPD      128(R10), Z18
+	VMOVUPD      192(R10), Z19
+	VBROADCASTSD (R11), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (R11)(BX*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	LEAQ         (R11)(BX*2), R13
+	VBROADCASTSD (R13), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R13)(BX*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	DECQ         R12
+	JNE          inner5
+	MOVQ         dstStride+24(FP), R10
+	VMOVUPD      (DI), Z16
+	VADDPD       Z16, Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      64(DI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      128(DI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      192(DI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, (DI)
+	VMOVUPD      64(DI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, 64(DI)
+	VMOVUPD      128(DI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, 128(DI)
+	VMOVUPD      192(DI), Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, 192(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Z0
+	VADDPD       Z0, Z8, Z8
+	VMOVUPD      Z8, (DI)
+	VMOVUPD      64(DI), Z0
+	VADDPD       Z0, Z9, Z9
+	VMOVUPD      Z9, 64(DI)
+	VMOVUPD      128(DI), Z0
+	VADDPD       Z0, Z10, Z10
+	VMOVUPD      Z10, 128(DI)
+	VMOVUPD      192(DI), Z0
+	VADDPD       Z0, Z11, Z11
+	VMOVUPD      Z11, 192(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Z0
+	VADDPD       Z0, Z12, Z12
+	VMOVUPD      Z12, (DI)
+	VMOVUPD      64(DI), Z0
+	VADDPD       Z0, Z13, Z13
+	VMOVUPD      Z13, 64(DI)
+	VMOVUPD      128(DI), Z0
+	VADDPD       Z0, Z14, Z14
+	VMOVUPD      Z14, 128(DI)
+	VMOVUPD      192(DI), Z0
+	VADDPD       Z0, Z15, Z15
+	VMOVUPD      Z15, 192(DI)
+	LEAQ         (DI)(R10*8), DI
+	LEAQ         (R8)(BX*4), R8
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
+	JGE          loop3
+
+done4:
+	CMPQ R9, $0x01
+	JLT  done7
+
+loop6:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a_base+32(FP), R10
+	MOVQ   R8, R11
+	MOVQ   inner+112(FP), R12
+	LEAQ   (R10)(AX*8), R10
+
+inner8:
+	VMOVUPD      (R10), Z4
+	VMOVUPD      64(R10), Z5
+	VMOVUPD      128(R10), Z6
+	VMOVUPD      192(R10), Z7
+	VBROADCASTSD (R11), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	DECQ         R12
+	JNE          inner8
+	MOVQ         dstStride+24(FP), R10
+	VMOVUPD      (DI), Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      64(DI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      128(DI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      192(DI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	LEAQ         (DI)(R10*8), DI
+	LEAQ         (R8)(BX*1), R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop6
+
+done7:
+	ADDQ $0x20, AX
+	SUBQ $0x20, SI
+	CMPQ SI, $0x20
+	JGE  loop1
+
+done2:
+	CMPQ  SI, $0x08
+	JGE   skip10
+	TESTQ SI, SI
+	JEQ   skip11
+	MOVL  $0x000000ff, DI
+	BZHIQ SI, DI, DI
+	KMOVB DI, K1
+	MOVQ  dst_base+0(FP), SI
+	MOVQ  b_base+64(FP), DI
+	MOVQ  columns+120(FP), R8
+	LEAQ  (SI)(AX*8), SI
+	CMPQ  R8, $0x04
+	JLT   done13
+
+loop12:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner14:
+	VMOVUPD.Z    (R9), K1, Z4
+	VBROADCASTSD (R10), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (R10)(BX*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (R12)(BX*1), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner14
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD.Z    (SI), K1, Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD      Z0, K1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD.Z    (SI), K1, Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, K1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD.Z    (SI), K1, Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, K1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD.Z    (SI), K1, Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, K1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop12
+
+done13:
+	CMPQ R8, $0x01
+	JLT  done16
+
+loop15:
+	VXORPD Z0, Z0, Z0
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner17:
+	VMOVUPD.Z    (R9), K1, Z1
+	VBROADCASTSD (R10), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner17
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD.Z    (SI), K1, Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop15
+
+done16:
+	JMP productDone9
+
+skip11:
+	JMP productDone9
+
+skip10:
+	SUBQ  $0x08, SI
+	CMPQ  SI, $0x08
+	JGE   skip18
+	TESTQ SI, SI
+	JEQ   skip19
+	MOVL  $0x000000ff, DI
+	BZHIQ SI, DI, DI
+	KMOVB DI, K1
+	MOVQ  dst_base+0(FP), SI
+	MOVQ  b_base+64(FP), DI
+	MOVQ  columns+120(FP), R8
+	LEAQ  (SI)(AX*8), SI
+	CMPQ  R8, $0x04
+	JLT   done21
+
+loop20:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner22:
+	VMOVUPD      (R9), Z8
+	VMOVUPD.Z    64(R9), K1, Z9
+	VBROADCASTSD (R10), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD (R10)(BX*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD (R12)(BX*1), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner22
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z8
+	VADDPD       Z8, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD.Z    64(SI), K1, Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, K1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, (SI)
+	VMOVUPD.Z    64(SI), K1, Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, K1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD.Z    64(SI), K1, Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, K1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, (SI)
+	VMOVUPD.Z    64(SI), K1, Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, K1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop20
+
+done21:
+	CMPQ R8, $0x01
+	JLT  done24
+
+loop23:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner25:
+	VMOVUPD      (R9), Z2
+	VMOVUPD.Z    64(R9), K1, Z3
+	VBROADCASTSD (R10), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner25
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z2
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD.Z    64(SI), K1, Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, K1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop23
+
+done24:
+	JMP productDone9
+
+skip19:
+	MOVQ dst_base+0(FP), SI
+	MOVQ b_base+64(FP), DI
+	MOVQ columns+120(FP), R8
+	LEAQ (SI)(AX*8), SI
+	CMPQ R8, $0x04
+	JLT  done27
+
+loop26:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner28:
+	VMOVUPD      (R9), Z4
+	VBROADCASTSD (R10), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (R10)(BX*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (R12)(BX*1), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner28
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop26
+
+done27:
+	CMPQ R8, $0x01
+	JLT  done30
+
+loop29:
+	VXORPD Z0, Z0, Z0
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner31:
+	VMOVUPD      (R9), Z1
+	VBROADCASTSD (R10), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner31
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop29
+
+done30:
+	JMP productDone9
+
+skip18:
+	SUBQ  $0x08, SI
+	CMPQ  SI, $0x08
+	JGE   skip32
+	TESTQ SI, SI
+	JEQ   skip33
+	MOVL  $0x000000ff, DI
+	BZHIQ SI, DI, DI
+	KMOVB DI, K1
+	MOVQ  dst_base+0(FP), SI
+	MOVQ  b_base+64(FP), DI
+	MOVQ  columns+120(FP), R8
+	LEAQ  (SI)(AX*8), SI
+	CMPQ  R8, $0x04
+	JLT   done35
+
+loop34:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner36:
+	VMOVUPD      (R9), Z12
+	VMOVUPD      64(R9), Z13
+	VMOVUPD.Z    128(R9), K1, Z14
+	VBROADCASTSD (R10), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (R10)(BX*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (R12)(BX*1), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner36
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z12
+	VADDPD       Z12, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, K1, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, K1, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z0
+	VADDPD       Z0, Z8, Z8
+	VMOVUPD      Z8, K1, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z9, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z10, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z0
+	VADDPD       Z0, Z11, Z11
+	VMOVUPD      Z11, K1, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop34
+
+done35:
+	CMPQ R8, $0x01
+	JLT  done38
+
+loop37:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner39:
+	VMOVUPD      (R9), Z3
+	VMOVUPD      64(R9), Z4
+	VMOVUPD.Z    128(R9), K1, Z5
+	VBROADCASTSD (R10), Z6
+	VFMADD231PD  Z3, Z6, Z0
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z2
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner39
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z3
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, K1, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop37
+
+done38:
+	JMP productDone9
+
+skip33:
+	MOVQ dst_base+0(FP), SI
+	MOVQ b_base+64(FP), DI
+	MOVQ columns+120(FP), R8
+	LEAQ (SI)(AX*8), SI
+	CMPQ R8, $0x04
+	JLT  done41
+
+loop40:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner42:
+	VMOVUPD      (R9), Z8
+	VMOVUPD      64(R9), Z9
+	VBROADCASTSD (R10), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD (R10)(BX*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD (R12)(BX*1), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner42
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z8
+	VADDPD       Z8, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop40
+
+done41:
+	CMPQ R8, $0x01
+	JLT  done44
+
+loop43:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner45:
+	VMOVUPD      (R9), Z2
+	VMOVUPD      64(R9), Z3
+	VBROADCASTSD (R10), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner45
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z2
+	VADDPD       Z2, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop43
+
+done44:
+	JMP productDone9
+
+skip32:
+	SUBQ  $0x08, SI
+	CMPQ  SI, $0x08
+	JGE   skip46
+	TESTQ SI, SI
+	JEQ   skip47
+	MOVL  $0x000000ff, DI
+	BZHIQ SI, DI, DI
+	KMOVB DI, K1
+	MOVQ  dst_base+0(FP), SI
+	MOVQ  b_base+64(FP), DI
+	MOVQ  columns+120(FP), R8
+	LEAQ  (SI)(AX*8), SI
+	CMPQ  R8, $0x04
+	JLT   done49
+
+loop48:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner50:
+	VMOVUPD      (R9), Z16
+	VMOVUPD      64(R9), Z17
+	VMOVUPD      128(R9), Z18
+	VMOVUPD.Z    192(R9), K1, Z19
+	VBROADCASTSD (R10), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (R10)(BX*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R12)(BX*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner50
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z16
+	VADDPD       Z16, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, K1, 192(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, K1, 192(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z8, Z8
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z9, Z9
+	VMOVUPD      Z9, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z10, Z10
+	VMOVUPD      Z10, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z0
+	VADDPD       Z0, Z11, Z11
+	VMOVUPD      Z11, K1, 192(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z12, Z12
+	VMOVUPD      Z12, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z13, Z13
+	VMOVUPD      Z13, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z14, Z14
+	VMOVUPD      Z14, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z0
+	VADDPD       Z0, Z15, Z15
+	VMOVUPD      Z15, K1, 192(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop48
+
+done49:
+	CMPQ R8, $0x01
+	JLT  done52
+
+loop51:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner53:
+	VMOVUPD      (R9), Z4
+	VMOVUPD      64(R9), Z5
+	VMOVUPD      128(R9), Z6
+	VMOVUPD.Z    192(R9), K1, Z7
+	VBROADCASTSD (R10), Z8
+	VFMADD231PD  Z4, Z8, Z0
+	VFMADD231PD  Z5, Z8, Z1
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner53
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, K1, 192(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop51
+
+done52:
+	JMP productDone9
+
+skip47:
+	MOVQ dst_base+0(FP), SI
+	MOVQ b_base+64(FP), DI
+	MOVQ columns+120(FP), R8
+	LEAQ (SI)(AX*8), SI
+	CMPQ R8, $0x04
+	JLT  done55
+
+loop54:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner56:
+	VMOVUPD      (R9), Z12
+	VMOVUPD      64(R9), Z13
+	VMOVUPD      128(R9), Z14
+	VBROADCASTSD (R10), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (R10)(BX*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (R12)(BX*1), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner56
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z12
+	VADDPD       Z12, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVUPD      Z5, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z8, Z8
+	VMOVUPD      Z8, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Z0
+	VADDPD       Z0, Z9, Z9
+	VMOVUPD      Z9, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z10, Z10
+	VMOVUPD      Z10, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z11, Z11
+	VMOVUPD      Z11, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop54
+
+done55:
+	CMPQ R8, $0x01
+	JLT  done58
+
+loop57:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner59:
+	VMOVUPD      (R9), Z3
+	VMOVUPD      64(R9), Z4
+	VMOVUPD      128(R9), Z5
+	VBROADCASTSD (R10), Z6
+	VFMADD231PD  Z3, Z6, Z0
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z2
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner59
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Z3
+	VADDPD       Z3, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      64(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      128(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop57
+
+done58:
+	JMP productDone9
+
+skip46:
+	SUBQ $0x08, SI
+
+productDone9:
+	VZEROUPPER
+	RET
+
+avx2:
+	XORQ AX, AX
+	MOVQ aStride+56(FP), CX
+	SHLQ $0x03, CX
+	MOVQ bDown+88(FP), DX
+	SHLQ $0x03, DX
+	MOVQ bAcross+96(FP), BX
+	SHLQ $0x03, BX
+	MOVQ rows+104(FP), SI
+	CMPQ SI, $0x08
+	JLT  done61
+
+loop60:
+	MOVQ dst_base+0(FP), DI
+	MOVQ b_base+64(FP), R8
+	MOVQ columns+120(FP), R9
+	LEAQ (DI)(AX*8), DI
+	CMPQ R9, $0x04
+	JLT  done63
+
+loop62:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   a_base+32(FP), R10
+	MOVQ   R8, R11
+	MOVQ   inner+112(FP), R12
+	LEAQ   (R10)(AX*8), R10
+
+inner64:
+	VMOVUPD      (R10), Y8
+	VMOVUPD      32(R10), Y9
+	VBROADCASTSD (R11), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (R11)(BX*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	LEAQ         (R11)(BX*2), R13
+	VBROADCASTSD (R13), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R13)(BX*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	DECQ         R12
+	JNE          inner64
+	MOVQ         dstStride+24(FP), R10
+	VMOVUPD      (DI), Y8
+	VADDPD       Y8, Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      32(DI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVUPD      Y2, (DI)
+	VMOVUPD      32(DI), Y0
+	VADDPD       Y0, Y3, Y3
+	VMOVUPD      Y3, 32(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Y0
+	VADDPD       Y0, Y4, Y4
+	VMOVUPD      Y4, (DI)
+	VMOVUPD      32(DI), Y0
+	VADDPD       Y0, Y5, Y5
+	VMOVUPD      Y5, 32(DI)
+	LEAQ         (DI)(R10*8), DI
+	VMOVUPD      (DI), Y0
+	VADDPD       Y0, Y6, Y6
+	VMOVUPD      Y6, (DI)
+	VMOVUPD      32(DI), Y0
+	VADDPD       Y0, Y7, Y7
+	VMOVUPD      Y7, 32(DI)
+	LEAQ         (DI)(R10*8), DI
+	LEAQ         (R8)(BX*4), R8
+	SUBQ         $0x04, R9
+	CMPQ         R9, $0x04
+	JGE          loop62
+
+done63:
+	CMPQ R9, $0x01
+	JLT  done66
+
+loop65:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   a_base+32(FP), R10
+	MOVQ   R8, R11
+	MOVQ   inner+112(FP), R12
+	LEAQ   (R10)(AX*8), R10
+
+inner67:
+	VMOVUPD      (R10), Y2
+	VMOVUPD      32(R10), Y3
+	VBROADCASTSD (R11), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         CX, R10
+	ADDQ         DX, R11
+	DECQ         R12
+	JNE          inner67
+	MOVQ         dstStride+24(FP), R10
+	VMOVUPD      (DI), Y2
+	VADDPD       Y2, Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      32(DI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	LEAQ         (DI)(R10*8), DI
+	LEAQ         (R8)(BX*1), R8
+	SUBQ         $0x01, R9
+	CMPQ         R9, $0x01
+	JGE          loop65
+
+done66:
+	ADDQ $0x08, AX
+	SUBQ $0x08, SI
+	CMPQ SI, $0x08
+	JGE  loop60
+
+done61:
+	CMPQ    SI, $0x04
+	JGE     skip69
+	TESTQ   SI, SI
+	JEQ     skip70
+	MOVQ    SI, DI
+	LEAQ    constants<>+32(SB), SI
+	NEGQ    DI
+	VMOVUPD (SI)(DI*8), Y0
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    b_base+64(FP), DI
+	MOVQ    columns+120(FP), R8
+	LEAQ    (SI)(AX*8), SI
+	CMPQ    R8, $0x04
+	JLT     done72
+
+loop71:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner73:
+	VMASKMOVPD   (R9), Y0, Y5
+	VBROADCASTSD (R10), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R10)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R12)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner73
+	MOVQ         dstStride+24(FP), R9
+	VMASKMOVPD   (SI), Y0, Y5
+	VADDPD       Y5, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMASKMOVPD   (SI), Y0, Y1
+	VADDPD       Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMASKMOVPD   (SI), Y0, Y1
+	VADDPD       Y1, Y3, Y3
+	VMASKMOVPD   Y3, Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMASKMOVPD   (SI), Y0, Y1
+	VADDPD       Y1, Y4, Y4
+	VMASKMOVPD   Y4, Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop71
+
+done72:
+	CMPQ R8, $0x01
+	JLT  done75
+
+loop74:
+	VXORPD Y1, Y1, Y1
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner76:
+	VMASKMOVPD   (R9), Y0, Y2
+	VBROADCASTSD (R10), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner76
+	MOVQ         dstStride+24(FP), R9
+	VMASKMOVPD   (SI), Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop74
+
+done75:
+	JMP productDone68
+
+skip70:
+	JMP productDone68
+
+skip69:
+	SUBQ    $0x04, SI
+	CMPQ    SI, $0x04
+	JGE     skip77
+	TESTQ   SI, SI
+	JEQ     skip78
+	MOVQ    SI, DI
+	LEAQ    constants<>+32(SB), SI
+	NEGQ    DI
+	VMOVUPD (SI)(DI*8), Y0
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    b_base+64(FP), DI
+	MOVQ    columns+120(FP), R8
+	LEAQ    (SI)(AX*8), SI
+	CMPQ    R8, $0x04
+	JLT     done80
+
+loop79:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner81:
+	VMOVUPD      (R9), Y9
+	VMASKMOVPD   32(R9), Y0, Y10
+	VBROADCASTSD (R10), Y11
+	VFMADD231PD  Y9, Y11, Y1
+	VFMADD231PD  Y10, Y11, Y2
+	VBROADCASTSD (R10)(BX*1), Y11
+	VFMADD231PD  Y9, Y11, Y3
+	VFMADD231PD  Y10, Y11, Y4
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Y11
+	VFMADD231PD  Y9, Y11, Y5
+	VFMADD231PD  Y10, Y11, Y6
+	VBROADCASTSD (R12)(BX*1), Y11
+	VFMADD231PD  Y9, Y11, Y7
+	VFMADD231PD  Y10, Y11, Y8
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner81
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Y9
+	VADDPD       Y9, Y1, Y1
+	VMOVUPD      Y1, (SI)
+	VMASKMOVPD   32(SI), Y0, Y1
+	VADDPD       Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, 32(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y1
+	VADDPD       Y1, Y3, Y3
+	VMOVUPD      Y3, (SI)
+	VMASKMOVPD   32(SI), Y0, Y1
+	VADDPD       Y1, Y4, Y4
+	VMASKMOVPD   Y4, Y0, 32(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y1
+	VADDPD       Y1, Y5, Y5
+	VMOVUPD      Y5, (SI)
+	VMASKMOVPD   32(SI), Y0, Y1
+	VADDPD       Y1, Y6, Y6
+	VMASKMOVPD   Y6, Y0, 32(SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y1
+	VADDPD       Y1, Y7, Y7
+	VMOVUPD      Y7, (SI)
+	VMASKMOVPD   32(SI), Y0, Y1
+	VADDPD       Y1, Y8, Y8
+	VMASKMOVPD   Y8, Y0, 32(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop79
+
+done80:
+	CMPQ R8, $0x01
+	JLT  done83
+
+loop82:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner84:
+	VMOVUPD      (R9), Y3
+	VMASKMOVPD   32(R9), Y0, Y4
+	VBROADCASTSD (R10), Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner84
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVUPD      Y1, (SI)
+	VMASKMOVPD   32(SI), Y0, Y1
+	VADDPD       Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, 32(SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop82
+
+done83:
+	JMP productDone68
+
+skip78:
+	MOVQ dst_base+0(FP), SI
+	MOVQ b_base+64(FP), DI
+	MOVQ columns+120(FP), R8
+	LEAQ (SI)(AX*8), SI
+	CMPQ R8, $0x04
+	JLT  done86
+
+loop85:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner87:
+	VMOVUPD      (R9), Y4
+	VBROADCASTSD (R10), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (R10)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	LEAQ         (R10)(BX*2), R12
+	VBROADCASTSD (R12), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R12)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner87
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVUPD      Y1, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVUPD      Y2, (SI)
+	LEAQ         (SI)(R9*8), SI
+	VMOVUPD      (SI), Y0
+	VADDPD       Y0, Y3, Y3
+	VMOVUPD      Y3, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*4), DI
+	SUBQ         $0x04, R8
+	CMPQ         R8, $0x04
+	JGE          loop85
+
+done86:
+	CMPQ R8, $0x01
+	JLT  done89
+
+loop88:
+	VXORPD Y0, Y0, Y0
+	MOVQ   a_base+32(FP), R9
+	MOVQ   DI, R10
+	MOVQ   inner+112(FP), R11
+	LEAQ   (R9)(AX*8), R9
+
+inner90:
+	VMOVUPD      (R9), Y1
+	VBROADCASTSD (R10), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         CX, R9
+	ADDQ         DX, R10
+	DECQ         R11
+	JNE          inner90
+	MOVQ         dstStride+24(FP), R9
+	VMOVUPD      (SI), Y1
+	VADDPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (SI)
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(BX*1), DI
+	SUBQ         $0x01, R8
+	CMPQ         R8, $0x01
+	JGE          loop88
+
+done89:
+	JMP productDone68
+
+skip77:
+	SUBQ $0x04, SI
+
+productDone68:
+	VZEROUPPER
+	RET
+
+portable:
+	JMP ·matMulAddPortable+0(SB)

@@ -111,3 +111,36 @@ func TestMatrixOutsideItsSlicePanics(t *testing.T) {
 		}
 	})
 }
+
+func TestMatMulAdd(t *testing.T) {
+	values := uniform(newRand(), 1<<11, -1, 1)
+	onEveryPath(t, func(t *testing.T) {
+		for rows := range 75 {
+			for columns := range 10 {
+				inner, stride := (rows+columns)%11, rows+columns%3
+				down, across := 1, inner
+				if columns%2 == 0 {
+					down, across = columns, 1
+				}
+				a, b := values[:max(0, (inner-1)*stride+rows)], values[900:][:inner*columns]
+				want := slices.Clone(values[1000:][:max(0, (columns-1)*stride+rows)])
+				dst := guard(want, rows%8)
+				for j := range columns {
+					for l := range inner {
+						for i := range rows {
+							want[j*stride+i] += a[l*stride+i] * b[l*down+j*across]
+						}
+					}
+				}
+				MatMulAdd(dst.data, stride, a, stride, b, down, across, rows, inner, columns)
+				require.True(t, dst.intact())
+				require.InDeltaSlice(t, want, dst.data, 1e-14, "%d by %d", rows, columns)
+			}
+		}
+		dst, x := make([]float64, 25), values[:25]
+		assert.Panics(t, func() { MatMulAdd(dst[:24], 5, x, 5, x, 1, 5, 5, 5, 5) })
+		assert.Panics(t, func() { MatMulAdd(dst, 5, x[:24], 5, x, 1, 5, 5, 5, 5) })
+		assert.Panics(t, func() { MatMulAdd(dst, 5, x, 5, x[:24], 1, 5, 5, 5, 5) })
+		assert.Panics(t, func() { MatMulAdd(dst, 5, x, -1, x, 1, 5, 5, 5, 5) })
+	})
+}

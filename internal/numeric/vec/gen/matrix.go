@@ -28,6 +28,7 @@ func matrixKernels() []kernel {
 			check: checkMatrix("r", "r", "dst"),
 			body:  emitMatTVecAdd,
 		},
+		productKernel(),
 	}
 }
 
@@ -90,26 +91,11 @@ func emitMatVec(e *emitter, add bool) {
 	m.dst, m.a, m.columns = e.base("dst"), e.copyOf(panel), e.take(columnsLeft, panelColumns)
 	rows := e.length("dst")
 	e.while(rows, rowVectors*e.width, func() {
-		m.rowBlock(rowVectors, nil)
+		m.rowBlock(make([]*condition, rowVectors))
 		e.ADDQ(imm(8*rowVectors*e.width), m.dst)
 		e.ADDQ(imm(8*rowVectors*e.width), m.a)
 	})
-	// The last rows take a single pass, so each possible shape has its own code.
-	for whole := range rowVectors {
-		e.CMPQ(rows, imm(e.width))
-		e.unless(e.JGE, func() {
-			e.TESTQ(rows, rows)
-			e.unless(e.JEQ, func() {
-				m.rowBlock(whole, rows)
-				e.JMP(panelDone)
-			})
-			if whole > 0 {
-				m.rowBlock(whole, nil)
-			}
-			e.JMP(panelDone)
-		})
-		e.SUBQ(imm(e.width), rows)
-	}
+	e.lastRows(rows, rowVectors, panelDone, m.rowBlock)
 	e.place(panelDone)
 	e.TESTQ(columnsLeft, columnsLeft)
 	e.unless(e.JEQ, func() {
@@ -122,14 +108,30 @@ func emitMatVec(e *emitter, add bool) {
 	e.leave()
 }
 
-// rowBlock multiplies whole vectors of rows and then, unless it is nil, extra rows more. Even and odd
-// columns have their own sums, which halves the chain of dependent additions.
-func (m matVec) rowBlock(whole int, extra reg.Register) {
-	e := m.emitter
-	masks := make([]*condition, whole)
-	if extra != nil {
-		masks = append(masks, new(e.firstElements(extra)))
+// lastRows emits block for rows that fill fewer than so many vectors, and then jumps to done. They take
+// a single pass, so each possible shape has its own code. A whole vector's mask is nil.
+func (e *emitter) lastRows(rows reg.Register, vectors int, done operand.LabelRef, block func(masks []*condition)) {
+	for whole := range vectors {
+		e.CMPQ(rows, imm(e.width))
+		e.unless(e.JGE, func() {
+			e.TESTQ(rows, rows)
+			e.unless(e.JEQ, func() {
+				block(append(make([]*condition, whole), new(e.firstElements(rows))))
+				e.JMP(done)
+			})
+			if whole > 0 {
+				block(make([]*condition, whole))
+			}
+			e.JMP(done)
+		})
+		e.SUBQ(imm(e.width), rows)
 	}
+}
+
+// rowBlock multiplies one vector of rows for each mask. Even and odd columns have their own sums, which
+// halves the chain of dependent additions.
+func (m matVec) rowBlock(masks []*condition) {
+	e := m.emitter
 	zeros := func() []value { return mapped(masks, func(*condition) value { return e.variable(0) }) }
 	even, odd := zeros(), zeros()
 	addColumn := func(sums []value, column, factor operand.Mem) {
