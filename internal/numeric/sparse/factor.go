@@ -7,105 +7,147 @@ import (
 )
 
 // A Factor holds a matrix H, and then the lower triangle L of H = L·Lᵀ.
+//
+// It keeps L as (I − N)·√D, so that no chain of eliminations waits for a square root and every update is
+// an addition. With a for column j of what is left of H, and d for its diagonal,
+//
+//	n = −a/d,  H += a·nᵀ.
+//
+// The pullback goes the other way, and replaces H by G, twice its symmetric adjoint. With r = right/√D,
+//
+//	g = Σ left·rⱼ + G·n,  Gⱼⱼ = Σ leftⱼ·rⱼ + weight/d + g·n.
 type Factor struct {
-	plan                     *Plan
-	value, adjoint, diagonal []float64
+	plan       *Plan
+	matrix     []float64 // H, then G
+	multiplier []float64 // N, in the same slots
+	diagonal   []float64 // of H, from the first column that is not a leaf
+	inverse    []float64 // 1/D
+	root       []float64 // 1/√D
+	scratch    []float64
+
+	seeded      bool // whether the pullback in progress has left and right
+	left, right [2][]float64
 }
 
 // NewFactor returns a factor whose matrix is zero.
 func (p *Plan) NewFactor() *Factor {
-	return &Factor{p, make([]float64, p.Size()), make([]float64, p.Size()), make([]float64, len(p.place))}
+	n := len(p.place)
+	store := vec.Aligned(2*vec.Padded(p.size) + 5*vec.Padded(n) + vec.Padded(p.scratch))
+	take := func(count int) []float64 {
+		part := store[:count:count]
+		store = store[vec.Padded(count):]
+		return part
+	}
+	return &Factor{
+		plan: p, matrix: take(p.size), multiplier: take(p.size), diagonal: take(n - p.leaves),
+		inverse: take(n), root: take(n), scratch: take(p.scratch), right: [2][]float64{take(n), take(n)},
+	}
 }
 
 // Matrix returns the slots. The caller clears them and fills them with H before each [Factor.Factorise].
-func (f *Factor) Matrix() []float64 { return f.value }
+func (f *Factor) Matrix() []float64 { return f.matrix }
 
-// Factorise overwrites H with its factor. It returns Σ log Lᵢᵢ, and the least Lᵢᵢ²/Hᵢᵢ, which says how
-// many digits cancelled. That is 0 if H is not finite and positive definite.
+// Factorise consumes H. It returns Σ log Lᵢᵢ, and the least Lᵢᵢ²/Hᵢᵢ, which says how many digits
+// cancelled. Both are 0 if H is not finite and positive definite.
 func (f *Factor) Factorise() (halfLogDet, pivot float64) {
-	p, l := f.plan, f.value
-	for j := range f.diagonal {
-		f.diagonal[j] = l[p.start[j]]
+	p := f.plan
+	copy(f.diagonal, f.matrix[p.leaves:])
+	for _, b := range p.blocks {
+		b.factorise(f)
 	}
-	pivot = 1
-	for j, h := range f.diagonal {
-		first, end := p.start[j], p.start[j+1]
-		ratio := l[first] / h
-		if !(l[first] > 0 && ratio > 0) {
-			return 0, 0
-		}
-		pivot = min(pivot, ratio)
-		l[first] = math.Sqrt(l[first])
-		f.diagonal[j] = l[first]
-		for a := first + 1; a < end; a++ {
-			l[a] /= l[first]
-			for b := first + 1; b <= a; b++ {
-				l[p.find(p.row[a], p.row[b])] -= l[a] * l[b]
-			}
+	vec.Sqrt(f.root, f.inverse)
+	halfLogDet = -vec.SumLog(f.inverse) / 2
+	if !(math.Abs(halfLogDet) <= math.MaxFloat64) {
+		return 0, 0
+	}
+	worst := 1.0
+	for j, inverse := range f.inverse[p.leaves:] {
+		if ratio := f.diagonal[j] * inverse; ratio > worst {
+			worst = ratio
 		}
 	}
-	return vec.SumLog(f.diagonal), pivot
+	return halfLogDet, 1 / worst
 }
 
 // SolveLower sets v to L⁻¹v.
 func (f *Factor) SolveLower(v []float64) {
-	p := f.plan
-	for j, d := range f.diagonal {
-		v[j] /= d
-		for a := p.start[j] + 1; a < p.start[j+1]; a++ {
-			v[p.row[a]] -= f.value[a] * v[j]
-		}
+	v = v[:len(f.root)]
+	for _, b := range f.plan.blocks {
+		b.solveLower(f, v)
 	}
+	vec.Mul(v, v, f.root)
 }
 
 // SolveUpper sets v to L⁻ᵀv.
 func (f *Factor) SolveUpper(v []float64) {
-	for j := len(f.diagonal) - 1; j >= 0; j-- {
-		v[j] = (v[j] - f.below(j, v)) / f.diagonal[j]
+	v = v[:len(f.root)]
+	vec.Mul(v, v, f.root)
+	blocks := f.plan.blocks
+	for k := len(blocks) - 1; k >= 0; k-- {
+		blocks[k].solveUpper(f, v)
 	}
 }
 
-// MulUpper sets v to Lᵀv.
+// MulUpper sets v to Lᵀv. It is slow beside the solves.
 func (f *Factor) MulUpper(v []float64) {
-	for j, d := range f.diagonal {
-		v[j] = d*v[j] + f.below(j, v)
+	for j, rows := range f.plan.pattern {
+		for _, row := range rows {
+			v[j] -= f.multiplier[f.plan.slot(row, int32(j))] * v[row]
+		}
+		v[j] /= f.root[j]
 	}
 }
 
-func (f *Factor) below(j int, v []float64) float64 {
-	sum := 0.0
-	for a := f.plan.start[j] + 1; a < f.plan.start[j+1]; a++ {
-		sum += f.value[a] * v[f.plan.row[a]]
-	}
-	return sum
-}
-
-// Pullback is reverse-mode Cholesky. For an objective whose derivative by Lᵢⱼ is
-// Σₖ left[k][i]·right[k][j] + weight·δᵢⱼ/Lᵢᵢ, it returns the derivative by each slot of H, where a slot
-// off the diagonal stands for both of its entries. The slice is the factor's own, and L stays valid.
+// Pullback is reverse-mode Cholesky. Take an objective whose derivative by Lᵢⱼ is
+// Σₖ left[k][i]·right[k][j] + weight·δᵢⱼ/Lᵢᵢ, with two pairs of vectors or none. It returns the
+// derivative by each slot of H, where a slot off the diagonal stands for both of its entries.
+// With no pairs, that is the selected inverse of Takahashi's equations.
+//
+// The result is the slice of [Factor.Matrix], and its padding means nothing. L stays valid.
 func (f *Factor) Pullback(weight float64, left, right [][]float64) []float64 {
-	p, l, g := f.plan, f.value, f.adjoint
-	for j := len(f.diagonal) - 1; j >= 0; j-- {
-		first, end := p.start[j], p.start[j+1]
-		for a := first; a < end; a++ {
-			g[a] = 0
-			for k := range left {
-				g[a] += left[k][p.row[a]] * right[k][j]
-			}
-		}
-		for a := first + 1; a < end; a++ {
-			for b := first + 1; b <= a; b++ {
-				update := g[p.find(p.row[a], p.row[b])]
-				g[a] -= update * l[b]
-				g[b] -= update * l[a]
-			}
-		}
-		g[first] += weight / l[first]
-		for a := first + 1; a < end; a++ {
-			g[a] /= l[first]
-			g[first] -= g[a] * l[a]
-		}
-		g[first] /= 2 * l[first]
+	diagonal := f.matrix[:len(f.root)]
+	vec.Scale(diagonal, weight, f.inverse)
+	f.seeded = len(left) > 0
+	for k := range left {
+		f.left[k] = left[k]
+		vec.Mul(f.right[k], right[k], f.root)
+		vec.MulAdd(diagonal, left[k], f.right[k], diagonal)
 	}
-	return g
+	blocks := f.plan.blocks
+	for k := len(blocks) - 1; k >= 0; k-- {
+		blocks[k].pullback(f)
+	}
+	vec.Scale(diagonal, 0.5, diagonal)
+	return f.matrix
+}
+
+// seed returns Σ left·r at one entry.
+func (f *Factor) seed(row, column int) float64 {
+	return f.left[0][row]*f.right[0][column] + f.left[1][row]*f.right[1][column]
+}
+
+// addPairs adds the lower triangle of a column-major matrix to the slots that [Plan.appendPairs] found.
+func (f *Factor) addPairs(slots []int32, square []float64, stride, size int) {
+	h := f.matrix
+	for j := range size {
+		column := square[j*stride+j:][:size-j]
+		for i, slot := range slots[:len(column)] {
+			h[slot] += column[i]
+		}
+		slots = slots[len(column):]
+	}
+}
+
+// getPairs is the reverse of addPairs, and fills both triangles.
+func (f *Factor) getPairs(slots []int32, square []float64, stride, size int) {
+	g := f.matrix
+	for j := range size {
+		across := j*stride + j
+		column := square[across:][:size-j]
+		for i, slot := range slots[:len(column)] {
+			column[i], square[across] = g[slot], g[slot]
+			across += stride
+		}
+		slots = slots[len(column):]
+	}
 }

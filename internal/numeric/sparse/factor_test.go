@@ -145,3 +145,9 @@ func TestRandomPatternsMatchDenseAlgebra(t *testing.T) {
 		})
 	}
 }
+
+func TestShapesMatchDenseAlgebra(t *testing.T) {
+	for _, s := range smallShapes() {
+		t.Run(s.name, func(t *testing.T) { checkAgainstDense(t, s.pattern, rand.New(rand.NewPCG(1, 2))) })
+	}
+}

@@ -1,22 +1,174 @@
 package sparse
 
-import (
-	"cmp"
-	"slices"
-)
+// An elimination is an order of the indexes, with the pattern of the factor that it gives.
+type elimination struct {
+	order   []int32
+	pattern [][]int32 // by index: the rows below the diagonal of its column
+}
 
-// order returns the indexes in order of elimination: by degree, with those marked last at the end.
-func order(adjacent [][]int32, last []bool) []int32 {
-	indexes := make([]int32, len(adjacent))
-	for i := range indexes {
-		indexes[i] = int32(i)
+const none = -1
+
+// A quotient is the graph of what is left to eliminate. An eliminated index stands for the clique of
+// its pattern, and is absorbed by any later clique that covers it.
+//
+// A degree is kept as a lower bound, and found exactly only when that is the least of all. So a long
+// row, such as a border's, is read a few times in all, and not once for each neighbour.
+type quotient struct {
+	elimination
+	adjacent [][]int32
+	absorber []int32 // none until an index is eliminated; then itself, or a clique that absorbed it
+	queue    degreeQueue
+	seen     []int // the visit that last met an index
+	visit    int
+	reach    []int32
+	store    []int32 // room for patterns
+}
+
+// minimumDegree eliminates an index of least degree at each step, but those marked last after all
+// others. It reports false as soon as the cost must exceed budget.
+func minimumDegree(n int, rows, cols []int32, last []bool, budget float64) (elimination, bool) {
+	q := quotient{
+		elimination: elimination{make([]int32, 0, n), make([][]int32, n)},
+		adjacent:    adjacency(n, rows, cols),
+		absorber:    filled(n, none),
+		queue:       newDegreeQueue(n),
+		seen:        make([]int, n),
+		reach:       make([]int32, 0, n),
 	}
-	rank := func(i int32) int {
-		if last != nil && last[i] {
-			return len(adjacent) + len(adjacent[i])
+	for _, late := range []bool{false, true} {
+		for i := range int32(n) {
+			if marked(last, i) == late {
+				q.queue.push(i, len(q.neighbours(i)))
+			}
 		}
-		return len(adjacent[i])
+		for i, bound := q.queue.pop(); i != none; i, bound = q.queue.pop() {
+			reach := q.neighbours(i)
+			if len(reach) > bound {
+				q.queue.push(i, len(reach))
+				continue
+			}
+			if leastCliqueCost(len(reach)) > budget {
+				return elimination{}, false
+			}
+			budget -= leastColumnCost(len(reach))
+			q.eliminate(i, reach)
+		}
 	}
-	slices.SortStableFunc(indexes, func(a, b int32) int { return cmp.Compare(rank(a), rank(b)) })
-	return indexes
+	return q.elimination, true
+}
+
+func marked(last []bool, i int32) bool { return last != nil && last[i] }
+
+func filled(n int, x int32) []int32 {
+	list := make([]int32, n)
+	for i := range list {
+		list[i] = x
+	}
+	return list
+}
+
+// adjacency lists each index's neighbours, perhaps repeatedly.
+func adjacency(n int, rows, cols []int32) [][]int32 {
+	counts := make([]int, n)
+	for k, i := range rows {
+		counts[i]++
+		counts[cols[k]]++
+	}
+	adjacent, store := make([][]int32, n), make([]int32, 2*len(rows))
+	for i, count := range counts {
+		adjacent[i], store = store[:0:count], store[count:]
+	}
+	for k, i := range rows {
+		j := cols[k]
+		adjacent[i] = append(adjacent[i], j)
+		adjacent[j] = append(adjacent[j], i)
+	}
+	return adjacent
+}
+
+// clique returns the unabsorbed clique that holds what an eliminated index joined.
+func (q *quotient) clique(i int32) int32 {
+	for q.absorber[i] != i {
+		q.absorber[i] = q.absorber[q.absorber[i]]
+		i = q.absorber[i]
+	}
+	return i
+}
+
+// neighbours returns the indexes that i reaches, until the next call. It prunes i's list to distinct
+// cliques and the indexes that none of them holds.
+func (q *quotient) neighbours(i int32) []int32 {
+	q.visit += 2
+	inLargest, inOther := q.visit, q.visit+1
+	list, largest := q.adjacent[i], int32(none)
+	for k, j := range list {
+		if q.absorber[j] == none {
+			continue
+		}
+		list[k] = q.clique(j)
+		if largest == none || len(q.pattern[list[k]]) > len(q.pattern[largest]) {
+			largest = list[k]
+		}
+	}
+	reach := q.reach[:0]
+	meet := func(j int32, visit int) {
+		if q.seen[j] < inLargest {
+			q.seen[j] = visit
+			reach = append(reach, j)
+		}
+	}
+	q.seen[i] = inLargest
+	if largest != none {
+		for _, j := range q.pattern[largest] {
+			meet(j, inLargest)
+		}
+	}
+	for _, c := range list {
+		if c == largest || q.absorber[c] != c || q.seen[c] == inOther {
+			continue
+		}
+		q.seen[c] = inOther
+		covered := true
+		for _, j := range q.pattern[c] {
+			covered = covered && q.seen[j] == inLargest
+			meet(j, inOther)
+		}
+		if covered {
+			q.absorber[c] = largest
+		}
+	}
+	kept := list[:0]
+	for _, j := range list {
+		switch {
+		case q.absorber[j] == j && q.seen[j] != inLargest:
+			q.seen[j] = inLargest
+			kept = append(kept, j)
+		case q.absorber[j] == none && q.seen[j] < inLargest:
+			meet(j, inOther)
+			kept = append(kept, j)
+		}
+	}
+	q.adjacent[i] = kept
+	return reach
+}
+
+// eliminate makes a clique of the neighbours of i, which have just been found.
+func (q *quotient) eliminate(i int32, reach []int32) {
+	for _, c := range q.adjacent[i] {
+		if q.absorber[c] != none {
+			q.absorber[c] = i
+		}
+	}
+	q.absorber[i] = i
+	q.order = append(q.order, i)
+	if len(reach) > len(q.store) {
+		q.store = make([]int32, 2*len(q.adjacent))
+	}
+	q.pattern[i], q.store = q.store[:len(reach)], q.store[len(reach):]
+	copy(q.pattern[i], reach)
+	for _, j := range reach {
+		if bound := q.queue.remove(j); bound != none {
+			q.queue.push(j, max(bound, len(reach))-1)
+		}
+	}
 }
