@@ -99,7 +99,7 @@ func (f *Factor) MulUpper(v []float64) {
 }
 
 // Pullback is reverse-mode Cholesky. Take an objective whose derivative by Lᵢⱼ is
-// Σₖ left[k][i]·right[k][j] + weight·δᵢⱼ/Lᵢᵢ, with two pairs of vectors or none. It returns the
+// Σₖ left[k][i]·right[k][j] + weight·δᵢⱼ/Lᵢᵢ, with up to two pairs of vectors. It returns the
 // derivative by each slot of H, where a slot off the diagonal stands for both of its entries.
 // With no pairs, that is the selected inverse of Takahashi's equations.
 //
@@ -112,6 +112,10 @@ func (f *Factor) Pullback(weight float64, left, right [][]float64) []float64 {
 		f.left[k] = left[k]
 		vec.Mul(f.right[k], right[k], f.root)
 		vec.MulAdd(diagonal, left[k], f.right[k], diagonal)
+	}
+	if len(left) == 1 {
+		f.left[1] = left[0]
+		clear(f.right[1])
 	}
 	blocks := f.plan.blocks
 	for k := len(blocks) - 1; k >= 0; k-- {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -94,7 +95,7 @@ func checkAgainstDense(t *testing.T, p *pattern, random *rand.Rand) {
 		require.InDelta(t, least, pivot, 1e-12)
 
 		left, right := [][]float64{normals(random, n), normals(random, n)}, [][]float64{normals(random, n), normals(random, n)}
-		for _, pairs := range []int{2, 0} {
+		for _, pairs := range []int{2, 1, 0} {
 			want, got := denseAdjoint(t, &l, -1.5, left[:pairs], right[:pairs]), f.Pullback(-1.5, left[:pairs], right[:pairs])
 			for i := range n {
 				require.InDelta(t, want.At(plan.Place(i), plan.Place(i)), got[plan.Slot(i, i)], 1e-11)
@@ -149,5 +150,49 @@ func TestRandomPatternsMatchDenseAlgebra(t *testing.T) {
 func TestShapesMatchDenseAlgebra(t *testing.T) {
 	for _, s := range smallShapes() {
 		t.Run(s.name, func(t *testing.T) { checkAgainstDense(t, s.pattern, rand.New(rand.NewPCG(1, 2))) })
+	}
+}
+
+func TestFactoriseRejectsWhatIsNotPositiveDefinite(t *testing.T) {
+	for _, s := range smallShapes() {
+		plan, random := s.analyse(), rand.New(rand.NewPCG(1, 2))
+		f := plan.NewFactor()
+		refill := func() {
+			clear(f.Matrix())
+			s.fill(random, func(i, j int, x float64) { f.Matrix()[plan.Slot(i, j)] += x })
+		}
+		for _, bad := range []float64{-1, 0, math.Inf(1), math.NaN()} {
+			refill()
+			for _, i := range random.Perm(s.n)[:2] { // Two negative pivots have a positive product.
+				f.Matrix()[plan.Slot(i, i)] = bad
+			}
+			_, pivot := f.Factorise()
+			require.Zero(t, pivot, "%s with %v", s.name, bad)
+			f.Pullback(1, nil, nil)
+
+			refill()
+			_, pivot = f.Factorise()
+			require.Positive(t, pivot, "%s after %v", s.name, bad)
+			require.False(t, math.IsNaN(floats.Sum(f.Pullback(1, nil, nil))), "%s after %v", s.name, bad)
+		}
+	}
+}
+
+func TestFactorDoesNotAllocate(t *testing.T) {
+	for _, s := range smallShapes() {
+		plan, random := s.analyse(), rand.New(rand.NewPCG(1, 2))
+		f, v := plan.NewFactor(), normals(random, s.n)
+		vectors := [][]float64{v, v}
+		require.Zero(t, testing.AllocsPerRun(2, func() {
+			clear(f.Matrix())
+			for i := range s.n {
+				f.Matrix()[plan.Slot(i, i)] = 1
+			}
+			f.Factorise()
+			f.SolveLower(v)
+			f.SolveUpper(v)
+			f.MulUpper(v)
+			f.Pullback(1, vectors, vectors)
+		}), s.name)
 	}
 }

@@ -18,7 +18,9 @@ type quotient struct {
 	adjacent [][]int32
 	absorber []int32 // none until an index is eliminated; then itself, or a clique that absorbed it
 	queue    degreeQueue
-	seen     []int // the visit that last met an index
+	held     []int32 // indexes that are out of the queue until the round ends
+	bound    []int32 // the degree of each, and none for the others
+	seen     []int   // the visit that last met an index
 	visit    int
 	reach    []int32
 	store    []int32 // room for patterns
@@ -32,6 +34,7 @@ func minimumDegree(n int, rows, cols []int32, last []bool, budget float64) (elim
 		adjacent:    adjacency(n, rows, cols),
 		absorber:    filled(n, none),
 		queue:       newDegreeQueue(n),
+		bound:       filled(n, none),
 		seen:        make([]int, n),
 		reach:       make([]int32, 0, n),
 	}
@@ -41,20 +44,43 @@ func minimumDegree(n int, rows, cols []int32, last []bool, budget float64) (elim
 				q.queue.push(i, len(q.neighbours(i)))
 			}
 		}
-		for i, bound := q.queue.pop(); i != none; i, bound = q.queue.pop() {
-			reach := q.neighbours(i)
-			if len(reach) > bound {
-				q.queue.push(i, len(reach))
-				continue
-			}
-			if leastCliqueCost(len(reach)) > budget {
+		for q.queue.length > 0 {
+			budget = q.round(budget)
+			if budget < 0 {
 				return elimination{}, false
 			}
-			budget -= leastColumnCost(len(reach))
-			q.eliminate(i, reach)
 		}
 	}
 	return q.elimination, true
+}
+
+// slack is how far above the least a degree may be within a round. With 1 the inside of a chain goes
+// with its ends, which is cyclic reduction: the tree is shallow, and its levels make batches.
+const slack = 1
+
+// round eliminates indexes of nearly the least degree, of which none is a neighbour of another, and
+// returns what is left of the budget.
+func (q *quotient) round(budget float64) float64 {
+	most := len(q.adjacent)
+	for i, bound := q.queue.pop(most); i != none; i, bound = q.queue.pop(most) {
+		reach := q.neighbours(i)
+		if len(reach) > bound {
+			q.queue.push(i, len(reach))
+			continue
+		}
+		if leastCliqueCost(len(reach)) > budget {
+			return -1
+		}
+		budget -= leastColumnCost(len(reach))
+		most = min(most, len(reach)+slack)
+		q.eliminate(i, reach)
+	}
+	for _, i := range q.held {
+		q.queue.push(i, int(q.bound[i]))
+		q.bound[i] = none
+	}
+	q.held = q.held[:0]
+	return budget
 }
 
 func marked(last []bool, i int32) bool { return last != nil && last[i] }
@@ -168,7 +194,11 @@ func (q *quotient) eliminate(i int32, reach []int32) {
 	copy(q.pattern[i], reach)
 	for _, j := range reach {
 		if bound := q.queue.remove(j); bound != none {
-			q.queue.push(j, max(bound, len(reach))-1)
+			q.held = append(q.held, j)
+			q.bound[j] = int32(bound)
+		}
+		if q.bound[j] != none {
+			q.bound[j] = max(q.bound[j], int32(len(reach))) - 1
 		}
 	}
 }

@@ -37,9 +37,9 @@ func (q *degreeQueue) remove(i int32) int {
 	return int(degree)
 }
 
-// pop removes the first index, or returns none.
-func (q *degreeQueue) pop() (i int32, degree int) {
-	for n := len(q.degree); q.length > 0; q.least++ {
+// pop removes the first index, or returns none if its degree is above most.
+func (q *degreeQueue) pop(most int) (i int32, degree int) {
+	for n := len(q.degree); q.length > 0 && q.least <= most; q.least++ {
 		if i = q.next[n+q.least]; int(i) < n {
 			return i, q.remove(i)
 		}

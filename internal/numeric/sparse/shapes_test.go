@@ -110,6 +110,7 @@ func smallShapes() []shape {
 		{"diagonal8", blocks(8, 1)},
 		{"arrow8+1", blocks(8, 1).bordered(1)},
 		{"arrow8x2+3", blocks(8, 2).bordered(3)},
+		{"arrow85+3", blocks(85, 1).bordered(3)},
 		{"arrow200+12", blocks(200, 1).bordered(12)},
 		{"arrow40x5+2", blocks(40, 5).bordered(2)},
 		{"nested200/40+9", nested(200, 40).bordered(9)},
@@ -142,10 +143,14 @@ func largeShapes() []shape {
 		{"nested100000/1000+3", nested(100_000, 1000).bordered(3)},
 		{"departments1128", departments(1128, 14, 12)},
 		{"band100000/1+2", band(100_000, 1).bordered(2)},
+		{"band100000/1", band(100_000, 1)},
+		{"band100000/2+2", band(100_000, 2).bordered(2)},
 		{"band100000/13+2", band(100_000, 13).bordered(2)},
 		{"coupled100000/1+2", coupled(100_000, 1).bordered(2)},
 		{"map45+2", grid(45, 0.9).twinned().bordered(2)},
 		{"grid100+2", grid(100, 0).twinned().bordered(2)},
+		{"crossed2972x1128+3", crossed(2972, 1128, 0.022).bordered(3)},
 		{"dense500", blocks(1, 500)},
+		{"dense1200", blocks(1, 1200)},
 	}
 }
