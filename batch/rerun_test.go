@@ -19,6 +19,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/batchtest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -296,10 +297,10 @@ func TestCheckpointsOfAnotherVersionAreContinued(t *testing.T) {
 	first, _ := succeed(t, 1, dir, batch.Options{})
 	s, err := store.Open(first[0].Store)
 	require.NoError(t, err)
-	w, err := s.Writer(0)
+	w, err := (*drawstore.Group)(&s.Group).Writer(0)
 	require.NoError(t, err)
 	state, err := plain.Marshal(&struct{ Other int }{})
-	require.NoError(t, errors.Join(err, w.Commit(store.Checkpoint{Wanted: 1000, State: state}), w.Close()))
+	require.NoError(t, errors.Join(err, w.Commit(drawstore.Checkpoint{Wanted: 1000, State: state}), w.Close()))
 	before, err := s.Values("slope")
 	require.NoError(t, err)
 	succeed(t, 1, dir, longer)

@@ -59,16 +59,16 @@ func judge(from trace.Draws, known verdict.Known, workers int) (verdict.Verdict,
 	if err != nil {
 		return verdict.Verdict{}, err
 	}
-	index, motion, p := newColumnIndex(from.Variables()), newMotion(&s), newPlan(from.Lengths())
-	conditions := make([]condition, index.width())
+	index, motion, p := draws.NewColumns(from.Variables()), newMotion(&s), newPlan(from.Lengths())
+	conditions := make([]condition, index.Width())
 	err = from.ScanColumns(workers, func() trace.Visitor {
 		a := newAnalyser(p)
 		return func(column int, values []float64) {
-			role, c := index.role(column), &conditions[column]
+			role, c := index.Role(column), &conditions[column]
 			motion.observe(role, values)
 			c.nonFinite = role != trace.Simulated && !vec.AllFinite(values)
 			if role == trace.Parameter && !c.nonFinite && (column >= len(known.Mixed) || !known.Mixed[column]) {
-				if index.isAngle(column) {
+				if index.IsAngle(column) {
 					draws.Unwrap(values)
 				}
 				a.examine(c, values)
@@ -100,7 +100,7 @@ func (a *analyser) examine(c *condition, draws []float64) {
 	}
 }
 
-func conclude(conditions []condition, index columnIndex, s *split, frozenChains []int, divergences int) verdict.Verdict {
+func conclude(conditions []condition, index draws.Columns, s *split, frozenChains []int, divergences int) verdict.Verdict {
 	mostRHat, leastESS := verdict.MostRHat(2*s.length), verdict.LeastESS(len(s.chains), 2*s.length)
 	v := verdict.Verdict{ESS: math.Inf(1)}
 	var nonFinite, stuck, unmixed, slow suspects
@@ -108,14 +108,14 @@ func conclude(conditions []condition, index columnIndex, s *split, frozenChains 
 	for column, c := range conditions {
 		switch {
 		case c.nonFinite:
-			nonFinite.add(index.name(column))
+			nonFinite.add(index.Name(column))
 		case c.frozen:
-			stuck.add(index.name(column))
+			stuck.add(index.Name(column))
 		case c.rHat > mostRHat:
-			unmixed.addWithDetail(index.name(column), c.rHat, fmt.Sprintf("%.3f", c.rHat))
-			apart.add(index.name(column), c.rHat, c.low, c.high)
+			unmixed.addWithDetail(index.Name(column), c.rHat, fmt.Sprintf("%.3f", c.rHat))
+			apart.add(index.Name(column), c.rHat, c.low, c.high)
 		case c.ess > 0 && c.ess < leastESS:
-			slow.addWithDetail(index.name(column), -c.ess, fmt.Sprintf("%.0f", math.Floor(c.ess)))
+			slow.addWithDetail(index.Name(column), -c.ess, fmt.Sprintf("%.0f", math.Floor(c.ess)))
 		}
 		if c.ess > 0 {
 			v.ESS = min(v.ESS, c.ess)

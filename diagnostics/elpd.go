@@ -64,7 +64,7 @@ func LOO(ctx context.Context, posterior trace.Draws, points Pointwise) (ELPD, er
 	if err != nil {
 		return ELPD{}, err
 	}
-	n := index.width()
+	n := index.Width()
 	e := ELPD{Method: "LOO", Draws: points.Len(), Points: make([]float64, n), ParetoK: make([]float64, n)}
 	penalties := make([]float64, n)
 	err = scanPoints(ctx, points, index, func() trace.Visitor {
@@ -88,7 +88,7 @@ func WAIC(ctx context.Context, points Pointwise) (ELPD, error) {
 	if err != nil {
 		return ELPD{}, err
 	}
-	n := index.width()
+	n := index.Width()
 	e, penalties := ELPD{Method: "WAIC", Draws: points.Len(), Points: make([]float64, n)}, make([]float64, n)
 	err = scanPoints(ctx, points, index, func() trace.Visitor {
 		scratch := make([]float64, e.Draws)
@@ -105,8 +105,8 @@ func WAIC(ctx context.Context, points Pointwise) (ELPD, error) {
 	return e, nil
 }
 
-func (e *ELPD) total(index columnIndex, penalties []float64, f Finding) {
-	for _, v := range index.variables {
+func (e *ELPD) total(index draws.Columns, penalties []float64, f Finding) {
+	for _, v := range index.Variables {
 		for _, dim := range v.Dims {
 			e.labels = append(e.labels, dim.Labels...)
 		}
@@ -124,13 +124,13 @@ func sumWithError(terms []float64) (sum, se float64) {
 	return n * c.mean, math.Sqrt(n * c.variance)
 }
 
-func checkPointwise(ctx context.Context, points Pointwise) (index columnIndex, err error) {
+func checkPointwise(ctx context.Context, points Pointwise) (index draws.Columns, err error) {
 	if ctx == nil || points == nil {
 		return index, failure.Errorf("diagnostics", "the context or the log likelihood is nil")
 	}
-	index = newColumnIndex(points.Variables())
+	index = draws.NewColumns(points.Variables())
 	switch {
-	case index.width() == 0:
+	case index.Width() == 0:
 		err = failure.Errorf("diagnostics", "the log likelihood has no points")
 	case points.Len() < fewestDraws:
 		err = failure.Errorf("diagnostics", "%w: the log likelihood has %d, and needs %d", ErrTooFewDraws, points.Len(), fewestDraws)
@@ -148,7 +148,7 @@ func relativeEfficiency(tr trace.Draws) (float64, error) {
 		return 0, err
 	}
 	p := newPlan(tr.Lengths())
-	sizes := make([]float64, newColumnIndex(tr.Variables()).width())
+	sizes := make([]float64, draws.NewColumns(tr.Variables()).Width())
 	counted := make([]float64, len(sizes))
 	err := tr.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
 		a := newAnalyser(p)
@@ -167,8 +167,8 @@ func relativeEfficiency(tr trace.Draws) (float64, error) {
 
 // scanPoints visits every point, and stops at one that is not finite. Blocks are
 // long because their source may have to prepare a program for each.
-func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVisitor func() trace.Visitor) error {
-	n, draws := index.width(), points.Len()
+func scanPoints(ctx context.Context, points Pointwise, index draws.Columns, newVisitor func() trace.Visitor) error {
+	n, draws := index.Width(), points.Len()
 	workers := max(1, min(runtime.GOMAXPROCS(0), n, n*draws/valuesPerWorker))
 	size := max(1, min(blockPoints, (n+workers-1)/workers, blockValues/workers/draws))
 	failures := make([]error, (n+size-1)/size)
@@ -187,13 +187,13 @@ func scanPoints(ctx context.Context, points Pointwise, index columnIndex, newVis
 	return cmp.Or(failures...)
 }
 
-func visitBlock(points Pointwise, index columnIndex, block [][]float64, first int, visit trace.Visitor) error {
+func visitBlock(points Pointwise, index draws.Columns, block [][]float64, first int, visit trace.Visitor) error {
 	if err := points.ReadColumns(block, first); err != nil {
 		return err
 	}
 	for j, draws := range block {
 		if !vec.AllFinite(draws) {
-			return failure.Errorf("diagnostics", "the log likelihood of %s: %w", printable(index.name(first+j)), ErrNonFinite)
+			return failure.Errorf("diagnostics", "the log likelihood of %s: %w", printable(index.Name(first+j)), ErrNonFinite)
 		}
 		visit(first+j, draws)
 	}

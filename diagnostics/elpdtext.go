@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 )
 
 // The kinds of finding about predictive accuracy.
@@ -21,16 +22,16 @@ const waicVariance = 0.4
 // goodK is the largest Pareto k at which so many draws give a reliable estimate.
 func goodK(draws int) float64 { return min(1-1/math.Log10(float64(draws)), 0.7) }
 
-func pointsAbove(limit float64, figures []float64, index columnIndex) (found suspects) {
+func pointsAbove(limit float64, figures []float64, index draws.Columns) (found suspects) {
 	for i, figure := range figures {
 		if figure > limit {
-			found.addWithDetail(index.name(i), figure, fmt.Sprintf("%.2f", figure))
+			found.addWithDetail(index.Name(i), figure, fmt.Sprintf("%.2f", figure))
 		}
 	}
 	return found
 }
 
-func (e ELPD) highParetoK(index columnIndex) Finding {
+func (e ELPD) highParetoK(index draws.Columns) Finding {
 	found := pointsAbove(goodK(e.Draws), e.ParetoK, index)
 	if len(found) == 0 {
 		return Finding{}
@@ -42,7 +43,7 @@ func (e ELPD) highParetoK(index columnIndex) Finding {
 		goodK(e.Draws), grouped(len(found)), counted(len(e.Points), "point"), found.list())
 }
 
-func highVariance(variances []float64, index columnIndex) Finding {
+func highVariance(variances []float64, index draws.Columns) Finding {
 	found := pointsAbove(waicVariance, variances, index)
 	if len(found) == 0 {
 		return Finding{}

@@ -194,7 +194,7 @@ func (r review) lowESS() Finding {
 	wanted, lowest := r.wantedESS(), math.Inf(1)
 	var found suspects
 	first := 0
-	for _, end := range r.index.ends {
+	for _, end := range r.index.Ends {
 		var short suspects
 		worst := wanted
 		for _, row := range r.Rows[first:end] {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -141,8 +142,8 @@ type dimJSON struct {
 // MarshalJSON writes the fields, and under "variables" the shapes and labels that
 // the rows' names are made from.
 func (s Summary) MarshalJSON() ([]byte, error) {
-	j := summaryJSON{summaryFields(s), make([]variableJSON, len(s.index.variables))}
-	for i, v := range s.index.variables {
+	j := summaryJSON{summaryFields(s), make([]variableJSON, len(s.index.Variables))}
+	for i, v := range s.index.Variables {
 		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role), Angle: v.Angle}
 		for _, d := range v.Dims {
 			j.Variables[i].Dims = append(j.Variables[i].Dims, dimJSON(d))
@@ -166,6 +167,6 @@ func (s *Summary) UnmarshalJSON(text []byte) error {
 		variables = append(variables, variable)
 	}
 	*s = Summary(j.summaryFields)
-	s.index = newColumnIndex(variables)
+	s.index = draws.NewColumns(variables)
 	return nil
 }

@@ -16,16 +16,16 @@ func LowestESS(from trace.Draws, workers int) (name string, ess float64, err err
 	if err := checkReadable(from); err != nil {
 		return "", 0, err
 	}
-	index, p := newColumnIndex(from.Variables()), newPlan(from.Lengths())
-	sizes := make([]float64, index.width())
+	index, p := draws.NewColumns(from.Variables()), newPlan(from.Lengths())
+	sizes := make([]float64, index.Width())
 	err = from.ScanColumns(workers, func() trace.Visitor {
 		a := newAnalyser(p)
 		return func(column int, values []float64) {
-			if index.isAngle(column) {
+			if index.IsAngle(column) {
 				draws.Unwrap(values)
 			}
 			switch row := a.describe(values); {
-			case index.role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
+			case index.Role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
 				sizes[column] = math.Inf(1)
 			case row.BulkESS > 0 && row.TailESS > 0:
 				sizes[column] = min(row.BulkESS, row.TailESS)
@@ -35,7 +35,7 @@ func LowestESS(from trace.Draws, workers int) (name string, ess float64, err err
 	ess = math.Inf(1)
 	for column, size := range sizes {
 		if size < ess {
-			name, ess = index.name(column), size
+			name, ess = index.Name(column), size
 		}
 	}
 	return name, ess, err

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -22,7 +23,7 @@ type priorSource interface {
 // nil audit, for draws that came without priors, gathers nothing.
 type priorAudit struct {
 	source            priorSource
-	index             columnIndex
+	index             draws.Columns
 	priors            []*auditedPrior // by variable; nil without a top-level prior
 	total, likelihood component
 	sensitivities     []Sensitivity // by column
@@ -39,9 +40,9 @@ type auditedPrior struct {
 type priorEvidence struct{ own, likelihood response }
 
 // newPriorAudit holds one log prior at a time, however many there are.
-func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
+func newPriorAudit(source priorSource, index draws.Columns) (*priorAudit, error) {
 	priors := source.Priors()
-	if len(priors) == 0 || !source.HasStats() || source.Len() < minChainDraws || len(index.ends) == 0 {
+	if len(priors) == 0 || !source.HasStats() || source.Len() < minChainDraws || len(index.Ends) == 0 {
 		return nil, nil
 	}
 	likelihood := make([]float64, 0, source.Len())
@@ -54,13 +55,13 @@ func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
 			likelihood = append(likelihood, s.LogLikelihood)
 		}
 	}
-	width := index.width()
+	width := index.Width()
 	a := &priorAudit{
-		source: source, index: index, priors: make([]*auditedPrior, len(index.variables)), likelihood: newComponent(likelihood),
+		source: source, index: index, priors: make([]*auditedPrior, len(index.Variables)), likelihood: newComponent(likelihood),
 		sensitivities: make([]Sensitivity, width), evidence: make([]priorEvidence, width),
 	}
-	owners := make(map[string]int, len(index.variables))
-	for k, v := range index.variables {
+	owners := make(map[string]int, len(index.Variables))
+	for k, v := range index.Variables {
 		owners[v.Name] = k
 	}
 	total := make([]float64, source.Len())
@@ -73,8 +74,8 @@ func newPriorAudit(source priorSource, index columnIndex) (*priorAudit, error) {
 		if p.Family == "" {
 			p.NonCentred = looksNonCentred(prior)
 		}
-		if k, ok := owners[prior.Name]; ok && len(prior.SD) == index.variables[k].Size() {
-			p.first, a.priors[k] = index.ends[k]-len(prior.SD), p
+		if k, ok := owners[prior.Name]; ok && len(prior.SD) == index.Variables[k].Size() {
+			p.first, a.priors[k] = index.Ends[k]-len(prior.SD), p
 		}
 		// Scaling the prior of a non-centred effect would only restate the group scale,
 		// so it counts as structure, like the centred prior that it stands for.
@@ -143,7 +144,7 @@ func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) err
 		if row.Undefined != nil {
 			return nil
 		}
-		prior := a.priors[a.index.owner(column)]
+		prior := a.priors[a.index.Owner(column)]
 		if prior != nil && prior != loaded {
 			c, err := a.logPrior(prior.Name)
 			if err != nil {

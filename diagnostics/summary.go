@@ -21,7 +21,7 @@ type Summary struct {
 	// Incomplete is set if the run stopped before it had all its draws.
 	Incomplete bool `json:"incomplete"`
 
-	index columnIndex
+	index draws.Columns
 }
 
 // Summarize describes every element of a trace or a store, and looks for problems. It uses
@@ -47,8 +47,8 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: newColumnIndex(from.Variables())}
-	s.Rows = make([]Row, s.index.width())
+	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: draws.NewColumns(from.Variables())}
+	s.Rows = make([]Row, s.index.Width())
 	p := newPlan(from.Lengths())
 	motion := newMotion(&p.split)
 	locator := newDivergenceLocator(divergent, len(s.Rows))
@@ -61,11 +61,11 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 		a, observePriors := newAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
 			describe := a.describe
-			if s.index.isAngle(column) {
+			if s.index.IsAngle(column) {
 				describe = a.describeAngle
 			}
 			row := describe(draws)
-			row.Name, row.Role = s.index.name(column), s.index.role(column)
+			row.Name, row.Role = s.index.Name(column), s.index.Role(column)
 			s.Rows[column] = row
 			if err := observePriors(column, row, a.sorted); err != nil {
 				unread.Store(&err)
@@ -90,11 +90,11 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 // Row returns the row of a scalar or an element, named as for
 // [trace.Trace.Values].
 func (s Summary) Row(name string) (Row, error) {
-	column, err := trace.Column(s.index.variables, name)
+	column, err := trace.Column(s.index.Variables, name)
 	if err != nil {
 		return Row{}, err
 	}
-	name = s.index.name(column)
+	name = s.index.Name(column)
 	if column >= len(s.Rows) || s.Rows[column].Name != name {
 		// The caller has sorted or filtered the rows.
 		column = slices.IndexFunc(s.Rows, func(r Row) bool { return r.Name == name })

@@ -58,7 +58,7 @@ func (s Summary) shownRows(maxRows int) []bool {
 	round, order := make([]int, len(s.Rows)), make([]int, len(s.Rows))
 	for i := range s.Rows {
 		order[i] = i
-		if i > 0 && s.index.owner(i) == s.index.owner(i-1) {
+		if i > 0 && s.index.Owner(i) == s.index.Owner(i-1) {
 			round[i] = round[i-1] + 1
 		}
 	}

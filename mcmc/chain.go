@@ -185,12 +185,12 @@ func (c *chain) warm() error {
 }
 
 // stride is the number of iterations for each draw.
-func (c *chain) stride() int { return c.run.options.Thin * max(1, c.Plan.Stride) }
+func (r *run) stride(p plan) int { return r.options.Thin * max(1, p.Stride) }
 
 // draw makes the iterations of a draw. Its statistics are the last one's, but it
 // counts all their steps, and is divergent or at the depth limit if any was.
 func (c *chain) draw() (all trace.Stats, err error) {
-	for range c.stride() {
+	for range c.run.stride(c.Plan) {
 		stats, err := c.sampler.next()
 		if err != nil {
 			return all, err

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -28,26 +29,26 @@ func kernels() string { return runtime.GOARCH + "/" + vec.Path() }
 
 func notesOf(s *store.Store) []note {
 	notes := make([]note, s.NumChains())
-	for index, text := range s.Notes() {
+	for index, text := range inner(&s.Group).Notes() {
 		_ = json.Unmarshal(text, &notes[index]) // A chain that has not begun has none.
 	}
 	return notes
 }
 
-func (c *chain) encodeCheckpoint() (store.Checkpoint, error) {
+func (c *chain) encodeCheckpoint() (drawstore.Checkpoint, error) {
 	sampler, err := c.samplerState()
 	if err != nil {
-		return store.Checkpoint{}, err
+		return drawstore.Checkpoint{}, err
 	}
 	state, errState := plain.Marshal(&checkpoint{Status: c.status, Sampler: string(sampler)})
 	text, errNote := json.Marshal(note{Kernels: kernels()})
-	return store.Checkpoint{Wanted: c.run.wanted, Work: c.Work, Note: text, State: state}, errors.Join(errState, errNote)
+	return drawstore.Checkpoint{Wanted: c.run.wanted, Work: c.Work, Note: text, State: state}, errors.Join(errState, errNote)
 }
 
 // decodeCheckpoint reads the checkpoint of a chain with so many draws. Of another
 // version's it keeps what the store itself knows. The sampler's state is passed on,
 // for the chain to find unreadable if it has to go on.
-func decodeCheckpoint(stored store.Checkpoint, draws int) (c checkpoint, err error) {
+func decodeCheckpoint(stored drawstore.Checkpoint, draws int) (c checkpoint, err error) {
 	if len(stored.State) == 0 {
 		return c, nil
 	}
@@ -74,7 +75,7 @@ func unreadable(cause error) error {
 }
 
 func readCheckpoint(s *store.Store, chain int) (checkpoint, error) {
-	stored, err := s.Checkpoint(chain)
+	stored, err := inner(&s.Group).Checkpoint(chain)
 	if err != nil {
 		return checkpoint{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -18,6 +19,9 @@ type disk struct {
 	// last is the latest chain to have made its final commit. Its writer is still open.
 	last atomic.Pointer[storedChain]
 }
+
+// inner gives a group's checkpoints, which package store does not show.
+func inner(g *store.Group) *drawstore.Group { return (*drawstore.Group)(g) }
 
 // flush commits every chain, and returns the posterior as it then is.
 func (d *disk) flush(chains []*chain) (*store.Group, error) {
@@ -70,9 +74,9 @@ func (d *disk) retire(s *storedChain) {
 
 // storedChain is a chain's link to the store. A nil one does nothing.
 type storedChain struct {
-	writer *store.Writer
-	warmup *store.Writer // nil unless warm-up is kept
-	timer  *time.Timer   // makes the next checkpoint due
+	writer *drawstore.Writer
+	warmup *drawstore.Writer // nil unless warm-up is kept
+	timer  *time.Timer       // makes the next checkpoint due
 
 	saved mark
 	since time.Time // the last checkpoint
@@ -92,7 +96,7 @@ func (c *chain) mark() mark {
 }
 
 // takeOver makes the chain go on from its last checkpoint.
-func (c *chain) takeOver(w *store.Writer, warmup *store.Group) error {
+func (c *chain) takeOver(w *drawstore.Writer, warmup *store.Group) error {
 	c.sink = w
 	c.stored = &storedChain{writer: w, since: time.Now()}
 	c.stored.timer = time.AfterFunc(c.run.options.Store.CheckpointEvery, func() { c.due.Store(true) })
@@ -110,7 +114,7 @@ func (c *chain) takeOver(w *store.Writer, warmup *store.Group) error {
 	if warmup == nil {
 		return nil
 	}
-	c.stored.warmup, err = warmup.Writer(c.index)
+	c.stored.warmup, err = inner(warmup).Writer(c.index)
 	c.warmupSink = c.stored.warmup
 	return err
 }
@@ -130,10 +134,10 @@ func (s *storedChain) checkpoint(c *chain) error {
 // rewind discards the chain's draws.
 func (s *storedChain) rewind(c *chain) error { return s.commit(c, s.writer.Rewind) }
 
-func (s *storedChain) commit(c *chain, write func(store.Checkpoint) error) error {
+func (s *storedChain) commit(c *chain, write func(drawstore.Checkpoint) error) error {
 	now, err := c.encodeCheckpoint()
 	if err == nil && c.WarmupDraws > s.saved.warmupDraws {
-		err = cmp.Or(s.warmup.Commit(store.Checkpoint{Final: true}), s.warmup.Wait())
+		err = cmp.Or(s.warmup.Commit(drawstore.Checkpoint{Final: true}), s.warmup.Wait())
 	}
 	if err != nil {
 		return s.failed(c, err)

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 )
 
 var (
@@ -25,7 +26,7 @@ var (
 	// ErrTooLarge marks a run that was refused because memory could not hold its draws.
 	ErrTooLarge = errors.New("the draws would not fit in memory")
 	// ErrMismatch marks a stored run that this model, data and options cannot continue.
-	ErrMismatch = errors.New("this is not the stored run")
+	ErrMismatch = identity.ErrMismatch
 
 	errInterrupted = errors.New("interrupted")
 	errExited      = errors.New("a function ended its goroutine")
@@ -41,14 +42,9 @@ type OptionError struct {
 
 func (e *OptionError) Error() string { return fmt.Sprintf("%s is %v; %s", e.Option, e.Value, e.Rule) }
 
-// A MismatchError says how a run differs from a stored one. It matches [ErrMismatch].
-type MismatchError struct{ Differences []string }
-
-func (e *MismatchError) Error() string {
-	return ErrMismatch.Error() + ": " + strings.Join(e.Differences, "; ")
-}
-
-func (e *MismatchError) Unwrap() error { return ErrMismatch }
+// A MismatchError says how a run differs from a stored one, in the field Differences.
+// It matches [ErrMismatch].
+type MismatchError = identity.MismatchError
 
 // A startError says that a chain found nowhere to start, with these values given.
 type startError struct {

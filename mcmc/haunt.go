@@ -28,13 +28,19 @@ func (r *run) checkHaunts(all []*status, moments []*online.Moments) error {
 	}
 	// A mode of like width holds under 1% below the first term. The second is two sds of a log density.
 	level -= 5 + math.Sqrt(2*float64(r.posterior.Dim()))
+	var least, greatest []float64
 	for chain, s := range all {
 		for _, h := range s.Haunts {
 			for element, mean := range h.Means {
-				least, greatest := online.Range(moments, element)
-				if h.LogDensity > level && (mean < least || mean > greatest) && least < greatest {
+				if element == len(least) {
+					low, high := online.Range(moments, element)
+					least = append(least, low)
+					greatest = append(greatest, high)
+				}
+				low, high := least[element], greatest[element]
+				if h.LogDensity > level && (mean < low || mean > high) && low < high {
 					return fmt.Errorf("the posterior seems to have separate modes in %s: before retuning chain %d stayed near %.3g, "+
-						"and the draws now lie between %.3g and %.3g", elementName(r.posterior.Variables(), element), chain, mean, least, greatest)
+						"and the draws now lie between %.3g and %.3g", r.elementName(element), chain, mean, low, high)
 				}
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -90,7 +91,7 @@ func TestOnlyTheSameModelContinuesARunOfTheFirstRelease(t *testing.T) {
 }
 
 func TestAnyChangeToAModelChangesItsIdentity(t *testing.T) {
-	identify := func(m *model.Model) mcmc.Identity { return must.Get(mcmc.Identify(m, mcmc.Options{})) }
+	identify := func(m *model.Model) identity.Identity { return must.Get(identity.Of(m, &mcmc.Options{Thin: 1})) }
 	for name, build := range variedModels {
 		earlier := identify(build(nil))
 		assert.NoError(t, identify(build(nil)).Continues(earlier))
@@ -102,19 +103,19 @@ func TestAnyChangeToAModelChangesItsIdentity(t *testing.T) {
 
 func TestOnlyAGoFunctionIsKnownByATestPoint(t *testing.T) {
 	for name, want := range map[string]bool{"walled": false, "varied": true} {
-		text := must.Get(json.Marshal(must.Get(mcmc.Identify(variedModels[name](nil), mcmc.Options{}))))
+		text := must.Get(json.Marshal(must.Get(identity.Of(variedModels[name](nil), &mcmc.Options{Thin: 1}))))
 		assert.Equal(t, want, strings.Contains(string(text), "Probe"), name)
 	}
 }
 
 func TestAFamilyOfYourOwnIsKnownByItsFormula(t *testing.T) {
-	identify := func(power float64) mcmc.Identity {
+	identify := func(power float64) identity.Identity {
 		family := &dist.Family{Name: "Normal", LogDensity: func(x dist.Expr, _ []dist.Expr) dist.Expr {
 			return x.Abs().Pow(autodiff.Const(power)).Neg()
 		}}
 		m := model.New()
 		m.Param("x", dist.Bounded(family.New(), -1, 1))
-		return must.Get(mcmc.Identify(m, mcmc.Options{}))
+		return must.Get(identity.Of(m, &mcmc.Options{Thin: 1}))
 	}
 	assert.NoError(t, identify(2).Continues(identify(2)))
 	assert.ErrorContains(t, identify(3).Continues(identify(2)), `the density of "x" has changed`)

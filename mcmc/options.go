@@ -14,28 +14,20 @@ import (
 )
 
 // A Sampler is a way to move from one draw to the next. All are exact.
-type Sampler int
+type Sampler = transition.Sampler
 
 const (
 	// AutoSampler is NUTS, except where warm-up finds the posterior nearly
 	// normal. There most draws come from a cheaper trajectory of fixed length.
-	AutoSampler Sampler = iota
+	AutoSampler = transition.AutoSampler
 	// NUTS makes every draw with the No-U-Turn sampler.
-	NUTS
+	NUTS = transition.NUTS
 	// HMC is static Hamiltonian Monte Carlo, with a jittered number of steps.
-	HMC
+	HMC = transition.HMC
 	// TextbookNUTS is NUTS with Stan's warm-up on the model as written, and nothing
 	// else. It is slow, and is for checking a result that seems suspect.
-	TextbookNUTS
+	TextbookNUTS = transition.TextbookNUTS
 )
-
-// String returns the sampler's name.
-func (s Sampler) String() string {
-	if s < AutoSampler || s > TextbookNUTS {
-		return fmt.Sprintf("Sampler(%d)", int(s))
-	}
-	return [...]string{"automatic", "NUTS", "HMC", "textbook NUTS"}[s]
-}
 
 // A Metric is the form in which warm-up learns the posterior's shape.
 type Metric = hmc.MetricKind

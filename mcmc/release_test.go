@@ -30,8 +30,7 @@ func TestRunsOfTheFirstReleaseGoOn(t *testing.T) {
 		require.NoError(t, err)
 		before, err := old.Load()
 		require.NoError(t, err)
-		_, err = mcmc.IdentityOf(old)
-		require.NoError(t, err)
+		require.NoError(t, old.Verify())
 		options, err := mcmc.OptionsOf(old)
 		require.NoError(t, err)
 

@@ -84,9 +84,11 @@ func (r *run) settle() (bool, error) {
 func (r *run) review(all []*status) error {
 	before := r.chains[0].Plan
 	v, err := r.judge(all)
-	// Another process may have been quicker, and changed the draws as they were read.
-	if _, errOthers := r.adoptLatest(); errOthers != nil || r.chains[0].Plan != before {
-		return errOthers
+	if r.alone() { // Another process may have been quicker, and changed the draws as they were read.
+		_, errOthers := r.adoptLatest()
+		if errOthers != nil || r.chains[0].Plan != before {
+			return errOthers
+		}
 	}
 	if err != nil {
 		return err
@@ -187,7 +189,7 @@ func (r *run) adopt(next plan) error {
 			c.Plan = next
 			continue
 		}
-		c.Work.WarmupIterations += c.Attempt.Draws * c.stride()
+		c.Work.WarmupIterations += c.Attempt.Draws * r.stride(c.Plan)
 		c.Work.WarmupGradients += c.Work.SamplingGradients
 		c.Work.SamplingGradients = 0
 		c.Work.Restarts++

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -88,7 +89,7 @@ func prepare(ctx context.Context, m *model.Model, path string, options Options) 
 	if r, err = newRun(ctx, m, options); err != nil {
 		return nil, nil, err
 	}
-	id, err := r.identify(m)
+	id, err := identity.Of(m, &r.options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -99,9 +100,9 @@ func prepare(ctx context.Context, m *model.Model, path string, options Options) 
 	contents := store.Options{Attributes: map[string]string{}, Overwrite: options.Store.Overwrite}
 	contents.BlockDraws = max(r.options.Draws, r.ceiling/16) // so that a run that grows has few files
 	maps.Copy(contents.Attributes, options.Store.Attributes)
-	contents.Attributes[identityAttribute] = string(text)
+	contents.Attributes[identity.Attribute] = string(text)
 	if !options.Store.OmitData {
-		if contents.Observed, contents.Constant, err = id.definition.Data(); err != nil {
+		if contents.Observed, contents.Constant, err = id.Data(); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -160,7 +161,7 @@ func (r *run) takeOver(s *store.Store, chains []int) (err error) {
 		}
 	}()
 	for _, index := range chains {
-		w, err := s.Writer(index)
+		w, err := inner(&s.Group).Writer(index)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -233,7 +234,7 @@ func TestOtherKernelsAreRefusedUnlessAllowed(t *testing.T) {
 	m, path := line(dist.Flat(), 1), storePath(t)
 	s, err := mcmc.SampleTo(t.Context(), m, path, mcmc.Options{Chains: 1, Draws: 200})
 	require.NoError(t, err)
-	w, err := s.Writer(0)
+	w, err := (*drawstore.Group)(&s.Group).Writer(0)
 	require.NoError(t, err)
 	moved := w.Resumed()
 	moved.Note = []byte(strings.Replace(string(moved.Note), `"kernels":"`, `"kernels":"other`, 1))
@@ -254,15 +255,15 @@ func TestRefusedCheckpointLeavesItsWriterAlone(t *testing.T) {
 	require.NoError(t, mcmc.Prepare(m, path, options))
 	s, err := store.Open(path)
 	require.NoError(t, err)
-	w, err := s.Writer(0)
+	w, err := (*drawstore.Group)(&s.Group).Writer(0)
 	require.NoError(t, err)
 	state := []byte("cut")
-	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
+	require.NoError(t, w.Commit(drawstore.Checkpoint{State: state}))
 	require.NoError(t, w.Wait())
 
 	_, err = mcmc.Resume(t.Context(), m, path, options)
 	assert.ErrorIs(t, err, store.ErrCorrupt)
-	require.NoError(t, w.Commit(store.Checkpoint{State: state}))
+	require.NoError(t, w.Commit(drawstore.Checkpoint{State: state}))
 	assert.NoError(t, w.Close())
 }
 

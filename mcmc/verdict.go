@@ -8,6 +8,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/online"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
@@ -86,14 +87,14 @@ func (r *run) judgeUnrecorded(v *verdict.Verdict, moments []*online.Moments) {
 	if worst >= 0 {
 		v.Unmixed = true
 		v.Err = errors.Join(v.Err, fmt.Errorf("the chains disagree or mix slowly in %s, which is not recorded: "+
-			"its R-hat is about %.3g, and its effective sample size %.0f", elementName(r.posterior.Variables(), worst), worstRHat, worstESS))
+			"its R-hat is about %.3g, and its effective sample size %.0f", r.elementName(worst), worstRHat, worstESS))
 	}
 }
 
 // countFaults returns the divergent iterations of each cause, and all the iterations, of the present attempt.
 func (r *run) countFaults(all []*status) (faults [transition.Causes]int, iterations int) {
 	for _, s := range all {
-		iterations += s.Attempt.Draws * r.options.Thin * max(1, s.Plan.Stride)
+		iterations += s.Attempt.Draws * r.stride(s.Plan)
 		for cause, f := range s.Attempt.Faults {
 			faults[cause] += f.Count
 		}
@@ -101,14 +102,8 @@ func (r *run) countFaults(all []*status) (faults [transition.Causes]int, iterati
 	return faults, iterations
 }
 
-func elementName(variables []trace.Variable, column int) string {
-	for _, v := range variables {
-		if column < v.Size() {
-			return v.ElementName(column)
-		}
-		column -= v.Size()
-	}
-	return ""
+func (r *run) elementName(column int) string {
+	return draws.NewColumns(r.posterior.Variables()).Name(column)
 }
 
 // conclude gives the error of a run that ended as planned.

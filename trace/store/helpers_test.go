@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/tracetest"
@@ -44,11 +45,14 @@ func extend(w *store.Writer, layout trace.Layout, chain, draws int) error {
 	return nil
 }
 
+// inner gives the methods that only a sampler uses.
+func inner(w *store.Writer) *drawstore.Writer { return (*drawstore.Writer)(w) }
+
 func commit(w *store.Writer, layout trace.Layout, chain, draws int) error {
 	if err := extend(w, layout, chain, draws); err != nil {
 		return err
 	}
-	if err := w.Commit(store.Checkpoint{State: fmt.Append(nil, "after ", draws)}); err != nil {
+	if err := inner(w).Commit(drawstore.Checkpoint{State: fmt.Append(nil, "after ", draws)}); err != nil {
 		return err
 	}
 	return w.Wait()

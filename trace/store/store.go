@@ -1,269 +1,117 @@
 package store
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/kurumi-mcmc/kurumi/internal/failure"
-	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // The groups of draws that ArviZ knows by name. Every store has a Posterior.
 const (
-	Posterior           = "posterior"
-	Warmup              = "warmup_posterior"
-	PosteriorPredictive = "posterior_predictive"
-	Predictions         = "predictions"
-	LogLikelihood       = "log_likelihood"
-	Prior               = "prior"
-	PriorPredictive     = "prior_predictive"
+	Posterior           = drawstore.Posterior
+	Warmup              = drawstore.Warmup
+	PosteriorPredictive = drawstore.PosteriorPredictive
+	Predictions         = drawstore.Predictions
+	LogLikelihood       = drawstore.LogLikelihood
+	Prior               = drawstore.Prior
+	PriorPredictive     = drawstore.PriorPredictive
 )
 
-const (
-	statsGroup    = "sample_stats"
-	logPriorGroup = "log_prior"
-	observedGroup = "observed_data"
-	constantGroup = "constant_data"
+var (
+	// ErrCorrupt marks a file of a store that is missing, cut short or altered.
+	ErrCorrupt = drawstore.ErrCorrupt
+	// ErrTakenOver is returned by a [Writer] whose chain has a newer writer.
+	ErrTakenOver = drawstore.ErrTakenOver
+	// ErrRewound is returned for draws that their run has discarded since the store was opened.
+	ErrRewound = drawstore.ErrRewound
 )
 
 // Store is a trace on disk. Its [Group] is the posterior, as it was when the
 // store was opened. It holds no file open, and is safe for concurrent use.
 type Store struct{ Group }
 
-// root is what a store's groups share.
-type root struct {
-	path string
-	header
+func (s *Store) inner() *drawstore.Store {
+	if s == nil {
+		return nil
+	}
+	return &drawstore.Store{Group: drawstore.Group(s.Group)}
 }
 
-func (r *root) file(name string) string { return filepath.Join(r.path, filepath.FromSlash(name)) }
+func opened(s *drawstore.Store, err error) (*Store, error) {
+	if s == nil {
+		return nil, err
+	}
+	return &Store{Group(s.Group)}, err
+}
 
-func (r *root) record(names ...string) string {
-	return filepath.Join(r.path, recordsFolder, filepath.Join(names...))
+// Options say what else a new store holds, and what it may replace.
+type Options struct {
+	// Observed are the responses, and Constant the other data, of the model.
+	Observed, Constant []trace.Data
+	// Attributes is any text to keep with the trace, such as a formula.
+	Attributes map[string]string
+	// BlockDraws is the number of draws in a chunk, kept between 64 and 8 MiB's
+	// worth. Zero means the layout's Draws.
+	BlockDraws int
+	// Overwrite lets the store replace another. It never replaces anything else.
+	Overwrite bool
 }
 
 // Open opens a store that Kurumi wrote. Its chains may still be running; open it
 // again to see their later draws. If there is nothing at path, the error matches
 // [fs.ErrNotExist].
-func Open(path string) (*Store, error) {
-	s, err := open(path)
-	return s, prefixed(err)
+func Open(path string) (*Store, error) { return opened(drawstore.Open(path)) }
+
+// Create makes a store with no draws yet, and any folders above it. The store
+// appears whole or not at all. If something other than an empty folder is in
+// the way, the error matches [fs.ErrExist].
+func Create(path string, layout trace.Layout, options Options) (*Store, error) {
+	return opened(drawstore.Create(path, layout, drawstore.Options(options)))
 }
 
-func open(path string) (*Store, error) {
-	if _, err := os.Stat(path); err != nil {
-		return nil, err
-	}
-	if !isStore(path) {
-		if _, err := openForeign(path); err != nil {
-			return nil, err
-		}
-		return nil, fmt.Errorf("%s was not written by Kurumi and has no checksums; only store.Load reads it", path)
-	}
-	r := &root{path: path}
-	if err := readRecord(r.record(headerFile), &r.header, nil); err != nil {
-		return nil, err
-	}
-	if err := r.check(); err != nil {
-		return nil, fmt.Errorf("%s: %w", r.record(headerFile), err)
-	}
-	g, err := r.openGroup(Posterior)
-	if err != nil {
-		return nil, err
-	}
-	return &Store{*g}, nil
+// Save makes a store with all the draws of a trace, or of another store.
+func Save(path string, source trace.Source, options Options) error {
+	return drawstore.Save(path, source, drawstore.Options(options))
 }
 
-// isStore goes by either of two records, so that a store which has lost one is
-// still known. A folder's name alone is too little to delete it by.
-func isStore(path string) bool {
-	r := root{path: path}
-	return exists(r.record(headerFile)) || exists(r.record(Posterior, layoutFile))
-}
-
-// isForeign reports whether the store has a file or folder of this name that
-// Kurumi did not write, such as a group that ArviZ added.
-func (r *root) isForeign(name string) bool {
-	return exists(r.file(name)) && !holds(r.file(name+"/"+zarr.AttributesFile), marshal(datasetAttributes()))
-}
+// Load reads the posterior of a store into memory. It also reads the Zarr
+// version 2 folders that ArviZ writes, if they are uncompressed or use zlib or
+// gzip; any other codec is refused by name.
+func Load(path string) (*trace.Trace, error) { return drawstore.Load(path) }
 
 // Path returns the store's folder.
-func (s *Store) Path() string {
-	if s == nil || s.root == nil {
-		return ""
-	}
-	return s.root.path
-}
+func (s *Store) Path() string { return s.inner().Path() }
 
 // Attributes returns the text that was stored with the trace.
-func (s *Store) Attributes() map[string]string {
-	if s == nil || s.root == nil {
-		return nil
-	}
-	return maps.Clone(s.root.Attributes)
-}
+func (s *Store) Attributes() map[string]string { return s.inner().Attributes() }
+
+// Observed reads the responses that the model was fitted to.
+func (s *Store) Observed() ([]trace.Data, error) { return s.inner().Observed() }
+
+// Constant reads the model's other data.
+func (s *Store) Constant() ([]trace.Data, error) { return s.inner().Constant() }
 
 // Groups returns the names of the store's groups of draws, in alphabetical order.
-func (s *Store) Groups() ([]string, error) {
-	if s == nil || s.root == nil {
-		return nil, errNotOpen
-	}
-	names, err := s.root.groups()
-	return names, prefixed(err)
-}
-
-func (r *root) groups() ([]string, error) {
-	entries, err := os.ReadDir(r.record())
-	var names []string
-	for _, entry := range entries {
-		if entry.IsDir() && checkGroupName(entry.Name()) == nil {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, err
-}
-
-var groupName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
-
-func checkGroupName(name string) error {
-	switch {
-	case !groupName.MatchString(name) || zarr.Escape(name) != name:
-		return fmt.Errorf("%q cannot name a group; use lower-case letters, digits and underscores", name)
-	case name == observedGroup, name == constantGroup, strings.HasPrefix(name, statsGroup), strings.HasPrefix(name, logPriorGroup):
-		return fmt.Errorf("%q is not a group of draws of its own", name)
-	}
-	return nil
-}
+func (s *Store) Groups() ([]string, error) { return s.inner().Groups() }
 
 // OpenGroup opens a group of draws as it is now. If the store has none of that
 // name, the error matches [fs.ErrNotExist].
 func (s *Store) OpenGroup(name string) (*Group, error) {
-	if s == nil || s.root == nil {
-		return nil, errNotOpen
-	}
-	if err := checkGroupName(name); err != nil {
-		return nil, prefixed(err)
-	}
-	if _, err := os.Stat(s.root.record(name)); errors.Is(err, fs.ErrNotExist) {
-		return nil, failure.Errorf("store", "%s has no group %q: %w", s.root.path, name, fs.ErrNotExist)
-	}
-	g, err := s.root.openGroup(name)
-	return g, prefixed(err)
+	group, err := s.inner().OpenGroup(name)
+	return (*Group)(group), err
 }
 
 // AddGroup adds an empty group, such as [LogLikelihood], for [Group.Writer] to
 // fill. If the store has one of that name, the error matches [fs.ErrExist].
 func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
-	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layout, nil) }); err != nil {
-		return nil, err
-	}
-	return s.OpenGroup(name)
+	group, err := s.inner().AddGroup(name, layout)
+	return (*Group)(group), err
 }
 
 // SaveGroup adds a group with all the draws of a source. The group appears whole
 // or not at all.
 func (s *Store) SaveGroup(name string, source trace.Source) error {
-	if source == nil {
-		return errNoSource
-	}
-	return s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layoutOf(source), source) })
-}
-
-// addGroup builds a group in a store of its own within the stage, with any draws
-// of a source, and then moves it in.
-func (r *root) addGroup(stage *durable.Stage, name string, layout trace.Layout, source trace.Source) error {
-	if exists(r.record(name)) {
-		return fmt.Errorf("%s has a group %q; remove it first: %w", r.path, name, fs.ErrExist)
-	}
-	aside := &root{header: header{FoldCase: r.FoldCase}}
-	g, err := aside.newGroup(name, layout, 0)
-	if err == nil {
-		err = r.checkFree(g)
-	}
-	if err != nil {
-		return err
-	}
-	files := g.files()
-	if source != nil {
-		files = append(files, aside.headerFile())
-	}
-	if aside.path, err = stage.PrepareTree(r.path, files); err != nil {
-		return err
-	}
-	if source != nil {
-		if err := g.fill(source); err != nil {
-			return fmt.Errorf("cannot save the group %q: %w", name, err)
-		}
-		if err := r.checkFree(g); err != nil { // Filling may have taken long.
-			return err
-		}
-	}
-	for _, d := range g.schema.datasets {
-		if err := stage.Move(aside.file(d.name), r.file(d.name), true); err != nil {
-			return err
-		}
-	}
-	// The records come last: until then the group does not exist.
-	return stage.Move(aside.record(name), r.record(name), false)
-}
-
-func (r *root) checkFree(g *Group) error {
-	for _, d := range g.schema.datasets {
-		if r.isForeign(d.name) {
-			return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", r.file(d.name), fs.ErrExist)
-		}
-	}
-	return nil
+	return s.inner().SaveGroup(name, source)
 }
 
 // RemoveGroup deletes a group other than the posterior, if the store has it.
-func (s *Store) RemoveGroup(name string) error {
-	return s.change(name, func(stage *durable.Stage) error {
-		if name == Posterior {
-			return errors.New("the posterior cannot be removed")
-		}
-		var own []string
-		if g, err := s.root.openGroup(name); err == nil {
-			for _, d := range g.schema.datasets {
-				own = append(own, d.name)
-			}
-		}
-		err := stage.Discard(s.root.record(name))
-		if err == nil {
-			err = s.root.publish(stage, nil, false)
-		}
-		for _, folder := range datasetNames(name) {
-			if err == nil && (slices.Contains(own, folder) || !s.root.isForeign(folder)) {
-				err = stage.Discard(s.root.file(folder))
-			}
-		}
-		return err
-	})
-}
-
-// change adds or removes a group, and shows Zarr readers the result.
-func (s *Store) change(group string, do func(*durable.Stage) error) error {
-	if s == nil || s.root == nil {
-		return errNotOpen
-	}
-	if err := checkGroupName(group); err != nil {
-		return prefixed(err)
-	}
-	stage, err := durable.TakeOver(s.root.record(), ".changing-"+group+"-")
-	if err != nil {
-		return prefixed(err)
-	}
-	if err = do(stage); err == nil {
-		err = s.root.publish(stage, nil, false)
-	}
-	return prefixed(errors.Join(err, stage.Close()))
-}
+func (s *Store) RemoveGroup(name string) error { return s.inner().RemoveGroup(name) }

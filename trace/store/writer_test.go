@@ -40,7 +40,7 @@ func TestOnlyCommittedDrawsCount(t *testing.T) {
 	assert.Equal(t, []int{2, 20, 3}, zarrShape(t, path, "posterior/level"))
 
 	second = must.Get(s.Writer(1))
-	assert.Equal(t, "after 20", string(second.Resumed().State))
+	assert.Equal(t, "after 20", string(inner(second).Resumed().State))
 	require.NoError(t, commit(second, layout, 1, 128))
 	requireDraws(t, path, layout, 70, 128)
 	assert.Equal(t, []int{2, 70, 3}, zarrShape(t, path, "posterior/level"))
@@ -138,7 +138,7 @@ func TestEveryFailedStepLeavesACommit(t *testing.T) {
 
 		w = must.Get(s.Writer(0))
 		require.Contains(t, []int{10, 70}, w.Len())
-		require.Equal(t, fmt.Sprint("after ", w.Len()), string(w.Resumed().State))
+		require.Equal(t, fmt.Sprint("after ", w.Len()), string(inner(w).Resumed().State))
 		requireDraws(t, path, layout, w.Len())
 		require.NoError(t, errors.Join(commit(w, layout, 0, 80), w.Close()))
 		requireDraws(t, path, layout, 80)
@@ -190,7 +190,7 @@ func TestLastWriterToCloseShowsFinalCommits(t *testing.T) {
 	for c, w := range writers {
 		require.NoError(t, errors.Join(extend(w, layout, c, 600), w.Commit(store.Checkpoint{Final: true}), w.Wait()))
 	}
-	require.NoError(t, writers[0].Release())
+	require.NoError(t, inner(writers[0]).Release())
 	requireDraws(t, path, layout, 600, 600)
 	require.NoError(t, writers[1].Close())
 	assert.Equal(t, []int{2, 600}, zarrShape(t, path, "posterior/sigma"))
@@ -250,9 +250,9 @@ func TestCommitQueuesBehindAFullBlock(t *testing.T) {
 			return err
 		})
 		require.NoError(t, extend(w, layout, 0, 64))
-		require.False(t, w.Busy())
+		require.False(t, inner(w).Busy())
 		require.NoError(t, w.Commit(store.Checkpoint{}))
-		require.True(t, w.Busy(), "a second commit would wait")
+		require.True(t, inner(w).Busy(), "a second commit would wait")
 		require.NoError(t, extend(w, layout, 0, 70))
 		close(disk)
 		if err := w.Close(); failure == nil {

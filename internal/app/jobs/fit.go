@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -22,7 +24,7 @@ type fit struct {
 	options mcmc.Options
 	// These are set by build.
 	built
-	identity mcmc.Identity
+	identity identity.Identity
 }
 
 // numbered loads one of the fits that the plan left.
@@ -49,11 +51,18 @@ func (j *Job) load(offset int64) (*fit, error) {
 
 var errNoModel = errors.New("there is no model; make one with batch.Rebind, batch.Func or batch.Formula")
 
-// build makes the fit's model, and compiles it for its identity. Its error is the data set's.
+// build makes the fit's model and its identity. Its error is the data set's.
 func (f *fit) build() (err error) {
 	if err = f.makeModel(); err == nil {
-		f.identity, err = mcmc.Identify(f.model, f.options)
+		f.identity, err = identity.Of(f.model, &f.options)
 	}
+	return err
+}
+
+// compile finds the mistakes that only compiling shows.
+func (f *fit) compile() (err error) {
+	defer failure.Catch(&err) // Compiling may call a user's function on constants.
+	_, err = f.model.CompileRecentred()
 	return err
 }
 

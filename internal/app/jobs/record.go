@@ -13,6 +13,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -34,9 +35,9 @@ type record struct {
 	Design    *formula.Design      `json:"design,omitempty"`
 	RowsUsed  int                  `json:"rows_used,omitempty"`
 
-	Length   length         `json:"length,omitzero"`
-	Identity *mcmc.Identity `json:"identity,omitempty"`
-	RowsSum  string         `json:"rows_sum,omitempty"`
+	Length   length             `json:"length,omitzero"`
+	Identity *identity.Identity `json:"identity,omitempty"`
+	RowsSum  string             `json:"rows_sum,omitempty"`
 }
 
 // length is the options that say when a run stops.

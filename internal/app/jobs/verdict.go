@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -33,8 +34,12 @@ func (j *Job) judge(p place) (v verdict, err error) {
 	if err != nil {
 		return v, err
 	}
-	if err := f.build(); err != nil { // What there is stays, for when the data set is mended.
-		r := f.failure(err)
+	mistake := f.build()
+	if mistake == nil {
+		mistake = f.compile()
+	}
+	if mistake != nil { // What there is stays, for when the data set is mended.
+		r := f.failure(mistake)
 		return verdict{done: r.count(), record: &r}, nil
 	}
 	failedBefore := found[0] == failure
@@ -97,7 +102,7 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 	if err != nil {
 		return -1, err
 	}
-	earlier, err := mcmc.IdentityOf(s)
+	earlier, err := identity.Stored(s)
 	about, unread := formula.FitOf(s)
 	if errors.Is(unread, formula.ErrNoFormula) {
 		about, unread = new(formula.Fit), nil
@@ -112,7 +117,7 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 	return s.Len(), err
 }
 
-func (f *fit) continues(earlier mcmc.Identity, rowsSum string) error {
+func (f *fit) continues(earlier identity.Identity, rowsSum string) error {
 	err := f.identity.Continues(earlier)
 	if err == nil && f.about != nil && f.about.SumRows() != rowsSum {
 		return errors.New("its rows have changed")

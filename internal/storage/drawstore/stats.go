@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"

@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"slices"
@@ -18,8 +18,6 @@ const (
 
 var _ trace.Draws = (*Group)(nil)
 
-// Values returns the draws of a scalar or of one element, chain after chain.
-// [trace.Column] says how elements are named.
 func (g *Group) Values(name string) ([]float64, error) {
 	column, err := trace.Column(g.Variables(), name)
 	if err != nil {
@@ -35,7 +33,6 @@ func (g *Group) Values(name string) ([]float64, error) {
 	return values[0], nil
 }
 
-// ReadColumns implements [trace.Draws].
 func (g *Group) ReadColumns(dst [][]float64, first int) error {
 	if g == nil || g.schema == nil {
 		return errNotOpen
@@ -84,8 +81,6 @@ func (g *Group) readElements(dst [][]float64, a *array, first int) error {
 	return nil
 }
 
-// ScanColumns implements [trace.Draws]. Long chains get fewer workers, since a visitor's
-// own memory grows with the draws.
 func (g *Group) ScanColumns(workers int, newVisitor func() trace.Visitor) error {
 	visitors := make([]trace.Visitor, max(1, min(workers, visitedDraws/max(1, g.Len()))))
 	return g.EachColumn(func(columns []int, draws [][]float64) error {
@@ -106,8 +101,6 @@ func (g *Group) ScanColumns(workers int, newVisitor func() trace.Visitor) error 
 	})
 }
 
-// LogPrior returns the log density of a top-level prior at each draw, with one
-// slice for each chain.
 func (g *Group) LogPrior(name string) ([][]float64, error) {
 	if g == nil || g.schema == nil {
 		return nil, errNotOpen
@@ -126,8 +119,6 @@ func (g *Group) LogPrior(name string) ([][]float64, error) {
 	}), nil
 }
 
-// Divergent returns the places of the divergent draws in the slices that
-// [Group.Values] returns.
 func (g *Group) Divergent() ([]int, error) {
 	if !g.HasStats() {
 		return nil, nil
@@ -153,10 +144,6 @@ func (g *Group) readColumn(a *array, series int) ([]float64, error) {
 	return columns[0], nil
 }
 
-// EachColumn reads every element once, a batch at a time, and stops at visit's
-// first error. draws[j] has the draws, chain after chain, of the element whose
-// place in a draw is columns[j]. Both are good only during the call, and may be
-// overwritten. A batch takes at most 32 MiB, unless one element needs more.
 func (g *Group) EachColumn(visit func(columns []int, draws [][]float64) error) error {
 	if g == nil || g.schema == nil {
 		return errNotOpen

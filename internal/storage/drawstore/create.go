@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"cmp"
@@ -31,14 +31,10 @@ type Options struct {
 
 var errNoSource = failure.Errorf("store", "the trace is nil")
 
-// Create makes a store with no draws yet, and any folders above it. The store
-// appears whole or not at all. If something other than an empty folder is in
-// the way, the error matches [fs.ErrExist].
 func Create(path string, layout trace.Layout, options Options) (*Store, error) {
 	return create(path, layout, options, nil)
 }
 
-// Save makes a store with all the draws of a trace, or of another store.
 func Save(path string, source trace.Source, options Options) error {
 	if source == nil {
 		return errNoSource

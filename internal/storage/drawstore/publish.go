@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"encoding/json"

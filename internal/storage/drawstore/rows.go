@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"slices"
@@ -7,7 +7,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// EachDraw implements [trace.Source]. It holds one block of draws at a time.
 func (g *Group) EachDraw(chain int, visit func(trace.Draw) error) error {
 	if err := g.checkChain(chain); err != nil {
 		return err
@@ -23,8 +22,6 @@ func (g *Group) EachDraw(chain int, visit func(trace.Draw) error) error {
 	})
 }
 
-// Stats returns the sampler's statistics for each draw of one chain, or
-// [trace.ErrNoStats].
 func (g *Group) Stats(chain int) ([]trace.Stats, error) {
 	if err := g.checkChain(chain); err != nil {
 		return nil, err
@@ -84,8 +81,6 @@ func totalSize(arrays []*array) int {
 	return total
 }
 
-// Load reads the group into memory. It refuses one that would take over half of
-// the machine's; [Group.Select] makes it smaller.
 func (g *Group) Load() (*trace.Trace, error) {
 	if g == nil || g.schema == nil {
 		return nil, errNotOpen
@@ -109,9 +104,6 @@ func (g *Group) Load() (*trace.Trace, error) {
 	return recorder.Trace(), nil
 }
 
-// Load reads the posterior of a store into memory. It also reads the Zarr
-// version 2 folders that ArviZ writes, if they are uncompressed or use zlib or
-// gzip; any other codec is refused by name.
 func Load(path string) (*trace.Trace, error) {
 	if !isStore(path) {
 		tr, err := loadForeign(path)

@@ -1,4 +1,4 @@
-package store
+package drawstore
 
 import (
 	"encoding/binary"
@@ -68,8 +68,12 @@ func (g *Group) readBlock(dst []byte, arrays []*array, m *manifest, chain, block
 	return nil
 }
 
-// Verify reads every draw, and returns an error that names the first damaged chunk.
 func (g *Group) Verify() error {
+	for chain := range g.NumChains() {
+		if _, err := g.Checkpoint(chain); err != nil {
+			return err
+		}
+	}
 	if g == nil || g.schema == nil {
 		return errNotOpen
 	}

@@ -1,0 +1,256 @@
+package drawstore
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// The groups of draws that ArviZ knows by name. Every store has a Posterior.
+const (
+	Posterior           = "posterior"
+	Warmup              = "warmup_posterior"
+	PosteriorPredictive = "posterior_predictive"
+	Predictions         = "predictions"
+	LogLikelihood       = "log_likelihood"
+	Prior               = "prior"
+	PriorPredictive     = "prior_predictive"
+)
+
+const (
+	statsGroup    = "sample_stats"
+	logPriorGroup = "log_prior"
+	observedGroup = "observed_data"
+	constantGroup = "constant_data"
+)
+
+// Store is a trace on disk. Its [Group] is the posterior, as it was when the
+// store was opened. It holds no file open, and is safe for concurrent use.
+type Store struct{ Group }
+
+// root is what a store's groups share.
+type root struct {
+	path string
+	header
+}
+
+func (r *root) file(name string) string { return filepath.Join(r.path, filepath.FromSlash(name)) }
+
+func (r *root) record(names ...string) string {
+	return filepath.Join(r.path, recordsFolder, filepath.Join(names...))
+}
+
+func Open(path string) (*Store, error) {
+	s, err := open(path)
+	return s, prefixed(err)
+}
+
+func open(path string) (*Store, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, err
+	}
+	if !isStore(path) {
+		if _, err := openForeign(path); err != nil {
+			return nil, err
+		}
+		return nil, fmt.Errorf("%s was not written by Kurumi and has no checksums; only store.Load reads it", path)
+	}
+	r := &root{path: path}
+	if err := readRecord(r.record(headerFile), &r.header, nil); err != nil {
+		return nil, err
+	}
+	if err := r.check(); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.record(headerFile), err)
+	}
+	g, err := r.openGroup(Posterior)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{*g}, nil
+}
+
+// isStore goes by either of two records, so that a store which has lost one is
+// still known. A folder's name alone is too little to delete it by.
+func isStore(path string) bool {
+	r := root{path: path}
+	return exists(r.record(headerFile)) || exists(r.record(Posterior, layoutFile))
+}
+
+// isForeign reports whether the store has a file or folder of this name that
+// Kurumi did not write, such as a group that ArviZ added.
+func (r *root) isForeign(name string) bool {
+	return exists(r.file(name)) && !holds(r.file(name+"/"+zarr.AttributesFile), marshal(datasetAttributes()))
+}
+
+func (s *Store) Path() string {
+	if s == nil || s.root == nil {
+		return ""
+	}
+	return s.root.path
+}
+
+func (s *Store) Attributes() map[string]string {
+	if s == nil || s.root == nil {
+		return nil
+	}
+	return maps.Clone(s.root.Attributes)
+}
+
+func (s *Store) Groups() ([]string, error) {
+	if s == nil || s.root == nil {
+		return nil, errNotOpen
+	}
+	names, err := s.root.groups()
+	return names, prefixed(err)
+}
+
+func (r *root) groups() ([]string, error) {
+	entries, err := os.ReadDir(r.record())
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() && checkGroupName(entry.Name()) == nil {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+var groupName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
+
+func checkGroupName(name string) error {
+	switch {
+	case !groupName.MatchString(name) || zarr.Escape(name) != name:
+		return fmt.Errorf("%q cannot name a group; use lower-case letters, digits and underscores", name)
+	case name == observedGroup, name == constantGroup, strings.HasPrefix(name, statsGroup), strings.HasPrefix(name, logPriorGroup):
+		return fmt.Errorf("%q is not a group of draws of its own", name)
+	}
+	return nil
+}
+
+func (s *Store) OpenGroup(name string) (*Group, error) {
+	if s == nil || s.root == nil {
+		return nil, errNotOpen
+	}
+	if err := checkGroupName(name); err != nil {
+		return nil, prefixed(err)
+	}
+	if _, err := os.Stat(s.root.record(name)); errors.Is(err, fs.ErrNotExist) {
+		return nil, failure.Errorf("store", "%s has no group %q: %w", s.root.path, name, fs.ErrNotExist)
+	}
+	g, err := s.root.openGroup(name)
+	return g, prefixed(err)
+}
+
+func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
+	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layout, nil) }); err != nil {
+		return nil, err
+	}
+	return s.OpenGroup(name)
+}
+
+func (s *Store) SaveGroup(name string, source trace.Source) error {
+	if source == nil {
+		return errNoSource
+	}
+	return s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layoutOf(source), source) })
+}
+
+// addGroup builds a group in a store of its own within the stage, with any draws
+// of a source, and then moves it in.
+func (r *root) addGroup(stage *durable.Stage, name string, layout trace.Layout, source trace.Source) error {
+	if exists(r.record(name)) {
+		return fmt.Errorf("%s has a group %q; remove it first: %w", r.path, name, fs.ErrExist)
+	}
+	aside := &root{header: header{FoldCase: r.FoldCase}}
+	g, err := aside.newGroup(name, layout, 0)
+	if err == nil {
+		err = r.checkFree(g)
+	}
+	if err != nil {
+		return err
+	}
+	files := g.files()
+	if source != nil {
+		files = append(files, aside.headerFile())
+	}
+	if aside.path, err = stage.PrepareTree(r.path, files); err != nil {
+		return err
+	}
+	if source != nil {
+		if err := g.fill(source); err != nil {
+			return fmt.Errorf("cannot save the group %q: %w", name, err)
+		}
+		if err := r.checkFree(g); err != nil { // Filling may have taken long.
+			return err
+		}
+	}
+	for _, d := range g.schema.datasets {
+		if err := stage.Move(aside.file(d.name), r.file(d.name), true); err != nil {
+			return err
+		}
+	}
+	// The records come last: until then the group does not exist.
+	return stage.Move(aside.record(name), r.record(name), false)
+}
+
+func (r *root) checkFree(g *Group) error {
+	for _, d := range g.schema.datasets {
+		if r.isForeign(d.name) {
+			return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", r.file(d.name), fs.ErrExist)
+		}
+	}
+	return nil
+}
+
+func (s *Store) RemoveGroup(name string) error {
+	return s.change(name, func(stage *durable.Stage) error {
+		if name == Posterior {
+			return errors.New("the posterior cannot be removed")
+		}
+		var own []string
+		if g, err := s.root.openGroup(name); err == nil {
+			for _, d := range g.schema.datasets {
+				own = append(own, d.name)
+			}
+		}
+		err := stage.Discard(s.root.record(name))
+		if err == nil {
+			err = s.root.publish(stage, nil, false)
+		}
+		for _, folder := range datasetNames(name) {
+			if err == nil && (slices.Contains(own, folder) || !s.root.isForeign(folder)) {
+				err = stage.Discard(s.root.file(folder))
+			}
+		}
+		return err
+	})
+}
+
+// change adds or removes a group, and shows Zarr readers the result.
+func (s *Store) change(group string, do func(*durable.Stage) error) error {
+	if s == nil || s.root == nil {
+		return errNotOpen
+	}
+	if err := checkGroupName(group); err != nil {
+		return prefixed(err)
+	}
+	stage, err := durable.TakeOver(s.root.record(), ".changing-"+group+"-")
+	if err != nil {
+		return prefixed(err)
+	}
+	if err = do(stage); err == nil {
+		err = s.root.publish(stage, nil, false)
+	}
+	return prefixed(errors.Join(err, stage.Close()))
+}
