@@ -26,7 +26,8 @@ func lowRankCost(dim, rank int) float64 {
 	if rank == 0 {
 		return 0
 	}
-	return 25 + float64(rank)*(2+2.3*productCost*float64(vec.Padded(dim)))
+	elements := float64(rank * vec.Padded(dim))
+	return 25 + 2*float64(rank) + productCost*(1.2*elements+1.1*min(elements, leastRounded))
 }
 
 func denseIsCheap(dim int, gradientCost float64) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -41,6 +42,11 @@ func (m *matrix) mulVecAdd(dst, x []float64) { vec.MatVecAdd(dst, m.data, m.stri
 func (m *matrix) project(dst, x []float64) {
 	clear(dst[:m.cols])
 	vec.MatTVecAdd(dst[:m.cols], m.data, m.stride, x)
+}
+
+// transposedView returns m' for gonum, which stores by rows, in the same memory.
+func (m *matrix) transposedView() *mat.Dense {
+	return mat.NewDense(m.cols, m.stride, m.data).Slice(0, m.cols, 0, m.rows).(*mat.Dense)
 }
 
 // identity makes m the identity matrix.

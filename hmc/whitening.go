@@ -15,10 +15,11 @@ type whitening struct {
 
 	factor, transposed []float64 // L and L' in tiles, if dense
 
-	plain, scaled matrix    // C and S·C
-	stretch       []float64 // if low rank
-	excess        []float64 // stretch² - 1
-	along         []float64 // scratch, one value for each column
+	plain, scaled matrix          // C and S·C
+	rounded       *roundedColumns // nil, or what takes the place of scaled
+	stretch       []float64       // if low rank
+	excess        []float64       // stretch² - 1
+	along         []float64       // scratch, one value for each column
 }
 
 // A projection is a point's offset, momentum and force along one column.
@@ -36,7 +37,7 @@ func (w *whitening) set(m linearMetric) {
 		copy(w.plain.column(j), column)
 		vec.Mul(w.scaled.column(j), w.scale, w.plain.column(j))
 	}
-	w.stretch, w.excess, w.along = nil, nil, nil
+	w.stretch, w.excess, w.along, w.rounded = nil, nil, nil, nil
 	switch m.Kind {
 	case LowRank:
 		rank := len(m.Columns)
@@ -44,6 +45,7 @@ func (w *whitening) set(m linearMetric) {
 		for j, stretch := range m.Stretch {
 			w.stretch[j], w.excess[j] = stretch, stretch*stretch-1
 		}
+		w.rounded = w.round()
 	case Dense:
 		w.plain.transpose(&w.scaled)
 		w.factor = vec.Tile(w.factor, w.scaled.data, w.scaled.stride, w.dim)
@@ -54,9 +56,13 @@ func (w *whitening) set(m linearMetric) {
 // launch turns a standard normal momentum into that of a low-rank metric.
 func (w *whitening) launch(p *point) {
 	w.plain.project(w.along, p.momentum)
-	for j, z := range w.along {
-		momentum := z / w.stretch[j]
-		p.along[j].offset, p.along[j].momentum, w.along[j] = 0, momentum, momentum-z
+	if w.rounded != nil {
+		w.rounded.launch(p, w.along)
+	} else {
+		for j, z := range w.along {
+			momentum := z / w.stretch[j]
+			p.along[j].offset, p.along[j].momentum, w.along[j] = 0, momentum, momentum-z
+		}
 	}
 	w.plain.mulVecAdd(p.momentum, w.along)
 }
@@ -75,7 +81,11 @@ func (w *whitening) drift(next, last *point, origin []float64, kick, drift float
 			offset := old.offset + drift*momentum
 			next.along[j].offset, next.along[j].momentum, w.along[j] = offset, momentum, w.excess[j]*offset
 		}
-		w.scaled.mulVecAdd(next.position, w.along)
+		if w.rounded != nil {
+			vec.MatVecAdd32(next.position, w.rounded.scaled, w.scaled.stride, w.along)
+		} else {
+			w.scaled.mulVecAdd(next.position, w.along)
+		}
 	}
 }
 
@@ -87,7 +97,12 @@ func (w *whitening) kick(p *point, kick float64) float64 {
 	}
 	squares := vec.Kick(p.phase, w.scale, w.dim, kick)
 	if w.kind == LowRank {
-		w.scaled.project(w.along, p.gradient)
+		if w.rounded != nil {
+			clear(w.along)
+			vec.MatTVecAdd32(w.along, w.rounded.scaled, w.scaled.stride, p.gradient)
+		} else {
+			w.scaled.project(w.along, p.gradient)
+		}
 		for j, force := range w.along {
 			momentum := p.along[j].momentum + kick*force
 			p.along[j].momentum, p.along[j].force = momentum, force

@@ -136,6 +136,16 @@ func MatVecAdd(dst, a []float64, stride int, x []float64)
 //go:noescape
 func MatTVecAdd(dst, a []float64, stride int, r []float64)
 
+// MatVecAdd32 is [MatVecAdd] for a matrix stored in single precision. The arithmetic is in double.
+//
+//go:noescape
+func MatVecAdd32(dst []float64, a []float32, stride int, x []float64)
+
+// MatTVecAdd32 is [MatTVecAdd] for a matrix stored in single precision. The arithmetic is in double.
+//
+//go:noescape
+func MatTVecAdd32(dst []float64, a []float32, stride int, r []float64)
+
 // MatMulAdd adds a product of matrices to dst: dst[j*dstStride+i] gains the sum over l < inner of
 // a[l*aStride+i] * b[l*bDown+j*bAcross]. No element that it writes may be one that it reads from a or b.
 //
@@ -278,6 +288,8 @@ var (
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVec, matVecPortable}
 	_ = [...]func(dst, a []float64, stride int, x []float64){MatVecAdd, matVecAddPortable}
 	_ = [...]func(dst, a []float64, stride int, r []float64){MatTVecAdd, matTVecAddPortable}
+	_ = [...]func(dst []float64, a []float32, stride int, x []float64){MatVecAdd32, matVecAdd32Portable}
+	_ = [...]func(dst []float64, a []float32, stride int, r []float64){MatTVecAdd32, matTVecAdd32Portable}
 	_ = [...]func(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int){MatMulAdd, matMulAddPortable}
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){Drift, driftPortable}
 	_ = [...]func(next, last, origin, factor []float64, dim int, kick, drift float64){DriftDense, driftDensePortable}

@@ -136,6 +136,16 @@ func MatTVecAdd(dst, a []float64, stride int, r []float64) {
 	matTVecAddPortable(dst, a, stride, r)
 }
 
+// MatVecAdd32 is [MatVecAdd] for a matrix stored in single precision. The arithmetic is in double.
+func MatVecAdd32(dst []float64, a []float32, stride int, x []float64) {
+	matVecAdd32Portable(dst, a, stride, x)
+}
+
+// MatTVecAdd32 is [MatTVecAdd] for a matrix stored in single precision. The arithmetic is in double.
+func MatTVecAdd32(dst []float64, a []float32, stride int, r []float64) {
+	matTVecAdd32Portable(dst, a, stride, r)
+}
+
 // MatMulAdd adds a product of matrices to dst: dst[j*dstStride+i] gains the sum over l < inner of
 // a[l*aStride+i] * b[l*bDown+j*bAcross]. No element that it writes may be one that it reads from a or b.
 func MatMulAdd(dst []float64, dstStride int, a []float64, aStride int, b []float64, bDown, bAcross, rows, inner, columns int) {

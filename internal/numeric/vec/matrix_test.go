@@ -71,6 +71,32 @@ func (k matrixCase) check(t *testing.T, values []float64, rows, columns int) {
 	}
 }
 
+func TestSinglePrecisionMatricesGiveTheSameSums(t *testing.T) {
+	wide := uniform(newRand(), 1<<12, -1, 1)
+	narrow := Aligned32(len(wide))
+	for i, x := range wide {
+		narrow[i] = float32(x)
+		wide[i] = float64(narrow[i])
+	}
+	x := uniform(newRand(), 80, -1, 1)
+	onEveryPath(t, func(t *testing.T) {
+		for rows := range 75 {
+			for _, columns := range []int{0, 1, 2, 3, 4, 5, 7, 33} {
+				stride := rows + columns%3
+				size := max(0, (columns-1)*stride+rows)
+				want, got := slices.Clone(x), slices.Clone(x)
+				MatVecAdd(want[:rows], wide[:size], stride, x[:columns])
+				MatVecAdd32(got[:rows], narrow[:size], stride, x[:columns])
+				MatTVecAdd(want[:columns], wide[:size], stride, x[:rows])
+				MatTVecAdd32(got[:columns], narrow[:size], stride, x[:rows])
+				require.Equal(t, want, got, "%d by %d", rows, columns)
+			}
+		}
+		assert.Panics(t, func() { MatVecAdd32(make([]float64, 5), narrow[:24], 5, x[:5]) })
+		assert.Panics(t, func() { MatTVecAdd32(make([]float64, 5), narrow[:24], 5, x[:5]) })
+	})
+}
+
 // A tile of a tall matrix takes the loop that prefetches, which must give the same sums.
 func TestTileOfTallMatrix(t *testing.T) {
 	const stride, columns = 1 << 16, 7

@@ -7,10 +7,17 @@ import (
 
 // Aligned returns n zeros that start on a 64-byte boundary and share no cache line with any other
 // allocation.
-func Aligned(n int) []float64 {
-	const lineBytes, line = 64, 8
-	buffer := make([]float64, (n+line-1)/line*line+line)
-	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) % lineBytes / 8)
+func Aligned(n int) []float64 { return aligned[float64](n) }
+
+// Aligned32 is [Aligned] in single precision.
+func Aligned32(n int) []float32 { return aligned[float32](n) }
+
+func aligned[F float](n int) []F {
+	const lineBytes = 64
+	size := unsafe.Sizeof(F(0))
+	line := int(lineBytes / size)
+	buffer := make([]F, (n+line-1)/line*line+line)
+	skip := int(-uintptr(unsafe.Pointer(&buffer[0])) % lineBytes / size)
 	return buffer[skip : skip+n : skip+n]
 }
 

@@ -1,32 +1,49 @@
 package main
 
 import (
+	"math/bits"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 func matrixKernels() []kernel {
-	const params = "dst, a []float64, stride int, "
+	const (
+		params   = "dst, a []float64, stride int, "
+		params32 = "dst []float64, a []float32, stride int, "
+	)
 	return []kernel{
 		{
 			name: "MatVec", params: params + "x []float64",
 			doc: "sets dst to the product of a column-major matrix and x: dst[i] is the sum over j of\n" +
 				"a[j*stride+i] * x[j].",
 			check: checkMatrix("x", "dst", "x"),
-			body:  func(e *emitter) { emitMatVec(e, false) },
+			body:  func(e *emitter) { emitMatVec(e, double, false) },
 		},
 		{
 			name: "MatVecAdd", params: params + "x []float64",
 			doc:   "adds to dst what [MatVec] would store in it.",
 			check: checkMatrix("x", "dst", "x"),
-			body:  func(e *emitter) { emitMatVec(e, true) },
+			body:  func(e *emitter) { emitMatVec(e, double, true) },
 		},
 		{
 			name: "MatTVecAdd", params: params + "r []float64",
 			doc: "adds to dst the product of a column-major matrix, transposed, and r: dst[j] gains the\n" +
 				"sum over i of a[j*stride+i] * r[i].",
 			check: checkMatrix("r", "r", "dst"),
-			body:  emitMatTVecAdd,
+			body:  func(e *emitter) { emitMatTVecAdd(e, double) },
+		},
+		{
+			name: "MatVecAdd32", params: params32 + "x []float64",
+			doc:   "is [MatVecAdd] for a matrix stored in single precision. The arithmetic is in double.",
+			check: checkMatrix("x", "dst", "x"),
+			body:  func(e *emitter) { emitMatVec(e, single, true) },
+		},
+		{
+			name: "MatTVecAdd32", params: params32 + "r []float64",
+			doc:   "is [MatTVecAdd] for a matrix stored in single precision. The arithmetic is in double.",
+			check: checkMatrix("r", "r", "dst"),
+			body:  func(e *emitter) { emitMatTVecAdd(e, single) },
 		},
 		productKernel(),
 	}
@@ -57,10 +74,16 @@ func checkMatrix(vector, rows, columns string) func(*emitter) {
 	}
 }
 
-func (e *emitter) strideInBytes() reg.Register {
-	stride := e.Load(e.Param("stride"), e.GP64())
-	e.SHLQ(operand.U8(3), stride)
-	return stride
+// The bytes in which a matrix may store an element.
+const (
+	single = 4
+	double = 8
+)
+
+func (e *emitter) inBytes(name string, size int) reg.Register {
+	count := e.integer(name)
+	e.SHLQ(operand.U8(bits.TrailingZeros(uint(size))), count)
+	return count
 }
 
 const (
@@ -74,13 +97,14 @@ const (
 // matVec holds the registers of MatVec within one panel of columns.
 type matVec struct {
 	*emitter
+	size              int          // of an element of a
 	dst, a, x, stride reg.Register // dst and a point at the current rows
 	columns           reg.Register
 	adding            reg.Register // nonzero if dst already holds part of the result
 }
 
-func emitMatVec(e *emitter, add bool) {
-	m := matVec{emitter: e, x: e.base("x"), stride: e.strideInBytes(), adding: e.zeroed()}
+func emitMatVec(e *emitter, size int, add bool) {
+	m := matVec{emitter: e, size: size, x: e.base("x"), stride: e.inBytes("stride", size), adding: e.zeroed()}
 	if add {
 		e.INCQ(m.adding)
 	}
@@ -93,7 +117,7 @@ func emitMatVec(e *emitter, add bool) {
 	e.while(rows, rowVectors*e.width, func() {
 		m.rowBlock(make([]*condition, rowVectors))
 		e.ADDQ(imm(8*rowVectors*e.width), m.dst)
-		e.ADDQ(imm(8*rowVectors*e.width), m.a)
+		e.ADDQ(imm(size*rowVectors*e.width), m.a)
 	})
 	e.lastRows(rows, rowVectors, panelDone, m.rowBlock)
 	e.place(panelDone)
@@ -137,7 +161,7 @@ func (m matVec) rowBlock(masks []*condition) {
 	addColumn := func(sums []value, column, factor operand.Mem) {
 		x := e.broadcast(factor)
 		for i, mask := range masks {
-			sums[i].addProductFrom(x, column.Offset(8*e.width*i), mask)
+			sums[i].addProductFrom(x, column.Offset(m.size*e.width*i), m.size, mask)
 		}
 	}
 
@@ -164,10 +188,30 @@ func (m matVec) rowBlock(masks []*condition) {
 }
 
 // addProductFrom adds to a one-register value the product of factor and a vector in memory.
-func (v value) addProductFrom(factor value, from operand.Mem, mask *condition) {
-	if mask != nil {
+func (v value) addProductFrom(factor value, from operand.Mem, size int, mask *condition) {
+	switch {
+	case size == single:
+		v.addProduct(factor, v.e.loadSingles(from, mask))
+	case mask != nil:
 		v.addProduct(factor, v.e.load(from, mask))
-		return
+	default:
+		v.e.VFMADD231PD(from, factor.at(0), v.at(0))
 	}
-	v.e.VFMADD231PD(from, factor.at(0), v.at(0))
+}
+
+// loadSingles reads one vector from numbers in single precision.
+func (e *emitter) loadSingles(from operand.Mem, mask *condition) value {
+	return e.produce(func(_ int, dst reg.Register) {
+		switch {
+		case mask == nil:
+			e.VCVTPS2PD(from, dst)
+		case e.avx512:
+			e.VCVTPS2PD_Z(from, mask.regs[0], dst)
+		default:
+			half := e.XMM()
+			e.VCVTPD2PSY(mask.regs[0], half) // It keeps the sign bits, which are the mask.
+			e.VMASKMOVPS(from, half, half)
+			e.VCVTPS2PD(half, dst)
+		}
+	})
 }

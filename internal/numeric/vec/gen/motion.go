@@ -201,7 +201,7 @@ func (w walk) tileRow(point phase, run int) value {
 	for j, sum := range sums {
 		element := w.broadcast(operand.Mem{Base: x, Disp: 8 * j})
 		for i := range w.count {
-			sum.part(i).addProductFrom(element, operand.Mem{Base: w.factor, Disp: 8 * (j*line + i*w.width)}, nil)
+			sum.part(i).addProductFrom(element, operand.Mem{Base: w.factor, Disp: 8 * (j*line + i*w.width)}, double, nil)
 		}
 	}
 	w.ADDQ(imm(8*tileColumns), x)

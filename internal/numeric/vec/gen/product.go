@@ -58,12 +58,7 @@ type product struct {
 
 // emitProduct takes a few vectors of rows at a time across all columns, so those rows of a stay in the cache.
 func emitProduct(e *emitter) {
-	inBytes := func(name string) reg.Register {
-		stride := e.integer(name)
-		e.SHLQ(operand.U8(3), stride)
-		return stride
-	}
-	p := product{e, e.zeroed(), inBytes("aStride"), inBytes("bDown"), inBytes("bAcross")}
+	p := product{e, e.zeroed(), e.inBytes("aStride", double), e.inBytes("bDown", double), e.inBytes("bAcross", double)}
 	vectors, rows := schedule{avx2: 2, avx512: 4}.interleave(e), e.integer("rows")
 	e.while(rows, vectors*e.width, func() {
 		p.rowBlock(make([]*condition, vectors))

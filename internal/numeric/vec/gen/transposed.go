@@ -18,12 +18,13 @@ const (
 // matTVec holds the registers of MatTVecAdd.
 type matTVec struct {
 	*emitter
+	size           int          // of an element of a
 	dst, a, stride reg.Register // dst and a point at the current columns
 	ahead          reg.Register // how many rows further down to prefetch, or 0
 }
 
-func emitMatTVecAdd(e *emitter) {
-	m := matTVec{e, e.base("dst"), e.base("a"), e.strideInBytes(), e.zeroed()}
+func emitMatTVecAdd(e *emitter, size int) {
+	m := matTVec{e, size, e.base("dst"), e.base("a"), e.inBytes("stride", size), e.zeroed()}
 	left, matrixBytes := e.length("dst"), e.copyOf(m.stride)
 	e.IMULQ(left, matrixBytes)
 	e.CMPQ(matrixBytes, imm(8*smallestPrefetchedMatrix))
@@ -63,8 +64,8 @@ func (m matTVec) columnBlock(columns int) {
 		e.with(e.width, 1, func() {
 			for j, start := range starts {
 				for i := range count {
-					column := operand.Mem{Base: start, Index: c.index, Scale: 8, Disp: 8 * e.width * i}
-					sums[j].part(i).addProductFrom(r.part(i), column, mask)
+					column := operand.Mem{Base: start, Index: c.index, Scale: uint8(m.size), Disp: m.size * e.width * i}
+					sums[j].part(i).addProductFrom(r.part(i), column, m.size, mask)
 				}
 			}
 		})
@@ -95,8 +96,8 @@ func (m matTVec) prefetch(columns []reg.Register, index reg.Register) {
 	future := m.GP64()
 	m.LEAQ(operand.Mem{Base: index, Index: m.ahead, Scale: 1}, future)
 	for _, column := range columns {
-		for offset := 0; offset < 8*m.count*m.width; offset += lineBytes {
-			m.PREFETCHT0(operand.Mem{Base: column, Index: future, Scale: 8, Disp: offset})
+		for offset := 0; offset < m.size*m.count*m.width; offset += lineBytes {
+			m.PREFETCHT0(operand.Mem{Base: column, Index: future, Scale: uint8(m.size), Disp: offset})
 		}
 	}
 }
