@@ -66,6 +66,9 @@ func generatedModels() []generated {
 		{"interleaved and non-centred", func(param declarer, mu, tau model.Expr) []model.Expr {
 			return []model.Expr{mu.Add(tau.Mul(param("a", dist.Normal(0, 1)))), tau.Mul(param("b", dist.Normal(0, 1)))}
 		}, line, one, false},
+		{"interleaved under two means", func(param declarer, mu, tau model.Expr) []model.Expr {
+			return []model.Expr{param("a", dist.Normal(mu, tau)), param("b", dist.Normal(tau, tau))}
+		}, line, one, false},
 		{"nested", func(param declarer, mu, tau model.Expr) []model.Expr {
 			return []model.Expr{param("inner", dist.Normal(param("outer", dist.Normal(mu, tau)), tau))}
 		}, known, one, false},
@@ -159,8 +162,8 @@ func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 			bytes := bytesAllocated(func() { loop = recentred(t, m) })
 			vectors := recentred(t, g.vectors(groups))
 			cost := 1.2 * vectors.NewEvaluator().Cost()
-			if loop.Dim() > 2+groups { // coordinates that are interleaved need a gather and a scatter
-				cost += float64(loop.Dim())
+			if loop.Dim() > 2+groups { // coordinates that are interleaved need a gather each way
+				cost += 0.8 * float64(loop.Dim())
 			}
 			assert.Less(t, loop.NewEvaluator().Cost(), cost)
 			assert.Less(t, strings.Count(loop.String(), "\n"), 2*strings.Count(vectors.String(), "\n"))

@@ -102,10 +102,31 @@ func (s *sweep) addPiece(n *Node, p piece) {
 func (s *sweep) finish(n *Node) (total *Node, masked bool) {
 	a := &s.adjoints[n.ID]
 	if len(a.pieces) > 0 {
-		assembled, masked := s.assemble(a.pieces, n.Len)
+		assembled, masked := s.assemble(s.interleave(a.pieces), n.Len)
 		s.add(n, assembled, masked)
 	}
 	return a.whole, !a.used
+}
+
+// interleave replaces the pieces that have an index by one gather, if together they fill a range.
+func (s *sweep) interleave(pieces []piece) []piece {
+	var values []*Node
+	var at []int32
+	for _, p := range pieces {
+		if p.index != nil {
+			values = append(values, p.value)
+			at = append(at, p.index.At...)
+		}
+	}
+	if len(values) < 2 {
+		return pieces
+	}
+	from, inverse := invert(at)
+	if inverse == nil {
+		return pieces
+	}
+	whole := piece{value: s.Gather(s.Concat(values...), s.NewIndex(inverse, len(at))), offset: from, masked: true}
+	return append(slices.DeleteFunc(pieces, func(p piece) bool { return p.index != nil }), whole)
 }
 
 // assemble adds pieces up in time proportional to their total length.
@@ -194,7 +215,7 @@ func (s *sweep) pull(n, total *Node, masked bool) {
 			offset += arg.Len
 		}
 	case Gather:
-		if 4*n.Len < a.Len {
+		if 4*n.Len < a.Len || n.Index.strides() {
 			s.addPiece(a, piece{value: total, index: n.Index})
 		} else {
 			s.add(a, s.Scatter(total, n.Index), masked || !n.Index.covers)

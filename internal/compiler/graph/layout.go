@@ -41,6 +41,33 @@ func (g *Graph) NewIndex(at []int32, bound int) *Index {
 
 func (x *Index) permutes() bool { return x.covers && len(x.At) == x.Bound }
 
+// invert returns the permutation that sorts some positions, if they are each position of a
+// range once, and where that range starts.
+func invert(positions []int32) (from int, inverse []int32) {
+	from = int(slices.Min(positions))
+	if int(slices.Max(positions))-from+1 != len(positions) {
+		return 0, nil
+	}
+	inverse = slices.Repeat([]int32{-1}, len(positions))
+	for i, at := range positions {
+		inverse[int(at)-from] = int32(i)
+	}
+	if slices.Contains(inverse, -1) {
+		return 0, nil
+	}
+	return from, inverse
+}
+
+// strides reports whether the positions rise at an even pace, as those of interleaved vectors do.
+func (x *Index) strides() bool {
+	for i := 1; i < len(x.At); i++ {
+		if pace := x.At[i] - x.At[i-1]; pace < 2 || pace != x.At[1]-x.At[0] {
+			return false
+		}
+	}
+	return true
+}
+
 // rearranges reports whether each element of n is an element of an argument.
 func (n *Node) rearranges() bool {
 	return n.Kind == Broadcast || n.Kind == Slice || n.Kind == Concat || n.Kind == Gather
@@ -178,10 +205,7 @@ func (g *Graph) Scatter(x *Node, index *Index) *Node {
 		before := int(index.At[0])
 		return g.Concat(g.Zeros(before), x, g.Zeros(index.Bound-before-x.Len))
 	case index.permutes():
-		inverse := make([]int32, x.Len)
-		for i, at := range index.At {
-			inverse[at] = int32(i)
-		}
+		_, inverse := invert(index.At)
 		return g.Gather(x, g.NewIndex(inverse, x.Len))
 	}
 	return g.intern(Node{Kind: Scatter, Args: []*Node{x}, Index: index, Len: index.Bound})

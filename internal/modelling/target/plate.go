@@ -28,6 +28,8 @@ const (
 	maxMember = 1024
 	// maxFamilies bounds the search among families that share a name.
 	maxFamilies = 16
+	// With more than maxStrands priors in a plate, one program for all is the shorter.
+	maxStrands = 8
 )
 
 // joinPlates returns the sites with each large plate as one, and each site after
@@ -44,7 +46,11 @@ func joinPlates(sites []Site) (joined []Site) {
 			unknownsBefore[i+1]++
 		}
 	}
+	var plates [][]int
 	for _, places := range findPlates(sites, v) {
+		plates = append(plates, strands(sites, places)...)
+	}
+	for _, places := range plates {
 		members := make([]Site, len(places))
 		for i, place := range places {
 			members[i] = sites[place]
@@ -65,11 +71,50 @@ func joinPlates(sites []Site) (joined []Site) {
 	return joined
 }
 
-// withoutStrays returns the range of a plate's places among the unknowns that a loop declared
-// at an even pace, if that leaves out only a few. A hyperparameter whose prior is like those of the
-// loop would otherwise turn a slice of the position into a gather.
-func withoutStrays(places []int) (from, to int) {
-	if len(places) < MinPlate {
+// strands parts a plate of unknowns whose members take turns among a few priors, as the intercepts
+// and slopes of one loop do. Kept together, each argument would be a gather of hyperparameters.
+func strands(sites []Site, places []int) [][]int {
+	whole := [][]int{places}
+	if len(places) < MinPlate || !sites[places[0]].unknown() {
+		return whole
+	}
+	var parted [][]int
+	var priors [][]Expr
+	for _, place := range places {
+		args := sites[place].Dist.Args()
+		k := slices.IndexFunc(priors, func(prior []Expr) bool { return slices.EqualFunc(prior, args, sameArgument) })
+		if k < 0 {
+			k = len(priors)
+			priors = append(priors, args)
+			parted = append(parted, nil)
+		}
+		if k == maxStrands {
+			return whole
+		}
+		parted[k] = append(parted[k], place)
+	}
+	loose := 0
+	for _, strand := range parted {
+		from, to := evenRun(strand)
+		loose += len(strand)
+		if to-from >= MinPlate {
+			loose -= to - from
+		}
+	}
+	if loose >= MinPlate || loose == len(places) {
+		return whole
+	}
+	return parted
+}
+
+func sameArgument(a, b Expr) bool {
+	known := ir.Of(a).Known()
+	return a == b || known != nil && slices.Equal(known, ir.Of(b).Known())
+}
+
+// evenRun returns the range of places about the middle that rise at an even pace.
+func evenRun(places []int) (from, to int) {
+	if len(places) < 3 {
 		return 0, len(places)
 	}
 	from = len(places) / 2
@@ -81,6 +126,14 @@ func withoutStrays(places []int) (from, to int) {
 	for to < len(places) && places[to]-places[to-1] == pace {
 		to++
 	}
+	return from, to
+}
+
+// withoutStrays returns the range of a plate's places among the unknowns that a loop declared
+// at an even pace, if that leaves out only a few. A hyperparameter whose prior is like those of the
+// loop would otherwise turn a slice of the position into a gather.
+func withoutStrays(places []int) (from, to int) {
+	from, to = evenRun(places)
 	if kept := to - from; kept < MinPlate || len(places)-kept >= MinPlate {
 		return 0, len(places)
 	}
