@@ -11,11 +11,9 @@ import (
 func LogGammaRatio(a, k float64) float64 {
 	x := a + k
 	switch {
-	case !(a > 0 && x > 0):
-		return math.NaN()
-	case math.IsInf(k, 1):
-		return k
-	case k == 0, k == 1, math.IsInf(a, 1):
+	case atEdge(a, k):
+		return edgeValue(a, k)
+	case k == 0, k == 1:
 		return 0
 	case a >= stirlingFrom && x >= stirlingFrom:
 		return stirlingRatio(a, k)
@@ -32,6 +30,20 @@ func LogGammaRatio(a, k float64) float64 {
 	return stirlingRatio(b, k) + k*(math.Log(b)-vec.ScalarLog(a)) - math.Log1p(excess)
 }
 
+// atEdge reports whether a or a + k is not positive, or an argument is infinite.
+func atEdge(a, k float64) bool { return !(a > 0 && a+k > 0) || math.IsInf(a, 1) || math.IsInf(k, 1) }
+
+// edgeValue is there the value of LogGammaRatio and, but for a sign, that of each derivative.
+func edgeValue(a, k float64) float64 {
+	switch {
+	case !(a > 0 && a+k > 0):
+		return math.NaN()
+	case math.IsInf(k, 1):
+		return k
+	}
+	return 0
+}
+
 func stirlingRatio(a, k float64) float64 {
 	log, shortfall := logGrowth(a, k)
 	u, w := 1/a, 1/(a+k)
@@ -42,11 +54,9 @@ func stirlingRatio(a, k float64) float64 {
 // LogGammaRatioDA returns the derivative of LogGammaRatio in a: digamma(a+k) - digamma(a) - k/a.
 func LogGammaRatioDA(a, k float64) float64 {
 	switch {
-	case !(a > 0 && a+k > 0):
-		return math.NaN()
-	case math.IsInf(k, 1):
-		return -k
-	case k == 0, k == 1, math.IsInf(a, 1):
+	case atEdge(a, k):
+		return -edgeValue(a, k)
+	case k == 0, k == 1:
 		return 0
 	}
 	// Each step of the climb to Stirling's range adds k(1-k)/(a (a+1) (a+k)).
@@ -64,12 +74,8 @@ func LogGammaRatioDA(a, k float64) float64 {
 func LogGammaRatioDK(a, k float64) float64 {
 	x := a + k
 	switch {
-	case !(a > 0 && x > 0):
-		return math.NaN()
-	case math.IsInf(k, 1):
-		return k
-	case math.IsInf(a, 1):
-		return 0
+	case atEdge(a, k):
+		return edgeValue(a, k)
 	case x < stirlingFrom:
 		return vec.ScalarDigamma(x) - vec.ScalarLog(a)
 	case a < 1:
