@@ -17,6 +17,7 @@ type judge struct {
 	isSet    func(*ir.Node) bool // whether a value is made from data that are set
 	next     autodiff.Substitution
 	packs    ir.Set
+	stacks   ir.Set
 	observed classSet
 	leading  classSet // the first axes of the observations
 	permuted classSet // those that have the fitted labels in another order
@@ -24,6 +25,7 @@ type judge struct {
 	values   classSet // other axes along which data have new values
 
 	arguments, scores []func(*ir.Node) (ir.Coupling, bool) // what pools in each
+	ahead             []func(n, site *ir.Node) (ir.Coupling, bool)
 	ordered           func(*ir.Node) ir.Couplings
 }
 
@@ -44,8 +46,10 @@ func newJudge(p *plan) *judge {
 			j.permuted.add(p.axes.ofDim(in.Name))
 		}
 	}
+	j.stacks = j.stacking()
 	if !p.forecast { // where the fitted rows stay in front
 		j.followData()
+		j.ahead = j.lookingAhead()
 	}
 	j.packs = j.packing()
 	taken, values := p.pooling(j.taken, j.poolsTaken), p.pooling(j.values, j.summarises)
@@ -55,11 +59,20 @@ func newJudge(p *plan) *judge {
 	return j
 }
 
-func (j *judge) check(value *ir.Node, poolings []func(*ir.Node) (ir.Coupling, bool)) error {
+// check refuses a value of a fitted site that would mean something else on the new data.
+func (j *judge) check(site target.Site, value *ir.Node, poolings []func(*ir.Node) (ir.Coupling, bool)) error {
 	for _, pooled := range poolings {
 		if c, found := pooled(value); found {
 			return fmt.Errorf("%w (%v)", errPooled, c)
 		}
+	}
+	for _, ahead := range j.ahead {
+		if c, found := ahead(value, ir.Of(site.Value)); found {
+			return fmt.Errorf("%w (%v)", errPooled, c)
+		}
+	}
+	if n := j.poolsInSolver(site, ir.As[autodiff.Expr](value)); n != nil {
+		return fmt.Errorf("%w (%v)", errPooled, ir.Coupling{Node: n})
 	}
 	if c, found := j.ordered(value).Beyond(ir.Gathers); found {
 		return fmt.Errorf("%w (%v)", errOrdered, c)
@@ -67,11 +80,28 @@ func (j *judge) check(value *ir.Node, poolings []func(*ir.Node) (ir.Coupling, bo
 	return nil
 }
 
+// lookingAhead returns an analysis for each class of new rows from which one may be picked.
+func (j *judge) lookingAhead() (analyses []func(n, site *ir.Node) (ir.Coupling, bool)) {
+	seen := classSet{}
+	for _, n := range j.axes.nodes {
+		if n.Op != ir.At && n.Op != ir.Slice {
+			continue
+		}
+		for _, class := range j.axes.all(ir.As[autodiff.Expr](n.Args[0])) {
+			if j.rows[class] && !j.settings[class] && !seen[class] {
+				seen.add(class)
+				analyses = append(analyses, j.axes.Ahead(class, j.isSet))
+			}
+		}
+	}
+	return analyses
+}
+
 // followData finds the axes that operations make out of those of the new data.
 func (j *judge) followData() {
 	for _, n := range j.axes.nodes {
 		picks := n.Op == ir.Gather || n.Op == ir.Slice
-		if j.axes.leaves[n] || !picks && n.Op != ir.Concat && n.Op != ir.Reshape {
+		if j.axes.leaves[n] || j.stacks[n] || !picks && n.Op != ir.Concat && n.Op != ir.Reshape {
 			continue
 		}
 		axis, args := 0, n.Args
@@ -130,30 +160,28 @@ func (j *judge) poolsRows(n *ir.Node, arg, axis int) bool {
 	setting := j.settings[j.axes.Of(n.Args[arg], axis)]
 	switch n.Op {
 	case ir.Concat: // settings keep their places, but may not be shifted along the observations
-		return (!setting || j.keepsRows(n)) && !j.packs[n]
+		return (!setting || j.keepsRows(n)) && !j.packs[n] && !j.stacks[n]
 	case ir.Reshape:
-		return !setting
+		return !setting && !j.stacks[n]
 	case ir.Func:
 		return !setting || n.IsConst()
 	}
 	return !j.isSolver(n)
 }
 
-// isSolver reports whether n is Go code that makes rows from parameters, as an ODE solver does.
-// Its code cannot be read, and it is trusted outside a forecast, where it cannot grow.
-func (j *judge) isSolver(n *ir.Node) bool { return n.Op == ir.VectorFunc && n.Varies() && !j.forecast }
-
-// packing returns the arguments of solvers, and the parts that they are put together from.
-func (j *judge) packing() ir.Set {
-	packs := ir.Set{}
-	for _, n := range slices.Backward(j.axes.nodes) {
-		if j.isSolver(n) || packs[n] && (n.Op == ir.Concat || n.Op == ir.Reshape) {
-			for _, arg := range n.Args {
-				packs[arg.Resolved()] = true
-			}
+// stacking returns the nodes of the stacks whose vectors are equally long on the new data too.
+func (j *judge) stacking() ir.Set {
+	length := func(x *ir.Node) int { return j.next.Apply(ir.As[autodiff.Expr](x)).Shape().Size() }
+	stacks := ir.Set{}
+	for _, reshape := range j.axes.stacks {
+		concat := reshape.Args[0]
+		first := length(concat.Args[0])
+		if !slices.ContainsFunc(concat.Args, func(x *ir.Node) bool { return length(x) != first }) {
+			stacks[concat] = true
+			stacks[reshape] = true
 		}
 	}
-	return packs
+	return stacks
 }
 
 // poolsScores is the filter for new rows in a score, which may be that of all of them jointly.

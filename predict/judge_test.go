@@ -1,6 +1,7 @@
 package predict_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,17 @@ func products(args ...Expr) Expr {
 			y[i] = x[0] * x[len(x)-1] * float64(i+1)
 		}
 	}, func(_, _, _ []float64) {}, autodiff.Concat(args...))
+}
+
+// solve is Go code that gives max(k, 0)·f at each of the times x.
+func solve(m parts, f func(t float64, times []float64) float64) Expr {
+	return autodiff.Compose("solve", func(args ...Expr) (Expr, error) {
+		return autodiff.VectorFunc("solver", args[1].Shape().Size(), func(y, x []float64) {
+			for i := range y {
+				y[i] = max(x[0], 0) * f(x[1+i], x[1:])
+			}
+		}, func(_, _, _ []float64) {}, autodiff.Concat(args...)), nil
+	}, m.k(), m.x())
 }
 
 func TestOperationsAcrossRowsThatKeepTheirMeaning(t *testing.T) {
@@ -84,6 +96,51 @@ func TestOperationsAcrossRowsThatKeepTheirMeaning(t *testing.T) {
 			func(m parts) Expr { return m.Data("flat", make([]float64, 12)).Reshape(4, 3).MatMul(m.sized()) },
 			data{model.Set("flat", counting(12))},
 			[]float64{14, 32, 50, 68},
+		},
+		"columns that are joined and reshaped": {
+			func(m parts) Expr {
+				x := m.x()
+				return m.sized().MatMul(autodiff.Concat(x, x.Square(), x).Reshape(3, -1))
+			}, data{model.Set("x", []float64{2, 3})}, []float64{16, 30},
+		},
+		"a diagonal matrix on the right": {
+			func(m parts) Expr {
+				x := m.x()
+				return x.MatMul(x.Mul(m.k()).Diag())
+			}, data{model.Set("x", []float64{2, 3})}, []float64{4, 9},
+		},
+		"the first row": {
+			func(m parts) Expr {
+				x := m.x()
+				return x.Sub(x.At(0)).Mul(m.k())
+			}, data{x}, []float64{0, 1, 2, 3},
+		},
+		"the second row, in those after it": {
+			func(m parts) Expr {
+				x := m.x()
+				return autodiff.Concat(x.At(0), x.At(1), x.Slice(2, autodiff.End).Sub(x.At(1))).Mul(m.k())
+			}, data{x}, []float64{5, 6, 1, 2},
+		},
+		"the second row in an initial state": {
+			func(m parts) Expr {
+				x := m.x()
+				return autodiff.Scan(func(s Expr, in ...Expr) Expr { return s.Add(in[0]) }, x.At(1).Mul(m.k()), x)
+			}, data{x}, []float64{11, 17, 24, 32},
+		},
+		"a solver": {
+			func(m parts) Expr { return solve(m, func(t float64, _ []float64) float64 { return 2 * t }) },
+			data{model.Set("x", []float64{2, 3})},
+			[]float64{4, 6},
+		},
+		"a solver that cannot take a time twice": {
+			func(m parts) Expr {
+				return solve(m, func(t float64, times []float64) float64 {
+					if len(slices.Compact(slices.Clone(times))) < len(times) {
+						panic("a step of length 0")
+					}
+					return t
+				})
+			}, data{x}, []float64{5, 6, 7, 8},
 		},
 		"a diagonal matrix": {
 			func(m parts) Expr { return m.x().Diag().MatMul(m.design()).MatMul(m.sized()) },
@@ -132,6 +189,51 @@ func TestSummariesOfWhatIsTakenFromNewDataAreRefused(t *testing.T) {
 		_, err := fitOfMean(c.mean).Predict(predict.Options{}, c.data)
 		assert.ErrorContains(t, err, "pools over rows", name)
 	}
+}
+
+func TestALaterRowMayNotReachEarlierOnes(t *testing.T) {
+	for name, pick := range map[string]func(x Expr) Expr{
+		"a row":         func(x Expr) Expr { return x.At(1) },
+		"a running sum": func(x Expr) Expr { return x.CumSum().At(3).Sqrt() },
+		"a slice":       func(x Expr) Expr { return x.Slice(2, 3).At(0) },
+		"a matrix":      func(x Expr) Expr { return autodiff.StackCols(x, x).At(3).Sum() },
+	} {
+		for use, declare := range map[string]func(x, k Expr) dist.Distribution{
+			"mean":  func(x, k Expr) dist.Distribution { return dist.Normal(x.Div(pick(x)).Mul(k), 1) },
+			"scale": func(x, k Expr) dist.Distribution { return dist.Normal(x.Mul(k), pick(x)) },
+			"step": func(x, k Expr) dist.Distribution {
+				return dist.Normal(autodiff.Scan(func(s Expr, _ ...Expr) Expr { return s.Add(pick(x)) }, k, x), 1)
+			},
+		} {
+			m := parts{model.New()}
+			m.Observe("y", declare(m.x(), m.k()), counting(4))
+			fit := fitAt(m.Model)
+			for _, rows := range []int{4, 6} {
+				_, err := fit.Predict(predict.Options{}, model.Set("x", counting(rows)))
+				assert.ErrorContains(t, err, "pools over rows", "%s in a %s", name, use)
+			}
+			_, err := fit.Forecast(predict.Options{}, 2, model.Set("x", []float64{5, 6}))
+			assert.NoError(t, err, "a forecast keeps the fitted rows")
+		}
+	}
+}
+
+func TestASolverThatPoolsIsRefused(t *testing.T) {
+	fit := fitOfMean(func(m parts) Expr {
+		return solve(m, func(t float64, times []float64) float64 { return t / slices.Max(times) })
+	})
+	for _, rows := range []int{1, 4, 6} {
+		_, err := fit.Predict(predict.Options{}, model.Set("x", counting(rows)))
+		assert.ErrorContains(t, err, "pools over rows", "%d rows", rows)
+	}
+}
+
+func TestVectorsThatAreNoLongerEquallyLongAreNoStack(t *testing.T) {
+	fit := fitOfMean(func(m parts) Expr {
+		return autodiff.Concat(m.x(), m.Data("z", counting(4))).Reshape(2, -1).ColSums().Mul(m.k())
+	})
+	_, err := fit.Predict(predict.Options{}, model.Set("x", counting(2)))
+	assert.Error(t, err)
 }
 
 func TestHeldOutScoresMayAddRowsUpButNotCentreThem(t *testing.T) {

@@ -42,7 +42,7 @@ func (p *plan) checkMeaning() error {
 			if n := p.poolsInGo(arg, ir.Of(site.Dist.Args()[i]), seen); n != nil {
 				return blame(site, fmt.Errorf("%w (%v)", errPooled, ir.Coupling{Node: n}))
 			}
-			if err := j.check(arg, j.arguments); err != nil {
+			if err := j.check(fitted, arg, j.arguments); err != nil {
 				return blame(site, err)
 			}
 		}
@@ -50,7 +50,7 @@ func (p *plan) checkMeaning() error {
 			continue
 		}
 		for _, value := range j.rowsUnder(scoredBy(fitted)) {
-			if err := j.check(value, j.scores); err != nil {
+			if err := j.check(fitted, value, j.scores); err != nil {
 				return blame(site, err)
 			}
 		}

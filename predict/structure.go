@@ -23,6 +23,7 @@ type structure struct {
 	// written holds the arguments of all distributions, and the nodes under them that
 	// the user wrote: not those that a Compose returned.
 	written []*ir.Node
+	stacks  []*ir.Node // each is a Reshape of a Concat, which together do what Stack does
 }
 
 // newStructure ties the axes of the distributions, and of any other values that are scored.
@@ -54,6 +55,7 @@ func newStructure(sites []target.Site, inputs []target.Input, scored []*ir.Node)
 	s.nodes = ir.All(s.leaves, slices.Concat(roots, args, scored)...)
 	s.Classes = ir.Tie(s.leaves, s.nodes...)
 	s.JoinSelected()
+	s.tieStacks(slices.Concat(roots, args, scored))
 	for _, site := range sites {
 		s.tieSite(site)
 	}
@@ -66,6 +68,37 @@ func newStructure(sites []target.Site, inputs []target.Input, scored []*ir.Node)
 		}
 	}
 	return s
+}
+
+// tieStacks finds each Concat of k equally long vectors that only Reshape(k, -1) reads, and
+// ties their axes to its columns.
+func (s *structure) tieStacks(roots []*ir.Node) {
+	readFlat := ir.SetOf(roots...)
+	for _, n := range s.nodes {
+		for _, operand := range n.Operands() {
+			if operand.Op == ir.Concat && !stacksRows(n) {
+				readFlat[operand] = true
+			}
+		}
+	}
+	for _, n := range s.nodes {
+		if s.leaves[n] || !stacksRows(n) || readFlat[n.Args[0]] {
+			continue
+		}
+		s.stacks = append(s.stacks, n)
+		for _, row := range n.Args[0].Args {
+			s.Join(s.Of(row, 0), s.Of(n, 1))
+		}
+	}
+}
+
+func stacksRows(n *ir.Node) bool {
+	if n.Op != ir.Reshape || n.Args[0].Op != ir.Concat {
+		return false
+	}
+	rows := n.Args[0].Args
+	return slices.Equal(n.Attrs.Ints, []int{len(rows), -1}) &&
+		!slices.ContainsFunc(rows, func(row *ir.Node) bool { return len(row.Axes) != 1 || row.Axes[0].Len != n.Axes[1].Len })
 }
 
 // tieSite ties the axes of a site to its dimensions, to its distribution's arguments,

@@ -31,6 +31,7 @@ var steps = []func(x, y expr) expr{
 	func(x, y expr) expr { return ad.Stack(x, y).ColSums() },
 	func(x, y expr) expr { return ad.StackCols(x, y).Softmax().Col(1) },
 	func(x, y expr) expr { return x.Outer(y).Diagonal() },
+	func(x, y expr) expr { return x.MatMul(y.Diag()) },
 	func(x, _ expr) expr { return x.Reshape(-1, 1).Reshape(1, -1, 1).Reshape(-1) },
 	func(x, _ expr) expr { return x.CumSum() },
 	func(x, _ expr) expr { return recursion(func(s, in expr) expr { return s.Scale(0.5).Add(in) }, x) },

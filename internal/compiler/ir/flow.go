@@ -168,6 +168,8 @@ func productFlow(n *Node, arg, axis int) Flow {
 		return Flow{Maps, last + axis - 1}
 	case n.Args[0].Resolved().Op == Diag:
 		return Flow{Maps, 0}
+	case n.Args[1].Resolved().Op == Diag:
+		return Flow{Maps, last}
 	case n.Args[0].Resolved().Op == Cholesky: // it is lower triangular
 		return Flow{Scans, 0}
 	}
