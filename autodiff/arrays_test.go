@@ -151,7 +151,7 @@ func TestMatrixOperations(t *testing.T) {
 }
 
 func TestMatMul(t *testing.T) {
-	for _, size := range [][3]int{{4, 3, 5}, {30, 3, 2}, {1, 4, 3}, {4, 1, 3}, {4, 3, 1}, {1, 5, 1}} {
+	for _, size := range [][3]int{{4, 3, 5}, {30, 3, 2}, {5, 33, 32}, {1, 4, 3}, {4, 1, 3}, {4, 3, 1}, {1, 5, 1}} {
 		rows, inner, cols := size[0], size[1], size[2]
 		a, b := ad.Input("a", rows, inner), ad.Input("b", inner, cols)
 		requireMatches(t, normals(random(5), (rows+cols)*inner), func(x []float64) []float64 {
@@ -169,7 +169,7 @@ func TestMatMul(t *testing.T) {
 }
 
 func TestFactorisations(t *testing.T) {
-	for _, n := range []int{1, 2, 5, 12} {
+	for _, n := range []int{1, 2, 5, 12, 35} {
 		x := ad.Input("x", n, n)
 		point := normals(random(8), n*n)
 		for i := range n {

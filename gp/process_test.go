@@ -248,3 +248,20 @@ func BenchmarkLatentGradient(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkMarginalGradient(b *testing.B) {
+	for _, n := range []int{4, 30, 300, 1024, 2000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			m, x := model.New(), floats.Span(make([]float64, n), 0, 20)
+			kernel := gp.Matern32(m.Param("amplitude", dist.HalfNormal(2)), m.Param("length", dist.Gamma(4, 4)))
+			gp.Process{Kernel: kernel}.Marginal(m, "y", m.Data("x", x), m.Param("noise", dist.HalfNormal(1)), x)
+			posterior, err := m.Compile()
+			require.NoError(b, err)
+			e, position, gradient := posterior.NewEvaluator(), make([]float64, 3), make([]float64, 3)
+			e.LogDensityGradient(position, gradient)
+			for b.Loop() {
+				e.LogDensityGradient(position, gradient)
+			}
+		})
+	}
+}

@@ -1,8 +1,7 @@
 package graph
 
 import (
-	"math"
-
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/dense"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -42,12 +41,11 @@ func (g *Graph) MatMul(a, b *Node, rows, inner, cols int) *Node {
 		return g.Concat(tabulate(cols, func(j int) *Node { return g.MatVec(a, g.Slice(b, j*inner, inner), rows) })...)
 	}
 	return g.Call(&Routine{
-		Name: "matmul", Key: [3]int{rows, inner, cols}, Cost: float64(cols) * (5 + float64(rows*inner)/20),
+		Name: "matmul", Key: [3]int{rows, inner, cols}, Cost: float64(cols) * (5 + float64(rows*inner)/40),
 		Bind: func(out []float64, args [][]float64) func() {
 			return func() {
-				for j := range cols {
-					vec.MatVec(out[j*rows:][:rows], args[0], rows, args[1][j*inner:][:inner])
-				}
+				clear(out)
+				dense.MulAdd(out, rows, args[0], rows, args[1], 1, inner, rows, inner, cols)
 			}
 		},
 		Pullback: func(g *Graph, n, adjoint *Node) []*Node {
@@ -73,8 +71,9 @@ func (g *Graph) MatMul(a, b *Node, rows, inner, cols int) *Node {
 // crossProduct returns A'·B for matrices with the given numbers of columns.
 func (g *Graph) crossProduct(a, b *Node, colsA, colsB int) *Node {
 	rows := a.Len / colsA
-	if rows == 1 {
-		return g.MatMul(a, b, colsA, 1, colsB)
+	// Tall matrices are better streamed with the rest of their rows than transposed.
+	if rows == 1 || min(colsA, colsB) >= 32 && rows <= 16*colsB {
+		return g.MatMul(g.Transpose(a, rows), b, colsA, rows, colsB)
 	}
 	return g.Concat(tabulate(colsB, func(j int) *Node { return g.MatTVec(a, g.Slice(b, j*rows, rows), colsA) })...)
 }
@@ -90,16 +89,16 @@ func (g *Graph) sumOf(count int, term func(int) *Node) *Node {
 // Cholesky returns the lower-triangular L with L·L' = A. It reads the lower
 // triangle of the size×size matrix A, and gives NaN if A is not positive definite.
 func (g *Graph) Cholesky(a *Node, size int) *Node {
-	cost := float64(size) * (25 + float64(size*size)/60)
+	cost := float64(size) * (25 + float64(size*size)/250 + float64(size)/2)
 	reverse := &Routine{Name: "cholesky'", Key: size, Cost: 2 * cost, Bind: func(out []float64, args [][]float64) func() {
-		symmetric, column := vec.Aligned(size*size), vec.Aligned(size)
-		return func() { choleskyPullback(out, args[0], args[1], symmetric, column) }
+		space := dense.NewCholesky(size)
+		return func() { space.Pullback(out, args[0], args[1]) }
 	}}
 	return g.Call(&Routine{
 		Name: "cholesky", Key: size, Cost: cost,
 		Bind: func(out []float64, args [][]float64) func() {
-			row := vec.Aligned(size)
-			return func() { cholesky(out, args[0], row) }
+			space := dense.NewCholesky(size)
+			return func() { space.Factorise(out, args[0]) }
 		},
 		Pullback: func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.Call(reverse, n.Len, n, adjoint)} },
 		masked:   func(g *Graph, n, adjoint *Node) []*Node { return []*Node{g.maskedCholesky(n, adjoint, size)} },
@@ -121,40 +120,6 @@ func (g *Graph) Cholesky(a *Node, size int) *Node {
 	}, a.Len, a)
 }
 
-// cholesky works a column at a time and leaves the upper triangle of l alone.
-func cholesky(l, a, row []float64) {
-	size := len(row)
-	for j := range size {
-		column := l[j*size+j : (j+1)*size]
-		for k := range j {
-			row[k] = l[k*size+j]
-		}
-		vec.MatVec(column, l[j:j*size], size, row[:j])
-		vec.Sub(column, a[j*size+j:], column)
-		vec.Scale(column, 1/math.Sqrt(column[0]), column)
-	}
-}
-
-// choleskyPullback runs cholesky backwards. The adjoint of column j of L loses
-// S·L[j+1:, j], where S is the adjoint of the later columns of A plus its transpose.
-func choleskyPullback(out, l, adjoint, symmetric, scratch []float64) {
-	size := len(scratch)
-	for j := size - 1; j >= 0; j-- {
-		diagonal, end := j*size+j, (j+1)*size
-		below, result := l[diagonal+1:end], out[diagonal+1:end]
-		inverse := 1 / l[diagonal]
-		if len(below) > 0 {
-			vec.MatVec(scratch[:len(below)], symmetric[end+j+1:], size, below)
-		}
-		vec.Axpby(result, inverse, adjoint[diagonal+1:], -inverse, scratch)
-		symmetric[diagonal] = (adjoint[diagonal] - vec.Dot(result, below)) * inverse
-		out[diagonal] = symmetric[diagonal] / 2
-		for i, v := range result {
-			symmetric[diagonal+1+i], symmetric[diagonal+(1+i)*size] = v, v
-		}
-	}
-}
-
 // Solve solves L·x = b, or L'·x = b if transposed, for each row b of a matrix
 // with size columns, and returns the solutions as rows. It reads the lower
 // triangle of L.
@@ -166,7 +131,7 @@ func (g *Graph) Solve(l, b *Node, size int, transposed bool) *Node {
 	return g.Call(&Routine{
 		Name: "solve", Key: t, Cost: float64(size) * (10 + float64(b.Len)/40),
 		Bind: func(out []float64, args [][]float64) func() {
-			row := make([]float64, size)
+			row := make([]float64, solveBlock)
 			return func() { t.solve(out, args[0], args[1], row) }
 		},
 		Pullback: t.pullback,
@@ -191,20 +156,51 @@ func (t triangular) step(i int) (unknown, first, at, stride int) {
 	return i, 0, i, t.size
 }
 
+// solve takes the unknowns in blocks. One product gives a block all that it needs from the earlier ones.
 func (t triangular) solve(x, l, b, row []float64) {
-	for i := range t.size {
-		j, first, at, stride := t.step(i)
-		for k := range i {
-			row[k] = l[at+k*stride]
+	clear(x)
+	for start := 0; start < t.size; start += solveBlock {
+		width := min(solveBlock, t.size-start)
+		t.sumKnown(x, l, start, width)
+		for i := range width {
+			j, first, at, stride := t.step(start + i)
+			if !t.transposed {
+				first, at = start, at+start*stride
+			}
+			inverse := 1 / l[j*t.size+j]
+			if t.count == 1 {
+				sum := x[j]
+				for k, known := range x[first:][:i] {
+					sum += l[at+k*stride] * known
+				}
+				x[j] = (b[j] - sum) * inverse
+				continue
+			}
+			for k := range i {
+				row[k] = l[at+k*stride]
+			}
+			column := x[j*t.count:][:t.count]
+			vec.MatVecAdd(column, x[first*t.count:][:i*t.count], t.count, row[:i])
+			vec.Axpby(column, inverse, b[j*t.count:], -inverse, column)
 		}
-		inverse := 1 / l[j*t.size+j]
-		if t.count == 1 {
-			x[j] = (b[j] - vec.Dot(row[:i], x[first:])) * inverse
-			continue
-		}
-		column := x[j*t.count:][:t.count]
-		vec.MatVec(column, x[first*t.count:][:i*t.count], t.count, row[:i])
-		vec.Axpby(column, inverse, b[j*t.count:], -inverse, column)
+	}
+}
+
+const solveBlock = 16
+
+// sumKnown adds to the next width unknowns of x the known ones, times their coefficients.
+func (t triangular) sumKnown(x, l []float64, known, width int) {
+	size, count := t.size, t.count
+	switch end := size - known; {
+	case known == 0:
+	case t.transposed && count == 1:
+		vec.MatTVecAdd(x[end-width:end], l[(end-width)*size+end:], size, x[end:size])
+	case t.transposed:
+		dense.MulAdd(x[(end-width)*count:], count, x[end*count:], count, l[(end-width)*size+end:], 1, size, count, known, width)
+	case count == 1:
+		vec.MatVecAdd(x[known:][:width], l[known:], size, x[:known])
+	default:
+		dense.MulAdd(x[known*count:], count, x, count, l[known:], size, 1, count, known, width)
 	}
 }
 

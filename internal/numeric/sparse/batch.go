@@ -28,9 +28,8 @@ type pair struct {
 // newBatch takes its shared rows as indexes.
 func (p *Plan) newBatch(first, end int32, shared []int32, own int) block {
 	const (
-		tileSlots   = 2048
-		leastTile   = 64
-		aliasStride = 128 // Rows a multiple of this apart would compete for the same sets of the cache.
+		tileSlots = 2048
+		leastTile = 64
 	)
 	b := &batch{first: int(first), lanes: int(end - first), shared: shared, own: make([]spread, own)}
 	for k, i := range shared {
@@ -50,10 +49,7 @@ func (p *Plan) newBatch(first, end int32, shared []int32, own int) block {
 	}
 	height := len(shared) + own
 	b.tile = min(b.lanes, vec.Padded(max(leastTile, tileSlots/(height+1))))
-	b.stride = vec.Padded(b.lanes)
-	if b.stride%aliasStride == 0 {
-		b.stride += panel
-	}
+	b.stride = strideFor(b.lanes)
 	b.base = p.reserve(height*b.stride, vec.Padded(b.tile)+len(shared)*len(shared))
 	return b
 }

@@ -8,14 +8,8 @@ import (
 
 // A Factor holds a matrix H, and then the lower triangle L of H = L·Lᵀ.
 //
-// It keeps L as (I − N)·√D, so that no chain of eliminations waits for a square root and every update is
-// an addition. With a for column j of what is left of H, and d for its diagonal,
-//
-//	n = −a/d,  H += a·nᵀ.
-//
-// The pullback goes the other way, and replaces H by G, twice its symmetric adjoint. With r = right/√D,
-//
-//	g = Σ left·rⱼ + G·n,  Gⱼⱼ = Σ leftⱼ·rⱼ + weight/d + g·n.
+// It keeps L as (I − N)·√D, and the pullback replaces H by G, twice its symmetric adjoint, by the formulas
+// of [dense.Trapezoid]. With r = right/√D, G starts as Σ left·rᵀ + weight/D.
 type Factor struct {
 	plan       *Plan
 	matrix     []float64 // H, then G

@@ -196,3 +196,8 @@ func TestFactorDoesNotAllocate(t *testing.T) {
 		}), s.name)
 	}
 }
+
+// Two cliques share a border, so one of them is a supernode of several slabs with rows below it.
+func TestLargeSupernodesMatchDenseAlgebra(t *testing.T) {
+	checkAgainstDense(t, blocks(2, 139).bordered(131), rand.New(rand.NewPCG(1, 2)))
+}

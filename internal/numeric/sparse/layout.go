@@ -26,7 +26,7 @@ type cut struct {
 
 func layOut(e elimination, last []bool) *Plan {
 	n := len(e.order)
-	p := &Plan{place: filled(n, none), pattern: make([][]int32, n), owner: make([]int32, n), size: n + 1}
+	p := &Plan{place: nones(n), pattern: make([][]int32, n), owner: make([]int32, n), size: n + 1}
 	p.cost = fixedCost + diagonalCost*float64(n)
 	l := layout{elimination: e, plan: p, waiting: make([]int32, n), tally: make([]int32, n)}
 	l.growTree()
@@ -69,7 +69,7 @@ func (l *layout) growTree() {
 	for k, i := range l.order {
 		step[i] = int32(k)
 	}
-	l.parent = filled(len(l.order), none)
+	l.parent = nones(len(l.order))
 	for i, rows := range l.pattern {
 		for _, row := range rows {
 			if l.parent[i] == none || step[row] < step[l.parent[i]] {
@@ -103,6 +103,16 @@ func (p *Plan) reserve(count, scratch int) int {
 	p.size = base + count
 	p.scratch = max(p.scratch, scratch)
 	return base
+}
+
+// strideFor returns how far apart to store vectors of some length.
+func strideFor(length int) int {
+	const aliasStride = 128 // Vectors a multiple of this apart would compete for the same sets of the cache.
+	stride := vec.Padded(length)
+	if stride%aliasStride == 0 {
+		stride += panel
+	}
+	return stride
 }
 
 // postorder returns the indexes that have no place yet, with each subtree together.

@@ -32,9 +32,9 @@ func minimumDegree(n int, rows, cols []int32, last []bool, budget float64) (elim
 	q := quotient{
 		elimination: elimination{make([]int32, 0, n), make([][]int32, n)},
 		adjacent:    adjacency(n, rows, cols),
-		absorber:    filled(n, none),
+		absorber:    nones(n),
 		queue:       newDegreeQueue(n),
-		bound:       filled(n, none),
+		bound:       nones(n),
 		seen:        make([]int, n),
 		reach:       make([]int32, 0, n),
 	}
@@ -85,10 +85,10 @@ func (q *quotient) round(budget float64) float64 {
 
 func marked(last []bool, i int32) bool { return last != nil && last[i] }
 
-func filled(n int, x int32) []int32 {
+func nones(n int) []int32 {
 	list := make([]int32, n)
 	for i := range list {
-		list[i] = x
+		list[i] = none
 	}
 	return list
 }

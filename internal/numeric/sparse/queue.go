@@ -9,7 +9,7 @@ type degreeQueue struct {
 }
 
 func newDegreeQueue(n int) degreeQueue {
-	q := degreeQueue{next: make([]int32, 2*n), previous: make([]int32, 2*n), degree: filled(n, none)}
+	q := degreeQueue{next: make([]int32, 2*n), previous: make([]int32, 2*n), degree: nones(n)}
 	for head := int32(n); head < int32(2*n); head++ {
 		q.next[head], q.previous[head] = head, head
 	}
