@@ -90,7 +90,7 @@ func TestSummaryAndCheckMatchArviZ(t *testing.T) {
 		assertMatches(t, c.RHat, row.RHat, "R-hat")
 		assert.Equal(t, c.HDI94, [2]float64{row.HDILow, row.HDIHigh})
 
-		v, err := judge(tr, verdict.Known{}, 1)
+		v, err := verdict.Judge(tr, verdict.Known{}, 1)
 		require.NoError(t, err)
 		if v.ESS > 0 && !v.Broken {
 			assertMatches(t, min(c.BulkESS, c.TailESS), v.ESS, "the check's ESS")

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -15,7 +16,7 @@ func Describe(chains [][]float64) Row {
 	for c, chain := range chains {
 		lengths[c] = len(chain)
 	}
-	return newAnalyser(newPlan(lengths)).describe(slices.Concat(chains...))
+	return rowOf(mixing.NewAnalyser(mixing.NewPlan(lengths)).Describe(slices.Concat(chains...)))
 }
 
 // RHat returns the rank-normalised split R-hat: the larger of that of the draws
@@ -62,7 +63,7 @@ func HDI(draws []float64, mass float64) (low, high float64, err error) {
 	if err != nil {
 		return math.NaN(), math.NaN(), err
 	}
-	low, high = narrowest(new(sorter).sort(draws), mass)
+	low, high = mixing.Narrowest(new(mixing.Sorter).Sort(draws), mass)
 	return low, high, nil
 }
 
@@ -77,7 +78,7 @@ func BFMI(energy []float64) (float64, error) {
 		return math.NaN(), ErrConstant
 	}
 	centred, steps := make([]float64, len(energy)), make([]float64, len(energy)-1)
-	deviations(centred, energy, largestMagnitude(energy))
+	mixing.Deviations(centred, energy, mixing.LargestMagnitude(energy))
 	vec.Sub(steps, centred[1:], centred[:len(steps)])
 	return vec.Dot(steps, steps) / vec.Dot(centred, centred), nil
 }
@@ -86,7 +87,7 @@ func checkDraws(draws []float64) error {
 	switch {
 	case !vec.AllFinite(draws):
 		return ErrNonFinite
-	case len(draws) < minChainDraws:
+	case len(draws) < mixing.MinChainDraws:
 		return ErrTooFewDraws
 	}
 	return nil

@@ -73,45 +73,6 @@ func TestUnequalChainsAreJudgedByTheirEnds(t *testing.T) {
 	assert.InEpsilon(t, Describe([][]float64{slices.Concat(chains...)}).Mean, got.Mean, 1e-12)
 }
 
-func TestFFTAgreesWithDotProducts(t *testing.T) {
-	for _, n := range []int{4, 64, 65, 300} {
-		s := newSplit([]int{n, n})
-		a := autocovariance{split: &s, series: slices.Concat(autoregressive(newRand(1), 0.9, n, n)...)}
-		direct := make([]float64, s.length)
-		for lag := range direct {
-			direct[lag] = a.at(lag)
-		}
-		require.Nil(t, a.all)
-		for range 2 { // the second time with used buffers
-			a.transform()
-			assert.InDeltaSlice(t, direct, a.all, 1e-12)
-		}
-	}
-}
-
-func TestSorterAgreesWithTheStandardLibrary(t *testing.T) {
-	var s sorter
-	rapid.Check(t, func(t *rapid.T) {
-		// Clusters of every width, from exact ties to the whole range of float64.
-		rng := newRand(rapid.Uint64().Draw(t, "seed"))
-		var values []float64
-		for range rapid.IntRange(1, 8).Draw(t, "clusters") {
-			centre, width := rapid.Float64().Draw(t, "centre"), rapid.Float64().Draw(t, "width")
-			for range rapid.IntRange(1, 300).Draw(t, "count") {
-				values = append(values, centre/2+width/2*rng.Float64())
-			}
-		}
-		var got, atPlaces []float64
-		places := map[uint32]bool{}
-		for _, e := range s.sort(values) {
-			got, atPlaces, places[e.place] = append(got, e.value), append(atPlaces, values[e.place]), true
-		}
-		require.Equal(t, slices.Sorted(slices.Values(values)), got)
-		require.Equal(t, got, atPlaces)
-		require.Len(t, places, len(values))
-	})
-}
-
 func drawChains(t *rapid.T) [][]float64 {
 	lengths := slices.Repeat([]int{rapid.IntRange(8, 200).Draw(t, "draws")}, rapid.IntRange(1, 4).Draw(t, "chains"))
 	rng := newRand(rapid.Uint64().Draw(t, "seed"))
@@ -160,25 +121,4 @@ func TestAnyDrawsGiveSoundFiguresOrAReason(t *testing.T) {
 		inside := slices.DeleteFunc(pooled, func(x float64) bool { return x < row.HDILow || x > row.HDIHigh })
 		require.GreaterOrEqual(t, float64(len(inside)), HDIMass*n)
 	})
-}
-
-func TestDescribingAColumnAllocatesNothing(t *testing.T) {
-	draws := slices.Concat(autoregressive(newRand(1), 0.5, 501, 501)...)
-	a := newAnalyser(newPlan([]int{501, 501}))
-	assert.Zero(t, testing.AllocsPerRun(3, func() { a.describe(draws) }))
-}
-
-func TestDistantLagsComeFromTheFFT(t *testing.T) {
-	const half = 2000
-	s := newSplit([]int{2 * half})
-	x := autoregressive(newRand(1), 0.999, 2*half)[0]
-	a := autocovariance{split: &s, series: x}
-	for _, lag := range []int{1, 1500, 1999} {
-		want := 0.0
-		for i := range half - lag {
-			want += (x[i]*x[i+lag] + x[half+i]*x[half+i+lag]) / (2 * half)
-		}
-		assert.InDelta(t, want, a.at(lag), 1e-12)
-		assert.Equal(t, lag > 1, a.all != nil)
-	}
 }

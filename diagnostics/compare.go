@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -81,10 +82,10 @@ const clearDifference, clearErrors, enoughPoints = 4, 2, 100
 
 func (c Comparison) findings() (findings []Finding) {
 	best := c.Models[0]
-	var near, behind suspects
+	var near, behind phrase.Suspects
 	for _, m := range c.Models {
 		for _, f := range m.Findings {
-			f.Message = "In " + printable(m.Name) + ": " + f.Message
+			f.Message = "In " + phrase.Printable(m.Name) + ": " + f.Message
 			findings = append(findings, f)
 		}
 		group := &near
@@ -92,19 +93,19 @@ func (c Comparison) findings() (findings []Finding) {
 			group = &behind
 		}
 		if m.Name != best.Name {
-			group.addWithDetail(m.Name, -m.Difference, fmt.Sprintf("%.1f behind, se %.1f", m.Difference, m.DifferenceSE))
+			group.AddWithDetail(m.Name, -m.Difference, fmt.Sprintf("%.1f behind, se %.1f", m.Difference, m.DifferenceSE))
 		}
 	}
-	message := "The best at predicting is " + printable(best.Name) + "."
+	message := "The best at predicting is " + phrase.Printable(best.Name) + "."
 	if len(behind) > 0 {
-		message += " It is clearly better than " + behind.list() + "."
+		message += " It is clearly better than " + behind.List() + "."
 	}
 	if len(near) > 0 {
-		message += " The data cannot tell it from " + near.list() +
+		message += " The data cannot tell it from " + near.List() +
 			", so choose among those on other grounds, or mix their predictions by the weights."
 	}
 	if len(behind) > 0 && len(best.Points) < enoughPoints {
-		message += fmt.Sprintf(" With only %s, the standard errors may be too small.", counted(len(best.Points), "point"))
+		message += fmt.Sprintf(" With only %s, the standard errors may be too small.", phrase.Counted(len(best.Points), "point"))
 	}
 	return append(findings, Finding{Kind: Ranking, Message: message})
 }
@@ -112,10 +113,10 @@ func (c Comparison) findings() (findings []Finding) {
 // String returns the table and the findings.
 func (c Comparison) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s compared by %s, best first\n", counted(len(c.Models), "model"), c.Method)
+	fmt.Fprintf(&b, "%s compared by %s, best first\n", phrase.Counted(len(c.Models), "model"), c.Method)
 	rows := [][]string{{"", "elpd", "se", "parameters", "elpd_diff", "diff_se", "weight"}}
 	for _, m := range c.Models {
-		row := []string{printable(m.Name)}
+		row := []string{phrase.Printable(m.Name)}
 		for _, figure := range []float64{m.Estimate, m.SE, m.Parameters, m.Difference, m.DifferenceSE, m.Weight} {
 			row = append(row, formatFixed(figure, 2))
 		}

@@ -7,8 +7,10 @@ import (
 	"runtime"
 	"sync/atomic"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -144,18 +146,18 @@ func relativeEfficiency(tr trace.Draws) (float64, error) {
 	if tr.NumChains() < 2 {
 		return 1, nil
 	}
-	if err := checkReadable(tr); err != nil {
+	if err := mixing.CheckReadable(tr); err != nil {
 		return 0, err
 	}
-	p := newPlan(tr.Lengths())
+	p := mixing.NewPlan(tr.Lengths())
 	sizes := make([]float64, draws.NewColumns(tr.Variables()).Width())
 	counted := make([]float64, len(sizes))
 	err := tr.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
-		a := newAnalyser(p)
+		a := mixing.NewAnalyser(p)
 		return func(column int, draws []float64) {
-			if vec.AllFinite(draws) && a.whyUndefined(draws) == nil {
-				deviations(draws, draws, largestMagnitude(draws))
-				sizes[column], counted[column] = a.ess(draws), 1
+			if vec.AllFinite(draws) && a.WhyUndefined(draws) == nil {
+				mixing.Deviations(draws, draws, mixing.LargestMagnitude(draws))
+				sizes[column], counted[column] = a.ESS(draws), 1
 			}
 		}
 	})
@@ -193,7 +195,7 @@ func visitBlock(points Pointwise, index draws.Columns, block [][]float64, first 
 	}
 	for j, draws := range block {
 		if !vec.AllFinite(draws) {
-			return failure.Errorf("diagnostics", "the log likelihood of %s: %w", printable(index.Name(first+j)), ErrNonFinite)
+			return failure.Errorf("diagnostics", "the log likelihood of %s: %w", phrase.Printable(index.Name(first+j)), ErrNonFinite)
 		}
 		visit(first+j, draws)
 	}

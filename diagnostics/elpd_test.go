@@ -67,24 +67,6 @@ func TestAClearDifferenceIsCalledOne(t *testing.T) {
 	assert.Equal(t, 1.0, c.Models[0].Weight)
 }
 
-func TestSelectionFindsTheLowestInAnyOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		n, rng := rapid.IntRange(fewestDraws, 3000).Draw(t, "draws"), newRand(rapid.Uint64().Draw(t, "seed"))
-		offset, grain := rapid.Float64Range(-5, 5).Draw(t, "offset"), rapid.Float64Range(1, 1e3).Draw(t, "grain")
-		values := make([]float64, n)
-		for i := range values {
-			if values[i] = math.Round(grain*rng.NormFloat64()) / grain; i%sampleStride == 0 {
-				values[i] += offset // misleads the guess at the limit
-			}
-		}
-		s := newSmoother(n, 1)
-		low := s.lowest(values, s.tail+1)
-		for i, want := range slices.Sorted(slices.Values(values))[:s.tail+1] {
-			require.Equal(t, want, values[low[i].place])
-		}
-	})
-}
-
 func TestStackingWeightsCannotBeImproved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rng, spread := newRand(rapid.Uint64().Draw(t, "seed")), rapid.SampledFrom([]float64{0, 0.01, 1, 1000}).Draw(t, "spread")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 )
 
@@ -22,10 +23,10 @@ const waicVariance = 0.4
 // goodK is the largest Pareto k at which so many draws give a reliable estimate.
 func goodK(draws int) float64 { return min(1-1/math.Log10(float64(draws)), 0.7) }
 
-func pointsAbove(limit float64, figures []float64, index draws.Columns) (found suspects) {
+func pointsAbove(limit float64, figures []float64, index draws.Columns) (found phrase.Suspects) {
 	for i, figure := range figures {
 		if figure > limit {
-			found.addWithDetail(index.Name(i), figure, fmt.Sprintf("%.2f", figure))
+			found.AddWithDetail(index.Name(i), figure, fmt.Sprintf("%.2f", figure))
 		}
 	}
 	return found
@@ -40,7 +41,7 @@ func (e ELPD) highParetoK(index draws.Columns) Finding {
 		"Pareto k is above %.2f for %s of %s: %s. Leaving such a point out changes the posterior too much to "+
 			"estimate, so LOO is probably too optimistic. Check those rows for mistakes, try a likelihood with "+
 			"heavier tails, or fit again without each and score it as held-out data.",
-		goodK(e.Draws), grouped(len(found)), counted(len(e.Points), "point"), found.list())
+		goodK(e.Draws), phrase.Grouped(len(found)), phrase.Counted(len(e.Points), "point"), found.List())
 }
 
 func highVariance(variances []float64, index draws.Columns) Finding {
@@ -50,13 +51,13 @@ func highVariance(variances []float64, index draws.Columns) Finding {
 	}
 	return newFinding(HighVariance, found,
 		"The variance of the log likelihood is above %v for %s of %s: %s. WAIC is unreliable there; use LOO.",
-		waicVariance, grouped(len(found)), counted(len(variances), "point"), found.list())
+		waicVariance, phrase.Grouped(len(found)), phrase.Counted(len(variances), "point"), found.List())
 }
 
 // String returns the estimate as a table, followed by its findings.
 func (e ELPD) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s from %s of %s\n", e.Method, counted(e.Draws, "draw"), counted(len(e.Points), "point"))
+	fmt.Fprintf(&b, "%s from %s of %s\n", e.Method, phrase.Counted(e.Draws, "draw"), phrase.Counted(len(e.Points), "point"))
 	writeGrid(&b, [][]string{
 		{"", "estimate", "se"},
 		{"elpd", formatFixed(e.Estimate, 2), formatFixed(e.SE, 2)},
@@ -77,9 +78,9 @@ func (e ELPD) String() string {
 		b.WriteString("\n")
 		writeGrid(&b, [][]string{
 			{"Pareto k", "points"},
-			{fmt.Sprintf("good, up to %.2f", good), grouped(counts[0])},
-			{"bad, up to 1", grouped(counts[1])},
-			{"very bad", grouped(counts[2])},
+			{fmt.Sprintf("good, up to %.2f", good), phrase.Grouped(counts[0])},
+			{"bad, up to 1", phrase.Grouped(counts[1])},
+			{"very bad", phrase.Grouped(counts[2])},
 		})
 	}
 	writeFindings(&b, e.Findings)

@@ -8,6 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -57,14 +60,14 @@ const (
 // review holds the evidence from which findings are drawn.
 type review struct {
 	*Summary
-	split   *split
-	motion  *motion
+	split   *mixing.Split
+	motion  *mixing.Motion
 	locator *divergenceLocator
 }
 
 func (r review) findings() []Finding {
 	checks := []func() Finding{r.incomplete, r.tooFewDraws, r.nonFinite, r.frozen, r.divergent}
-	if !tooFewToJudge(r.split) {
+	if !verdict.TooFewToJudge(r.split) {
 		checks = append(checks, r.highRHat, r.lowESS, r.lowBFMI, r.maxDepth, r.unequalChains)
 	}
 	findings := []Finding{}
@@ -76,8 +79,8 @@ func (r review) findings() []Finding {
 	return findings
 }
 
-func newFinding(kind Kind, involved suspects, format string, args ...any) Finding {
-	return Finding{Kind: kind, Message: fmt.Sprintf(format, args...), Variables: involved.names()}
+func newFinding(kind Kind, involved phrase.Suspects, format string, args ...any) Finding {
+	return Finding{Kind: kind, Message: fmt.Sprintf(format, args...), Variables: involved.Names()}
 }
 
 func (r review) incomplete() Finding {
@@ -85,7 +88,7 @@ func (r review) incomplete() Finding {
 		return Finding{}
 	}
 	return newFinding(Incomplete, nil,
-		"The run stopped early, with %s. Let it finish before relying on these figures.", describeLengths(r.lengths()))
+		"The run stopped early, with %s. Let it finish before relying on these figures.", phrase.DescribeLengths(r.lengths()))
 }
 
 func (r review) unequalChains() Finding {
@@ -96,23 +99,23 @@ func (r review) unequalChains() Finding {
 	return newFinding(UnequalChains, nil,
 		"The chains differ in length, so R-hat and effective sample sizes use only %s, from the end of %s. "+
 			"Run the chains to the same length to use them all.",
-		describeShare(r.split.size(), r.split.total), describeChains(r.split.chains))
+		phrase.DescribeShare(r.split.Size(), r.split.Total), phrase.DescribeChains(r.split.Chains))
 }
 
 func (r review) tooFewDraws() Finding {
-	if !tooFewToJudge(r.split) {
+	if !verdict.TooFewToJudge(r.split) {
 		return Finding{}
 	}
 	return newFinding(TooFewDraws, nil,
 		"There are too few draws to tell whether the chains have converged: %s. Take several hundred a chain.",
-		describeLengths(r.lengths()))
+		phrase.DescribeLengths(r.lengths()))
 }
 
-func (r review) undefined(reason error) suspects {
-	var found suspects
+func (r review) undefined(reason error) phrase.Suspects {
+	var found phrase.Suspects
 	for _, row := range r.Rows {
 		if errors.Is(row.Undefined, reason) {
-			found.add(row.Name)
+			found.Add(row.Name)
 		}
 	}
 	return found
@@ -125,12 +128,12 @@ func (r review) nonFinite() Finding {
 	}
 	return newFinding(NonFinite, found,
 		"Some draws of %s are NaN or infinite, so no figures can be given. "+
-			"Look for an overflow, a division by zero or the logarithm of a negative number.", found.list())
+			"Look for an overflow, a division by zero or the logarithm of a negative number.", found.List())
 }
 
 func (r review) frozen() Finding {
 	stuck := r.undefined(ErrFrozen)
-	seen := describeFrozen(r.motion.frozenChains(), stuck)
+	seen := phrase.DescribeFrozen(r.motion.FrozenChains(), stuck)
 	if seen == "" {
 		return Finding{}
 	}
@@ -149,12 +152,12 @@ func (r review) divergent() Finding {
 	}
 	where, found := "", r.locator.suspects(r.Rows)
 	if len(found) > 0 {
-		where = " They gather in the tails of " + found.list() + "."
+		where = " They gather in the tails of " + found.List() + "."
 	}
 	return newFinding(Divergent, found,
 		"%s diverged: the sampler met a wall, or curvature that it could not follow, so the estimates may be biased.%s "+
 			"Give any bounded parameter a prior with those bounds; otherwise tighten the priors or "+
-			"reparameterise the model.", describeShare(count, r.split.total), where)
+			"reparameterise the model.", phrase.DescribeShare(count, r.split.Total), where)
 }
 
 // judged reports whether a row's convergence is the sampler's responsibility.
@@ -162,21 +165,21 @@ func judged(row Row) bool { return row.Undefined == nil && row.Role != trace.Sim
 
 // wantedESS is enough to trust R-hat and the effective sizes themselves.
 func (r review) wantedESS() float64 {
-	return float64(min(essPerChain*len(r.split.chains), maxWantedESS))
+	return float64(min(essPerChain*len(r.split.Chains), maxWantedESS))
 }
 
 // highRHat allows for chance, which takes a few of many healthy elements past
 // 1.01. For m mixed half-chains, Rhat² - 1 is at most about m/ESS times a
 // chi-squared variable over its m-1 degrees of freedom; each row has two such.
 func (r review) highRHat() Finding {
-	m := float64(len(r.split.starts))
+	m := float64(len(r.split.Starts))
 	chiSquared := 2 * mathext.GammaIncRegCompInv((m-1)/2, falseAlarms/float64(2*max(1, len(r.Rows))))
-	var found suspects
+	var found phrase.Suspects
 	for _, row := range r.Rows {
 		ess := max(min(row.BulkESS, row.TailESS), r.wantedESS())
 		chance := math.Sqrt(1 + m/ess*chiSquared/(m-1))
 		if judged(row) && row.RHat > min(max(chance, fineRHat), poorRHat) {
-			found.addWithDetail(row.Name, row.RHat, fmt.Sprintf("%.3f", row.RHat))
+			found.AddWithDetail(row.Name, row.RHat, fmt.Sprintf("%.3f", row.RHat))
 		}
 	}
 	if len(found) == 0 {
@@ -185,17 +188,17 @@ func (r review) highRHat() Finding {
 	return newFinding(HighRHat, found,
 		"The chains have not converged: R-hat is above %v, by more than chance explains, for %s. "+
 			"Run a longer warm-up and more draws; if it stays high, look for several modes or for "+
-			"parameters that the data cannot tell apart.", fineRHat, found.list())
+			"parameters that the data cannot tell apart.", fineRHat, found.List())
 }
 
 // lowESS allows for noise in the estimates: one in a hundred of a variable's
 // elements may fall short, by up to a half.
 func (r review) lowESS() Finding {
 	wanted, lowest := r.wantedESS(), math.Inf(1)
-	var found suspects
+	var found phrase.Suspects
 	first := 0
 	for _, end := range r.index.Ends {
-		var short suspects
+		var short phrase.Suspects
 		worst := wanted
 		for _, row := range r.Rows[first:end] {
 			if ess := min(row.BulkESS, row.TailESS); judged(row) && math.Round(ess) < wanted {
@@ -203,7 +206,7 @@ func (r review) lowESS() Finding {
 				if row.TailESS < row.BulkESS {
 					part = "tail"
 				}
-				short.addWithDetail(row.Name, -ess, fmt.Sprintf("%s %.0f", part, ess))
+				short.AddWithDetail(row.Name, -ess, fmt.Sprintf("%s %.0f", part, ess))
 				worst = min(worst, ess)
 			}
 		}
@@ -222,13 +225,13 @@ func (r review) lowESS() Finding {
 	}
 	return newFinding(LowESS, found,
 		"The effective sample size is under %.0f for %s, so means and intervals are imprecise. %s",
-		wanted, found.list(), next)
+		wanted, found.List(), next)
 }
 
 func (r review) lowBFMI() Finding {
 	var chains []int
 	lowest := lowBFMI
-	for _, c := range r.split.chains {
+	for _, c := range r.split.Chains {
 		if bfmi := r.Chains[c].BFMI; bfmi < lowBFMI {
 			chains, lowest = append(chains, c), min(lowest, bfmi)
 		}
@@ -239,7 +242,7 @@ func (r review) lowBFMI() Finding {
 	return newFinding(LowBFMI, nil,
 		"E-BFMI is under %v in %s (lowest %.3f): the sampler moves slowly between energy levels and may miss "+
 			"the tails. Look for a heavy-tailed prior, or a hierarchical scale that the data say little about.",
-		lowBFMI, describeChains(chains), lowest)
+		lowBFMI, phrase.DescribeChains(chains), lowest)
 }
 
 func (r review) maxDepth() Finding {
@@ -247,10 +250,10 @@ func (r review) maxDepth() Finding {
 	for _, chain := range r.Chains {
 		count += chain.MaxDepthHits
 	}
-	if float64(count) <= maxDepthShare*float64(r.split.total) {
+	if float64(count) <= maxDepthShare*float64(r.split.Total) {
 		return Finding{}
 	}
 	return newFinding(MaxDepth, nil,
 		"%s reached the limit on tree depth, which costs efficiency but not correctness. "+
-			"Look for strongly dependent parameters, or raise the limit.", describeShare(count, r.split.total))
+			"Look for strongly dependent parameters, or raise the limit.", phrase.DescribeShare(count, r.split.Total))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -37,7 +38,7 @@ func undefinedFor(reason string) error {
 	if reason == "" {
 		return nil
 	}
-	return undefinedError(reason)
+	return mixing.UndefinedError(reason)
 }
 
 type rowJSON struct {

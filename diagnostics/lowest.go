@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -13,18 +14,18 @@ import (
 // cores. Constant elements and simulated data do not count; any other element
 // without a size counts as 0. If none counts, the size is infinite.
 func LowestESS(from trace.Draws, workers int) (name string, ess float64, err error) {
-	if err := checkReadable(from); err != nil {
+	if err := mixing.CheckReadable(from); err != nil {
 		return "", 0, err
 	}
-	index, p := draws.NewColumns(from.Variables()), newPlan(from.Lengths())
+	index, p := draws.NewColumns(from.Variables()), mixing.NewPlan(from.Lengths())
 	sizes := make([]float64, index.Width())
 	err = from.ScanColumns(workers, func() trace.Visitor {
-		a := newAnalyser(p)
+		a := mixing.NewAnalyser(p)
 		return func(column int, values []float64) {
 			if index.IsAngle(column) {
 				draws.Unwrap(values)
 			}
-			switch row := a.describe(values); {
+			switch row := a.Describe(values); {
 			case index.Role(column) == trace.Simulated || errors.Is(row.Undefined, ErrConstant):
 				sizes[column] = math.Inf(1)
 			case row.BulkESS > 0 && row.TailESS > 0:

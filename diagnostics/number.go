@@ -3,6 +3,8 @@ package diagnostics
 import (
 	"math"
 	"strconv"
+
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 )
 
 // undefinedCell stands for a figure that has no value.
@@ -23,10 +25,10 @@ func formatResolved(v, scale float64, digits int) string {
 		if v == 0 {
 			return "0"
 		}
-		shown := min(max(magnitude(v)-magnitude(scale)+digits, 1), maxDigits)
+		shown := min(max(phrase.Magnitude(v)-phrase.Magnitude(scale)+digits, 1), maxDigits)
 		return strconv.FormatFloat(v, 'e', shown-1, 64)
 	}
-	decimals := decimalsFor(scale, digits)
+	decimals := phrase.DecimalsFor(scale, digits)
 	if math.Abs(v) < 0.5*math.Pow10(-decimals) {
 		v = 0 // not "-0.00"
 	}
@@ -41,15 +43,4 @@ func formatFixed(v float64, decimals int) string {
 		return strconv.FormatFloat(v, 'e', 1, 64)
 	}
 	return strconv.FormatFloat(v, 'f', decimals, 64)
-}
-
-// decimalsFor returns the decimal places that show so many digits of v.
-func decimalsFor(v float64, digits int) int { return max(0, digits-1-magnitude(v)) }
-
-// magnitude returns the power of ten of a finite v's first digit.
-func magnitude(v float64) int {
-	if v == 0 {
-		return 0
-	}
-	return int(math.Floor(math.Log10(math.Abs(v)) + 1e-12))
 }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -63,12 +66,12 @@ type priorVerdict struct {
 
 // conclude adds the sensitivities and findings to a summary. Draws that have
 // plainly not converged say nothing about priors.
-func (a *priorAudit) conclude(s *Summary, halves *split) {
+func (a *priorAudit) conclude(s *Summary, halves *mixing.Split) {
 	if a == nil {
 		return
 	}
 	s.Sensitivities = a.sensitivities
-	if tooFewToJudge(halves) {
+	if verdict.TooFewToJudge(halves) {
 		return
 	}
 	var conflicts, informative []priorVerdict
@@ -119,11 +122,11 @@ func (a *priorAudit) judge(p *auditedPrior, rows []Row) priorVerdict {
 	return v
 }
 
-func (a *priorAudit) suspects(verdicts []priorVerdict, rows []Row) (found suspects, worst priorVerdict) {
+func (a *priorAudit) suspects(verdicts []priorVerdict, rows []Row) (found phrase.Suspects, worst priorVerdict) {
 	worst = verdicts[0]
 	for _, v := range verdicts {
 		e := a.evidence[v.column]
-		found.addWithDetail(rows[v.column].Name, e.own.sensitivity,
+		found.AddWithDetail(rows[v.column].Name, e.own.sensitivity,
 			fmt.Sprintf("own-prior sensitivity %.2f, likelihood %.2f", e.own.sensitivity, e.likelihood.sensitivity))
 		if e.own.sensitivity > a.evidence[worst.column].own.sensitivity {
 			worst = v
@@ -152,7 +155,7 @@ func (a *priorAudit) conflict(verdicts []priorVerdict, rows []Row) Finding {
 		"The data conflict with the %s of %s. The prior of %s%s holds it at %s when the data would put it %s, "+
 			"so this and every estimate that depends on it may be biased or too certain. "+
 			"Widen the prior to suit the units of the data, or rescale the data, and fit again.%s",
-		plural(len(found), "prior", "priors"), found.list(), printable(row.Name), scale,
+		plural(len(found), "prior", "priors"), found.List(), phrase.Printable(row.Name), scale,
 		formatResolved(row.Mean, row.SD, 1), direction, effects)
 }
 
@@ -163,25 +166,25 @@ func (a *priorAudit) informative(verdicts []priorVerdict, rows []Row) Finding {
 	found, _ := a.suspects(verdicts, rows)
 	return newFinding(InformativePrior, found,
 		"The prior is informative for %s: it shapes the posterior without opposing the data. "+
-			"That is fine if you believe it; otherwise fit again with a wider one and compare.", found.list())
+			"That is fine if you believe it; otherwise fit again with a wider one and compare.", found.List())
 }
 
 // uncontracted also returns the priors that it names. Non-centred effects are
 // expected to stay wide, so they are named only if all did, and either beside a
 // conflict or because they hardly narrowed at all.
 func (a *priorAudit) uncontracted(rows []Row, conflict bool) (Finding, map[*auditedPrior]bool) {
-	var found suspects
+	var found phrase.Suspects
 	named := map[*auditedPrior]bool{}
 	for _, p := range a.priors {
 		if p == nil {
 			continue
 		}
-		var wide suspects
+		var wide phrase.Suspects
 		widths := 0.0
 		for i, sd := range p.SD {
 			row := rows[p.first+i]
 			if ratio := row.SD / sd; settled(row) && ratio >= unmovedWidth && ratio <= 1/unmovedWidth {
-				wide.addWithDetail(row.Name, ratio, fmt.Sprintf("%.2f of the prior sd", ratio))
+				wide.AddWithDetail(row.Name, ratio, fmt.Sprintf("%.2f of the prior sd", ratio))
 				widths += ratio
 			}
 		}
@@ -198,7 +201,7 @@ func (a *priorAudit) uncontracted(rows []Row, conflict bool) (Finding, map[*audi
 		next = "Priors that are too narrow can cause this, by making it cheaper to explain the data as noise. " +
 			"Widen them along with those in conflict."
 	}
-	return newFinding(Uncontracted, found, "The data taught almost nothing about %s: %s. %s", found.list(),
+	return newFinding(Uncontracted, found, "The data taught almost nothing about %s: %s. %s", found.List(),
 		plural(len(found), "it is still as wide as its prior", "they are still as wide as their priors"), next), named
 }
 

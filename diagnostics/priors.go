@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -42,7 +43,7 @@ type priorEvidence struct{ own, likelihood response }
 // newPriorAudit holds one log prior at a time, however many there are.
 func newPriorAudit(source priorSource, index draws.Columns) (*priorAudit, error) {
 	priors := source.Priors()
-	if len(priors) == 0 || !source.HasStats() || source.Len() < minChainDraws || len(index.Ends) == 0 {
+	if len(priors) == 0 || !source.HasStats() || source.Len() < mixing.MinChainDraws || len(index.Ends) == 0 {
 		return nil, nil
 	}
 	likelihood := make([]float64, 0, source.Len())
@@ -131,14 +132,14 @@ func (p *auditedPrior) outlier(rows []Row, draws int) int {
 
 // newObserver returns a function for one goroutine to call with each element's
 // row and sorted draws.
-func (a *priorAudit) newObserver() func(column int, row Row, sorted []entry) error {
+func (a *priorAudit) newObserver() func(column int, row Row, sorted []mixing.Entry) error {
 	if a == nil {
-		return func(int, Row, []entry) error { return nil }
+		return func(int, Row, []mixing.Entry) error { return nil }
 	}
 	scaler := newPowerScaler(a.source.Len())
 	var loaded *auditedPrior
 	own := a.total
-	return func(column int, row Row, sorted []entry) (err error) {
+	return func(column int, row Row, sorted []mixing.Entry) (err error) {
 		s := &a.sensitivities[column]
 		*s = Sensitivity{Name: row.Name, Prior: math.NaN(), OwnPrior: math.NaN(), Likelihood: math.NaN(), Contraction: math.NaN()}
 		if row.Undefined != nil {

@@ -4,14 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 const (
 	// shortestTail is the fewest weights that a Pareto distribution is fitted to.
 	shortestTail = 5
-	// sampleStride spaces the draws from which the edge of the tail is guessed.
-	sampleStride = 16
 	// logTiny is the log of the smallest normal number.
 	logTiny = -1022 * math.Ln2
 )
@@ -20,7 +19,7 @@ const (
 // Yao and Gabry 2024) for one point after another, without allocating.
 type smoother struct {
 	tail            int // how many of the largest weights are smoothed
-	sorter          sorter
+	sorter          mixing.Sorter
 	pareto          paretoFitter
 	weights, excess []float64
 }
@@ -30,57 +29,28 @@ func newSmoother(draws int, efficiency float64) *smoother {
 	s := float64(draws)
 	return &smoother{
 		tail:    int(math.Ceil(min(s/5, 3*math.Sqrt(s/efficiency)))),
-		sorter:  sorter{entries: make([]entry, draws), spare: make([]entry, draws)},
 		weights: make([]float64, draws),
-	}
-}
-
-// lowest returns at least count of the lowest values, in order. It sorts only
-// those under a limit, guessed from a sample with about three sds to spare.
-func (s *smoother) lowest(values []float64, count int) []entry {
-	entries := s.sorter.entries
-	sample := entries[:len(values)/sampleStride]
-	for i := range sample {
-		sample[i].value = values[i*sampleStride]
-	}
-	s.sorter.refine(sample, maxRefinements)
-	limit, expected := math.Inf(1), float64(count)/sampleStride
-	if rank := int(expected + 3*math.Sqrt(expected)); rank < len(sample) {
-		limit = sample[rank].value
-	}
-	for ; ; limit = math.Inf(1) {
-		kept := 0
-		for i, v := range values {
-			entries[kept].value, entries[kept].place = v, uint32(i)
-			if v <= limit {
-				kept++
-			}
-		}
-		if kept >= count {
-			s.sorter.refine(entries[:kept], maxRefinements)
-			return entries[:kept]
-		}
 	}
 }
 
 // leaveOut returns a point's log density under the posterior without it, and the
 // Pareto k of the weights 1/likelihood, given its finite log likelihoods.
 func (s *smoother) leaveOut(logLikelihood []float64) (elpd, k float64) {
-	low := s.lowest(logLikelihood, s.tail+1)
-	least := low[0].value
-	if least == low[len(low)-1].value && vec.AllEqual(logLikelihood) {
+	low := s.sorter.Lowest(logLikelihood, s.tail+1)
+	least := low[0].Value
+	if least == low[len(low)-1].Value && vec.AllEqual(logLikelihood) {
 		return least, 0 // equal weights are exact
 	}
 	vec.Affine(s.weights, -1, logLikelihood, least)
 	vec.Exp(s.weights, s.weights)
-	edge := min(low[s.tail].value, least-logTiny)
-	tail := low[:countUpTo(low, math.Nextafter(edge, math.Inf(-1)))]
+	edge := min(low[s.tail].Value, least-logTiny)
+	tail := low[:mixing.CountUpTo(low, math.Nextafter(edge, math.Inf(-1)))]
 
 	// Weight times likelihood is exp(least) for every draw that is not smoothed.
 	products, total := float64(len(logLikelihood)), 0.0
 	smoothed, k := s.smooth(tail, math.Exp(least-edge))
 	for i, weight := range smoothed {
-		raw := &s.weights[tail[len(tail)-1-i].place]
+		raw := &s.weights[tail[len(tail)-1-i].Place]
 		products, total, *raw = products + weight / *raw - 1, total+weight, 0
 	}
 	return least + math.Log(products/(total+vec.Sum(s.weights))), k
@@ -88,13 +58,13 @@ func (s *smoother) leaveOut(logLikelihood []float64) (elpd, k float64) {
 
 // smooth returns the tail's new weights in increasing order, or none and an
 // infinite k if it cannot be fitted. floor is the largest weight outside it.
-func (s *smoother) smooth(tail []entry, floor float64) (weights []float64, k float64) {
+func (s *smoother) smooth(tail []mixing.Entry, floor float64) (weights []float64, k float64) {
 	if len(tail) < shortestTail {
 		return nil, math.Inf(1)
 	}
 	s.excess = resized(s.excess, len(tail))
 	for i, e := range tail {
-		s.excess[len(tail)-1-i] = s.weights[e.place] - floor
+		s.excess[len(tail)-1-i] = s.weights[e.Place] - floor
 	}
 	k, scale := s.pareto.fit(s.excess)
 	if !vec.Finite(k) || !(scale > 0) {

@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -52,4 +53,4 @@ func summarizeChains(from trace.Source) (chains []ChainSummary, divergent []int,
 	return chains, divergent, nil
 }
 
-const errNoStats = undefinedError("the draws have no sampler statistics")
+const errNoStats = mixing.UndefinedError("the draws have no sampler statistics")

@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -73,7 +74,7 @@ func newPowerScaler(draws int) *powerScaler {
 
 // respond takes three components at once because their running sums overlap in
 // the processor.
-func (p *powerScaler) respond(sorted []entry, components [3]component) (responses [3]response) {
+func (p *powerScaler) respond(sorted []mixing.Entry, components [3]component) (responses [3]response) {
 	n := len(p.gaps)
 	gaps, moveA, moveB, moveC := p.gaps, p.moves[0][:n], p.moves[1][:n], p.moves[2][:n]
 	a := components[0].deviations
@@ -81,14 +82,14 @@ func (p *powerScaler) respond(sorted []entry, components [3]component) (response
 	var sumA, sumB, sumC float64
 	previous := sorted[0]
 	for i, e := range sorted[1:][:n] {
-		sumA, sumB, sumC = sumA+a[previous.place], sumB+b[previous.place], sumC+c[previous.place]
-		gaps[i], moveA[i], moveB[i], moveC[i] = e.value-previous.value, sumA, sumB, sumC
+		sumA, sumB, sumC = sumA+a[previous.Place], sumB+b[previous.Place], sumC+c[previous.Place]
+		gaps[i], moveA[i], moveB[i], moveC[i] = e.Value-previous.Value, sumA, sumB, sumC
 		previous = e
 	}
 
 	const factor = math.Ln2 / 8
 	below := vec.Dot(gaps, p.share)
-	above := sorted[n].value - sorted[0].value - below
+	above := sorted[n].Value - sorted[0].Value - below
 	for k, move := range p.moves {
 		vec.ScaledMul(p.scratch, 1/float64(n+1), gaps, move)
 		shift := -vec.Sum(p.scratch)

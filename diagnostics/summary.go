@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -40,7 +41,7 @@ func Summarize(from trace.Draws) Summary {
 
 // SummarizeStore is [Summarize] with an error for draws that cannot be read.
 func SummarizeStore(from trace.Draws) (Summary, error) {
-	if err := checkReadable(from); err != nil {
+	if err := mixing.CheckReadable(from); err != nil {
 		return Summary{}, err
 	}
 	chains, divergent, err := summarizeChains(from)
@@ -49,8 +50,8 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	}
 	s := Summary{Chains: chains, Incomplete: from.Incomplete(), index: draws.NewColumns(from.Variables())}
 	s.Rows = make([]Row, s.index.Width())
-	p := newPlan(from.Lengths())
-	motion := newMotion(&p.split)
+	p := mixing.NewPlan(from.Lengths())
+	motion := mixing.NewMotion(&p.Split)
 	locator := newDivergenceLocator(divergent, len(s.Rows))
 	audit, err := newPriorAudit(from, s.index)
 	if err != nil {
@@ -58,21 +59,22 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	}
 	var unread atomic.Pointer[error] // a failure to read a log prior
 	err = from.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
-		a, observePriors := newAnalyser(p), audit.newObserver()
+		a, observePriors := mixing.NewAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
-			describe := a.describe
+			describe := a.Describe
 			if s.index.IsAngle(column) {
-				describe = a.describeAngle
+				describe = a.DescribeAngle
 			}
-			row := describe(draws)
+			row := rowOf(describe(draws))
+			row.Angle = s.index.IsAngle(column)
 			row.Name, row.Role = s.index.Name(column), s.index.Role(column)
 			s.Rows[column] = row
-			if err := observePriors(column, row, a.sorted); err != nil {
+			if err := observePriors(column, row, a.Sorted); err != nil {
 				unread.Store(&err)
 			}
-			motion.observe(row.Role, draws)
+			motion.Observe(row.Role, draws)
 			if row.Role == trace.Parameter && row.Undefined == nil {
-				locator.observe(column, draws, a.sorted)
+				locator.observe(column, draws, a.Sorted)
 			}
 		}
 	})
@@ -82,8 +84,8 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	s.Findings = review{Summary: &s, split: &p.split, motion: motion, locator: locator}.findings()
-	audit.conclude(&s, &p.split)
+	s.Findings = review{Summary: &s, split: &p.Split, motion: motion, locator: locator}.findings()
+	audit.conclude(&s, &p.Split)
 	return s, nil
 }
 

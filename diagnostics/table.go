@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -35,7 +36,7 @@ func (s Summary) Text(maxRows int) string {
 
 // Headline returns the first line of the text: the chains, their draws and their health.
 func (s Summary) Headline() string {
-	line := describeLengths(s.lengths())
+	line := phrase.DescribeLengths(s.lengths())
 	divergences, lowest := 0, math.Inf(1)
 	for _, chain := range s.Chains {
 		divergences += chain.Divergences
@@ -44,7 +45,7 @@ func (s Summary) Headline() string {
 		}
 	}
 	if vec.Finite(lowest) {
-		line += fmt.Sprintf(", %s, lowest E-BFMI %.2f", counted(divergences, "divergence"), lowest)
+		line += fmt.Sprintf(", %s, lowest E-BFMI %.2f", phrase.Counted(divergences, "divergence"), lowest)
 	}
 	return line + fmt.Sprintf("; %v%% highest-density intervals", 100*HDIMass)
 }
@@ -68,7 +69,7 @@ func (s Summary) shownRows(maxRows int) []bool {
 		shown[i] = true
 	}
 	for _, f := range s.Findings {
-		named := f.Variables[:min(namedSuspects, len(f.Variables))]
+		named := f.Variables[:min(phrase.NamedSuspects, len(f.Variables))]
 		for i, row := range s.Rows {
 			shown[i] = shown[i] || slices.Contains(named, row.Name)
 		}
@@ -104,7 +105,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 	for i, row := range rows {
 		if shown[i] {
 			figures := row.Cells()
-			cells = append(cells, append([]string{printable(row.Name)}, figures[:]...))
+			cells = append(cells, append([]string{phrase.Printable(row.Name)}, figures[:]...))
 		}
 	}
 	lines := display.Figures(cells, 1)
@@ -113,7 +114,7 @@ func writeTable(b *strings.Builder, rows []Row, shown []bool) {
 	for i, row := range rows {
 		if !shown[i] {
 			if hidden++; i+1 == len(rows) || shown[i+1] {
-				fmt.Fprintf(b, "\n... %s not shown", counted(hidden, "row"))
+				fmt.Fprintf(b, "\n... %s not shown", phrase.Counted(hidden, "row"))
 				hidden = 0
 			}
 			continue

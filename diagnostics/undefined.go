@@ -1,20 +1,14 @@
 package diagnostics
 
-import "errors"
+import "github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 
 // ErrUndefined matches every reason for which a figure has no value.
-var ErrUndefined = errors.New("undefined")
+var ErrUndefined = mixing.ErrUndefined
 
 // The reasons for which a figure has no value. Each matches [ErrUndefined].
 var (
-	ErrNonFinite   error = undefinedError("some draws are NaN or infinite")
-	ErrTooFewDraws error = undefinedError("too few draws")
-	ErrConstant    error = undefinedError("all draws are equal")
-	ErrFrozen      error = undefinedError("each chain is stuck at a value of its own")
+	ErrNonFinite   = mixing.ErrNonFinite   // some draws are NaN or infinite
+	ErrTooFewDraws = mixing.ErrTooFewDraws // the chains are too short
+	ErrConstant    = mixing.ErrConstant    // all draws are equal
+	ErrFrozen      = mixing.ErrFrozen      // each chain is stuck at a value of its own
 )
-
-type undefinedError string
-
-func (e undefinedError) Error() string { return string(e) }
-
-func (e undefinedError) Unwrap() error { return ErrUndefined }

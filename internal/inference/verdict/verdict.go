@@ -1,8 +1,6 @@
-// Package verdict holds the limits beyond which draws are unfit for use. The
-// diagnostics and the sampler share them.
+// Package verdict judges whether draws are fit for use. The diagnostics and the
+// sampler share it.
 package verdict
-
-import "github.com/kurumi-mcmc/kurumi/trace"
 
 // FewestDraws is for each chain. With fewer, R-hat is mostly noise.
 const FewestDraws = 20
@@ -25,10 +23,6 @@ type Known struct {
 	// FewDivergences says that few iterations diverged. Thinned draws overstate their share.
 	FewDivergences bool
 }
-
-// Judge is the check of package diagnostics, for a sampler, which needs figures as well as
-// words. It uses up to so many cores. That package sets it, so that it need not be part of its API.
-var Judge func(draws trace.Draws, known Known, workers int) (Verdict, error)
 
 // MostRHat is 1.05 for chains of 200 draws or more. Chance takes shorter ones
 // further, so it rises to 1.1 at 100.

@@ -1,8 +1,7 @@
-package diagnostics
+package mixing
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -19,17 +18,17 @@ type camp struct {
 // of two modes: each chain is steady, its halves agreeing, and two neighbours are
 // far apart for their widths. Chains that drift along a ridge are not steady.
 // It overwrites the draws.
-func (s *split) separation(draws []float64) (low, high []int) {
-	deviations(draws, draws, largestMagnitude(draws))
-	means := make([]float64, len(s.starts))
+func (s *Split) separation(draws []float64) (low, high []int) {
+	Deviations(draws, draws, LargestMagnitude(draws))
+	means := make([]float64, len(s.Starts))
 	for k := range means {
-		means[k] = vec.Sum(s.half(draws, k)) / float64(s.length)
+		means[k] = vec.Sum(s.half(draws, k)) / float64(s.Length)
 	}
 	s.centre(draws)
-	camps := make([]camp, len(s.chains))
-	for k, c := range s.chains {
+	camps := make([]camp, len(s.Chains))
+	for k, c := range s.Chains {
 		first, second := s.half(draws, 2*k), s.half(draws, 2*k+1)
-		sd := math.Sqrt((vec.Dot(first, first) + vec.Dot(second, second)) / float64(2*s.length))
+		sd := math.Sqrt((vec.Dot(first, first) + vec.Dot(second, second)) / float64(2*s.Length))
 		if !(math.Abs(means[2*k]-means[2*k+1]) < sd/2) {
 			return nil, nil
 		}
@@ -50,26 +49,4 @@ func (s *split) separation(draws []float64) (low, high []int) {
 		chains[k] = c.chain
 	}
 	return slices.Sorted(slices.Values(chains[:split])), slices.Sorted(slices.Values(chains[split:]))
-}
-
-// modes gathers the elements in which the chains have settled apart.
-type modes struct {
-	elements  suspects
-	worst     float64
-	low, high []int // the chains, for the worst element
-}
-
-func (m *modes) add(name string, rHat float64, low, high []int) {
-	if low == nil {
-		return
-	}
-	if m.elements.addWithDetail(name, rHat, ""); rHat > m.worst {
-		m.worst, m.low, m.high = rHat, low, high
-	}
-}
-
-func (m *modes) String() string {
-	return fmt.Sprintf("the posterior seems to have separate modes in %s, with %s in one and %s in another, "+
-		"so the draws cannot weigh them; order or constrain the parameters, or fit each mode on its own",
-		m.elements.list(), describeChains(m.low), describeChains(m.high))
 }

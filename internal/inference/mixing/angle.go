@@ -1,4 +1,4 @@
-package diagnostics
+package mixing
 
 import (
 	"math"
@@ -8,16 +8,15 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 )
 
-// describeAngle is describe for draws of an angle, which it unwraps.
-func (a *analyser) describeAngle(angles []float64) Row {
+// DescribeAngle is [Analyser.Describe] for draws of an angle, which it unwraps.
+func (a *Analyser) DescribeAngle(angles []float64) Figures {
 	mean := draws.Unwrap(angles)
-	row := a.describe(angles)
-	row.Angle = true
-	if row.SD > 0 {
-		row.Mean = mean
+	f := a.Describe(angles)
+	if f.SD > 0 {
+		f.Mean = mean
 	}
-	if row.Undefined != nil {
-		return row
+	if f.Undefined != nil {
+		return f
 	}
 	// The delta method: the mean's error is that of the mean of sin(θ − mean), over
 	// the mean resultant length.
@@ -28,6 +27,6 @@ func (a *analyser) describeAngle(angles []float64) Row {
 		resultant += cos / float64(len(angles))
 	}
 	sd := stat.StdDev(a.series, nil)
-	row.MCSEMean = sd / math.Sqrt(a.ess(a.series)) / resultant
-	return row
+	f.MCSEMean = sd / math.Sqrt(a.ESS(a.series)) / resultant
+	return f
 }

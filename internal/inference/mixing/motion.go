@@ -1,4 +1,4 @@
-package diagnostics
+package mixing
 
 import (
 	"sync/atomic"
@@ -7,20 +7,22 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// motion finds the chains in which no parameter ever changes. That tells a
+// Motion finds the chains in which no parameter ever changes. That tells a
 // sampler that is stuck from an element that is constant by construction.
 // It is safe for concurrent use.
-type motion struct {
-	split         *split
+type Motion struct {
+	split         *Split
 	hasParameters atomic.Bool
 	moved         []atomic.Bool // for each chain that takes part in the split
 }
 
-func newMotion(s *split) *motion {
-	return &motion{split: s, moved: make([]atomic.Bool, len(s.chains))}
+// NewMotion watches the chains of a split.
+func NewMotion(s *Split) *Motion {
+	return &Motion{split: s, moved: make([]atomic.Bool, len(s.Chains))}
 }
 
-func (m *motion) observe(role trace.Role, draws []float64) {
+// Observe takes note of the pooled draws of one element.
+func (m *Motion) Observe(role trace.Role, draws []float64) {
 	if role != trace.Parameter {
 		return
 	}
@@ -32,9 +34,10 @@ func (m *motion) observe(role trace.Role, draws []float64) {
 	}
 }
 
-func (m *motion) frozenChains() []int {
+// FrozenChains returns the chains that moved in none of the parameters observed.
+func (m *Motion) FrozenChains() []int {
 	var frozen []int
-	for k, c := range m.split.chains {
+	for k, c := range m.split.Chains {
 		if m.hasParameters.Load() && !m.moved[k].Load() {
 			frozen = append(frozen, c)
 		}

@@ -1,4 +1,4 @@
-package diagnostics
+package mixing
 
 import (
 	"math"
@@ -13,7 +13,7 @@ import (
 // been centred. It is S/tau, where tau = -1 + 2·sum(rho) sums autocorrelations
 // in pairs while the pairs are positive, making them monotone (Geyer 1992).
 func (a *autocovariance) effectiveSize(centred []float64, v spread) float64 {
-	size := float64(a.split.size())
+	size := float64(a.split.Size())
 	if v.pooled() == 0 {
 		return size // such as the indicator of a quantile that ties have swallowed
 	}
@@ -23,7 +23,7 @@ func (a *autocovariance) effectiveSize(centred []float64, v spread) float64 {
 
 	tau, pair := -1.0, math.Inf(1)
 	even, odd := 1.0, rho(1)
-	for lag := 2; lag < a.split.length-2 && even+odd > 0; lag += 2 {
+	for lag := 2; lag < a.split.Length-2 && even+odd > 0; lag += 2 {
 		pair = min(pair, even+odd)
 		tau += 2 * pair
 		even, odd = rho(lag), rho(lag+1)
@@ -39,7 +39,7 @@ func (a *autocovariance) effectiveSize(centred []float64, v spread) float64 {
 // Most chains need only a few lags, each a dot product. For a chain that mixes
 // slowly it changes to the FFT, which gives all lags in O(n log n).
 type autocovariance struct {
-	split  *split
+	split  *Split
 	series []float64
 	all    []float64 // every lag, once the FFT has run
 
@@ -54,18 +54,18 @@ const dotsPerFFTLevel = 64
 
 func (a *autocovariance) at(lag int) float64 {
 	s := a.split
-	if a.all == nil && lag > dotsPerFFTLevel*bits.Len(uint(s.length)) {
+	if a.all == nil && lag > dotsPerFFTLevel*bits.Len(uint(s.Length)) {
 		a.transform()
 	}
 	if a.all != nil {
 		return a.all[lag]
 	}
 	sum := 0.0
-	for k := range s.starts {
+	for k := range s.Starts {
 		half := s.half(a.series, k)
-		sum += vec.Dot(half[:s.length-lag], half[lag:])
+		sum += vec.Dot(half[:s.Length-lag], half[lag:])
 	}
-	return sum / float64(s.size())
+	return sum / float64(s.Size())
 }
 
 // transform inverts the sum of the halves' power spectra. Padding to twice the
@@ -73,18 +73,18 @@ func (a *autocovariance) at(lag int) float64 {
 func (a *autocovariance) transform() {
 	s := a.split
 	if a.fft == nil {
-		n := 1 << bits.Len(uint(2*s.length-1))
+		n := 1 << bits.Len(uint(2*s.Length-1))
 		a.fft, a.padded = fourier.NewFFT(n), make([]float64, n)
 		a.spectrum, a.power = make([]complex128, n/2+1), make([]complex128, n/2+1)
 	}
 	clear(a.padded)
 	clear(a.power)
-	for k := range s.starts {
+	for k := range s.Starts {
 		copy(a.padded, s.half(a.series, k))
 		for i, c := range a.fft.Coefficients(a.spectrum, a.padded) {
 			a.power[i] += complex(real(c)*real(c)+imag(c)*imag(c), 0)
 		}
 	}
-	a.all = a.fft.Sequence(a.padded, a.power)[:s.length]
-	vec.Scale(a.all, 1/(float64(len(a.padded))*float64(s.size())), a.all)
+	a.all = a.fft.Sequence(a.padded, a.power)[:s.Length]
+	vec.Scale(a.all, 1/(float64(len(a.padded))*float64(s.Size())), a.all)
 }
