@@ -68,6 +68,7 @@ func (g *Group) readBlock(dst []byte, arrays []*array, m *manifest, chain, block
 	return nil
 }
 
+// Verify reads every checkpoint and draw, and returns an error that names the first damaged file.
 func (g *Group) Verify() error {
 	for chain := range g.NumChains() {
 		if _, err := g.Checkpoint(chain); err != nil {

@@ -18,6 +18,7 @@ const (
 
 var _ trace.Draws = (*Group)(nil)
 
+// Values returns the draws of a scalar or of one element, chain after chain.
 func (g *Group) Values(name string) ([]float64, error) {
 	column, err := trace.Column(g.Variables(), name)
 	if err != nil {
@@ -33,6 +34,7 @@ func (g *Group) Values(name string) ([]float64, error) {
 	return values[0], nil
 }
 
+// ReadColumns implements [trace.Draws].
 func (g *Group) ReadColumns(dst [][]float64, first int) error {
 	if g == nil || g.schema == nil {
 		return errNotOpen
@@ -81,6 +83,7 @@ func (g *Group) readElements(dst [][]float64, a *array, first int) error {
 	return nil
 }
 
+// ScanColumns implements [trace.Draws].
 func (g *Group) ScanColumns(workers int, newVisitor func() trace.Visitor) error {
 	visitors := make([]trace.Visitor, max(1, min(workers, visitedDraws/max(1, g.Len()))))
 	return g.EachColumn(func(columns []int, draws [][]float64) error {
@@ -101,6 +104,7 @@ func (g *Group) ScanColumns(workers int, newVisitor func() trace.Visitor) error 
 	})
 }
 
+// LogPrior returns the log density of a top-level prior at each draw, with one slice for each chain.
 func (g *Group) LogPrior(name string) ([][]float64, error) {
 	if g == nil || g.schema == nil {
 		return nil, errNotOpen
@@ -119,6 +123,7 @@ func (g *Group) LogPrior(name string) ([][]float64, error) {
 	}), nil
 }
 
+// Divergent returns the places of the divergent draws in the slices that [Group.Values] returns.
 func (g *Group) Divergent() ([]int, error) {
 	if !g.HasStats() {
 		return nil, nil
@@ -144,6 +149,7 @@ func (g *Group) readColumn(a *array, series int) ([]float64, error) {
 	return columns[0], nil
 }
 
+// EachColumn reads every element once, a batch at a time, and stops at visit's first error.
 func (g *Group) EachColumn(visit func(columns []int, draws [][]float64) error) error {
 	if g == nil || g.schema == nil {
 		return errNotOpen

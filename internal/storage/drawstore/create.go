@@ -31,10 +31,12 @@ type Options struct {
 
 var errNoSource = failure.Errorf("store", "the trace is nil")
 
+// Create makes a store with no draws yet, and any folders above it.
 func Create(path string, layout trace.Layout, options Options) (*Store, error) {
 	return create(path, layout, options, nil)
 }
 
+// Save makes a store with all the draws of a trace, or of another store.
 func Save(path string, source trace.Source, options Options) error {
 	if source == nil {
 		return errNoSource

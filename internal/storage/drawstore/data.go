@@ -11,6 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
+// Observed reads the responses that the model was fitted to.
 func (s *Store) Observed() ([]trace.Data, error) {
 	if s == nil || s.root == nil {
 		return nil, errNotOpen
@@ -18,6 +19,7 @@ func (s *Store) Observed() ([]trace.Data, error) {
 	return s.root.readData(observedGroup, s.root.Observed)
 }
 
+// Constant reads the model's other data.
 func (s *Store) Constant() ([]trace.Data, error) {
 	if s == nil || s.root == nil {
 		return nil, errNotOpen

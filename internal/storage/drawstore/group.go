@@ -60,6 +60,7 @@ func (g *Group) readManifest(chain int, state *[]byte) (manifest, error) {
 	return m, nil
 }
 
+// Variables describes the variables, in the order of their values in a draw.
 func (g *Group) Variables() []trace.Variable {
 	if g == nil {
 		return nil
@@ -71,6 +72,7 @@ func (g *Group) Variables() []trace.Variable {
 	return variables
 }
 
+// Priors describes the top-level priors.
 func (g *Group) Priors() []trace.Prior {
 	if g == nil || g.schema == nil {
 		return nil
@@ -78,12 +80,16 @@ func (g *Group) Priors() []trace.Prior {
 	return layoutRecord{Priors: g.schema.Priors}.layout().Priors
 }
 
+// HasStats reports whether the draws came with sampler statistics.
 func (g *Group) HasStats() bool { return g != nil && g.schema != nil && g.schema.HasStats }
 
+// NumChains returns the number of chains, empty ones included.
 func (g *Group) NumChains() int { return len(g.Lengths()) }
 
+// Lengths returns the number of draws in each chain.
 func (g *Group) Lengths() []int { return perChain(g, func(m *manifest) int { return m.Draws }) }
 
+// Len returns the number of draws in all chains together.
 func (g *Group) Len() int {
 	total := 0
 	for _, n := range g.Lengths() {
@@ -92,6 +98,7 @@ func (g *Group) Len() int {
 	return total
 }
 
+// Work returns what each chain cost to run.
 func (g *Group) Work() []trace.Work {
 	return perChain(g, func(m *manifest) trace.Work { return trace.Work(m.Work) })
 }
@@ -101,14 +108,18 @@ func (g *Group) Notes() [][]byte {
 	return perChain(g, func(m *manifest) []byte { return slices.Clone(m.Note) })
 }
 
+// Incomplete reports whether some chain has fewer draws than are wanted, because the run has stopped early or is
+// still going.
 func (g *Group) Incomplete() bool {
 	return g.NumChains() > 0 && slices.Min(g.Lengths()) < g.Wanted()
 }
 
+// Wanted returns the largest [Checkpoint.Wanted] of any chain.
 func (g *Group) Wanted() int {
 	return slices.Max(append(perChain(g, func(m *manifest) int { return m.Wanted }), 0))
 }
 
+// Select returns the group with only the named variables, so that reading it touches no others.
 func (g *Group) Select(variables ...string) (*Group, error) {
 	if g == nil || g.schema == nil {
 		return nil, errNotOpen

@@ -7,6 +7,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
+// EachDraw implements [trace.Source].
 func (g *Group) EachDraw(chain int, visit func(trace.Draw) error) error {
 	if err := g.checkChain(chain); err != nil {
 		return err
@@ -22,6 +23,7 @@ func (g *Group) EachDraw(chain int, visit func(trace.Draw) error) error {
 	})
 }
 
+// Stats returns the sampler's statistics for each draw of one chain, or [trace.ErrNoStats].
 func (g *Group) Stats(chain int) ([]trace.Stats, error) {
 	if err := g.checkChain(chain); err != nil {
 		return nil, err
@@ -81,6 +83,7 @@ func totalSize(arrays []*array) int {
 	return total
 }
 
+// Load reads the group into memory.
 func (g *Group) Load() (*trace.Trace, error) {
 	if g == nil || g.schema == nil {
 		return nil, errNotOpen
@@ -104,6 +107,7 @@ func (g *Group) Load() (*trace.Trace, error) {
 	return recorder.Trace(), nil
 }
 
+// Load reads the posterior of a store into memory.
 func Load(path string) (*trace.Trace, error) {
 	if !isStore(path) {
 		tr, err := loadForeign(path)

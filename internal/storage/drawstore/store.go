@@ -51,6 +51,7 @@ func (r *root) record(names ...string) string {
 	return filepath.Join(r.path, recordsFolder, filepath.Join(names...))
 }
 
+// Open opens a store that Kurumi wrote.
 func Open(path string) (*Store, error) {
 	s, err := open(path)
 	return s, prefixed(err)
@@ -93,6 +94,7 @@ func (r *root) isForeign(name string) bool {
 	return exists(r.file(name)) && !holds(r.file(name+"/"+zarr.AttributesFile), marshal(datasetAttributes()))
 }
 
+// Path returns the store's folder.
 func (s *Store) Path() string {
 	if s == nil || s.root == nil {
 		return ""
@@ -100,6 +102,7 @@ func (s *Store) Path() string {
 	return s.root.path
 }
 
+// Attributes returns the text that was stored with the trace.
 func (s *Store) Attributes() map[string]string {
 	if s == nil || s.root == nil {
 		return nil
@@ -107,6 +110,7 @@ func (s *Store) Attributes() map[string]string {
 	return maps.Clone(s.root.Attributes)
 }
 
+// Groups returns the names of the store's groups of draws, in alphabetical order.
 func (s *Store) Groups() ([]string, error) {
 	if s == nil || s.root == nil {
 		return nil, errNotOpen
@@ -138,6 +142,7 @@ func checkGroupName(name string) error {
 	return nil
 }
 
+// OpenGroup opens a group of draws as it is now.
 func (s *Store) OpenGroup(name string) (*Group, error) {
 	if s == nil || s.root == nil {
 		return nil, errNotOpen
@@ -152,6 +157,7 @@ func (s *Store) OpenGroup(name string) (*Group, error) {
 	return g, prefixed(err)
 }
 
+// AddGroup adds an empty group, such as [LogLikelihood], for [Group.Writer] to fill.
 func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
 	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layout, nil) }); err != nil {
 		return nil, err
@@ -159,6 +165,7 @@ func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
 	return s.OpenGroup(name)
 }
 
+// SaveGroup adds a group with all the draws of a source.
 func (s *Store) SaveGroup(name string, source trace.Source) error {
 	if source == nil {
 		return errNoSource
@@ -213,6 +220,7 @@ func (r *root) checkFree(g *Group) error {
 	return nil
 }
 
+// RemoveGroup deletes a group other than the posterior, if the store has it.
 func (s *Store) RemoveGroup(name string) error {
 	return s.change(name, func(stage *durable.Stage) error {
 		if name == Posterior {

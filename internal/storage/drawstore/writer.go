@@ -71,6 +71,7 @@ type Writer struct {
 
 var errClosed = failure.Errorf("store", "the writer is not open")
 
+// Writer takes over a chain at its last commit.
 func (g *Group) Writer(chain int) (*Writer, error) {
 	if err := g.checkChain(chain); err != nil {
 		return nil, err
@@ -123,8 +124,10 @@ func (w *Writer) resume() error {
 // Resumed returns the checkpoint at which the writer took over.
 func (w *Writer) Resumed() Checkpoint { return w.resumed }
 
+// Len returns the number of draws in the chain, committed or not.
 func (w *Writer) Len() int { return w.draws }
 
+// Append adds a draw, as [trace.ChainRecorder.Append] does.
 func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 	if w == nil || w.stage == nil {
 		return errClosed
@@ -193,6 +196,7 @@ func (w *Writer) Busy() bool {
 // is of a full block which holds the latest draw.
 func (w *Writer) canQueue() bool { return w.done != nil && !w.committing && w.draws == w.handed }
 
+// Wait returns once everything that was committed is on disk, or has failed.
 func (w *Writer) Wait() error {
 	if w.done != nil {
 		<-w.done
@@ -201,6 +205,7 @@ func (w *Writer) Wait() error {
 	return w.err
 }
 
+// Close waits for the last commit and gives up the chain.
 func (w *Writer) Close() error { return w.close(true) }
 
 // Release is [Writer.Close] for a writer that is not the last of its group to
