@@ -3,14 +3,17 @@ package sparse
 // Costs are nanoseconds for one factorisation, one pullback and four solves, fitted to the benchmarks.
 const (
 	fixedCost    = 60
-	diagonalCost = 1.5   // for each column, whatever its block
-	productCost  = 0.025 // for a multiplication and addition within a product of matrices
+	diagonalCost = 1.5  // for each column, whatever its block
+	productCost  = 0.02 // for a multiplication and addition within a product of matrices
 )
+
+// memoryCost is for the slots beyond those that stay in the second cache.
+func memoryCost(slots int) float64 { return 0.6 * float64(max(0, slots-1<<15)) }
 
 // columnCost is for a single column with so many rows below the diagonal.
 func columnCost(below int) float64 {
 	k := float64(below)
-	return 12 + k*(4+0.6*k)
+	return 8 + k*(2+0.6*k)
 }
 
 func supernodeCost(width, below int) float64 {

@@ -103,12 +103,12 @@ func (f *Factor) Pullback(weight float64, left, right [][]float64) []float64 {
 	vec.Scale(diagonal, weight, f.inverse)
 	f.seeded = len(left) > 0
 	for k := range left {
-		f.left[k] = left[k]
+		f.left[k] = left[k][:len(diagonal)]
 		vec.Mul(f.right[k], right[k], f.root)
 		vec.MulAdd(diagonal, left[k], f.right[k], diagonal)
 	}
 	if len(left) == 1 {
-		f.left[1] = left[0]
+		f.left[1] = f.left[0]
 		clear(f.right[1])
 	}
 	blocks := f.plan.blocks
@@ -117,11 +117,6 @@ func (f *Factor) Pullback(weight float64, left, right [][]float64) []float64 {
 	}
 	vec.Scale(diagonal, 0.5, diagonal)
 	return f.matrix
-}
-
-// seed returns Σ left·r at one entry.
-func (f *Factor) seed(row, column int) float64 {
-	return f.left[0][row]*f.right[0][column] + f.left[1][row]*f.right[1][column]
 }
 
 // addPairs adds the lower triangle of a column-major matrix to the slots that [Plan.appendPairs] found.

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
@@ -60,6 +61,7 @@ func layOut(e elimination, last []bool) *Plan {
 		p.blocks = append(p.blocks, c.build(first, c.end))
 		first = c.end
 	}
+	p.cost += memoryCost(p.size)
 	return p
 }
 
@@ -181,11 +183,31 @@ func (l *layout) cutSupernodes(indexes []int32) {
 	}
 	start := 0
 	for _, end := range slices.Backward(ends) {
-		build := l.plan.newColumns
-		if width[end] > 1 {
-			build = l.plan.newSupernode
+		build := l.plan.newSupernode
+		if width[end] == 1 {
+			build = l.plan.newColumns
+			l.interleave(indexes[start:end])
 		}
 		l.cut(indexes[start:end], cost[end]-cost[start], build)
 		start = end
+	}
+}
+
+// interleave sorts single columns by their height in the tree. Each waits for its children, so the
+// processor can then work on several chains at once, such as the two ends of a band.
+func (l *layout) interleave(indexes []int32) {
+	height := l.tally
+	for _, i := range indexes {
+		if parent := l.parent[i]; parent != none {
+			height[parent] = max(height[parent], height[i]+1)
+		}
+	}
+	slices.SortFunc(indexes, func(a, b int32) int {
+		return cmp.Or(int(height[a]-height[b]), len(l.pattern[a])-len(l.pattern[b]), int(a-b))
+	})
+	for _, i := range indexes {
+		if parent := l.parent[i]; parent != none {
+			height[parent] = 0
+		}
 	}
 }
