@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/dense"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -70,23 +71,19 @@ func (m *matrix) transpose(a *matrix) {
 // mul sets m to a·b.
 func (m *matrix) mul(a, b *matrix) {
 	m.reset(a.rows, b.cols)
-	for j := range b.cols {
-		a.mulVec(m.column(j), b.column(j))
-	}
+	dense.MulAdd(m.data, m.stride, a.data, a.stride, b.data, 1, b.stride, m.stride, a.cols, b.cols)
 }
 
 // inner sets m to a'·b.
 func (m *matrix) inner(a, b *matrix) {
 	m.reset(a.cols, b.cols)
-	for j := range b.cols {
-		a.project(m.column(j), b.column(j))
-	}
+	dense.InnerAdd(m.data, m.stride, a.data, a.stride, b.data, b.stride, a.cols, b.stride, b.cols)
 }
 
-// outer sets m to a·a', using row as scratch.
-func (m *matrix) outer(a, row *matrix) {
-	row.transpose(a)
-	m.mul(a, row)
+// outer sets m to a·a'.
+func (m *matrix) outer(a *matrix) {
+	m.reset(a.rows, a.rows)
+	dense.MulAdd(m.data, m.stride, a.data, a.stride, a.data, a.stride, 1, m.stride, a.cols, a.rows)
 }
 
 // removeFrom takes m's orthonormal columns out of v, which is padded, by

@@ -88,8 +88,8 @@ func (s *solver) findSubspace(x, g *matrix, rank int) {
 // Along a very stiff direction of a subspace the draws hardly vary, so the ridge
 // shrinks as the other matrix grows; it also stays above the rounding error.
 func (s *solver) scatter(x, g *matrix) (trace float64) {
-	s.cx.outer(x, &s.a)
-	s.cg.outer(g, &s.a)
+	s.cx.outer(x)
+	s.cg.outer(g)
 	for j := range s.cx.cols {
 		draws, gradients := &s.cx.column(j)[j], &s.cg.column(j)[j]
 		shift := 1.0
@@ -106,7 +106,7 @@ func (s *solver) scatter(x, g *matrix) (trace float64) {
 // axes sets directions to S's eigenvectors, and returns its eigenvalues in
 // ascending order.
 func (s *solver) axes() (variances []float64, ok bool) {
-	s.b.outer(&s.factor, &s.a)
+	s.b.outer(&s.factor)
 	if s.basis.cols == 0 {
 		return s.values, s.eigen(&s.directions, &s.b)
 	}

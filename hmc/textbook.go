@@ -99,12 +99,12 @@ func (w *warmup) slowInterval(length int) int {
 // shrunkCovariance returns (n·S + 5·10⁻³·I)/(n + 5), or its diagonal, for n draws of covariance S.
 func shrunkCovariance(h *drawHistory, whole bool) []float64 {
 	dim, n := h.dim(), float64(h.len())
-	var draws, scatter, scratch matrix
+	var draws, scatter matrix
 	result := make([]float64, dim)
 	centre(&draws, h.Positions, make([]float64, dim), result)
 	stride := 1
 	if whole {
-		scatter.outer(&draws, &scratch)
+		scatter.outer(&draws)
 		result = result[:0]
 		for _, column := range scatter.columns() {
 			result = append(result, column...)

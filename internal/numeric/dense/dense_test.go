@@ -46,6 +46,18 @@ func TestMulAdd(t *testing.T) {
 	require.True(t, mat.EqualApprox(&want, got, 1e-12))
 }
 
+func TestInnerAdd(t *testing.T) {
+	for _, size := range [][3]int{{3, 5, 2}, {32, 200, 9}, {71, 100, 13}} {
+		rows, inner, columns := size[0], size[1], size[2]
+		a, b, got := normals(rows, inner), normals(columns, inner), normals(columns, rows)
+		var want mat.Dense
+		want.Mul(b, a.T())
+		want.Add(&want, got)
+		InnerAdd(got.RawMatrix().Data, rows, a.RawMatrix().Data, inner, b.RawMatrix().Data, inner, rows, inner, columns)
+		require.True(t, mat.EqualApprox(&want, got, 1e-12), size)
+	}
+}
+
 func TestCholeskyAndItsPullback(t *testing.T) {
 	for _, size := range []int{1, 2, 7, 8, 9, 16, 21, 100, 257, 270, 320} {
 		a, c := covariance(size), NewCholesky(size)

@@ -101,7 +101,7 @@ func (t Trapezoid) Pullback(g, n, diagonal []float64) {
 			below, mirror, factors := g[corner+padded:], g[next*stride+from:], n[corner+padded:]
 			MulAdd(below, stride, g[next*(stride+1):], stride, factors, 1, stride, t.Height-next, t.Rows-next, width)
 			substitute(below, n[corner:], stride, t.Height-next, width)
-			transpose(mirror, below, stride, t.Rows-next, padded)
+			transpose(mirror, stride, below, stride, t.Rows-next, padded)
 			MulAdd(g[corner:], stride, mirror, stride, factors, 1, stride, padded, t.Rows-next, width)
 		}
 		if width > Panel {
@@ -121,19 +121,6 @@ func substitute(g, n []float64, stride, rows, width int) {
 		}
 		for j := to - 2; j >= from; j-- {
 			vec.MatMulAdd(g[j*stride:], stride, g[(j+1)*stride:], stride, n[j*stride+j+1:], 1, 1, rows, to-j-1, 1)
-		}
-	}
-}
-
-// transpose copies the rows of some whole panels to as many columns.
-func transpose(dst, src []float64, stride, rows, width int) {
-	column := func(j int) []float64 { return src[j*stride:][:rows] }
-	for j := 0; j < width; j += 4 {
-		c0, c1, c2, c3 := column(j), column(j+1), column(j+2), column(j+3)
-		for i := range c0 {
-			to := (*[4]float64)(dst[i*stride+j:])
-			to[0], to[1] = c0[i], c1[i]
-			to[2], to[3] = c2[i], c3[i]
 		}
 	}
 }
