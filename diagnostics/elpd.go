@@ -5,12 +5,14 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/psis"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -44,7 +46,7 @@ type ELPD struct {
 }
 
 const (
-	fewestDraws = 25 // for a tail of shortestTail
+	fewestDraws = 25 // for a tail of five
 	// A worker reads blocks of up to blockPoints, and all blocks together hold
 	// up to blockValues (256 MiB).
 	blockPoints, blockValues = 1024, 1 << 25
@@ -70,10 +72,10 @@ func LOO(ctx context.Context, posterior trace.Draws, points Pointwise) (ELPD, er
 	e := ELPD{Method: "LOO", Draws: points.Len(), Points: make([]float64, n), ParetoK: make([]float64, n)}
 	penalties := make([]float64, n)
 	err = scanPoints(ctx, points, index, func() trace.Visitor {
-		s := newSmoother(e.Draws, efficiency)
+		s, scratch := psis.NewSmoother(e.Draws, efficiency), make([]float64, e.Draws)
 		return func(i int, draws []float64) {
-			e.Points[i], e.ParetoK[i] = s.leaveOut(draws)
-			penalties[i] = logMeanExp(s.weights, draws) - e.Points[i]
+			e.Points[i], e.ParetoK[i] = s.LeaveOut(draws)
+			penalties[i] = logMeanExp(scratch, draws) - e.Points[i]
 		}
 	})
 	if err != nil {
@@ -200,4 +202,16 @@ func visitBlock(points Pointwise, index draws.Columns, block [][]float64, first 
 		visit(first+j, draws)
 	}
 	return nil
+}
+
+// logMeanExp overwrites scratch.
+func logMeanExp(scratch, x []float64) float64 {
+	// Any value is a safe origin unless the sum overflows.
+	for origin := x[0]; ; origin = slices.Max(x) {
+		vec.Affine(scratch, 1, x, -origin)
+		vec.Exp(scratch, scratch)
+		if sum := vec.Sum(scratch); vec.Finite(sum) {
+			return origin + math.Log(sum/float64(len(x)))
+		}
+	}
 }

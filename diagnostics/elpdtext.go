@@ -2,12 +2,12 @@ package diagnostics
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/psis"
 )
 
 // The kinds of finding about predictive accuracy.
@@ -20,9 +20,6 @@ const (
 // waicVariance is the limit of Vehtari, Gelman and Gabry (2017).
 const waicVariance = 0.4
 
-// goodK is the largest Pareto k at which so many draws give a reliable estimate.
-func goodK(draws int) float64 { return min(1-1/math.Log10(float64(draws)), 0.7) }
-
 func pointsAbove(limit float64, figures []float64, index draws.Columns) (found phrase.Suspects) {
 	for i, figure := range figures {
 		if figure > limit {
@@ -33,7 +30,7 @@ func pointsAbove(limit float64, figures []float64, index draws.Columns) (found p
 }
 
 func (e ELPD) highParetoK(index draws.Columns) Finding {
-	found := pointsAbove(goodK(e.Draws), e.ParetoK, index)
+	found := pointsAbove(psis.GoodK(e.Draws), e.ParetoK, index)
 	if len(found) == 0 {
 		return Finding{}
 	}
@@ -41,7 +38,7 @@ func (e ELPD) highParetoK(index draws.Columns) Finding {
 		"Pareto k is above %.2f for %s of %s: %s. Leaving such a point out changes the posterior too much to "+
 			"estimate, so LOO is probably too optimistic. Check those rows for mistakes, try a likelihood with "+
 			"heavier tails, or fit again without each and score it as held-out data.",
-		goodK(e.Draws), phrase.Grouped(len(found)), phrase.Counted(len(e.Points), "point"), found.List())
+		psis.GoodK(e.Draws), phrase.Grouped(len(found)), phrase.Counted(len(e.Points), "point"), found.List())
 }
 
 func highVariance(variances []float64, index draws.Columns) Finding {
@@ -64,7 +61,7 @@ func (e ELPD) String() string {
 		{"effective parameters", formatFixed(e.Parameters, 2), ""},
 	})
 	if len(e.ParetoK) > 0 {
-		good, counts := goodK(e.Draws), [3]int{}
+		good, counts := psis.GoodK(e.Draws), [3]int{}
 		for _, k := range e.ParetoK {
 			switch {
 			case k <= good:

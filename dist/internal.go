@@ -13,6 +13,7 @@ func init() {
 		IsSeries:   Distribution.isSeries,
 		Following:  Distribution.following,
 		Relaxed:    Distribution.relaxed,
+		LogMass:    Distribution.logMass,
 		Narrowed:   Support.narrowedIfMapped,
 	})
 }

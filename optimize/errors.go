@@ -11,6 +11,8 @@ var (
 	ErrNoMode = errors.New("optimize: the posterior has no mode")
 	// ErrNotConverged is matched by the error for a search that stopped short of a mode.
 	ErrNotConverged = errors.New("optimize: the search did not converge")
+	// ErrUnreliable is matched by the error for an approximation whose Pareto k is too high.
+	ErrUnreliable = errors.New("optimize: the approximation is unreliable")
 )
 
 func errUnbounded(name string) error {

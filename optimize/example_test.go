@@ -45,3 +45,15 @@ func ExampleLaplace() {
 	fmt.Printf("%.1f ± %.1f\n", stat.Mean(draws, nil), stat.StdDev(draws, nil))
 	// Output: 5.0 ± 0.5
 }
+
+func ExamplePathfinder() {
+	m := model.New()
+	m.Observe("calls", dist.Poisson(m.Param("rate", dist.Gamma(2, 1))), []float64{14, 19, 17, 12})
+	a, err := optimize.Pathfinder(context.Background(), m, optimize.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	rates, _ := a.Draws.Values("rate")
+	fmt.Printf("rate %.0f\n", stat.Mean(rates, nil))
+	// Output: rate 13
+}

@@ -49,7 +49,7 @@ func Laplace(ctx context.Context, m *model.Model, options Options) (draws *trace
 	if err := f.fitNormal(); err != nil {
 		return nil, err
 	}
-	return f.draw(cmp.Or(options.Draws, 4000))
+	return f.draw(cmp.Or(options.Draws, defaultDraws))
 }
 
 // fitNormal makes the frame at a mode exact, so that the approximation is a standard normal in it.

@@ -12,20 +12,24 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// Options adjust MAP and Laplace. The zero value is a good default.
+const defaultDraws, defaultTolerance = 4000, 1e-8
+
+// Options adjust MAP, Laplace and Pathfinder. The zero value is a good default.
 type Options struct {
 	// Start gives starting values by parameter name, on the parameters' own scale.
 	// Parameters left out start at random.
 	Start map[string][]float64
-	// Seed fixes the random start and Laplace's draws. Zero is a seed like any other.
+	// Seed fixes the random starts and the draws. Zero is a seed like any other.
 	Seed uint64
 	// Tolerance is how near the mode to stop, in posterior standard deviations. Zero means 1e-8.
 	// If rounding or a kink puts it out of reach, a search that gets within 1e-3 has still converged.
 	Tolerance float64
-	// MaxIterations limits the number of steps. Zero means 20,000.
+	// MaxIterations limits the number of steps. Zero means 20,000, or 1000 on each of Pathfinder's paths.
 	MaxIterations int
-	// Draws is the number of draws that Laplace makes. Zero means 4000.
+	// Draws is the number of draws that Laplace or Pathfinder makes. Zero means 4000.
 	Draws int
+	// Paths is the number of starts from which Pathfinder climbs. Zero means 4.
+	Paths int
 }
 
 func (o Options) check(ctx context.Context, m *model.Model) error {
@@ -40,6 +44,8 @@ func (o Options) check(ctx context.Context, m *model.Model) error {
 		return fmt.Errorf("optimize: MaxIterations is %d; it must not be negative", o.MaxIterations)
 	case o.Draws < 0:
 		return fmt.Errorf("optimize: Draws is %d; it must not be negative", o.Draws)
+	case o.Paths < 0:
+		return fmt.Errorf("optimize: Paths is %d; it must not be negative", o.Paths)
 	}
 	return ctx.Err()
 }
@@ -74,7 +80,7 @@ func newFit(ctx context.Context, posterior *model.Posterior, o Options) (*fit, e
 		target:        target{f.evaluator.LogDensityGradient, posterior.Bounded(), posterior.CoordinateName},
 		ctx:           ctx,
 		random:        random,
-		tolerance:     cmp.Or(o.Tolerance, 1e-8),
+		tolerance:     cmp.Or(o.Tolerance, defaultTolerance),
 		maxIterations: cmp.Or(o.MaxIterations, 20_000),
 	}
 	return f, nil

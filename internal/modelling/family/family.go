@@ -16,6 +16,7 @@ type Methods[D, S any] struct {
 	IsSeries   func(d D) bool
 	Following  func(d D, past autodiff.Expr) D
 	Relaxed    func(d D, like autodiff.Expr) D
+	LogMass    func(d D, shape autodiff.Shape, observed bool) (float64, error)
 	Narrowed   func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
 }
 

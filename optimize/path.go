@@ -1,0 +1,111 @@
+package optimize
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/lbfgs"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+const (
+	pathMemory = 20 // secant pairs
+	elboDraws  = 25
+	// The first denseSteps all get an ELBO, and later ones whenever the path has grown by 1/denseSteps.
+	denseSteps = 20
+)
+
+// A normal approximates a posterior, from one point of a path up it.
+type normal struct {
+	evaluator *model.Evaluator
+	mean      []float64
+	root      *lbfgs.Root
+	elbo      float64
+
+	z, position, gradient []float64
+}
+
+// climbPath returns the normal of highest ELBO on a path of L-BFGS, or nil if none has a finite one.
+// Each has the inverse Hessian as its covariance, and the end of the quasi-Newton step as its mean.
+func climbPath(ctx context.Context, p *model.Posterior, path int, o Options) (best *normal, err error) {
+	evaluator, dim := p.NewEvaluator(), p.Dim()
+	start, err := p.Start(pathStream(o.Seed, path, forStart).Rand, evaluator, o.Start)
+	if err != nil {
+		return nil, err
+	}
+	cursor := lbfgs.Cursor{LogDensity: evaluator.LogDensityGradient, At: lbfgs.NewPoint(dim), Trial: lbfgs.NewPoint(dim)}
+	copy(cursor.At.Position, start)
+	cursor.Evaluate(&cursor.At)
+	ascent := lbfgs.New(&cursor, frame{scale: slices.Repeat([]float64{1}, dim)}, pathMemory)
+	ascent.Diagonal, ascent.Exact = true, true
+	ascent.Restart()
+
+	z, position, gradient := make([]float64, dim), make([]float64, dim), make([]float64, dim)
+	steps, due := cmp.Or(o.MaxIterations, 1000), 0
+	for i, done := 1, false; !done && ctx.Err() == nil; i++ {
+		done = !ascent.Step().Moved || i == steps
+		if i < due && !done {
+			continue
+		}
+		due = i + 1 + i/denseSteps
+		root, step := ascent.Root()
+		distance := math.Sqrt(vec.Dot(step, ascent.Slope))
+		done = done || distance <= cmp.Or(o.Tolerance, defaultTolerance)
+		vec.Add(step, step, cursor.At.Position)
+		n := &normal{evaluator: evaluator, mean: step, root: root, z: z, position: position, gradient: gradient}
+		n.estimateELBO(pathStream(o.Seed, path, forELBO))
+		best = better(best, n)
+	}
+	return best, ctx.Err()
+}
+
+// better returns the one with the higher ELBO, if that is finite.
+func better(best, n *normal) *normal {
+	if n == nil || !vec.Finite(n.elbo) || best != nil && best.elbo >= n.elbo {
+		return best
+	}
+	return n
+}
+
+// estimateELBO takes the posterior's support as the normal's too, so that a wall does not rule it out.
+// That scales its density by the share of draws inside.
+func (n *normal) estimateELBO(random *stream.Stream) {
+	sum, inside := 0.0, 0.0
+	for range elboDraws {
+		if ratio := n.logRatio(n.draw(random)); vec.Finite(ratio) {
+			sum += ratio
+			inside++
+		}
+	}
+	n.elbo = sum/inside + math.Log(inside/elboDraws)
+}
+
+// draw sets position, and returns the normal's log density there.
+func (n *normal) draw(random *stream.Stream) float64 {
+	squares := random.Normals(n.z)
+	n.root.Mul(n.position, n.z)
+	vec.Add(n.position, n.position, n.mean)
+	return -(squares+float64(len(n.z))*math.Log(2*math.Pi))/2 - n.root.LogDet
+}
+
+// logRatio returns the log of the posterior over the normal, at the last draw.
+func (n *normal) logRatio(logNormal float64) float64 {
+	return n.evaluator.LogDensityGradient(n.position, n.gradient) - logNormal
+}
+
+// The uses of a path's random streams. Each can be played again.
+const (
+	forStart = iota
+	forELBO
+	forDraws
+	streamsEach
+)
+
+// pathStream leaves stream 0 for resampling.
+func pathStream(seed uint64, path, use int) *stream.Stream {
+	return stream.New(seed, 1+path*streamsEach+use)
+}
