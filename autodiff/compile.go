@@ -37,6 +37,7 @@ func CompileValues(outputs []Expr, inputs ...Expr) (*Program, error) {
 }
 
 func (c *compiler) values(outputs []Expr) (*Program, error) {
+	c.ValuesOnly = true
 	parts := make([]*graph.Node, len(outputs))
 	for i, output := range outputs {
 		parts[i] = c.ByRows(output.node())

@@ -28,7 +28,7 @@ func Func(name string, f func(x, gradient []float64) float64, x Expr) Expr {
 }
 
 // VectorFunc returns a vector of the given length that f computes from the
-// elements of x, such as the solution of a differential equation. pullback gets
+// elements of x, such as the result of a simulator. pullback gets
 // the derivative of the final result by each element of that vector, and stores
 // its derivative by each element of x. Both find their first argument zeroed,
 // and follow the rules of [Func].

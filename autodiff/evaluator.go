@@ -57,6 +57,9 @@ func (e *Evaluator) Values(point []float64) []float64 {
 	return e.run(point)
 }
 
+// Failure returns why a differential equation could not be solved in the last evaluation, or nil.
+func (e *Evaluator) Failure() error { return e.tape.Failure() }
+
 // Tune sets a [Tunable] for this evaluator alone. One that the program does not
 // use is ignored.
 func (e *Evaluator) Tune(tunable Expr, values []float64) error {

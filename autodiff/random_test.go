@@ -14,6 +14,7 @@ import (
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/naive"
+	"github.com/kurumi-mcmc/kurumi/ode"
 )
 
 // requireSameAsNaive checks the programs for the elements of an expression, and for
@@ -285,7 +286,7 @@ func (g *grower) structural() expr {
 		choices = append(choices, g.scan, g.scan)
 	}
 	if g.inStep == 0 { // these cannot be unrolled
-		choices = append(choices, g.markov, g.goFunction, func() expr { return g.dominant().Neg().LogDet() })
+		choices = append(choices, g.markov, g.goFunction, g.ode, func() expr { return g.dominant().Neg().LogDet() })
 	}
 	return choices[g.IntN(len(choices))]()
 }
@@ -351,6 +352,29 @@ func (g *grower) scan() expr {
 		}
 		return state.Scale(0.4).Add(next.Tanh().Scale(0.2))
 	}, g.shaped(small()...), inputs...)
+}
+
+// ode has a smooth rate, and tolerances that leave only rounding. Any of its times may vary.
+func (g *grower) ode() expr {
+	states, subjects, rows := 1+g.IntN(3), []int{1, 2, 5}[g.IntN(3)], 1+g.IntN(6)
+	times := func(count int) expr { // apart, since a row has no derivative at the time of a dose
+		return small(g.shaped(count)).Add(g.data(count).Tanh()).Scale(0.05).Shift(0.1)
+	}
+	coupling := small(g.shaped(states, states))
+	system := ode.System{
+		Rate: func(t, y expr, own ...expr) expr {
+			return coupling.MatMul(y.Sin()).Sub(own[0].Mul(y)).Add(t.Mul(own[1]).Cos())
+		},
+		Initial: small(g.shaped([]int{subjects, states}[g.IntN(2):]...)),
+		Start:   small(g.shaped()).Scale(0.01),
+		Args:    []expr{small(g.shaped(subjects, states)), small(g.shaped(subjects))},
+		Doses: []ode.Dose{
+			{Time: times(2), Amount: small(g.shaped(2)), Subject: g.index(subjects, 2), State: g.IntN(states)},
+			{Time: times(1), Amount: small(g.shaped()), Duration: positive(g.shaped()).Scale(0.02)},
+		}[:g.IntN(3)],
+		Stiff: g.IntN(2) == 0, RelTol: 1e-13, AbsTol: 1e-13,
+	}
+	return system.SolveEach(g.index(subjects, rows), times(rows))
 }
 
 func (g *grower) markov() expr {

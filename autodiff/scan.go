@@ -3,7 +3,6 @@ package autodiff
 import (
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
@@ -26,7 +25,7 @@ func Scan(step func(state Expr, inputs ...Expr) Expr, initial Expr, inputs ...Ex
 	if err := needOneClock(inputs); err != nil {
 		return failed("Scan", err)
 	}
-	scan := &ir.Attrs{Name: "Scan", Scan: scans.Add(1)}
+	scan := &ir.Attrs{Name: "Scan", Scan: ir.NextScan()}
 	state, rows := apply(ir.State, scan, initial), make([]Expr, len(inputs))
 	for i, input := range inputs {
 		rows[i] = apply(ir.Row, scan, input)
@@ -55,6 +54,3 @@ func needOneClock(inputs []Expr) error {
 	}
 	return nil
 }
-
-// scans numbers the calls of Scan, so that an outer one comes before those in its step.
-var scans atomic.Uint64

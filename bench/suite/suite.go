@@ -71,7 +71,7 @@ func Choose(names []string) ([]Case, error) {
 		return Core(), nil
 	}
 	sets := map[string][]Case{"core": Core(), "further": Further(), "centred": Centred(), "unseen": Unseen()}
-	all := slices.Concat(Core(), Further(), Centred(), Unseen())
+	all := slices.Concat(Core(), Further(), Centred(), Unseen(), Dynamics())
 	for _, c := range all {
 		sets[c.Name] = []Case{c}
 	}

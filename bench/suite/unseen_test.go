@@ -70,7 +70,7 @@ func TestUnseenCasesHaveTheirDimensionsAndAFiniteStart(t *testing.T) {
 }
 
 func TestUnseenCasesMatchTheirReferences(t *testing.T) {
-	for _, c := range suite.Unseen()[:9] {
+	for _, c := range append(suite.Dynamics(), suite.Unseen()[:9]...) {
 		t.Run(c.Name, func(t *testing.T) {
 			tr, err := mcmc.Sample(t.Context(), c.Build(loadIfPresent(t, c)), mcmc.Options{})
 			require.NoError(t, err)

@@ -3,6 +3,7 @@ package caller
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,7 +17,10 @@ type site struct {
 	relays bool
 }
 
-var sites sync.Map
+var (
+	sites    sync.Map
+	relaying = []string{"autodiff.", "gp.", "ode."}
+)
 
 // Here returns the position of the user's call, which lies above the function that calls
 // Here and the one that called that. It returns nil for the library's own formulas.
@@ -50,7 +54,7 @@ func firstSite(counters []uintptr) (found site) {
 func locate(counter uintptr) site {
 	frame, _ := runtime.CallersFrames([]uintptr{counter}).Next()
 	if inLibrary(frame) {
-		return site{relays: strings.HasPrefix(frame.Function, module+"autodiff.") || strings.HasPrefix(frame.Function, module+"gp.")}
+		return site{relays: slices.ContainsFunc(relaying, func(pkg string) bool { return strings.HasPrefix(frame.Function, module+pkg) })}
 	}
 	return site{pos: &ir.Pos{File: filepath.Base(frame.File), Line: frame.Line}}
 }

@@ -14,6 +14,8 @@ type Routine struct {
 	// Pullback returns the adjoint of each argument of n, nil for zero. Routines
 	// that occur only in derivatives have none.
 	Pullback pullback
+	// Failure, if not nil, reads from a result why the routine failed, and returns nil if it did not.
+	Failure func(out []float64) error
 
 	// masked takes the place of Pullback where zeros must win over NaN.
 	masked pullback

@@ -39,7 +39,7 @@ func Sliced(n *Node, axis, from, to int) *Node {
 func (c cutter) fromArguments(p part) *Node {
 	n, attrs := p.of, p.of.Attrs
 	switch {
-	case len(n.Args) == 0, n.Op == Scan: // a step may mix the elements of its state
+	case len(n.Args) == 0, n.Op == Scan, n.Op == ODE && p.axis > 0: // a step may mix the elements of its state
 		return nil
 	case n.Op == Compose:
 		return c.cut(part{n.body[0], p.axis, p.from, p.to})

@@ -21,7 +21,7 @@ func Digests(named map[*Node]string) func(*Node) Digest {
 		if _, isNamed := named[n]; isNamed {
 			return nil
 		}
-		if n.Op == Scan {
+		if n.Op == Scan || n.Op == ODE {
 			nesting[n.Attrs.Scan] = n.scans
 		}
 		if n.Op == Compose {

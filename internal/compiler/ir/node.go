@@ -130,7 +130,7 @@ func (n *Node) infer() (err error) {
 	switch n.Op {
 	case State, Row:
 		n.inside = outermost(n.inside, n.Attrs.Scan)
-	case Scan:
+	case Scan, ODE:
 		n.scans++
 		if n.inside >= n.Attrs.Scan {
 			n.inside = 0

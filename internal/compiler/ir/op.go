@@ -103,6 +103,7 @@ const (
 	State           // stands for the state of Scan, which starts as the argument
 	Row             // stands for each row of the argument in turn, in Scan
 	Scan            // of the initial state, State, the inputs, their Rows, and the step
+	ODE             // of its [ODEParts], by its [Solver]
 	MarkovLogSum    // of the initial and transition probabilities and the log emissions
 	MarkovPosterior // of the same
 

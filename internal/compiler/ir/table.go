@@ -103,6 +103,7 @@ var table = [NumOps]operation{
 	State:           {"State", 1, stateShape, mapsAll, linear},
 	Row:             {"Row", 1, rowShape, rowFlow, linear},
 	Scan:            {"Scan", variadic, scanShape, scanFlow, linear},
+	ODE:             {"ODE", variadic, odeShape, odeFlow, nonlinear},
 	MarkovLogSum:    {"MarkovLogSum", 3, markovShape, markovFlow, nonlinear},
 	MarkovPosterior: {"MarkovPosterior", 3, markovShape, markovFlow, nonlinear},
 

@@ -19,6 +19,8 @@ type Lowering struct {
 	Tunables map[*ir.Node]int // where each starts among the slots
 	Slots    int              // elements of inputs and tunables
 	Err      error            // the first failure
+	// ValuesOnly promises that no gradient will be taken.
+	ValuesOnly bool
 
 	Excess     *graph.Node // how far the sizes given to plain formulas are over Huge
 	Overflows  bool        // a plain formula may overflow

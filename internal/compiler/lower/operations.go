@@ -136,6 +136,8 @@ func (l *Lowering) apply(n *ir.Node, args []*graph.Node) *graph.Node {
 			return l.fail(err)
 		}
 		return result
+	case ir.ODE:
+		return l.ode(n, args)
 	case ir.MarkovLogSum:
 		logSum, _ := l.Markov(args[0], args[1], args[2])
 		return logSum

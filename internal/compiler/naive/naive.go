@@ -34,7 +34,7 @@ func Knows(op ir.Op) bool {
 }
 
 // special lists the operations that a scope binds, or whose arguments are not all evaluated.
-var special = []ir.Op{ir.Input, ir.State, ir.Row, ir.Scan, ir.Compose, ir.IfHuge, ir.IfNotFinite}
+var special = []ir.Op{ir.Input, ir.State, ir.Row, ir.Scan, ir.ODE, ir.Compose, ir.IfHuge, ir.IfNotFinite}
 
 // scope holds the values found so far.
 type scope struct{ outside, inStep map[*ir.Node]array }
@@ -61,6 +61,8 @@ func (s scope) compute(n *ir.Node) array {
 		return s.eval(n.Resolved())
 	case ir.Scan:
 		return s.scan(n)
+	case ir.ODE:
+		return s.ode(n)
 	case ir.IfHuge:
 		return s.fallback(n, n.Args[1], func(size float64) bool { return size > 1e7 })
 	case ir.IfNotFinite:

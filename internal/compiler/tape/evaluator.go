@@ -10,9 +10,10 @@ type Evaluator struct {
 	// Run reads Inputs and sets Result. Callers write to Inputs only.
 	Inputs, Result []float64
 
-	memory []float64
-	blocks []boundBlock
-	pool   *workerPool
+	memory   []float64
+	blocks   []boundBlock
+	pool     *workerPool
+	failures []func() error // of the routines that can fail
 }
 
 type boundBlock struct {
@@ -46,6 +47,9 @@ func (p *Program) NewEvaluator() *Evaluator {
 				args[j] = e.array(arg)
 			}
 			e.blocks[i].routine = first.routine.Bind(e.array(first.out), args)
+			if failure := first.routine.Failure; failure != nil {
+				e.failures = append(e.failures, func() error { return failure(e.array(first.out)) })
+			}
 		case b.tile == first.rows:
 			e.blocks[i].steps = e.bind(b.tasks, scratch)
 		default:
@@ -117,6 +121,16 @@ func (e *Evaluator) Run() {
 			e.runChunks(b.chunks)
 		}
 	}
+}
+
+// Failure returns why a routine failed in the last run, or nil.
+func (e *Evaluator) Failure() error {
+	for _, failure := range e.failures {
+		if err := failure(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (e *Evaluator) runChunks(chunks []chunk) {

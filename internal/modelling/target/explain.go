@@ -10,12 +10,16 @@ import (
 
 // Explain names the first term and row of the log density whose value or gradient
 // is not finite at a position, for an evaluator that has not been reshaped. It
-// returns nil if there is none.
+// returns nil if there is none. If a solve has failed there, it gives that cause instead.
 func (p *Posterior) Explain(position []float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
 	}
 	e := p.NewEvaluator()
+	e.LogDensityGradient(position, make([]float64, len(position)))
+	if err := e.density.Failure(); err != nil {
+		return err
+	}
 	if f := e.failingValue(position); f != nil {
 		message := fmt.Sprintf("the value of the log density of %s is not finite (%v%s)", f.label(), f.value, f.place(" in "))
 		if err := p.explainArguments(f.term, position); err != nil {
@@ -55,7 +59,9 @@ func (e *Evaluator) Blame(from, to []float64) string {
 	}
 	gradient := make([]float64, len(to))
 	value := e.LogDensityGradient(to, gradient)
-	switch {
+	switch err := e.density.Failure(); {
+	case err != nil:
+		return fmt.Sprintf("a solve (%v)", err)
 	case !vec.Finite(value):
 		return e.failingValue(to).phrase()
 	case vec.AllFinite(gradient):
