@@ -9,5 +9,6 @@
 // time. Everything follows a model to data of other lengths.
 //
 // A gradient factorises one matrix, so for n points its time grows as n³ and its
-// memory as n². Mistakes are kept in the expressions, as in package autodiff.
+// memory as n². [Process.HilbertSpace] is an approximation whose time grows as n.
+// Mistakes are kept in the expressions, as in package autodiff.
 package gp

@@ -19,6 +19,8 @@ type Kernel struct {
 	// one set of points, which matters only to white noise.
 	between  func(x, y Expr, same bool) Expr
 	variance func(x Expr) Expr
+	// logSpectrum is the log spectral density at each row of frequencies, or nil if there is none.
+	logSpectrum func(frequencies Expr) Expr
 }
 
 // Covariance returns the matrix of covariances among the points x.
@@ -38,7 +40,14 @@ func (k Kernel) Cross(x, y Expr) Expr {
 func (k Kernel) Variance(x Expr) Expr { return k.checked().variance(points(x)) }
 
 // Add returns k + other, the kernel of the sum of two independent processes.
-func (k Kernel) Add(other Kernel) Kernel { return combine(Expr.Add, k.checked(), other.checked()) }
+func (k Kernel) Add(other Kernel) Kernel {
+	k, other = k.checked(), other.checked()
+	sum := combine(Expr.Add, k, other)
+	if k.logSpectrum != nil && other.logSpectrum != nil {
+		sum.logSpectrum = func(w Expr) Expr { return k.logSpectrum(w).LogAddExp(other.logSpectrum(w)) }
+	}
+	return sum
+}
 
 // Mul returns k·other.
 func (k Kernel) Mul(other Kernel) Kernel { return combine(Expr.Mul, k.checked(), other.checked()) }
@@ -74,10 +83,14 @@ func combine(op func(a, b Expr) Expr, a, b Kernel) Kernel {
 
 func (k Kernel) scaled(name string, amplitude Expr) Kernel {
 	factor := argument{name: "the amplitude", mayBeZero: true}.check(name, amplitude).Square()
-	return Kernel{
+	scaled := Kernel{
 		between:  func(x, y Expr, same bool) Expr { return k.between(x, y, same).Mul(factor) },
 		variance: func(x Expr) Expr { return k.variance(x).Mul(factor) },
 	}
+	if k.logSpectrum != nil {
+		scaled.logSpectrum = func(w Expr) Expr { return k.logSpectrum(w).Add(factor.Log()) }
+	}
+	return scaled
 }
 
 func (k Kernel) checked() Kernel {
@@ -90,7 +103,8 @@ func (k Kernel) checked() Kernel {
 func failedKernel(name string, err error) Kernel {
 	mistake := refuse(name, err)
 	return Kernel{
-		between:  func(Expr, Expr, bool) Expr { return mistake },
-		variance: func(Expr) Expr { return mistake },
+		between:     func(Expr, Expr, bool) Expr { return mistake },
+		variance:    func(Expr) Expr { return mistake },
+		logSpectrum: func(Expr) Expr { return mistake },
 	}
 }

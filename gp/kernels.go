@@ -12,7 +12,7 @@ import (
 func SquaredExponential[A, L Arg](amplitude A, length L) Kernel {
 	return stationary("SquaredExponential", autodiff.Const(amplitude), autodiff.Const(length), func(x, y, length Expr, _ ...Expr) Expr {
 		return sumOfSquares(gaps(x, y), inverseSquare(length).Scale(-0.5)).Exp()
-	})
+	}).withSpectrum(math.Inf(1), autodiff.Const(amplitude), autodiff.Const(length))
 }
 
 // Matern12 is amplitude² · exp(−r), with r as for [SquaredExponential]. Its
@@ -20,7 +20,7 @@ func SquaredExponential[A, L Arg](amplitude A, length L) Kernel {
 func Matern12[A, L Arg](amplitude A, length L) Kernel {
 	return stationary("Matern12", autodiff.Const(amplitude), autodiff.Const(length), func(x, y, length Expr, _ ...Expr) Expr {
 		return distance(x, y, length, -1).Exp()
-	})
+	}).withSpectrum(0.5, autodiff.Const(amplitude), autodiff.Const(length))
 }
 
 // Matern32 is amplitude² · (1 + √3·r) · exp(−√3·r), with r as for
@@ -29,7 +29,7 @@ func Matern32[A, L Arg](amplitude A, length L) Kernel {
 	return stationary("Matern32", autodiff.Const(amplitude), autodiff.Const(length), func(x, y, length Expr, _ ...Expr) Expr {
 		s := distance(x, y, length, math.Sqrt(3))
 		return s.Shift(1).Mul(s.Neg().Exp())
-	})
+	}).withSpectrum(1.5, autodiff.Const(amplitude), autodiff.Const(length))
 }
 
 // Matern52 is amplitude² · (1 + √5·r + 5r²/3) · exp(−√5·r), with r as for
@@ -38,7 +38,7 @@ func Matern52[A, L Arg](amplitude A, length L) Kernel {
 	return stationary("Matern52", autodiff.Const(amplitude), autodiff.Const(length), func(x, y, length Expr, _ ...Expr) Expr {
 		s := distance(x, y, length, math.Sqrt(5))
 		return s.Scale(1.0 / 3).Shift(1).Mul(s).Shift(1).Mul(s.Neg().Exp())
-	})
+	}).withSpectrum(2.5, autodiff.Const(amplitude), autodiff.Const(length))
 }
 
 // Periodic is amplitude² · exp(−2·Σ sin²(π·(x − y)/period) / length²), summed

@@ -14,7 +14,7 @@ import (
 const module = "github.com/kurumi-mcmc/kurumi/"
 
 // library lists the packages whose frames lie between a user and a mistake.
-var library = []string{"autodiff", "dist", "gp", "model", "ode", "predict", "internal"}
+var library = []string{"autodiff", "basis", "dist", "gp", "model", "ode", "predict", "spatial", "internal"}
 
 type located struct {
 	place string
