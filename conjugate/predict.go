@@ -12,13 +12,16 @@ import (
 // A Prediction is what the posterior says about y at one row of predictors.
 type Prediction struct {
 	// Line is the mean of y there. It is uncertain because the coefficients are.
-	Line Estimate
+	Line Estimate `json:"line"`
 	// Observation is a new y there, which has the noise as well.
-	Observation Estimate
+	Observation Estimate `json:"observation"`
 }
 
 // An Estimate is a normal distribution.
-type Estimate struct{ Mean, SD float64 }
+type Estimate struct {
+	Mean float64 `json:"mean"`
+	SD   float64 `json:"sd"`
+}
 
 // Interval returns the central interval that holds the given probability, such as 0.94.
 // Both ends are NaN unless the probability is in [0, 1].

@@ -57,6 +57,11 @@ type output struct {
 // rows, such as one that centres a column by its own mean, is an error.
 func (f *Fit) Predict(options Options, data ...model.Binding) (*Prediction, error) {
 	return f.predict(options, func() (*plan, error) {
+		if options.StrictLabels {
+			if err := f.checkLabels(data); err != nil {
+				return nil, err
+			}
+		}
 		p, err := f.planPrediction(data, false)
 		if err != nil {
 			return nil, err

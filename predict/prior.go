@@ -27,6 +27,9 @@ type Options struct {
 	// Seed fixes the draws. Zero is a seed like any other. Asking for more draws
 	// from the prior does not change the first ones.
 	Seed uint64
+	// StrictLabels makes [Fit.Predict] refuse a group that the fit did not have, with
+	// [ErrUnknownLabel]. Otherwise a mistyped label is a new group, drawn from its hierarchy.
+	StrictLabels bool
 }
 
 // Prior returns independent draws from the joint distribution of a model's

@@ -28,3 +28,12 @@ func (f *NullableFloat) UnmarshalJSON(text []byte) (err error) {
 	*f = NullableFloat(value)
 	return err
 }
+
+// NullableFloats returns a copy of values, which is never nil.
+func NullableFloats(values []float64) []NullableFloat {
+	copied := make([]NullableFloat, len(values))
+	for i, v := range values {
+		copied[i] = NullableFloat(v)
+	}
+	return copied
+}

@@ -27,7 +27,7 @@ func newPredict() *cobra.Command {
 		Use:   "predict FIT TABLE",
 		Short: "Predict the response for the rows of a table",
 		Long: `Predict the response for each row of TABLE, which needs only the predictors; - is standard input.
-A group that the fit has not seen is drawn from its hierarchy.
+A group that the fit has not seen is drawn from its hierarchy, unless --strict-labels is given.
 
 The result is a table on a terminal, and otherwise CSV. After each row's line and inputs come:
   mean, sd              of a new observation
@@ -47,6 +47,7 @@ For an ordinal response they are the probabilities of its categories instead.`,
 	f.Float64Var(&flags.mass, "interval", diagnostics.HDIMass, "`share` of the draws inside each interval")
 	f.Var((*count)(&flags.options.Draws), "draws", "`number` of posterior draws to use (default: all)")
 	f.Uint64Var(&flags.options.Seed, "seed", 0, "`number` that fixes the simulation")
+	f.BoolVar(&flags.options.StrictLabels, "strict-labels", false, "refuse a group that the fit has not seen")
 	flags.table.addTo(cmd)
 	return cmd
 }
@@ -67,9 +68,6 @@ func (flags predictFlags) run(cmd *cobra.Command, fitPath, tablePath string) err
 	if err != nil {
 		return err
 	}
-	for _, finding := range r.Describe(tablePath).Findings {
-		cmd.PrintErrln(printable(finding.Message))
-	}
 	joined, err := predict.NewFitWithoutData(r.Model, f.store)
 	if err != nil {
 		return err
@@ -77,6 +75,9 @@ func (flags predictFlags) run(cmd *cobra.Command, fitPath, tablePath string) err
 	prediction, err := joined.Predict(flags.options, r.Data...)
 	if err != nil {
 		return err
+	}
+	for _, finding := range r.Describe(tablePath).Findings {
+		cmd.PrintErrln(printable(finding.Message))
 	}
 	result := predictions{rows: r.Table, inputs: r.Columns()}
 	if r.Design.Family() == "ordinal" {

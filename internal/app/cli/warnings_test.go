@@ -28,4 +28,11 @@ func TestGroupWarningsReachTheUser(t *testing.T) {
 	o := piped(t, table, "fit", "-", "y ~ (year | store)", "--out", path, "--json", "--draws", "20", "--warmup", "50", "--max-depth", "3")
 	assert.Contains(t, decode[result](t, o.stdout).kinds(), diagnostics.Kind("uncentred_slope"))
 	assert.Contains(t, piped(t, "year,store\n2020,kyoto\n", "predict", path, "-").stderr, `did you mean "Kyoto"?`)
+
+	strict := piped(t, "year,store\n2020,Nara\n2020,kyoto\n", "predict", path, "-", "--strict-labels")
+	assert.Equal(t, exitBadInput, strict.code)
+	assert.Contains(t, strict.stderr, `no such label: store "kyoto" (did you mean "Kyoto"?)`)
+	assert.NotContains(t, strict.stderr, "Taken as new")
+	assert.Empty(t, strict.stdout)
+	assert.Contains(t, piped(t, "year,store\n2020,Nara\n", "predict", path, "-", "--strict-labels").stdout, `2020,"Nara"`)
 }

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -144,3 +145,21 @@ func (e *wordedError) Error() string   { return e.message }
 func (e *wordedError) Unwrap() []error { return e.causes }
 
 func prefixed(err error) error { return failure.In("batch", err) }
+
+// MarshalJSON writes the error as its message, and the seed as a string. It leaves out what the fit lacks.
+func (r Result) MarshalJSON() ([]byte, error) {
+	fields := map[string]any{"key": r.Key, "seed": strconv.FormatUint(r.Seed, 10)}
+	if r.Err != nil {
+		fields["error"] = r.Err.Error()
+	}
+	if len(r.Summary.Rows) > 0 {
+		fields["summary"] = r.Summary
+	}
+	if r.Store != "" {
+		fields["store"] = r.Store
+	}
+	if r.Design != nil {
+		fields["design"], fields["rows_used"] = r.Design, r.RowsUsed
+	}
+	return json.Marshal(fields)
+}
