@@ -158,6 +158,7 @@ func TestMistakesSayWhatIsWrong(t *testing.T) {
 		"but 1 follows 1":              basis.BSpline(x, []float64{0, 1, 1}, 3),
 		"but +Inf follows 0":           basis.BSpline(x, []float64{0, math.Inf(1)}, 3),
 		"the degree must be":           basis.BSpline(x, ends, -1),
+		"from 0 to 20, not 900":        basis.BSpline(x, ends, 900),
 		"row 1 is NaN":                 basis.BSpline(at(1, math.NaN()), ends, 3),
 		"needs a vector, not a scalar": basis.PSpline(autodiff.Const(1), 0, 3, 5),
 		"lower must be below upper":    basis.PSpline(x, 3, 0, 5),

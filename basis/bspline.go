@@ -14,7 +14,7 @@ import (
 // include both ends. There are len(knots) + degree − 1 columns, and each row sums to 1, so they
 // include an intercept. Beyond the ends each goes on as a straight line.
 func BSpline(x Expr, knots []float64, degree int) Expr {
-	x = column("BSpline", x, cmp.Or(checkKnots(knots), checkRange("the degree", degree, 0)))
+	x = column("BSpline", x, cmp.Or(checkKnots(knots), checkRange("the degree", degree, 0, highestDegree)))
 	if x.Err() != nil {
 		return x
 	}

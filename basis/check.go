@@ -10,8 +10,8 @@ import (
 // Expr is an expression of package autodiff.
 type Expr = autodiff.Expr
 
-// mostColumns bounds the square matrices that a spline is built with.
-const mostColumns = 1000
+// These bound the square matrices that a spline is built with: two for each degree.
+const mostColumns, highestDegree = 1000, 20
 
 // column returns x, or a mistake if it is no finite vector or if there is one already.
 func column(name string, x Expr, mistake error) Expr {
@@ -27,9 +27,9 @@ func column(name string, x Expr, mistake error) Expr {
 	}, x)
 }
 
-func checkRange(what string, value, least int) error {
-	if value < least || value > mostColumns {
-		return fmt.Errorf("%s must be from %d to %d, not %d", what, least, mostColumns, value)
+func checkRange(what string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s must be from %d to %d, not %d", what, least, most, value)
 	}
 	return nil
 }
@@ -40,5 +40,5 @@ func checkKnots(knots []float64) error {
 			return fmt.Errorf("the knots must be finite and increase, but %v follows %v", knots[i], knots[i-1])
 		}
 	}
-	return checkRange("the number of knots", len(knots), 2)
+	return checkRange("the number of knots", len(knots), 2, mostColumns)
 }

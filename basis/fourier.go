@@ -11,7 +11,7 @@ import (
 // Fourier returns 2·order columns for a season: sin(2π·k·t/period) and then its cosine, for
 // each k from 1 to order. The period is a number or a scalar expression.
 func Fourier[P autodiff.Operand](t Expr, period P, order int) Expr {
-	if t = column("Fourier", t, checkRange("the order", order, 1)); t.Err() != nil {
+	if t = column("Fourier", t, checkRange("the order", order, 1, mostColumns)); t.Err() != nil {
 		return t
 	}
 	var frequencies, phases []float64

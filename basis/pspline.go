@@ -21,7 +21,7 @@ const cubic = 3
 // A straight line has no penalty and is left out, so add an intercept and a slope. Beyond the range
 // the curve goes on straight.
 func PSpline(x Expr, lower, upper float64, size int) Expr {
-	mistake := checkRange("the size", size, 2)
+	mistake := checkRange("the size", size, 2, mostColumns)
 	if checkKnots([]float64{lower, upper}) != nil {
 		mistake = cmp.Or(mistake, errors.New("lower must be below upper, and both finite"))
 	}
