@@ -76,6 +76,14 @@ func (g *Graph) Substitute(formulas, old, replacements []*Node) []*Node {
 	return mapped(formulas, rebuild)
 }
 
+// Expanded returns elementwise formulas after [Graph.Expand], with constants as scalars.
+func (g *Graph) Expanded(formulas []*Node) []*Node {
+	// A routine that never runs holds them together. Its input keeps it from being computed now.
+	holder := &Routine{Name: "formulas", Bind: func([]float64, [][]float64) func() { return nil }}
+	all := g.Expand(g.Call(holder, 1, append(slices.Clip(formulas), g.Input(0, 1))...))
+	return mapped(all.Args[:len(formulas)], unbroadcast)
+}
+
 // IsZero reports whether every element of n is the constant 0.
 func (n *Node) IsZero() bool { return unbroadcast(n).Equals(0) }
 

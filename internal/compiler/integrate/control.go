@@ -6,8 +6,6 @@ import "math"
 const (
 	firstShare   = 0.1 // of the way to the first event
 	safety       = 0.9
-	mostGrowth   = 6
-	mostCut      = 0.2
 	mostStretch  = 1.05  // to reach an event
 	leastOfTime  = 1e-15 // a shorter step is lost to rounding
 	leastOfRange = 1e-30 // the limit near time 0
@@ -44,13 +42,39 @@ func (c *clock) propose() float64 {
 	return c.trying
 }
 
-// accept moves on by the step that was tried. factor times that would just have met the tolerance.
-func (c *clock) accept(factor float64) {
-	most := max(c.wanted, mostGrowth*c.trying) // an event may have cut the step short
-	if c.rejected {
-		most = c.trying
+// powers holds safety·(2ᵏ)^(−1/10) for k from −32 to 32.
+var powers = func() (table [65]float64) {
+	for i := range table {
+		table[i] = safety * math.Exp2(float64(32-i)/10)
 	}
-	c.wanted, c.rejected = min(safety*factor*c.trying, most), false
+	return table
+}()
+
+// factorFor returns the factor on a step's size that should just meet the tolerance, given its
+// squared error. Either method's estimate goes as h⁵. Interpolation is much faster than a power.
+func factorFor(squared float64) float64 {
+	const bias, fraction = 1023, 52 // of a float64
+	switch {
+	case squared < 0x1p-32:
+		return powers[0]
+	case squared < 0x1p32:
+		bits := math.Float64bits(squared)
+		k, within := bits>>fraction-(bias-32), float64(int64(bits%(1<<fraction)))/(1<<fraction)
+		return powers[k] + within*(powers[k+1]-powers[k])
+	}
+	return powers[len(powers)-1]
+}
+
+// accept moves on by the step that was tried.
+func (c *clock) accept(squared float64) {
+	next := factorFor(squared) * c.trying
+	switch {
+	case c.rejected && next > c.trying:
+		next = c.trying
+	case squared < 0x1p-32 && next < c.wanted: // an event cut the step short
+		next = c.wanted
+	}
+	c.wanted, c.rejected = next, false
 	if c.trying == c.target-c.now {
 		c.now = c.target
 	} else {
@@ -59,15 +83,12 @@ func (c *clock) accept(factor float64) {
 }
 
 // reject shortens the step, and says why if it cannot.
-func (c *clock) reject(factor float64) cause {
-	c.wanted, c.rejected = mostCut*c.trying, true
-	if safety*factor > mostCut {
-		c.wanted = safety * factor * c.trying
-	}
+func (c *clock) reject(squared float64) cause {
+	c.wanted, c.rejected = factorFor(squared)*c.trying, true
 	switch {
 	case c.wanted > leastOfTime*math.Abs(c.now) && c.wanted > leastOfRange*(c.target-c.now):
 		return solved
-	case factor > 0:
+	case squared <= math.MaxFloat64:
 		return vanishingStep
 	}
 	return notFinite

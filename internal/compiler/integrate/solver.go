@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/compiler/tape"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A solver is one evaluator's memory for a plan.
@@ -12,72 +12,92 @@ type solver struct {
 	*plan
 	x, out     []float64
 	ordered    []int // the events, by time within each subject
-	step, rate *tape.Evaluator
-	z          []float64 // the step's inputs that are states and entries, each for all lanes
-	held       []float64 // the same, for lanes whose step is rejected
-	lane       []lane
+	step, rate machine
+	z          []float64 // the step's inputs that are states and sensitivities
+	slot       []slot
 	waiting    int // the first subject not yet begun
-	running    int // lanes
+	running    int // slots
 }
 
-// A lane works through the events of one subject, and then takes another.
-type lane struct {
+// A slot works through the events of one subject, and then takes another.
+type slot struct {
 	clock
-	index, subject int
-	next, end      int // positions among the events; equal if the lane is idle
+	lane      int // its first
+	subject   int
+	next, end int // positions among the events; equal if the slot is idle
 }
 
-func (l *lane) idle() bool { return l.next == l.end }
+func (l *slot) idle() bool { return l.next == l.end }
 
 func (p *plan) bind(out []float64, args [][]float64) func() {
 	s := &solver{
 		plan: p, x: args[0], out: out, ordered: slices.Clone(p.events),
-		step: p.step.NewEvaluator(), rate: p.rate.NewEvaluator(), lane: make([]lane, p.lanes),
+		step: p.step.newMachine(), rate: p.rate.newMachine(), slot: make([]slot, p.slots),
 	}
-	s.z = s.step.Inputs[(parameterInput+p.parameters)*p.lanes:][:(p.states+len(p.entries))*p.lanes]
-	s.held = make([]float64, len(s.z))
+	rest := s.step.memory[(parameterInput+p.parameters)*p.lanes:]
+	s.z = rest[:p.carried*p.lanes]
+	if selectors := rest[len(s.z):]; p.width > 1 {
+		for k := range p.moving {
+			for i := range p.slots {
+				selectors[k*p.lanes+i*p.width+len(p.seeded)+k] = 1
+			}
+		}
+	}
 	return s.run
 }
 
 func (s *solver) run() {
 	clear(s.out[s.failureAt():][:failureSize])
-	s.waiting, s.running = 0, len(s.lane)
-	for i := range s.lane {
-		s.lane[i] = lane{index: i}
-		s.prepare(&s.lane[i])
+	s.waiting, s.running = 0, len(s.slot)
+	for i := range s.slot {
+		s.slot[i] = slot{lane: i * s.width}
+		s.prepare(&s.slot[i])
 	}
-	squared, factor := s.step.Result[len(s.z):], s.step.Result[len(s.z)+s.lanes:]
+	next, squared := s.step.results[:len(s.z)], s.step.results[len(s.z):]
 	for s.running > 0 {
-		s.step.Run()
-		for i := range s.lane {
-			if !(squared[i] <= 1) && !s.lane[i].idle() {
-				s.copyLane(s.held, s.z, i)
+		s.step.run()
+		for i := range s.slot {
+			l := &s.slot[i]
+			for _, other := range squared[l.lane+1 : l.lane+s.width] {
+				if other > squared[l.lane] || math.IsNaN(other) {
+					squared[l.lane] = other
+				}
+			}
+			if !(squared[l.lane] <= 1) && !l.idle() { // the step is undone
+				for at := l.lane; at < len(next); at += s.lanes {
+					copy(next[at:at+s.width], s.z[at:])
+				}
 			}
 		}
-		copy(s.z, s.step.Result)
-		for i := range s.lane {
-			if l := &s.lane[i]; !l.idle() {
-				s.judge(l, squared[i] <= 1, factor[i])
+		copy(s.z, next)
+		for i := range s.slot {
+			if l := &s.slot[i]; !l.idle() {
+				s.judge(l, squared[l.lane])
 				s.prepare(l)
 			}
 		}
 	}
 }
 
-func (s *solver) copyLane(to, from []float64, lane int) {
-	for i := lane; i < len(to); i += s.lanes {
-		to[i] = from[i]
+// set gives a register of the step one value in all a slot's lanes.
+func (s *solver) set(register int, l *slot, value float64) {
+	at := register*s.lanes + l.lane
+	if s.width == 1 {
+		s.step.memory[at] = value
+	} else {
+		vec.Fill(s.step.memory[at:at+s.width], value)
 	}
 }
 
-// judge keeps or undoes a lane's step.
-func (s *solver) judge(l *lane, accurate bool, factor float64) {
+func (s *solver) stateInput(state int) int { return parameterInput + s.parameters + state }
+
+// judge follows up a step, given its squared error.
+func (s *solver) judge(l *slot, squared float64) {
 	why := solved
-	if accurate {
-		l.accept(factor)
+	if squared <= 1 {
+		l.accept(squared)
 	} else {
-		s.copyLane(s.z, s.held, l.index)
-		why = l.reject(factor)
+		why = l.reject(squared)
 	}
 	switch {
 	case why != solved:
@@ -89,59 +109,60 @@ func (s *solver) judge(l *lane, accurate bool, factor float64) {
 	}
 }
 
-// prepare sets a lane's next step, for another subject if its own is done.
-func (s *solver) prepare(l *lane) {
+// prepare sets a slot's next step, for another subject if its own is done.
+func (s *solver) prepare(l *slot) {
 	for l.idle() && s.waiting < s.subjects {
 		s.waiting++
 		s.begin(l, s.waiting-1)
 	}
 	if l.idle() {
 		s.running--
+		s.set(stepInput, l, 0) // or it would decay to subnormal numbers, which are slow
 		return
 	}
-	s.step.Inputs[timeInput*s.lanes+l.index] = l.now
-	s.step.Inputs[stepInput*s.lanes+l.index] = l.propose()
+	s.set(timeInput, l, l.now)
+	s.set(stepInput, l, l.propose())
 }
 
-func (s *solver) begin(l *lane, subject int) {
+func (s *solver) begin(l *slot, subject int) {
 	end, ok := s.order(s.ordered, s.x, subject)
-	*l = lane{clock: clock{now: s.x[start]}, index: l.index, subject: subject, next: s.first[subject], end: end}
+	*l = slot{clock: clock{now: s.x[start]}, lane: l.lane, subject: subject, next: s.first[subject], end: end}
 	if !ok {
 		s.fail(l, badTime)
 		return
 	}
 	for i := range s.parameters {
-		s.step.Inputs[(parameterInput+i)*s.lanes+l.index] = s.x[s.parameterAt(i, subject)]
+		s.set(parameterInput+i, l, s.x[s.parameterAt(i, subject)])
 	}
 	for i := range s.states {
-		s.z[i*s.lanes+l.index] = s.x[s.initialAt(i, subject)]
+		s.set(s.stateInput(i), l, s.x[s.initialAt(i, subject)])
 	}
 	s.seed(l)
 	s.meetEvents(l)
 }
 
 // seed starts the sensitivities from the present.
-func (s *solver) seed(l *lane) {
-	z := s.z[s.states*s.lanes:]
+func (s *solver) seed(l *slot) {
+	z := s.z[l.lane:]
 	for i, e := range s.entries {
-		z[i*s.lanes+l.index] = 0
+		z[s.places[i]] = 0
 		if e.column < len(s.seeded) && s.seeded[e.column] == e.state {
-			z[i*s.lanes+l.index] = 1
+			z[s.places[i]] = 1
 		}
 	}
 }
 
 // meetEvents records the rows and gives the doses that are due, and aims at the next event.
-func (s *solver) meetEvents(l *lane) {
+func (s *solver) meetEvents(l *slot) {
 	for ; !l.idle(); l.next++ {
 		event := s.ordered[l.next]
 		if s.x[event] > l.now {
 			l.aim(s.x[event])
 			return
 		}
-		z, record := s.z[l.index:], s.out[s.recordAt(l.next):s.recordAt(l.next+1)]
-		for i := range s.entries {
-			record[i] = z[(s.states+i)*s.lanes]
+		z, record := s.z[l.lane:], s.out[s.recordAt(l.next):s.recordAt(l.next+1)]
+		for i, place := range s.places {
+			record[i] = z[place]
 		}
 		byTime := record[len(s.entries):]
 		clear(byTime)
@@ -150,7 +171,8 @@ func (s *solver) meetEvents(l *lane) {
 			s.addRate(byTime, -1, l)
 		case s.isDose(event): // a later dose leaves the old rate in force for longer
 			s.addRate(byTime, 1, l)
-			z[s.doseState[event-1-s.rows]*s.lanes] += s.x[s.amountAt(event)]
+			state := s.doseState[event-1-s.rows]
+			s.set(s.stateInput(state), l, z[state*s.lanes]+s.x[s.amountAt(event)])
 			s.addRate(byTime, -1, l)
 			if s.restarts {
 				s.seed(l)
@@ -164,23 +186,23 @@ func (s *solver) meetEvents(l *lane) {
 	}
 }
 
-// addRate adds a multiple of a lane's present dy/dt to sum, which is empty unless times vary.
-func (s *solver) addRate(sum []float64, multiple float64, l *lane) {
+// addRate adds a multiple of a slot's present dy/dt to sum, which is empty unless times vary.
+func (s *solver) addRate(sum []float64, multiple float64, l *slot) {
 	if len(sum) == 0 {
 		return
 	}
-	for i := range parameterInput + s.parameters + s.states {
-		s.rate.Inputs[i] = s.step.Inputs[i*s.lanes+l.index]
+	for i := range s.rate.inputs {
+		s.rate.memory[i*s.rate.lanes] = s.step.memory[i*s.lanes+l.lane]
 	}
-	s.rate.Inputs[timeInput] = l.now
-	s.rate.Run()
+	s.rate.memory[timeInput*s.rate.lanes] = l.now
+	s.rate.run()
 	for i := range sum {
-		sum[i] += multiple * s.rate.Result[i]
+		sum[i] += multiple * s.rate.results[i*s.rate.lanes]
 	}
 }
 
 // fail gives up a subject, whose remaining rows are NaN.
-func (s *solver) fail(l *lane, why cause) {
+func (s *solver) fail(l *slot, why cause) {
 	if f := s.out[s.failureAt():]; cause(f[0]) == solved {
 		copy(f, []float64{float64(why), float64(l.subject), l.now})
 	}

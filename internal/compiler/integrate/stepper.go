@@ -1,35 +1,22 @@
 package integrate
 
-import (
-	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
-	"github.com/kurumi-mcmc/kurumi/internal/compiler/tape"
-	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
-)
+import "github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
 
 // A stepper holds the compiled programs of a [system].
 type stepper struct {
-	lanes   int
+	layout
 	stiff   bool
+	carried int // the registers of states and sensitivities
 	entries []entry
-	// step gives the next states and entries, then the squared error in units of the
-	// tolerance, and then the factor on the step size that would just meet it.
-	step *tape.Program
-	// rate gives dy/dt in one lane.
-	rate *tape.Program
-}
-
-// lanesFor shares subjects evenly among as few rounds as keep a step's values in the cache.
-func lanesFor(subjects int) int {
-	const fewest, most = 4, 64
-	if subjects < fewest { // scalar code is faster
-		return 1
-	}
-	rounds := (subjects + most - 1) / most
-	return vec.Padded((subjects + rounds - 1) / rounds)
+	places  []int // of each entry among those registers, for the first slot
+	// step gives those registers after a step, and then its squared error in units of the tolerance.
+	step *program
+	// rate gives dy/dt.
+	rate *program
 }
 
 func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, error) {
-	s, err := newSystem(problem.Rate, seeded, moving, lanesFor(subjects))
+	s, err := newSystem(problem.Rate, seeded, moving, layOut(subjects, len(seeded)+len(moving)))
 	if err != nil {
 		return nil, err
 	}
@@ -43,21 +30,21 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 	if err != nil {
 		return nil, err
 	}
-	squared := s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
-	const order = 5 // of the error of either method's estimate
-	factor := s.Apply(graph.Exp, s.Scale(-0.5/order, s.Apply(graph.Log, squared)))
-
-	st := &stepper{lanes: s.lanes, stiff: problem.Stiff, entries: s.entries}
-	st.step, err = s.compile(append(s.packed(next), squared, factor))
+	states, squared := len(next[0]), s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
+	st := &stepper{layout: s.layout, stiff: problem.Stiff, carried: states + len(s.entries)}
+	st.step = s.compile(append(s.packed(next), squared))
+	for i, e := range s.entries {
+		for lane := range s.width {
+			st.entries = append(st.entries, entry{e.state, e.column + lane})
+			st.places = append(st.places, (states+i)*s.lanes+lane)
+		}
+	}
+	alone, err := newSystem(problem.Rate, nil, nil, layOut(1, 0))
 	if err != nil {
 		return nil, err
 	}
-	alone, err := newSystem(problem.Rate, nil, nil, 1)
-	if err != nil {
-		return nil, err
-	}
-	st.rate, err = alone.compile(alone.rate[0])
-	return st, err
+	st.rate = alone.compile(alone.rate[0])
+	return st, nil
 }
 
 // squaredError returns Σ error²/(absolute² + (relative·value)²). If that is at most 1, each state
@@ -66,28 +53,17 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 func (s *system) squaredError(values []vector, estimates [][]vector, relative, absolute float64) *graph.Node {
 	sum, one := s.Scalar(0), s.Scalar(1)
 	for c, column := range values {
-		floor := s.Scalar(absolute / relative * absolute / relative)
-		if by := s.by[c]; by != nil {
-			floor = s.Div(floor, s.Add(one, s.Mul(by, by)))
-		}
+		floor := s.Div(s.Scalar(absolute/relative*absolute/relative), s.Add(one, s.Mul(s.by[c], s.by[c])))
 		for i, value := range column {
 			if value.IsZero() {
 				continue
 			}
-			squares := s.Scalar(0)
+			squares, before := s.Scalar(0), s.z[c][i]
 			for _, estimate := range estimates {
 				squares = s.Add(squares, s.Mul(estimate[c][i], estimate[c][i]))
 			}
-			sum = s.Add(sum, s.Div(squares, s.Add(floor, s.Mul(value, value))))
+			sum = s.Add(sum, s.Div(squares, s.Add(s.Add(floor, s.Mul(before, before)), s.Mul(value, value))))
 		}
 	}
 	return s.Scale(1/(relative*relative), sum)
-}
-
-func (s *system) compile(results vector) (*tape.Program, error) {
-	parts := make(vector, len(results))
-	for i, result := range results {
-		parts[i] = s.Broadcast(result, s.lanes)
-	}
-	return tape.Compile(s.Graph, s.Expand(s.Concat(parts...)), s.inputs*s.lanes)
 }

@@ -14,16 +14,17 @@ type entry struct{ state, column int }
 
 // A system is y' = f(t, y, θ) with its forward sensitivities, s' = ∂f/∂y·s + ∂f/∂θ, on the
 // inputs of a graph of its own. Those are the time, the step size, the parameters, the
-// states, and the entries of the sensitivities that are not always 0.
+// states, the entries of the sensitivities that are not always 0, and any selectors.
 type system struct {
 	*graph.Graph
-	lanes, inputs int
-	t, h          *graph.Node
+	layout
+	inputs int
+	t, h   *graph.Node
 	// z holds the states and then each column of the sensitivities, and rate their rates.
 	z, rate  []vector
 	jacobian []vector // by columns
 	entries  []entry
-	by       []*graph.Node // what each column of z is a derivative by, if that is a parameter
+	by       []*graph.Node // what each column of z is a derivative by, if that is a parameter, or else 0
 }
 
 // The inputs before the parameters.
@@ -33,8 +34,8 @@ const (
 	parameterInput
 )
 
-func newSystem(f graph.Formulas, seeded, moving []int, lanes int) (*system, error) {
-	s := &system{Graph: graph.New(), lanes: lanes}
+func newSystem(f graph.Formulas, seeded, moving []int, l layout) (*system, error) {
+	s := &system{Graph: graph.New(), layout: l}
 	s.t = s.input()
 	s.h = s.input()
 	parameters := s.inputVector(len(f.Parameters))
@@ -51,19 +52,37 @@ func newSystem(f graph.Formulas, seeded, moving []int, lanes int) (*system, erro
 	if s.Steep(rate) { // what cannot move has no slope
 		times = graph.MulZero
 	}
-	for _, state := range seeded {
-		s.addColumn(s.zeros(), state, times)
+	by := make(vector, len(moving))
+	for k, parameter := range moving {
+		by[k] = parameters[parameter]
 	}
-	s.by = make(vector, len(s.z))
-	for _, parameter := range moving {
-		s.by = append(s.by, parameters[parameter])
-		forcing, err := s.Derivatives(rate, parameters[parameter])
-		if err != nil {
-			return nil, err
-		}
-		s.addColumn(forcing, -1, times)
+	forcings, err := s.byEach(rate, by)
+	if err != nil {
+		return nil, err
+	}
+	s.by = vector{s.Scalar(0)}
+	if s.width > 1 {
+		s.addSharedColumn(seeded, forcings, by, times)
+		return s, nil
+	}
+	for _, state := range seeded {
+		s.addColumn(s.reached([]int{state}), s.zeros(), s.Scalar(0), times)
+	}
+	for k, forcing := range forcings {
+		s.addColumn(s.reached(nil, forcing), forcing, by[k], times)
 	}
 	return s, nil
+}
+
+// addSharedColumn adds one column that is another in each lane. A parameter's selector is
+// 1 in the lane of its column, and 0 in the others.
+func (s *system) addSharedColumn(seeded []int, forcings []vector, parameters vector, times *graph.Function) {
+	column := s.reached(seeded, forcings...)
+	selectors, by := s.inputVector(len(parameters)), s.Scalar(0)
+	for k, selector := range selectors {
+		by = s.Add(by, s.Mul(selector, parameters[k]))
+	}
+	s.addColumn(column, s.addProduct(s.zeros(), forcings, selectors, times), by, times)
 }
 
 func (s *system) input() *graph.Node {
@@ -94,9 +113,9 @@ func (s *system) byEach(v, leaves vector) ([]vector, error) {
 	return columns, nil
 }
 
-// addColumn adds sensitivities that have the given forcing, and start from 1 at the seed.
-// A state that neither reaches keeps a constant 0.
-func (s *system) addColumn(forcing vector, seed int, times *graph.Function) {
+// reached returns a new column of sensitivities, with an input for each state that a seed or a
+// forcing can move. The others keep a constant 0.
+func (s *system) reached(seeds []int, forcings ...vector) vector {
 	column := s.zeros()
 	var reach func(state int)
 	reach = func(state int) {
@@ -111,11 +130,17 @@ func (s *system) addColumn(forcing vector, seed int, times *graph.Function) {
 			}
 		}
 	}
-	for state, force := range forcing {
-		if state == seed || !force.IsZero() {
+	for state := range column {
+		forced := slices.ContainsFunc(forcings, func(forcing vector) bool { return !forcing[state].IsZero() })
+		if forced || slices.Contains(seeds, state) {
 			reach(state)
 		}
 	}
+	return column
+}
+
+func (s *system) addColumn(column, forcing vector, by *graph.Node, times *graph.Function) {
+	s.by = append(s.by, by)
 	s.z = append(s.z, column)
 	s.rate = append(s.rate, s.addProduct(forcing, s.jacobian, column, times))
 }

@@ -185,6 +185,11 @@ func Separation(earlier, later []float64, dim int) (first, second float64)
 //go:noescape
 func Rotate(a, b []float64, cosine, sine float64)
 
+// sumProducts is [Sums.Run], and trusts its code.
+//
+//go:noescape
+func sumProducts(memory []float64, code []uint64)
+
 // Exp sets dst to exp(x), within 2 ulp.
 //
 //go:noescape
@@ -297,6 +302,7 @@ var (
 	_ = [...]func(point, factor []float64, dim int, kick float64) float64{KickDense, kickDensePortable}
 	_ = [...]func(earlier, later []float64, dim int) (first, second float64){Separation, separationPortable}
 	_ = [...]func(a, b []float64, cosine, sine float64){Rotate, rotatePortable}
+	_ = [...]func(memory []float64, code []uint64){sumProducts, sumProductsPortable}
 	_ = [...]func(dst []float64, x []float64){Exp, expPortable}
 	_ = [...]func(dst []float64, x []float64){ExpNegAbs, expNegAbsPortable}
 	_ = [...]func(dst []float64, x []float64){Expm1, expm1Portable}

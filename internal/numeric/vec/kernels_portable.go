@@ -185,6 +185,11 @@ func Rotate(a, b []float64, cosine, sine float64) {
 	rotatePortable(a, b, cosine, sine)
 }
 
+// sumProducts is [Sums.Run], and trusts its code.
+func sumProducts(memory []float64, code []uint64) {
+	sumProductsPortable(memory, code)
+}
+
 // Exp sets dst to exp(x), within 2 ulp.
 func Exp(dst []float64, x []float64) {
 	expPortable(dst, x)

@@ -30,6 +30,7 @@ func generate(dir string) error {
 		{"arithmetic", arithmeticKernels()},
 		{"matrix", matrixKernels()},
 		{"motion", motionKernels()},
+		{"lines", lineKernels()},
 		{"exp", expKernels()},
 		{"log", logKernels()},
 		{"gamma", gammaKernels()},
