@@ -33,7 +33,7 @@ type System struct {
 
 	// Stiff chooses the Rosenbrock method Rodas5 over the explicit method of Dormand and Prince.
 	Stiff bool
-	// RelTol and AbsTol keep each step's error in a state or a sensitivity v under
+	// RelTol and AbsTol keep each step's estimated error in a state or a sensitivity v under
 	// AbsTol + RelTol·|v|. Both default to 1e-6.
 	RelTol, AbsTol float64
 	// MaxSteps limits the steps that are tried from one time or dose to the next. The default is 10,000.

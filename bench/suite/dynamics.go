@@ -7,10 +7,23 @@ import (
 	"github.com/kurumi-mcmc/kurumi/ode"
 )
 
-// Dynamics returns posteriordb's differential equations that are in no other set. Their
-// references are worked out from its draws.
+// Dynamics returns two of posteriordb's differential equations, solved with error control.
+// Their references are worked out from its draws.
 func Dynamics() []Case {
-	return []Case{{"one_comp", saturableElimination, "one_comp_mm_elim_abs", nil}}
+	return []Case{
+		{"lotka_volterra" + adaptiveSuffix, func(d Data) *model.Model { return haresAndLynxes(d, adaptiveSteps) }, "hudson_lynx_hare", nil},
+		{"one_comp", saturableElimination, "one_comp_mm_elim_abs", nil},
+	}
+}
+
+const adaptiveSuffix = "_adaptive"
+
+// adaptiveSteps has the settings of posteriordb's program.
+func adaptiveSteps(change func(model.Expr) model.Expr, initial model.Expr, years []float64) model.Expr {
+	return ode.System{
+		Rate:    func(_, z model.Expr, _ ...model.Expr) model.Expr { return change(z) },
+		Initial: initial, RelTol: 1e-5, AbsTol: 1e-3, MaxSteps: 500,
+	}.Solve(autodiff.Const(years))
 }
 
 // saturableElimination follows one dose of a drug that is absorbed at first order, and

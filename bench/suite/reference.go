@@ -17,7 +17,7 @@ import (
 var references embed.FS
 
 func (c Case) referencePath() string {
-	return "reference/" + strings.TrimSuffix(c.Name, centredSuffix) + ".json"
+	return "reference/" + strings.TrimSuffix(strings.TrimSuffix(c.Name, centredSuffix), adaptiveSuffix) + ".json"
 }
 
 // HasReference reports whether there is a posterior for [Case.Compare] to use.

@@ -14,7 +14,13 @@ import (
 const stepsPerYear = 5
 
 // lotkaVolterra fits the predator-prey equations to yearly counts of hares and lynxes.
-func lotkaVolterra(d Data) *model.Model {
+// Fixed steps are over twice as fast here as a solver with error control.
+func lotkaVolterra(d Data) *model.Model { return haresAndLynxes(d, fixedSteps) }
+
+// A solver returns the solution of dz/dt = change(z) in each of the years.
+type solver func(change func(model.Expr) model.Expr, initial model.Expr, years []float64) model.Expr
+
+func haresAndLynxes(d Data, solve solver) *model.Model {
 	m := model.New()
 	theta := m.Param("theta", dist.Truncated(dist.Normal([]float64{1, 0.05, 1, 0.05}, []float64{0.5, 0.05, 0.5, 0.05}), 0, math.Inf(1)))
 	initial := m.Param("z_init", dist.LogNormal(math.Log(10), 1), model.Size(2))
@@ -24,9 +30,16 @@ func lotkaVolterra(d Data) *model.Model {
 		predators := theta.At(3).Mul(z.At(0)).Sub(theta.At(2))
 		return z.Mul(autodiff.Concat(prey, predators))
 	}
+	yearly := solve(change, initial, d.vector("ts"))
+	m.Observe("y_init", dist.LogNormal(initial.Log(), sigma), d.vector("y_init"))
+	m.ObserveMatrix("y", dist.LogNormal(yearly.Log(), sigma.ExpandRows(yearly)), d.matrix("y"))
+	return m
+}
+
+func fixedSteps(change func(model.Expr) model.Expr, initial model.Expr, years []float64) model.Expr {
 	var widths, yearEnds []float64
 	previous := 0.0
-	for _, year := range d.vector("ts") {
+	for _, year := range years {
 		widths = append(widths, slices.Repeat([]float64{(year - previous) / stepsPerYear}, stepsPerYear)...)
 		yearEnds = append(yearEnds, float64(len(widths)-1))
 		previous = year
@@ -34,10 +47,7 @@ func lotkaVolterra(d Data) *model.Model {
 	path := autodiff.Scan(func(z model.Expr, width ...model.Expr) model.Expr {
 		return rungeKutta(change, z, width[0])
 	}, initial, autodiff.Const(widths))
-	yearly := path.Gather(autodiff.Const(yearEnds))
-	m.Observe("y_init", dist.LogNormal(initial.Log(), sigma), d.vector("y_init"))
-	m.ObserveMatrix("y", dist.LogNormal(yearly.Log(), sigma.ExpandRows(yearly)), d.matrix("y"))
-	return m
+	return path.Gather(autodiff.Const(yearEnds))
 }
 
 // rungeKutta takes one classical fourth-order step of width h along dz/dt = f(z).

@@ -47,8 +47,8 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 	return st, nil
 }
 
-// squaredError returns Σ error²/(absolute² + (relative·value)²). If that is at most 1, each state
-// and each sensitivity is within the tolerance. Those by a large parameter are small, so their
+// squaredError returns Σ error²/(absolute² + relative²·(before² + after²)). If that is at most 1, each
+// state and each sensitivity is within the tolerance. Those by a large parameter are small, so their
 // absolute tolerance is divided by it.
 func (s *system) squaredError(values []vector, estimates [][]vector, relative, absolute float64) *graph.Node {
 	sum, one := s.Scalar(0), s.Scalar(1)
