@@ -1,0 +1,181 @@
+package latent
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+)
+
+// A Problem is a log density in which to look for effects.
+type Problem struct {
+	Graph *graph.Graph
+	Point *graph.Node // the coordinates, which are the graph's only inputs
+	// Guide is the log density, perhaps with normal terms in place of the terms in Replaced.
+	Guide, Replaced *graph.Node
+	// Sites are the runs of coordinates that may enter linearly.
+	Sites []Site
+	// Cost is the nominal nanoseconds of one gradient of the log density.
+	Cost float64
+	// Integrate allows effects to be integrated out. Otherwise all are whitened.
+	Integrate bool
+}
+
+// A Site is the coordinates of one parameter.
+type Site struct {
+	Start, Size int
+	// Effect says that its elements are tied by their prior. Others are taken only along with one that is.
+	Effect bool
+}
+
+type site struct {
+	Site
+	bit uint64
+}
+
+func (s *site) assign(roles []role, r role) {
+	for i := range s.Size {
+		roles[s.Start+i] = r
+	}
+}
+
+type problem struct {
+	graph                 *graph.Graph
+	point, root, replaced *graph.Node
+	sites                 []site
+	all                   []int32 // 0, 1, …, by coordinate
+	siteOf                []int32
+	cost                  float64
+}
+
+const (
+	mostLayers = 4
+	// mostPasses bounds the classifications of the graph, and the sites that one layer may shed.
+	mostPasses = 8
+
+	// A layer may cost so many gradients of the log density, as it is exact or not,
+	// and so many nanoseconds for each effect, which a band or a nesting never exceeds.
+	exactGradients, frozenGradients = 40, 8
+	workPerEffect                   = 200
+	// Finding it may take as long as so many of its evaluations at that cost, and so many nanoseconds more.
+	analysisGradients = 100
+	freeAnalysis      = 2e7
+)
+
+// Find returns the layers that pay, of which there may be none. It adds to the problem's graph.
+func Find(spec Problem) *Plan {
+	p := newProblem(spec)
+	roles := make([]role, len(p.all))
+	pending := make([]*site, len(p.sites))
+	for i := range pending {
+		pending[i] = &p.sites[i]
+	}
+	var layers []*layer
+	for round := 0; round < mostLayers && slices.ContainsFunc(pending, isEffect); round++ {
+		l, members := p.findLayer(roles, pending, spec.Integrate && len(layers) == 0)
+		after := given
+		if l != nil {
+			layers, after = append(layers, l), inner
+		}
+		taken := map[*site]bool{}
+		for _, s := range members {
+			s.assign(roles, after)
+			taken[s] = true
+		}
+		pending = slices.DeleteFunc(pending, func(s *site) bool { return taken[s] })
+	}
+	return newPlan(layers, len(p.all))
+}
+
+func newProblem(spec Problem) *problem {
+	p := &problem{
+		graph: spec.Graph, point: spec.Point, root: spec.Guide, replaced: spec.Replaced, cost: spec.Cost,
+		all: count(0, spec.Point.Len), siteOf: make([]int32, spec.Point.Len),
+	}
+	var effects, others uint
+	for k, s := range spec.Sites {
+		bit := uint64(1) << (effects % 32)
+		if s.Effect {
+			effects++
+		} else {
+			bit = 1 << (32 + others%32)
+			others++
+		}
+		p.sites = append(p.sites, site{s, bit})
+		for i := range s.Size {
+			p.siteOf[s.Start+i] = int32(k)
+		}
+	}
+	return p
+}
+
+func isEffect(s *site) bool { return s.Effect }
+
+// findLayer tries ever cheaper layers, and returns the first that can be afforded, with its
+// sites. With none, or one that would do nothing, it returns the sites that it gave up on.
+func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (*layer, []*site) {
+	for pass := 1; ; pass++ {
+		u, members := p.settle(before, candidates)
+		if u == nil {
+			return nil, candidates
+		}
+		l, weighsRows := p.build(u, wholeReach, integrate)
+		if l == nil && weighsRows {
+			l, _ = p.build(u, steadyReach, integrate)
+		}
+		if l != nil {
+			return l.unlessIdle(), members
+		}
+		// Large crossed groups fill the factor in. The largest then gets a layer of its own.
+		effects := slices.DeleteFunc(slices.Clone(members), func(s *site) bool { return !s.Effect })
+		if len(effects) > 1 && pass < mostPasses {
+			largest := slices.MaxFunc(effects, func(a, b *site) int { return cmp.Compare(a.Size, b.Size) })
+			candidates = slices.DeleteFunc(members, func(s *site) bool { return s == largest })
+			continue
+		}
+		if u, members = p.settle(before, effects); u == nil {
+			return nil, effects
+		}
+		l, _ = p.build(u, ownReach, integrate)
+		return l.unlessIdle(), members
+	}
+}
+
+// settle finds the candidates that can be members together, and the uses of the graph given that.
+// It returns nil if no effect is among them.
+func (p *problem) settle(before []role, candidates []*site) (*uses, []*site) {
+	roles, members := slices.Clone(before), slices.Clone(candidates)
+	for _, s := range members {
+		s.assign(roles, member)
+	}
+	for range mostPasses {
+		u, changed := p.classify(roles)
+		if !changed {
+			tied := u.tiedToEffects()
+			for _, s := range members {
+				if s.bit&tied == 0 {
+					s.assign(roles, given)
+					changed = true
+				}
+			}
+		}
+		members = slices.DeleteFunc(members, func(s *site) bool { return roles[s.Start] != member })
+		if !slices.ContainsFunc(members, isEffect) {
+			break
+		}
+		if !changed {
+			return u, members
+		}
+	}
+	return nil, nil
+}
+
+// budget is the nominal nanoseconds that a layer may add to each gradient.
+func (p *problem) budget(exact bool, effects int) float64 {
+	gradients := float64(frozenGradients)
+	if exact {
+		gradients = exactGradients
+	}
+	const samplerWork = 100
+	return gradients*(p.cost+samplerWork) + workPerEffect*float64(effects)
+}

@@ -1,0 +1,179 @@
+package latent
+
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/tape"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/sparse"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
+
+// A layer whitens one set of effects given all other coordinates. It is read-only.
+type layer struct {
+	pattern *sparse.Plan
+	// coordinates has that of each effect, in the order of elimination. The first are integrated.
+	coordinates []int32
+	integrated  int
+	diagonal    []int32 // H's slots
+	coupled     bool    // H has others
+
+	elements        *function // of the atoms; nil if H and b are constant
+	atoms           atomTable
+	precision, pull assembly // H and b
+	// The coefficients are fixed, plus linear once warm-up has fitted the pairs' weights, plus the pairs.
+	fixed, linear []float64
+	pairs         []pair
+
+	// The frozen factors are on the rows of the cuts, and then on the coordinates of the ridge.
+	cutRows              int
+	ridge                []int32
+	cutValues, cutSlopes *tape.Program
+
+	cost float64
+}
+
+// unlessIdle returns nil for a layer that does no more than a diagonal metric would.
+func (l *layer) unlessIdle() *layer {
+	if l == nil || l.integrated == 0 && l.elements == nil && !l.coupled {
+		return nil
+	}
+	return l
+}
+
+// leastPivot is the least Lᵢᵢ²/Hᵢᵢ that rounding leaves meaningful. Below it, H's
+// diagonal is raised by that share.
+const leastPivot = 1e-12
+
+// A stage is the memory for applying a layer.
+type stage struct {
+	*layer
+	call             call
+	factor           *sparse.Factor
+	coefficients     []float64
+	values, adjoints []float64 // of the atoms
+	// In the order of elimination: the effects, u = L⁻¹·b, and two adjoints.
+	x, u, v, w  []float64
+	left, right [][]float64
+	// strained says that the last H had to be raised, and failed that it had no factor even so.
+	strained, failed bool
+	halfLogDet       float64
+}
+
+func (l *layer) newStage() *stage {
+	n := len(l.coordinates)
+	s := &stage{
+		layer: l, call: l.elements.newCall(), factor: l.pattern.NewFactor(), coefficients: l.fixed,
+		values: vec.Aligned(l.atoms.size()), adjoints: vec.Aligned(l.atoms.size()),
+		x: vec.Aligned(n), u: vec.Aligned(n), v: vec.Aligned(n), w: vec.Aligned(n),
+	}
+	s.values[one] = 1
+	if len(l.ridge) > 0 {
+		s.coefficients = vec.Aligned(len(l.fixed))
+		s.left, s.right = [][]float64{s.x, s.w}, [][]float64{s.v, s.u}
+	}
+	return s
+}
+
+// factorise finds L and u for the θ of a point, and reports whether it could.
+func (s *stage) factorise(point []float64) bool {
+	copy(s.values[1:], s.call.run(point))
+	s.atoms.multiply(s.values)
+	h := s.factor.Matrix()
+	s.precision.apply(h, s.values, s.coefficients)
+	var pivot float64
+	s.halfLogDet, pivot = s.factor.Factorise()
+	s.strained = pivot < leastPivot
+	if s.strained {
+		s.precision.apply(h, s.values, s.coefficients)
+		for _, slot := range s.diagonal {
+			h[slot] *= 1 + leastPivot
+		}
+		s.halfLogDet, pivot = s.factor.Factorise()
+	}
+	s.failed = pivot == 0
+	if s.failed {
+		return false
+	}
+	s.pull.apply(s.u, s.values, s.coefficients)
+	s.factor.SolveLower(s.u)
+	return true
+}
+
+// forward replaces each z in a point by its effect, and returns the log of the Jacobian. Where H has
+// no factor, whitened effects are their own coordinates, which is as exact as any other map.
+func (s *stage) forward(point []float64) (logJacobian float64) {
+	if !s.factorise(point) {
+		if s.integrated > 0 {
+			return math.NaN()
+		}
+		return 0
+	}
+	copy(s.x, s.u[:s.integrated])
+	for k := s.integrated; k < len(s.x); k++ {
+		s.x[k] = s.u[k] + point[s.coordinates[k]]
+	}
+	s.factor.SolveUpper(s.x)
+	for k, i := range s.coordinates {
+		point[i] = s.x[k]
+	}
+	return -s.halfLogDet
+}
+
+// backward turns the gradient by the effects into that by z, and adds what passes through H and b.
+// With v = L⁻¹·x̄ and w = L⁻ᵀ·v,
+//
+//	z̄ = v,   b̄ = w,   −L̄ = x·v' + w·u' + diag(1/Lᵢᵢ)
+//
+// If all are integrated, x is a maximum, so x̄, v and w are 0.
+func (s *stage) backward(gradient []float64) {
+	if s.failed {
+		return
+	}
+	if len(s.ridge) > 0 {
+		vec.Gather(s.v, gradient, s.coordinates)
+		s.factor.SolveLower(s.v)
+		for k := s.integrated; k < len(s.v); k++ {
+			gradient[s.coordinates[k]] = s.v[k]
+		}
+	}
+	if s.elements == nil {
+		return
+	}
+	clear(s.adjoints) // They are negated until they reach the gradient.
+	if len(s.ridge) > 0 {
+		copy(s.w, s.v)
+		s.factor.SolveUpper(s.w)
+	}
+	s.precision.pullBack(s.adjoints, s.factor.Pullback(1, s.left, s.right), s.coefficients)
+	if len(s.ridge) > 0 {
+		vec.Scale(s.w, -1, s.w)
+		s.pull.pullBack(s.adjoints, s.w, s.coefficients)
+	}
+	s.atoms.pullBack(s.adjoints, s.values)
+	s.call.pullBack(gradient, -1, s.adjoints[1:][:s.atoms.elements])
+}
+
+// inverse replaces each effect in a point by its z.
+func (s *stage) inverse(point []float64) {
+	if len(s.ridge) == 0 || !s.factorise(point) {
+		return
+	}
+	vec.Gather(s.x, point, s.coordinates)
+	s.factor.MulUpper(s.x)
+	for k, i := range s.coordinates {
+		point[i] = s.x[k] - s.u[k]
+	}
+}
+
+// disperse moves the integrated effects of the last forward's point from their
+// mean to a draw. It returns |z|².
+func (s *stage) disperse(point []float64, random *stream.Stream) (squares float64) {
+	clear(s.v[s.integrated:])
+	squares = random.Normals(s.v[:s.integrated])
+	s.factor.SolveUpper(s.v)
+	for k, i := range s.coordinates[:s.integrated] {
+		point[i] += s.v[k]
+	}
+	return squares
+}

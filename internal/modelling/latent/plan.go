@@ -1,0 +1,124 @@
+package latent
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
+
+// A Plan maps a sampler's positions to points of a log density. It is read-only.
+type Plan struct {
+	// A layer's θ holds the effects of those after it, so the last is applied first. Only the first integrates.
+	layers []*layer
+	kept   []int32 // the coordinates of a point that a position has
+	dim    int
+}
+
+// Identity returns the plan that leaves so many coordinates as they are.
+func Identity(dim int) *Plan { return newPlan(nil, dim) }
+
+func newPlan(layers []*layer, dim int) *Plan {
+	p := &Plan{layers: layers, kept: count(0, dim), dim: dim}
+	if len(layers) > 0 {
+		for _, i := range layers[0].coordinates[:layers[0].integrated] {
+			p.kept[i] = offset
+		}
+		p.kept = slices.DeleteFunc(p.kept, func(i int32) bool { return i == offset })
+	}
+	return p
+}
+
+// Kept lists the coordinates of a point that those of a position stand for. Do not change it.
+func (p *Plan) Kept() []int32 { return p.kept }
+
+// Integrates reports whether a position has fewer coordinates than a point.
+func (p *Plan) Integrates() bool { return len(p.kept) < p.dim }
+
+// IsIdentity reports whether positions are points.
+func (p *Plan) IsIdentity() bool { return len(p.layers) == 0 }
+
+// Cost estimates the nanoseconds that the plan adds to a gradient.
+func (p *Plan) Cost() (cost float64) {
+	for _, l := range p.layers {
+		cost += l.cost
+	}
+	return cost
+}
+
+// A Map applies a plan, for one goroutine at a time.
+type Map struct {
+	plan   *Plan
+	stages []*stage
+	// Point is where the last position led. Do not change it.
+	Point []float64
+
+	position    []float64 // the last, or NaN if Point or the stages have moved on
+	logJacobian float64
+	settings    []float64
+	survey      *survey // made on first use
+}
+
+// NewMap returns a map whose frozen factors are yet to be fitted.
+func (p *Plan) NewMap() *Map {
+	m := &Map{plan: p, Point: vec.Aligned(p.dim), position: vec.Aligned(len(p.kept))}
+	for _, l := range p.layers {
+		m.stages = append(m.stages, l.newStage())
+		m.settings = append(m.settings, l.firstSettings()...)
+	}
+	m.tune()
+	return m
+}
+
+// Forward sets Point, with any integrated effects at their mean, and returns the log of the
+// Jacobian. That is NaN if there is no such point. It allocates nothing.
+func (m *Map) Forward(position []float64) (logJacobian float64) {
+	if slices.Equal(position, m.position) {
+		return m.logJacobian
+	}
+	copy(m.position, position)
+	for k, i := range m.plan.kept {
+		m.Point[i] = position[k]
+	}
+	m.logJacobian = 0
+	for _, s := range slices.Backward(m.stages) {
+		m.logJacobian += s.forward(m.Point)
+	}
+	return m.logJacobian
+}
+
+func (m *Map) forget() { m.position[0] = math.NaN() }
+
+// Backward stores the gradient, at the last position, of the log density plus the
+// log Jacobian. It takes the log density's gradient at Point, and overwrites it.
+func (m *Map) Backward(gradient, atPoint []float64) {
+	for _, s := range m.stages {
+		s.backward(atPoint)
+	}
+	vec.Gather(gradient, atPoint, m.plan.kept)
+}
+
+// Draw is like Forward, but draws the integrated effects. It returns by how much the log density
+// of the position exceeds that of Point.
+func (m *Map) Draw(position []float64, random *stream.Stream) (excess float64) {
+	excess = m.Forward(position)
+	if m.plan.Integrates() {
+		excess += m.stages[0].disperse(m.Point, random) / 2
+		m.forget()
+	}
+	return excess
+}
+
+// Strained reports whether rounding spoilt the integral at the last position.
+func (m *Map) Strained() bool { return m.plan.Integrates() && m.stages[0].strained }
+
+// Inverse stores the position that leads to a point, but for the integrated effects.
+func (m *Map) Inverse(position, point []float64) {
+	m.forget()
+	copy(m.Point, point)
+	for _, s := range m.stages {
+		s.inverse(m.Point)
+	}
+	vec.Gather(position, m.Point, m.plan.kept)
+}
