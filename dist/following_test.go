@@ -12,7 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/family"
 )
 
-var families = family.Of[dist.Distribution, dist.Support]()
+var families = family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 
 // p(rest | past) = p(past, rest) / p(past).
 func TestFollowingObeysTheChainRule(t *testing.T) {

@@ -3,17 +3,18 @@ package dist
 import "github.com/kurumi-mcmc/kurumi/internal/modelling/family"
 
 func init() {
-	family.Register(family.Methods[Distribution, Support]{
-		SameFamily: Distribution.sameFamily,
-		WithArgs:   Distribution.withArgs,
-		ArgRank:    Distribution.argRank,
-		Along:      Distribution.along,
-		FullName:   Distribution.fullName,
-		IsCustom:   Distribution.isCustom,
-		IsSeries:   Distribution.isSeries,
-		Following:  Distribution.following,
-		Relaxed:    Distribution.relaxed,
-		LogMass:    Distribution.logMass,
-		Narrowed:   Support.narrowedIfMapped,
+	family.Register(family.Methods[Distribution, Support, LocationScale]{
+		SameFamily:    Distribution.sameFamily,
+		WithArgs:      Distribution.withArgs,
+		ArgRank:       Distribution.argRank,
+		Along:         Distribution.along,
+		FullName:      Distribution.fullName,
+		IsCustom:      Distribution.isCustom,
+		IsSeries:      Distribution.isSeries,
+		Following:     Distribution.following,
+		Relaxed:       Distribution.relaxed,
+		Narrowed:      Support.narrowedIfMapped,
+		Unconstrained: Distribution.unconstrained,
+		LogMass:       Distribution.logMass,
 	})
 }

@@ -17,7 +17,7 @@ type LocationScale struct {
 }
 
 // LocationScale returns that form of the distribution, if it has one. Samplers
-// use it to choose how far to centre a hierarchy.
+// use it to non-centre a hierarchy.
 func (d Distribution) LocationScale() (form LocationScale, ok bool) {
 	if d.Err() != nil {
 		return form, false

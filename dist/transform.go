@@ -155,8 +155,10 @@ func toSimplex(free Expr) (value, logJacobian Expr) {
 	return logs.Exp(), logs.Shift(math.Log(n) / (2 * n)).Sum()
 }
 
-func fromSimplex(value Expr) Expr {
-	logs := value.Log()
+func fromSimplex(value Expr) Expr { return fromLogs(value.Log()) }
+
+// fromLogs is fromSimplex of the softmax.
+func fromLogs(logs Expr) Expr {
 	return fromZeroSum(logs.Sub(alongRows(logs.RowSums().Scale(1/float64(width(logs))), logs)))
 }
 

@@ -13,7 +13,7 @@ import (
 // ErrImproper is matched by the error for a model whose density is improper or lacks a normaliser.
 var ErrImproper = errors.New("evidence: the model has no marginal likelihood")
 
-var families = family.Of[dist.Distribution, dist.Support]()
+var families = family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 
 // logMass returns the log of the model's integral over parameters and responses. It is 0 but for Ordered.
 func logMass(m *model.Model) (total float64, err error) {

@@ -8,6 +8,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/online"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -33,8 +35,10 @@ type chain struct {
 
 	// These exist while the chain is awake. Otherwise saved has its sampler, if it has begun.
 	evaluator *model.Evaluator
+	marginal  *target.Marginal
 	sampler   sampler
-	counted   int // of the evaluator's gradients
+	noise     *stream.Stream // for the effects that are integrated out
+	counted   int            // of the evaluator's gradients
 	row, kept []float64
 	saved     []byte
 
@@ -53,7 +57,9 @@ type status struct {
 	Arrival     arrival
 	// From is a draw at which the next warm-up starts, in place of a random point.
 	From []float64
-	Plan plan
+	// Whitens says that integrating effects out lost too many digits, so the chain whitens them.
+	Whitens bool
+	Plan    plan
 	// Retuning says that the sampler has yet to hear of the plan.
 	Retuning bool
 	Attempt  attempt
@@ -82,6 +88,8 @@ func (c *chain) advance(draws int) (err error) {
 	}
 	if c.evaluator == nil {
 		c.evaluator = r.posterior.NewEvaluator()
+		c.marginal = target.NewMarginal(c.evaluator, !c.Whitens)
+		c.noise = new(stream.Stream)
 		c.row = vec.Aligned(r.width + len(r.layout.Priors))
 	}
 	if cores := r.options.Workers / len(r.chains); cores > 1 {
@@ -127,7 +135,7 @@ func (c *chain) endTurn(err error) {
 }
 
 func (c *chain) sleep() {
-	c.evaluator, c.sampler = nil, nil
+	c.evaluator, c.marginal, c.sampler = nil, nil, nil
 	c.counted = 0
 	c.row, c.kept = nil, nil
 }
@@ -169,6 +177,11 @@ func (c *chain) warm() error {
 		return err
 	}
 	c.Work.WarmupIterations++
+	if c.marginal.Strained(c.sampler.position()) {
+		c.Work.Restarts++
+		c.whiten()
+		return c.wake()
+	}
 	c.pace += (float64(stats.Steps) - c.pace) / 8
 	if !c.sampler.warming() && !c.Arrival.Arrived {
 		c.evaluate(new(trace.Stats))
@@ -214,7 +227,12 @@ func (c *chain) count(total *int) {
 
 // evaluate fills the row from the chain's position, and completes its statistics.
 func (c *chain) evaluate(stats *trace.Stats) {
-	rest, centring := c.evaluator.Record(c.sampler.position(), c.row[:c.run.width], c.row[c.run.width:])
+	if c.marginal.Integrates() { // The count of gradients names the draw, so a checkpoint needs nothing more.
+		c.noise.Restart(c.run.options.Seed, c.index, c.Work.WarmupGradients+c.Work.SamplingGradients)
+	}
+	point, less := c.marginal.Draw(c.sampler.position(), c.noise)
+	rest, centring := c.evaluator.Record(point, c.row[:c.run.width], c.row[c.run.width:])
+	stats.LogDensity -= less
 	stats.LogLikelihood = stats.LogDensity - rest
 	stats.LogDensity -= centring
 }

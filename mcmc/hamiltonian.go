@@ -6,6 +6,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/nuts"
@@ -20,7 +21,7 @@ type hamiltonian struct {
 }
 
 // config returns the settings of one chain, with a kernel of its own.
-func (h hamiltonian) config(target *model.Evaluator) hmc.Config {
+func (h hamiltonian) config(density *target.Marginal) hmc.Config {
 	o := h.options
 	config := hmc.Config{
 		Kernel:        hmc.Static{Steps: o.Steps},
@@ -32,7 +33,7 @@ func (h hamiltonian) config(target *model.Evaluator) hmc.Config {
 		Warmup:        o.Warmup,
 		TargetAccept:  o.TargetAccept,
 		MaxDepth:      o.MaxDepth,
-		Cost:          target.Cost(),
+		Cost:          density.Cost(),
 		Interrupt:     h.interrupt,
 	}
 	if o.Sampler != HMC {
@@ -55,23 +56,25 @@ type level struct{}
 
 func (level) LogDensityGradient(_, _ []float64) float64 { return 0 }
 
-func (h hamiltonian) start(target *model.Evaluator, positions [][]float64, stream int) (sampler, error) {
-	config := h.config(target)
+func (h hamiltonian) start(density *target.Marginal, positions [][]float64, stream int) (sampler, error) {
+	config := h.config(density)
 	config.OtherStarts = positions[1:]
-	config.Scales = h.posterior.Bounded()
-	return h.wrap(hmc.NewChain(target, positions[0], h.options.Seed, stream, config))
+	config.Scales = density.Bounded()
+	chain, err := hmc.NewChain(density, positions[0], h.options.Seed, stream, config)
+	return wrap(chain, density, err)
 }
 
-func (h hamiltonian) resume(target *model.Evaluator, saved []byte) (sampler, error) {
+func (h hamiltonian) resume(density *target.Marginal, saved []byte) (sampler, error) {
 	var state hmc.State
 	if err := plain.Unmarshal(saved, &state); err != nil {
 		return nil, unreadable(err)
 	}
-	return h.wrap(hmc.Resume(target, state, h.config(target)))
+	chain, err := hmc.Resume(density, state, h.config(density))
+	return wrap(chain, density, err)
 }
 
-func (h hamiltonian) wrap(chain *hmc.Chain, err error) (sampler, error) {
-	s := &hamiltonianChain{chain, h.posterior}
+func wrap(chain *hmc.Chain, density *target.Marginal, err error) (sampler, error) {
+	s := &hamiltonianChain{chain, density}
 	if err != nil {
 		return nil, s.explain(err)
 	}
@@ -79,8 +82,8 @@ func (h hamiltonian) wrap(chain *hmc.Chain, err error) (sampler, error) {
 }
 
 type hamiltonianChain struct {
-	chain     *hmc.Chain
-	posterior *model.Posterior
+	chain   *hmc.Chain
+	density *target.Marginal
 }
 
 func (h *hamiltonianChain) next() (trace.Stats, error) {
@@ -102,7 +105,7 @@ func (h *hamiltonianChain) next() (trace.Stats, error) {
 
 func (h *hamiltonianChain) explain(err error) error {
 	if improper, ok := errors.AsType[*hmc.ImproperError](err); ok {
-		return improperError(improper.Coordinate, improper.With, h.posterior.CoordinateName)
+		return improperError(improper.Coordinate, improper.With, h.density.CoordinateName)
 	}
 	if errors.Is(err, hmc.ErrInterrupted) {
 		return errInterrupted

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
 const (
@@ -146,7 +147,7 @@ func (r *run) nextPlan(all []*status, v verdict.Verdict) plan {
 
 // stepCost is the nominal time of a step, in nanoseconds.
 func (r *run) stepCost() float64 {
-	return r.posterior.NewEvaluator().Cost() + 100 + 2*float64(r.posterior.Dim())
+	return target.MarginalCost(r.posterior) + 100 + 2*float64(r.posterior.Dim())
 }
 
 // gradientsInTime is how many more gradients should fit easily within the time budget, or

@@ -2,7 +2,7 @@ package mcmc
 
 import (
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
-	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -11,10 +11,10 @@ import (
 type method interface {
 	// start begins a chain with the random stream of that number, at the first of some
 	// finite positions. It may move to any of the others.
-	start(target *model.Evaluator, positions [][]float64, stream int) (sampler, error)
+	start(density *target.Marginal, positions [][]float64, stream int) (sampler, error)
 	// resume goes on from what a sampler's marshal gave. Its error matches
 	// plain.ErrOtherType if that was another version's.
-	resume(target *model.Evaluator, state []byte) (sampler, error)
+	resume(density *target.Marginal, state []byte) (sampler, error)
 }
 
 // A sampler is one Markov chain: its warm-up, then its draws.

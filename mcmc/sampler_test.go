@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -19,18 +20,18 @@ import (
 
 // randomWalk is Metropolis's method and its chain, with nothing of HMC in it.
 type randomWalk struct {
-	target     *model.Evaluator
+	target     *target.Marginal
 	random     *stream.Stream
 	at         []float64
 	level      float64
 	warmupLeft int
 }
 
-func (randomWalk) start(target *model.Evaluator, positions [][]float64, index int) (sampler, error) {
+func (randomWalk) start(target *target.Marginal, positions [][]float64, index int) (sampler, error) {
 	return &randomWalk{target, stream.New(1, index), positions[0], math.Inf(-1), 200}, nil
 }
 
-func (randomWalk) resume(*model.Evaluator, []byte) (sampler, error) {
+func (randomWalk) resume(*target.Marginal, []byte) (sampler, error) {
 	return nil, errors.ErrUnsupported
 }
 

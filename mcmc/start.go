@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -17,7 +18,7 @@ const streamsPerRestart = 1 << 24
 // wake gives the chain a sampler that follows its plan.
 func (c *chain) wake() (err error) {
 	if c.sampler == nil && len(c.saved) > 0 {
-		c.sampler, err = c.run.method.resume(c.evaluator, c.saved)
+		c.sampler, err = c.run.method.resume(c.marginal, c.saved)
 		if errors.Is(err, plain.ErrOtherType) {
 			err = c.carryOver()
 		}
@@ -41,17 +42,31 @@ func (c *chain) start() (err error) {
 	r := c.run
 	index := c.index + c.Work.Restarts*streamsPerRestart
 	random := stream.New(r.options.Seed, -1-index).Rand // The chains themselves have the streams from 0 up.
-	positions, err := c.startingPositions(random)
+	points, err := c.startingPoints(random)
 	if err != nil {
 		return &startError{err, r.options.start(c.index)}
 	}
-	c.sampler, err = r.method.start(c.evaluator, positions, index)
+	if !c.marginal.Reaches(points[0]) {
+		c.whiten()
+	}
+	positions := make([][]float64, len(points))
+	for k, point := range points {
+		positions[k] = c.marginal.Position(point)
+	}
+	c.sampler, err = r.method.start(c.marginal, positions, index)
 	return err
 }
 
-// startingPositions gives one position if the chain is told where to start. Otherwise it
+// whiten has the chain begin again, and integrate nothing out.
+func (c *chain) whiten() {
+	c.Whitens = true
+	c.marginal = target.NewMarginal(c.evaluator, false)
+	c.sampler = nil
+}
+
+// startingPoints gives one point if the chain is told where to start. Otherwise it
 // gives one near the origin, one far out and two from the prior, for they may lead to different modes.
-func (c *chain) startingPositions(random *rand.Rand) ([][]float64, error) {
+func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 	p, o := c.run.posterior, &c.run.options
 	if len(c.From) > 0 {
 		position, err := p.Start(random, c.evaluator, parametersOf(p.Variables(), c.From))

@@ -18,15 +18,14 @@ import (
 // A fault counts the divergences of one cause, and keeps the step of the first.
 type fault struct {
 	Count    int
-	From, To []float64
-	Settings []float64 // of the evaluator whose coordinates those are
+	From, To []float64 // points of the posterior
 }
 
 func (c *chain) noteDivergence() {
 	step := c.sampler.divergence()
 	f := &c.Attempt.Faults[step.Cause]
 	if f.Count == 0 {
-		*f = fault{From: slices.Clone(step.From), To: slices.Clone(step.To), Settings: c.evaluator.Settings()}
+		*f = fault{From: c.marginal.Point(step.From), To: c.marginal.Point(step.To)}
 	}
 	f.Count++
 }
@@ -160,11 +159,9 @@ func (r *run) explain(all []*status, cause transition.Cause) error {
 	if first == nil {
 		return nil
 	}
-	where, evaluator := "", r.posterior.NewEvaluator()
-	if evaluator.Restore(first.Settings) == nil {
-		if term := evaluator.Blame(first.From, first.To); term != "" {
-			where = ", in " + term
-		}
+	where := ""
+	if term := r.posterior.NewEvaluator().Blame(first.From, first.To); term != "" {
+		where = ", in " + term
 	}
 	if cause == transition.Curvature && r.options.StepSize > 0 {
 		return fmt.Errorf("%d of the trajectories met curvature too sharp for a StepSize of %v%s", count, r.options.StepSize, where)

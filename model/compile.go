@@ -27,8 +27,8 @@ func (m *Model) CompileWithoutJacobian() (*Posterior, error) {
 
 // CompileRecentred returns the posterior that samplers draw from. It is like
 // that of [Model.Compile], except for parameters whose prior has a location and
-// a scale that varies. Those start non-centred, and warm-up centres
-// them as far as suits the data. An angle is a point in the plane.
+// a width that varies, which are non-centred. Samplers go on to integrate out
+// or whiten its Gaussian effects. An angle is a point in the plane.
 func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(target.Recentred) }
 
 // CompileAsWritten returns the posterior that samplers draw from when automatic

@@ -11,7 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
-var families = family.Of[dist.Distribution, dist.Support]()
+var families = family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 
 // A structure says which axes of a fitted model grow and shrink together, as the
 // rows of a predictor, of its lagged copy and of the responses do.

@@ -8,7 +8,7 @@ import (
 )
 
 func Example() {
-	families := family.Of[dist.Distribution, dist.Support]()
+	families := family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 	fmt.Println(families.SameFamily(dist.Normal(0, 1), dist.Normal(2, 3)))
 	fmt.Println(families.SameFamily(dist.Normal(0, 1), dist.Cauchy(0, 1)))
 	// Output:

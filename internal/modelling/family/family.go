@@ -5,25 +5,26 @@ package family
 
 import "github.com/kurumi-mcmc/kurumi/autodiff"
 
-// Methods are unexported methods of a distribution D and its support S.
-type Methods[D, S any] struct {
-	SameFamily func(d, e D) bool
-	WithArgs   func(d D, args ...autodiff.Expr) D
-	ArgRank    func(d D, i int) int
-	Along      func(d D, i, rank int) []int
-	FullName   func(d D) string
-	IsCustom   func(d D) bool
-	IsSeries   func(d D) bool
-	Following  func(d D, past autodiff.Expr) D
-	Relaxed    func(d D, like autodiff.Expr) D
-	LogMass    func(d D, shape autodiff.Shape, observed bool) (float64, error)
-	Narrowed   func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
+// Methods are unexported methods of a distribution D and its support S. L is dist.LocationScale.
+type Methods[D, S, L any] struct {
+	SameFamily    func(d, e D) bool
+	WithArgs      func(d D, args ...autodiff.Expr) D
+	ArgRank       func(d D, i int) int
+	Along         func(d D, i, rank int) []int
+	FullName      func(d D) string
+	IsCustom      func(d D) bool
+	IsSeries      func(d D) bool
+	Following     func(d D, past autodiff.Expr) D
+	Relaxed       func(d D, like autodiff.Expr) D
+	Unconstrained func(d D, like autodiff.Expr) (form L, exact, ok bool)
+	Narrowed      func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
+	LogMass       func(d D, shape autodiff.Shape, observed bool) (float64, error)
 }
 
 var registered any
 
 // Register is for package dist alone.
-func Register[D, S any](m Methods[D, S]) { registered = m }
+func Register[D, S, L any](m Methods[D, S, L]) { registered = m }
 
 // Of returns the methods of dist.Distribution and dist.Support.
-func Of[D, S any]() Methods[D, S] { return registered.(Methods[D, S]) }
+func Of[D, S, L any]() Methods[D, S, L] { return registered.(Methods[D, S, L]) }

@@ -109,13 +109,13 @@ func (g *generation) compile(how Mode, memory *formulaMemory) (err error) {
 	var arguments, coordinates, values []Expr
 	for _, m := range g.members {
 		prior, drawn := m.declared.Dist, m.declared.Value
-		transform := how.transform(m.declared.support())
+		transform := how.transformOf(m.declared, m.depth)
 		if m.parent {
-			values = append(values, m.valueFromParents(transform))
+			value, _ := transform.Constrain(m.free, drawn.Shape())
+			values = append(values, value)
 		}
-		if m.centring != nil { // its coordinates are standardised
-			form, _ := prior.LocationScale()
-			prior, transform = form.Standard, direct{}
+		if s, ok := transform.(standardised); ok && s.exact && m.free.Shape().Equal(drawn.Shape()) {
+			prior, transform = s.Standard, direct{}
 		}
 		coordinates = append(coordinates, transform.Unconstrain(drawn))
 		m.joint = prior.Rank() > 0 || !m.free.Shape().Equal(drawn.Shape())
@@ -137,16 +137,6 @@ func (g *generation) compile(how Mode, memory *formulaMemory) (err error) {
 	}
 	g.values, err = memory.compile(values)
 	return err
-}
-
-// valueFromParents returns the value from the coordinates and the values of
-// earlier unknowns.
-func (m *member) valueFromParents(transform transform) Expr {
-	if m.centring != nil {
-		return newCentring(m.declared.Dist, m.free, m.start).value()
-	}
-	value, _ := transform.Constrain(m.free, m.Value.Shape())
-	return value
 }
 
 // draw replaces the coordinates of a position in the box of the given radius,

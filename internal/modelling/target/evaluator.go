@@ -12,16 +12,11 @@ type Evaluator struct {
 	gradients       int
 	posterior       *Posterior
 	density, record *autodiff.Evaluator
-	survey          *autodiff.Evaluator // made on first use
-	settings        []float64           // the degrees of all centrings, end to end
 }
 
 // NewEvaluator returns an evaluator with all the memory it will need.
 func (p *Posterior) NewEvaluator() *Evaluator {
-	return &Evaluator{
-		posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator(),
-		settings: make([]float64, degreeParts*p.centred()),
-	}
+	return &Evaluator{posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator()}
 }
 
 // LogDensityGradient returns the log density at a position, which may be NaN or
@@ -39,8 +34,7 @@ func (e *Evaluator) Gradients() int { return e.gradients }
 //
 // It returns two parts of the log density. Less rest, that is the log likelihood,
 // which so needs no second pass over the data. Less centring, it is the log density
-// under model.Model.CompileAsWritten, whatever [Evaluator.Reshape] has chosen. Both are
-// NaN if a slice has the wrong length.
+// under model.Model.CompileAsWritten. Both are NaN if a slice has the wrong length.
 func (e *Evaluator) Record(position, values, logPriors []float64) (rest, centring float64) {
 	all := e.record.Values(position)
 	if len(all) != len(values)+len(logPriors)+2 || len(logPriors) != len(e.posterior.priors) {

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Explain names the first term and row of the log density whose value or gradient
-// is not finite at a position, for an evaluator that has not been reshaped. It
-// returns nil if there is none. If a solve has failed there, it gives that cause instead.
+// is not finite at a position. It returns nil if there is none. If a solve has failed
+// there, it gives that cause instead.
 func (p *Posterior) Explain(position []float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
@@ -20,14 +21,14 @@ func (p *Posterior) Explain(position []float64) error {
 	if err := e.density.Failure(); err != nil {
 		return err
 	}
-	if f := e.failingValue(position); f != nil {
+	if f := p.failingValue(position); f != nil {
 		message := fmt.Sprintf("the value of the log density of %s is not finite (%v%s)", f.label(), f.value, f.place(" in "))
 		if err := p.explainArguments(f.term, position); err != nil {
 			return fmt.Errorf("%s: %w", message, err)
 		}
 		return errors.New(message)
 	}
-	if f := e.failingGradient(position); f != nil {
+	if f := p.failingGradient(position); f != nil {
 		return fmt.Errorf("the gradient of the log density of %s is not finite (%v for %s%s), though its value is",
 			f.label(), f.value, p.CoordinateName(f.coordinate), f.place(" in "))
 	}
@@ -39,7 +40,7 @@ func (p *Posterior) explainArguments(t term, position []float64) error {
 	if t.Kind == PriorTerm || t.Kind == LikelihoodTerm {
 		return nil
 	}
-	known := p.uncentred()
+	known := autodiff.Substitution{}
 	for _, u := range p.unknowns {
 		known[u.free] = u.at(position)
 	}
@@ -47,8 +48,8 @@ func (p *Posterior) explainArguments(t term, position []float64) error {
 }
 
 // Blame names the term and row that made a trajectory diverge, such as
-// `observation "y", row 3`. from is its last good position and to is the next, in
-// the evaluator's present coordinates. The term is the one whose value is not
+// `observation "y", row 3`. from is its last good position and to is the next.
+// The term is the one whose value is not
 // finite at to; or else whose gradient is not, as in `observation "y", row 3 (its
 // gradient for k)`; or else the one that bends most on the way. Blame returns ""
 // if it cannot tell. It compiles programs, and so is slow.
@@ -63,11 +64,11 @@ func (e *Evaluator) Blame(from, to []float64) string {
 	case err != nil:
 		return fmt.Sprintf("a solve (%v)", err)
 	case !vec.Finite(value):
-		return e.failingValue(to).phrase()
+		return p.failingValue(to).phrase()
 	case vec.AllFinite(gradient):
-		return e.sharpestBend(from, to).phrase()
+		return p.sharpestBend(from, to).phrase()
 	}
-	f := e.failingGradient(to)
+	f := p.failingGradient(to)
 	if f == nil {
 		return ""
 	}
@@ -77,7 +78,7 @@ func (e *Evaluator) Blame(from, to []float64) string {
 // blameStranger adds to a compiler's error the first site, if any, that still
 // varies once the model's own unknowns are fixed.
 func (a *assembly) blameStranger(err error) error {
-	known, terms := a.uncentred(), slices.Clone(a.terms)
+	known, terms := autodiff.Substitution{}, slices.Clone(a.terms)
 	for _, u := range a.unknowns {
 		known[u.free] = zero.Expand(u.free)
 	}

@@ -42,15 +42,12 @@ func (p *Posterior) compilePoints() (*autodiff.Program, error) {
 	return autodiff.CompileValues(points, p.inputs()...)
 }
 
-// evaluatorOf returns an evaluator in e's present coordinates, or nil for a program
-// that did not compile.
-func (e *Evaluator) evaluatorOf(program *autodiff.Program, err error) *autodiff.Evaluator {
+// evaluatorOf returns nil for a program that did not compile.
+func evaluatorOf(program *autodiff.Program, err error) *autodiff.Evaluator {
 	if err != nil {
 		return nil
 	}
-	evaluator := program.NewEvaluator()
-	e.tune(evaluator, e.settings, func(c *centring) degree { return c.now })
-	return evaluator
+	return program.NewEvaluator()
 }
 
 // byTerm splits a number for each point of each term.
@@ -64,9 +61,8 @@ func (p *Posterior) byTerm(points []float64) [][]float64 {
 }
 
 // failingValue returns the first point that is not finite, or nil.
-func (e *Evaluator) failingValue(position []float64) *fault {
-	p := e.posterior
-	points := e.evaluatorOf(p.points())
+func (p *Posterior) failingValue(position []float64) *fault {
+	points := evaluatorOf(p.points())
 	if points == nil {
 		return nil
 	}
@@ -80,8 +76,7 @@ func (e *Evaluator) failingValue(position []float64) *fault {
 
 // failingGradient returns the first point whose gradient is not finite, or nil.
 // It halves the terms, so that it compiles each only a few times.
-func (e *Evaluator) failingGradient(position []float64) *fault {
-	p := e.posterior
+func (p *Posterior) failingGradient(position []float64) *fault {
 	f, gradient := &fault{point: -1}, make([]float64, len(position))
 	fails := func(evaluator *autodiff.Evaluator) bool {
 		if evaluator == nil {
@@ -99,7 +94,7 @@ func (e *Evaluator) failingGradient(position []float64) *fault {
 		for _, t := range p.terms[from:to] {
 			sums = append(sums, t.points.Sum())
 		}
-		return fails(e.evaluatorOf(autodiff.Compile(autodiff.Concat(sums...).Sum(), p.inputs()...)))
+		return fails(evaluatorOf(autodiff.Compile(autodiff.Concat(sums...).Sum(), p.inputs()...)))
 	})
 	if first < 0 {
 		return nil
@@ -109,7 +104,7 @@ func (e *Evaluator) failingGradient(position []float64) *fault {
 	// One program serves for all the term's points, as Where drops the others' gradients.
 	kept := make([]float64, f.points.Shape().Size())
 	mask := autodiff.Tunable(kept)
-	masked := e.evaluatorOf(autodiff.Compile(autodiff.Where(mask, f.points.Reshape(-1), zero).Sum(), p.inputs()...))
+	masked := evaluatorOf(autodiff.Compile(autodiff.Where(mask, f.points.Reshape(-1), zero).Sum(), p.inputs()...))
 	if masked == nil || fails(masked) { // with no point kept
 		return f
 	}
@@ -146,9 +141,8 @@ const (
 
 // sharpestBend returns the term whose points stray most from linear change between
 // two positions, at its worst point, or nil if none strays.
-func (e *Evaluator) sharpestBend(from, to []float64) (sharpest *fault) {
-	p := e.posterior
-	points := e.evaluatorOf(p.points())
+func (p *Posterior) sharpestBend(from, to []float64) (sharpest *fault) {
+	points := evaluatorOf(p.points())
 	if points == nil {
 		return nil
 	}

@@ -52,7 +52,7 @@ func (a *assembly) separateUnknowns(order map[string]int) {
 			site := declared
 			site.Dist = declared.Dist.Substitute(a.constrained)
 			site.Value = a.constrained[declared.Value]
-			unknowns = append(unknowns, unknown{site, declared, a.mode.transform(site.support()), u.plate.free[i], u.start + i, u.centring, u.turn})
+			unknowns = append(unknowns, unknown{site, declared, a.mode.transformOf(site, u.depth), u.plate.free[i], u.start + i, u.depth, u.turn})
 		}
 	}
 	a.unknowns = inOrder(unknowns, len(order), func(u *unknown) int { return order[u.Name] })
@@ -62,17 +62,8 @@ func (a *assembly) separateUnknowns(order map[string]int) {
 	start := 0
 	for i := range a.unknowns {
 		u := &a.unknowns[i]
-		size := u.free.Shape().Size()
-		if c := u.centring; c != nil {
-			if c.positions == nil {
-				c.positions = make([]int, c.size)
-			}
-			for k := range size {
-				c.positions[u.start-c.start+k] = start + k
-			}
-		}
 		u.start = start
-		start += size
+		start += u.free.Shape().Size()
 		a.variables[i] = u.variable()
 		a.values[i] = u.Value
 	}

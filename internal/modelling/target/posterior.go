@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/latent"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -21,15 +22,18 @@ type Posterior struct {
 	priors    []trace.Prior
 	density   *autodiff.Program
 	record    *autodiff.Program
-	centrings []*centring
 	mode      Mode
-	survey    *autodiff.Program // of the centrings, if there are any
 
 	logPrior, logLikelihood Expr // density is their sum
+	// guides are normal terms that stand for some of the prior's, in the search for effects.
+	guides []guide
+	rest   []Expr // the terms of logPrior
 
 	// These are prepared on first use.
 	ancestry func() *ancestry
 	points   func() (*autodiff.Program, error)
+	// The second plan integrates nothing out.
+	plans [2]func() *latent.Plan
 }
 
 // unknown is a site that has coordinates in a position.
@@ -39,8 +43,8 @@ type unknown struct {
 	transform transform
 	free      Expr
 	start     int
-	centring  *centring // nil if the support alone decides the coordinates
-	turn      int       // it uses only unknowns of earlier turns
+	depth     int // the length of the longest chain of unknowns that ends in it
+	turn      int // it uses only unknowns of earlier turns
 }
 
 func (u unknown) variable() trace.Variable {
@@ -70,7 +74,8 @@ type assembly struct {
 	*Posterior
 	constrained               autodiff.Substitution
 	dim                       int
-	likelihood, rest          []Expr // the terms of the log density
+	depths                    generations
+	likelihood                []Expr // the terms of logLikelihood
 	centringJacobians         []Expr // the part of rest that a model as written lacks
 	values, derived, topLevel []Expr // what a draw records
 	jacobians                 []term
@@ -89,7 +94,7 @@ func assemble(sites []Site, how Mode) (*assembly, error) {
 }
 
 func assembleInOrder(sites []Site, how Mode) (*assembly, error) {
-	a := &assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}}
+	a := &assembly{Posterior: &Posterior{mode: how}, constrained: autodiff.Substitution{}, depths: generations{}}
 	a.unknowns, a.terms = make([]unknown, 0, len(sites)), make([]term, 0, len(sites))
 	for _, site := range sites {
 		if err := a.add(site); err != nil {
@@ -127,7 +132,10 @@ func Compile(sites []Site, how Mode) (*Posterior, error) {
 	}
 	a.points = sync.OnceValues(a.compilePoints)
 	a.ancestry = sync.OnceValue(a.newAncestry)
-	return a.Posterior, a.compileSurvey()
+	p := a.Posterior
+	p.plans[0] = sync.OnceValue(func() *latent.Plan { return p.findEffects(true) })
+	p.plans[1] = sync.OnceValue(func() *latent.Plan { return p.findEffects(false) })
+	return p, nil
 }
 
 func (a *assembly) add(site Site) error {
@@ -155,25 +163,24 @@ func (a *assembly) addTerm(part *[]Expr, site Site, points Expr) error {
 func (a *assembly) addUnknown(declared Site) error {
 	site := declared
 	site.Dist = site.Dist.Substitute(a.constrained)
-	transform, shape := a.mode.transform(site.support()), site.Value.Shape()
+	depth := a.depths.add(declared)
+	transform, shape := a.mode.transformOf(site, depth), site.Value.Shape()
 	free := site.coordinates(transform.FreeShape(shape))
 	value, logJacobian := transform.Constrain(free, shape)
-	var c *centring
-	if a.mode >= Recentred && site.Kind == Parameter && site.walls == nil {
-		if c = newCentring(site.Dist, free, a.dim); c != nil {
-			value, a.centrings = c.value(), append(a.centrings, c)
-		}
-	}
 	site.bind(a.constrained, value)
 	site.Value = value
-	u := unknown{site, declared, transform, free, a.dim, c, len(a.unknowns)}
+	u := unknown{site, declared, transform, free, a.dim, depth, len(a.unknowns)}
 	a.unknowns = append(a.unknowns, u)
 	a.variables = append(a.variables, u.variable())
 	a.values = append(a.values, value)
 	a.dim += free.Shape().Size()
-	if c != nil {
-		a.centringJacobians = append(a.centringJacobians, c.logJacobian())
-		return a.addTerm(&a.rest, site, c.logDensity())
+	if s, ok := transform.(standardised); ok {
+		a.centringJacobians = append(a.centringJacobians, s.logScale(free))
+		if s.exact {
+			return a.addTerm(&a.rest, site, s.logDensity(free))
+		}
+		// The Jacobian and the prior come next.
+		a.guides = append(a.guides, guide{from: len(a.rest), to: len(a.rest) + 2, term: free.Square().Sum().Scale(-0.5)})
 	}
 	if a.mode != WithoutJacobian && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)
@@ -193,7 +200,6 @@ func (a *assembly) addUnknown(declared Site) error {
 
 // CompileApart returns the two parts of the log density as programs of their own,
 // over the same positions: the log prior with the Jacobians, and the log likelihood.
-// Their coordinates are those of an evaluator that has not been reshaped.
 func (p *Posterior) CompileApart() (prior, likelihood *autodiff.Program, err error) {
 	prior, err = autodiff.Compile(p.logPrior, p.inputs()...)
 	if err != nil {

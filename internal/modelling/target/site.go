@@ -10,7 +10,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-var families = family.Of[dist.Distribution, dist.Support]()
+var families = family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 
 // Expr is an expression of package autodiff.
 type Expr = autodiff.Expr

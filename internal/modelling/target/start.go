@@ -24,7 +24,7 @@ const (
 )
 
 // Start returns a random position where the log density and its gradient are
-// finite, for an evaluator that has not been reshaped. It looks in a box around
+// finite. It looks in a box around
 // the origin, and then as [Posterior.PriorStart] does. Parameters that are named
 // in given start at those values. If it finds none, the error names the term that
 // fails.
@@ -92,8 +92,7 @@ func (e outsideError) Error() string {
 }
 
 // Unconstrain sets the coordinates of the named parameters from their elements
-// in their own scale, for an evaluator that has not been reshaped. It leaves the
-// other coordinates as they are.
+// in their own scale. It leaves the other coordinates as they are.
 func (p *Posterior) Unconstrain(position []float64, values map[string][]float64) error {
 	if len(position) != p.Dim() {
 		return fmt.Errorf("a position has %d coordinates, not %d", p.Dim(), len(position))
@@ -102,7 +101,7 @@ func (p *Posterior) Unconstrain(position []float64, values map[string][]float64)
 		return nil
 	}
 	unused := maps.Clone(values)
-	known := p.uncentred()
+	known := autodiff.Substitution{}
 	for _, u := range slices.SortedStableFunc(slices.Values(p.unknowns), func(a, b unknown) int { return a.turn - b.turn }) {
 		if len(unused) == 0 {
 			return nil
@@ -132,7 +131,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 		return fmt.Errorf("%d values are given for %q, which is %v", len(elements), u.Name, shape)
 	}
 	value := autodiff.Const(elements).Reshape(shape...)
-	inverse := u.unconstrain(value)
+	inverse := u.transform.Unconstrain(value)
 	free := known.Apply(inverse)
 	coordinates, err := free.Eval()
 	if err != nil {
@@ -141,7 +140,7 @@ func (u unknown) set(position, elements []float64, known autodiff.Substitution) 
 	// A value off a simplex, say, has coordinates too, but they lead elsewhere.
 	back, _ := u.transform.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
-	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 && u.centring == nil || !vec.AllFinite(coordinates) {
+	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 || !vec.AllFinite(coordinates) {
 		return outsideError{u.Name, !inverse.IsConst(), u.walls != nil}
 	}
 	copy(position[u.start:], coordinates)

@@ -38,6 +38,23 @@ func New(seed uint64, index int) *Stream {
 	return s
 }
 
+// Restart makes s the stream that a seed and two counts name. It is for one of many short
+// streams, and so hashes them by SplitMix64, which allocates nothing.
+func (s *Stream) Restart(seed uint64, index, count int) {
+	var state [stateBytes]byte
+	for half := range 2 {
+		hash := uint64(half)
+		for _, word := range [...]uint64{seed, uint64(index), uint64(count)} {
+			hash += word + 0x9E3779B97F4A7C15
+			hash = (hash ^ hash>>30) * 0xBF58476D1CE4E5B9
+			hash = (hash ^ hash>>27) * 0x94D049BB133111EB
+			hash ^= hash >> 31
+		}
+		binary.BigEndian.PutUint64(state[8*half:], hash)
+	}
+	_ = s.UnmarshalBinary(state[:]) // Only a wrong length fails.
+}
+
 // MarshalBinary returns the stream's whole state.
 func (s *Stream) MarshalBinary() ([]byte, error) {
 	return s.source.MarshalBinary()

@@ -1,0 +1,63 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/fold"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/lower"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/latent"
+)
+
+// A guide is a standard normal term for a standardised parameter whose prior is only near one.
+type guide struct {
+	from, to int // the terms of the log prior that it stands for
+	term     Expr
+}
+
+// findEffects returns the plan for the posterior's Gaussian effects.
+func (p *Posterior) findEffects(integrate bool) *latent.Plan {
+	sites := p.linearSites()
+	if p.mode != Recentred || !slices.ContainsFunc(sites, func(s latent.Site) bool { return s.Effect }) {
+		return latent.Identity(p.Dim())
+	}
+	terms, replaced := slices.Clone(p.rest), []Expr{zero}
+	for _, g := range slices.Backward(p.guides) {
+		replaced = append(replaced, terms[g.from:g.to]...)
+		terms = slices.Replace(terms, g.from, g.to, g.term)
+	}
+	l := lower.New(graph.New(), ir.Nodes(p.inputs()...))
+	guide := l.Lower(ir.Of(autodiff.Concat(terms...).Sum().Add(p.logLikelihood)))
+	hidden := l.Lower(ir.Of(autodiff.Concat(replaced...).Sum()))
+	if l.Err != nil || len(l.Tunables) > 0 {
+		return latent.Identity(p.Dim())
+	}
+	return latent.Find(latent.Problem{
+		Graph: l.Graph, Point: l.Point, Guide: fold.Data(l.Graph, guide), Replaced: hidden,
+		Sites: sites, Cost: p.density.Cost(), Integrate: integrate,
+	})
+}
+
+// linearSites lists the unknowns whose priors are near normal in their coordinates. Effects are those
+// that share a scale, however it is spelt, and those whose priors tie their elements together.
+func (p *Posterior) linearSites() (sites []latent.Site) {
+	scaled := map[string]bool{}
+	for _, prior := range p.priors {
+		scaled[prior.Name] = prior.NonCentred
+	}
+	hasPriorTerm := slices.ContainsFunc(p.terms, func(t term) bool { return t.Kind == PriorTerm })
+	for _, u := range p.unknowns {
+		size := u.free.Shape().Size()
+		_, isStandardised := u.transform.(standardised)
+		support, _ := u.transform.(dist.Support)
+		if size == 0 || !isStandardised && u.transform != transform(direct{}) && support.Structure != dist.ZeroSum {
+			continue
+		}
+		tied := !u.Dist.IsConst() || families.IsSeries(u.Dist) || hasPriorTerm && size > 1
+		sites = append(sites, latent.Site{Start: u.start, Size: size, Effect: u.Kind == Parameter && (tied || scaled[u.Name])})
+	}
+	return sites
+}
