@@ -94,6 +94,38 @@ var families = []struct {
 		effect := m.Param("effect", dist.Normal(0, m.Param("tau", dist.HalfNormal(1))), week, shop, geo)
 		m.Observe("y", dist.Normal(effect.Mul(price), 1), append(ones(11), math.NaN()), geo, week, shop, model.ImputeMissing())
 	}},
+	{"nested", func(m *model.Model) {
+		block := m.Param("block", dist.Normal(m.Param("mu", dist.Normal(0, 5)), m.Param("block_sd", dist.HalfNormal(2))), model.Size(3))
+		blockOf := autodiff.Const([]int{0, 1, 1, 2, 2, 2})
+		plot := m.Param("plot", dist.Normal(block.Gather(blockOf), m.Param("plot_sd", dist.HalfNormal(2))), model.Size(groups))
+		m.Observe("y", dist.Normal(plot.Gather(groupOf), m.Param("sigma", dist.LogNormal(0, 0.5))), ones(groupRows))
+	}},
+	{"crossed_logistic", func(m *model.Model) {
+		const items = 4
+		itemOf := make([]int, groupRows)
+		for i := range itemOf {
+			itemOf[i] = i % items
+		}
+		person := m.Param("person", dist.Normal(0, m.Param("person_sd", dist.HalfNormal(1))), model.Size(groups))
+		item := m.Param("item", dist.Normal(0, m.Param("item_sd", dist.HalfNormal(1))), model.Size(items))
+		logit := m.Param("mu", dist.Normal(0, 1)).Add(person.Gather(groupOf)).Add(item.Gather(autodiff.Const(itemOf)))
+		m.Observe("y", dist.BernoulliLogit(logit), ones(groupRows))
+	}},
+	{"latent_trend", func(m *model.Model) {
+		const steps = 30
+		walk := func(name string, scale float64) model.Expr {
+			sd := m.Param(name+"_sd", dist.HalfNormal(scale))
+			return m.Param(name, dist.GaussianRandomWalk(0, sd, dist.Normal(0, 1)), model.Size(steps))
+		}
+		trend := walk("level", 0.5).Add(walk("slope", 0.1).CumSum())
+		m.Observe("y", dist.Normal(trend, m.Param("sigma", dist.LogNormal(-0.5, 0.5))), ones(steps))
+	}},
+	{"horseshoe", func(m *model.Model) {
+		const columns = 8
+		sd := m.Param("global", dist.HalfCauchy(0.2)).Mul(m.Param("local", dist.HalfCauchy(1), model.Size(columns)))
+		beta := m.Param("beta", dist.Normal(0, sd), model.Size(columns))
+		m.Observe("y", dist.Normal(m.Matrix("x", predictors(20, columns)).MatMul(beta), m.Param("sigma", dist.LogNormal(0, 0.5))), ones(20))
+	}},
 }
 
 const groups, groupRows = 6, 36
