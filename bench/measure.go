@@ -101,15 +101,22 @@ func timedFit(ctx context.Context, c suite.Case, data suite.Data, seed uint64) (
 	}
 }
 
-func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) figures {
-	f := figures{seconds: seconds, minESS: math.Inf(1)}
+// worst returns the least bulk or tail ESS of any parameter, and the largest R-hat.
+func worst(summary diagnostics.Summary) (ess, rHat float64) {
+	ess = math.Inf(1)
 	for _, row := range summary.Rows {
 		// Part of a Cholesky factor is constant.
 		if row.Role == trace.Parameter && row.SD != 0 {
-			f.minESS = min(f.minESS, row.BulkESS, row.TailESS)
-			f.maxRHat = max(f.maxRHat, row.RHat)
+			ess = min(ess, row.BulkESS, row.TailESS)
+			rHat = max(rHat, row.RHat)
 		}
 	}
+	return ess, rHat
+}
+
+func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) figures {
+	f := figures{seconds: seconds}
+	f.minESS, f.maxRHat = worst(summary)
 	for _, work := range tr.Work() {
 		f.gradients += float64(work.WarmupGradients + work.SamplingGradients)
 		f.leapfrogs += float64(work.SamplingGradients) / float64(tr.Len())
