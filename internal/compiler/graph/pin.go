@@ -55,9 +55,9 @@ func (g *Graph) findPins(n *Node) *Node {
 	case n.Kind == Whole, !slices.ContainsFunc(n.Args, g.hasPins):
 		return g.free()
 	case n.rearranges():
-		return g.remake(n, mapped(n.Args, g.allPins))
+		return g.Remake(n, mapped(n.Args, g.allPins))
 	}
-	return g.pinSums(n, func(args ...*Node) *Node { return g.remake(n, args) })
+	return g.pinSums(n, func(args ...*Node) *Node { return g.Remake(n, args) })
 }
 
 // withoutPinned drops a derivative in the elements in which n is pinned.

@@ -185,7 +185,7 @@ func (g *Graph) oneMinusSigmoid(x *Node) *Node {
 
 func (g *Graph) complement(sigmoids *Node) *Node {
 	if sigmoids.rearranges() {
-		return g.remake(sigmoids, mapped(sigmoids.Args, g.complement))
+		return g.Remake(sigmoids, mapped(sigmoids.Args, g.complement))
 	}
 	return g.Apply(Sigmoid, g.Scale(-1, sigmoids.Args[0]))
 }
@@ -271,7 +271,7 @@ func (g *Graph) simplifyLog(x *Node) *Node {
 	case x.Is(Exp):
 		return x.Args[0]
 	case x.rearranges() && hasFreeLog(x, 4):
-		return g.remake(x, mapped(x.Args, func(arg *Node) *Node { return g.Apply(Log, arg) }))
+		return g.Remake(x, mapped(x.Args, func(arg *Node) *Node { return g.Apply(Log, arg) }))
 	case x.Is(Sigmoid):
 		return g.Scale(-1, g.Apply(Softplus, g.Scale(-1, x.Args[0])))
 	case x.Is(Sqrt):

@@ -70,7 +70,7 @@ func (g *Graph) Rewrite(root *Node, replace func(original, current *Node) *Node)
 	for _, n := range g.Live(root) {
 		current := n
 		if changed != nil && slices.ContainsFunc(n.Args, func(arg *Node) bool { return changed[arg.ID] != nil }) {
-			current = g.remake(n, mapped(n.Args, rewritten))
+			current = g.Remake(n, mapped(n.Args, rewritten))
 		}
 		current = replace(n, current)
 		if current == n {
@@ -84,8 +84,8 @@ func (g *Graph) Rewrite(root *Node, replace func(original, current *Node) *Node)
 	return rewritten(root)
 }
 
-// remake returns n's operation on other arguments of the same lengths.
-func (g *Graph) remake(n *Node, args []*Node) *Node {
+// Remake returns n's operation on other arguments of the same lengths.
+func (g *Graph) Remake(n *Node, args []*Node) *Node {
 	switch n.Kind {
 	case Elementwise:
 		return g.Apply(n.Fn, args...)

@@ -21,9 +21,10 @@ type builder struct {
 // build returns nil if the layer would cost too much, and whether a shorter reach would make it cheaper.
 func (p *problem) build(u *uses, reach reach, integrate bool) (l *layer, weighsRows bool) {
 	b := &builder{members: slices.DeleteFunc(slices.Clone(p.all), func(i int32) bool { return u.roles[i] != member })}
-	b.forms = newForms(u, reach, &effort{freeAnalysis + analysisGradients*p.budget(true, len(b.members))})
+	b.forms = newForms(u, reach, p.newEffort(len(b.members)))
 	b.gram = gram{algebra: &b.algebra, numbers: map[entry]int32{}}
 	b.parts = b.sort()
+	b.layer.reach = reach
 	b.chooseWhitened(integrate)
 	budget := p.budget(len(b.cuts) == 0, len(b.members))
 	if !b.multiplyOut() || !b.layOut(budget) {
@@ -130,7 +131,6 @@ func (b *builder) layOut(budget float64) bool {
 	l.pull = newAssembly(pull, &order)
 	b.reorder(order)
 
-	const productWork, moveWork, callWork = 2, 3, 100
 	l.cost = l.pattern.Cost() + l.precision.cost() + l.pull.cost() + productWork*float64(len(l.atoms.products)) + moveWork*float64(len(b.members)) + callWork
 	return l.cost <= budget && b.compile() == nil
 }

@@ -11,6 +11,13 @@ const (
 	entryWork   = 40
 )
 
+// The work, in an evaluation, of a product of atoms, of moving a coordinate there and back, and of a layer's calls.
+const (
+	productWork = 2
+	moveWork    = 3
+	callWork    = 100
+)
+
 // mostTerms bounds the terms of a form. Its square has an entry for each pair of them.
 const mostTerms = 2048
 

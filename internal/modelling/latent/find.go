@@ -65,14 +65,26 @@ const (
 // Find returns the layers that pay, of which there may be none. It adds to the problem's graph.
 func Find(spec Problem) *Plan {
 	p := newProblem(spec)
-	roles := make([]role, len(p.all))
-	pending := make([]*site, len(p.sites))
-	for i := range pending {
-		pending[i] = &p.sites[i]
+	if q, restatings := p.onStates(); len(restatings) > 0 {
+		if layers := q.findLayers(spec.Integrate); bindStates(layers, restatings, len(p.all)) {
+			return newPlan(layers, restatings, len(p.all))
+		}
 	}
-	var layers []*layer
+	return newPlan(p.findLayers(spec.Integrate), nil, len(p.all))
+}
+
+func (p *problem) allSites() []*site {
+	sites := make([]*site, len(p.sites))
+	for i := range sites {
+		sites[i] = &p.sites[i]
+	}
+	return sites
+}
+
+func (p *problem) findLayers(integrate bool) (layers []*layer) {
+	roles, pending := make([]role, len(p.all)), p.allSites()
 	for round := 0; round < mostLayers && slices.ContainsFunc(pending, isEffect); round++ {
-		l, members := p.findLayer(roles, pending, spec.Integrate && len(layers) == 0)
+		l, members := p.findLayer(roles, pending, integrate && len(layers) == 0)
 		after := given
 		if l != nil {
 			layers, after = append(layers, l), inner
@@ -84,7 +96,7 @@ func Find(spec Problem) *Plan {
 		}
 		pending = slices.DeleteFunc(pending, func(s *site) bool { return taken[s] })
 	}
-	return newPlan(layers, len(p.all))
+	return layers
 }
 
 func newProblem(spec Problem) *problem {
@@ -168,6 +180,11 @@ func (p *problem) settle(before []role, candidates []*site) (*uses, []*site) {
 		}
 	}
 	return nil, nil
+}
+
+// newEffort allows for the analysis of so many effects.
+func (p *problem) newEffort(effects int) *effort {
+	return &effort{freeAnalysis + analysisGradients*p.budget(true, effects)}
 }
 
 // budget is the nominal nanoseconds that a layer may add to each gradient.

@@ -96,7 +96,8 @@ func (m *Map) Refit(positions []float64) (changed bool) {
 	for draw := draws - 1; draw >= 0; draw-- {
 		from, to := positions[draw*dim:][:dim], moved[draw*dim:][:dim]
 		m.Forward(from)
-		next.Inverse(to, m.Point)
+		copy(next.layered, m.layered)
+		next.unlayer(to)
 		if draw == draws-1 && !differ(from, to) {
 			return false
 		}
@@ -130,7 +131,7 @@ func (m *Map) fit(positions []float64, draws int) []float64 {
 	m.eachTunable(settings, func(k int, s *stage, _ []float64) { probes[k].reset(s.layer) })
 	for i := range used {
 		m.Forward(positions[(draws-1-i*draws/used)*dim:][:dim])
-		m.eachTunable(settings, func(k int, s *stage, _ []float64) { probes[k].add(s.layer, m.Point) })
+		m.eachTunable(settings, func(k int, s *stage, _ []float64) { probes[k].add(s.layer, m.layered) })
 	}
 	m.eachTunable(settings, func(k int, s *stage, settings []float64) { probes[k].choose(s.layer, settings) })
 	return settings
@@ -142,13 +143,13 @@ type probe struct {
 	values, slopes *tape.Evaluator
 	draws          float64
 	c, g, before   []float64
-	// These are sums of c, g, Δc² and Δg².
-	sumC, sumG, movesC, movesG []float64
+	// These are sums of c, g, Δc², Δg² and Δc·Δg.
+	sumC, sumG, movesC, movesG, together []float64
 }
 
 func (p *probe) reset(l *layer) {
 	p.draws = 0
-	for _, v := range []*[]float64{&p.c, &p.g, &p.before, &p.sumC, &p.sumG, &p.movesC, &p.movesG} {
+	for _, v := range []*[]float64{&p.c, &p.g, &p.before, &p.sumC, &p.sumG, &p.movesC, &p.movesG, &p.together} {
 		*v = append((*v)[:0], make([]float64, l.factorRows())...)
 	}
 	if p.values == nil && l.cutRows > 0 {
@@ -178,24 +179,24 @@ func (p *probe) add(l *layer, point []float64) {
 		return
 	}
 	if l.cutRows > 0 {
-		addSquaredChange(p.movesG, p.g[:l.cutRows], slopesAt(p.before))
+		vec.Sub(p.g[:l.cutRows], p.g, slopesAt(p.before))
 	}
-	addSquaredChange(p.movesC, p.before, p.c)
+	vec.Sub(p.before, p.c, p.before)
+	vec.MulAdd(p.movesC, p.before, p.before, p.movesC)
+	vec.MulAdd(p.movesG, p.g, p.g, p.movesG)
+	vec.MulAdd(p.together, p.before, p.g, p.together)
 }
 
-// addSquaredChange overwrites from.
-func addSquaredChange(sums, from, to []float64) {
-	vec.Sub(from, from, to)
-	vec.MulAdd(sums[:len(from)], from, from, sums)
-}
-
-// choose takes each precision as √(ΣΔg²/ΣΔc²), which is exact for a normal term and never
-// negative, and each pull so that the mean slope is right. Rows that have not moved keep their settings.
+// choose takes each precision from the regression of Δg on Δc, which is exact for a normal term in
+// one row, less its standard error. Each pull makes the mean slope right. Rows that have not moved
+// keep their settings.
 func (p *probe) choose(l *layer, settings []float64) {
 	rows := l.factorRows()
 	for r := range rows {
 		slope := p.sumG[r] / p.draws
-		precision := math.Sqrt(p.movesG[r] / p.movesC[r])
+		precision := -p.together[r] / p.movesC[r]
+		unexplained := max(0, p.movesG[r]/p.movesC[r]-precision*precision)
+		precision = max(0, precision-math.Sqrt(unexplained/(p.draws-1)))
 		switch {
 		case r >= l.cutRows:
 			precision = faintRidge * 2 * (p.draws - 1) / p.movesC[r]

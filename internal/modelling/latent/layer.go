@@ -17,6 +17,7 @@ type layer struct {
 	integrated  int
 	diagonal    []int32 // H's slots
 	coupled     bool    // H has others
+	reach       reach
 
 	elements        *function // of the atoms; nil if H and b are constant
 	atoms           atomTable

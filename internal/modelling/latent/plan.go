@@ -1,8 +1,10 @@
 package latent
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
@@ -11,16 +13,17 @@ import (
 // A Plan maps a sampler's positions to points of a log density. It is read-only.
 type Plan struct {
 	// A layer's θ holds the effects of those after it, so the last is applied first. Only the first integrates.
-	layers []*layer
-	kept   []int32 // the coordinates of a point that a position has
-	dim    int
+	layers     []*layer
+	restatings []*restating // applied after them, likewise
+	kept       []int32      // the coordinates of a point that a position has
+	dim        int
 }
 
 // Identity returns the plan that leaves so many coordinates as they are.
-func Identity(dim int) *Plan { return newPlan(nil, dim) }
+func Identity(dim int) *Plan { return newPlan(nil, nil, dim) }
 
-func newPlan(layers []*layer, dim int) *Plan {
-	p := &Plan{layers: layers, kept: count(0, dim), dim: dim}
+func newPlan(layers []*layer, restatings []*restating, dim int) *Plan {
+	p := &Plan{layers: layers, restatings: restatings, kept: count(0, dim), dim: dim}
 	if len(layers) > 0 {
 		for _, i := range layers[0].coordinates[:layers[0].integrated] {
 			p.kept[i] = offset
@@ -44,13 +47,31 @@ func (p *Plan) Cost() (cost float64) {
 	for _, l := range p.layers {
 		cost += l.cost
 	}
+	for _, r := range p.restatings {
+		cost += r.shocks.cost() + 2*moveWork*float64(len(r.coordinates))
+	}
 	return cost
+}
+
+// String describes the layers, in the order in which they were found.
+func (p *Plan) String() string {
+	var text strings.Builder
+	for _, r := range p.restatings {
+		fmt.Fprintf(&text, "%d shocks become states\n", len(r.coordinates))
+	}
+	for _, l := range p.layers {
+		fmt.Fprintf(&text, "%d effects are integrated and %d whitened, with %d frozen factors\n", l.integrated, len(l.ridge), l.cutRows)
+	}
+	return text.String()
 }
 
 // A Map applies a plan, for one goroutine at a time.
 type Map struct {
-	plan   *Plan
-	stages []*stage
+	plan      *Plan
+	stages    []*stage
+	restaters []*restater
+	// layered is the point on which the stages work. It is Point, unless that is restated.
+	layered []float64
 	// Point is where the last position led. Do not change it.
 	Point []float64
 
@@ -63,6 +84,13 @@ type Map struct {
 // NewMap returns a map whose frozen factors are yet to be fitted.
 func (p *Plan) NewMap() *Map {
 	m := &Map{plan: p, Point: vec.Aligned(p.dim), position: vec.Aligned(len(p.kept))}
+	m.layered = m.Point
+	for _, r := range p.restatings {
+		m.restaters = append(m.restaters, r.newRestater())
+	}
+	if len(m.restaters) > 0 {
+		m.layered = vec.Aligned(p.dim)
+	}
 	for _, l := range p.layers {
 		m.stages = append(m.stages, l.newStage())
 		m.settings = append(m.settings, l.firstSettings()...)
@@ -79,13 +107,25 @@ func (m *Map) Forward(position []float64) (logJacobian float64) {
 	}
 	copy(m.position, position)
 	for k, i := range m.plan.kept {
-		m.Point[i] = position[k]
+		m.layered[i] = position[k]
 	}
 	m.logJacobian = 0
 	for _, s := range slices.Backward(m.stages) {
-		m.logJacobian += s.forward(m.Point)
+		m.logJacobian += s.forward(m.layered)
 	}
+	m.logJacobian += m.restate()
 	return m.logJacobian
+}
+
+// restate sets Point from layered, and returns the log of the Jacobian.
+func (m *Map) restate() (logJacobian float64) {
+	if len(m.restaters) > 0 {
+		copy(m.Point, m.layered)
+	}
+	for _, r := range slices.Backward(m.restaters) {
+		logJacobian += r.forward(m.Point)
+	}
+	return logJacobian
 }
 
 func (m *Map) forget() { m.position[0] = math.NaN() }
@@ -93,6 +133,9 @@ func (m *Map) forget() { m.position[0] = math.NaN() }
 // Backward stores the gradient, at the last position, of the log density plus the
 // log Jacobian. It takes the log density's gradient at Point, and overwrites it.
 func (m *Map) Backward(gradient, atPoint []float64) {
+	for _, r := range m.restaters {
+		r.backward(atPoint)
+	}
 	for _, s := range m.stages {
 		s.backward(atPoint)
 	}
@@ -103,10 +146,12 @@ func (m *Map) Backward(gradient, atPoint []float64) {
 // of the position exceeds that of Point.
 func (m *Map) Draw(position []float64, random *stream.Stream) (excess float64) {
 	excess = m.Forward(position)
-	if m.plan.Integrates() {
-		excess += m.stages[0].disperse(m.Point, random) / 2
-		m.forget()
+	if !m.plan.Integrates() {
+		return excess
 	}
+	excess += m.stages[0].disperse(m.layered, random) / 2
+	m.restate()
+	m.forget()
 	return excess
 }
 
@@ -115,10 +160,18 @@ func (m *Map) Strained() bool { return m.plan.Integrates() && m.stages[0].strain
 
 // Inverse stores the position that leads to a point, but for the integrated effects.
 func (m *Map) Inverse(position, point []float64) {
-	m.forget()
-	copy(m.Point, point)
-	for _, s := range m.stages {
-		s.inverse(m.Point)
+	copy(m.layered, point)
+	for _, r := range m.restaters {
+		r.toStates(m.layered)
 	}
-	vec.Gather(position, m.Point, m.plan.kept)
+	m.unlayer(position)
+}
+
+// unlayer stores the position that leads to layered, which it overwrites.
+func (m *Map) unlayer(position []float64) {
+	m.forget()
+	for _, s := range m.stages {
+		s.inverse(m.layered)
+	}
+	vec.Gather(position, m.layered, m.plan.kept)
 }

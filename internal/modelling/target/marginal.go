@@ -41,6 +41,9 @@ func (p *Posterior) plan(integrate bool) *latent.Plan {
 // MarginalCost estimates the nanoseconds of a gradient of a [Marginal] that may integrate.
 func MarginalCost(p *Posterior) float64 { return p.density.Cost() + p.plan(true).Cost() }
 
+// String says what is done with the effects.
+func (m *Marginal) String() string { return m.plan.String() }
+
 // Dim returns the number of coordinates in a position.
 func (m *Marginal) Dim() int { return len(m.plan.Kept()) }
 
