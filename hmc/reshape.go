@@ -6,9 +6,9 @@ import "errors"
 // draws. Warm-up lets it do so before each fit of the metric, and never after.
 type reshapable interface {
 	Density
-	// Reshape looks at draws, which lie end to end. If it changes the coordinates,
-	// it moves the draws to them and reports true.
-	Reshape(positions []float64) (changed bool)
+	// Reshape looks at draws and their gradients, which lie end to end. If it
+	// changes the coordinates, it moves the positions to them and reports true.
+	Reshape(positions, gradients []float64) (changed bool)
 	// Settings returns what Reshape has chosen, and Restore takes it back.
 	Settings() []float64
 	Restore(settings []float64) error
@@ -19,7 +19,7 @@ type reshapable interface {
 func (w *warmup) reshape() {
 	s, h := w.sampler, &w.History
 	r, ok := s.density.(reshapable)
-	if !ok || w.given != nil || !r.Reshape(h.Positions) {
+	if !ok || w.given != nil || !r.Reshape(h.Positions, h.Gradients) {
 		return
 	}
 	w.Settings = r.Settings()

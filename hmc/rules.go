@@ -146,4 +146,4 @@ const trialLength = 20
 
 // turnAccept is the acceptance rate that turns of so many steps must reach to
 // beat the next longer choice.
-var turnAccept = [maxTurnSteps + 1]float64{1: 0.88, 2: 0.88, 3: 0.93}
+var turnAccept = [maxTurnSteps + 1]float64{1: 0.93, 2: 0.88, 3: 0.93}

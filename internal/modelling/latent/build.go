@@ -26,7 +26,7 @@ func (p *problem) build(u *uses, reach reach, integrate bool) (l *layer, weighsR
 	b.parts = b.sort()
 	b.layer.reach = reach
 	b.chooseWhitened(integrate)
-	budget := p.budget(len(b.cuts) == 0, len(b.members))
+	budget := p.allowance(b.budget(), len(b.members))
 	if !b.multiplyOut() || !b.layOut(budget) {
 		return nil, b.weighsRows
 	}

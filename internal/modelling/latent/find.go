@@ -26,6 +26,8 @@ type Site struct {
 	Start, Size int
 	// Effect says that its elements are tied by their prior. Others are taken only along with one that is.
 	Effect bool
+	// Independent says that an effect's coordinates are so under the prior, as standardised ones are.
+	Independent bool
 }
 
 type site struct {
@@ -52,14 +54,6 @@ const (
 	mostLayers = 4
 	// mostPasses bounds the classifications of the graph, and the sites that one layer may shed.
 	mostPasses = 8
-
-	// A layer may cost so many gradients of the log density, as it is exact or not,
-	// and so many nanoseconds for each effect, which a band or a nesting never exceeds.
-	exactGradients, frozenGradients = 40, 8
-	workPerEffect                   = 200
-	// Finding it may take as long as so many of its evaluations at that cost, and so many nanoseconds more.
-	analysisGradients = 100
-	freeAnalysis      = 2e7
 )
 
 // Find returns the layers that pay, of which there may be none. It adds to the problem's graph.
@@ -145,7 +139,8 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 			candidates = slices.DeleteFunc(members, func(s *site) bool { return s == largest })
 			continue
 		}
-		if u, members = p.settle(before, effects); u == nil {
+		independent := slices.DeleteFunc(slices.Clone(effects), func(s *site) bool { return !s.Independent })
+		if u, members = p.settle(before, independent); u == nil {
 			return nil, effects
 		}
 		l, _ = p.build(u, ownReach, integrate)
@@ -180,19 +175,4 @@ func (p *problem) settle(before []role, candidates []*site) (*uses, []*site) {
 		}
 	}
 	return nil, nil
-}
-
-// newEffort allows for the analysis of so many effects.
-func (p *problem) newEffort(effects int) *effort {
-	return &effort{freeAnalysis + analysisGradients*p.budget(true, effects)}
-}
-
-// budget is the nominal nanoseconds that a layer may add to each gradient.
-func (p *problem) budget(exact bool, effects int) float64 {
-	gradients := float64(frozenGradients)
-	if exact {
-		gradients = exactGradients
-	}
-	const samplerWork = 100
-	return gradients*(p.cost+samplerWork) + workPerEffect*float64(effects)
 }

@@ -14,7 +14,7 @@ const (
 	wholeReach reach = iota
 	// steadyReach stops where θ weighs each row of a mix of effects, as in a model of the variance.
 	steadyReach
-	// ownReach also stops at any sum over effects, such as a product with a matrix.
+	// ownReach also stops where effects are repeated in rows, or summed as in a product with a matrix.
 	ownReach
 )
 
@@ -101,6 +101,8 @@ func (f *forms) split(n *graph.Node) []term {
 	}
 	a, b := n.Args[0], n.Args[len(n.Args)-1]
 	switch {
+	case f.reach == ownReach && n.Kind == graph.Gather && n.Len > a.Len && !f.given(n):
+		return nil
 	case n.Kind == graph.Broadcast:
 		return f.of(a)
 	case n.Kind == graph.Gather:
@@ -120,7 +122,7 @@ func (f *forms) split(n *graph.Node) []term {
 		return each(f.of(a), func(t term) term { return t.slice(n.Offset, n.Len) })
 	case n.Kind == graph.Concat:
 		return f.concat(n)
-	case f.reach == ownReach:
+	case f.reach == ownReach && (!n.IsProduct() || !f.isShort(f.AsProduct(n))):
 		return nil
 	case n.Kind == graph.Sum:
 		return f.sum(f.of(a), a.Len)
@@ -136,6 +138,12 @@ func (f *forms) split(n *graph.Node) []term {
 		return nil
 	}
 	return f.matrixProduct(f.AsProduct(n))
+}
+
+// isShort reports whether a product only correlates a few coefficients of each group.
+func (f *forms) isShort(p graph.Product) bool {
+	const mostCoefficients = 8
+	return p.Inner <= mostCoefficients && (p.Rows <= p.Inner && f.given(p.Left) || p.Cols <= p.Inner && f.given(p.Right))
 }
 
 // splitGiven takes apart what is linear in a few numbers, which are then all the atoms that it needs.

@@ -197,6 +197,9 @@ func (p *probe) choose(l *layer, settings []float64) {
 		precision := -p.together[r] / p.movesC[r]
 		unexplained := max(0, p.movesG[r]/p.movesC[r]-precision*precision)
 		precision = max(0, precision-math.Sqrt(unexplained/(p.draws-1)))
+		if est == 1 {
+			precision = math.Sqrt(p.movesG[r] / p.movesC[r])
+		}
 		switch {
 		case r >= l.cutRows:
 			precision = faintRidge * 2 * (p.draws - 1) / p.movesC[r]

@@ -12,7 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/latent"
 )
 
-// A guide is a standard normal term for a standardised parameter whose prior is only near one.
+// A guide stands for terms that are only nearly normal, or nearly constant, in a parameter's coordinates.
 type guide struct {
 	from, to int // the terms of the log prior that it stands for
 	term     Expr
@@ -30,7 +30,14 @@ func (p *Posterior) findEffects(integrate bool) *latent.Plan {
 		terms = slices.Replace(terms, g.from, g.to, g.term)
 	}
 	l := lower.New(graph.New(), ir.Nodes(p.inputs()...))
-	guide := l.Lower(ir.Of(autodiff.Concat(terms...).Sum().Add(p.logLikelihood)))
+	lines := autodiff.Substitution{}
+	for _, u := range p.unknowns {
+		if c, ok := u.transform.(softClamp); ok {
+			lines[u.Value] = c.line(u.free)
+			integrate = false // Whatever meets the series is then inexact too.
+		}
+	}
+	guide := l.Lower(ir.Of(lines.Apply(autodiff.Concat(terms...).Sum().Add(p.logLikelihood))))
 	hidden := l.Lower(ir.Of(autodiff.Concat(replaced...).Sum()))
 	if l.Err != nil || len(l.Tunables) > 0 {
 		return latent.Identity(p.Dim())
@@ -52,12 +59,17 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 	for _, u := range p.unknowns {
 		size := u.free.Shape().Size()
 		_, isStandardised := u.transform.(standardised)
+		_, isClamped := u.transform.(softClamp)
 		support, _ := u.transform.(dist.Support)
-		if size == 0 || !isStandardised && u.transform != transform(direct{}) && support.Structure != dist.ZeroSum {
+		if size == 0 || !isStandardised && !isClamped && u.transform != transform(direct{}) && support.Structure != dist.ZeroSum {
 			continue
 		}
 		tied := !u.Dist.IsConst() || families.IsSeries(u.Dist) || hasPriorTerm && size > 1
-		sites = append(sites, latent.Site{Start: u.start, Size: size, Effect: u.Kind == Parameter && (tied || scaled[u.Name])})
+		sites = append(sites, latent.Site{
+			Start: u.start, Size: size,
+			Effect:      u.Kind == Parameter && (tied || scaled[u.Name]),
+			Independent: isStandardised || scaled[u.Name] && u.Dist.Rank() == 0,
+		})
 	}
 	return sites
 }

@@ -1,23 +1,27 @@
 package target
 
 import (
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/latent"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/skew"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A Marginal is the log density that a sampler draws from: a posterior's, with its Gaussian
-// effects integrated out or whitened. Its positions lead to the posterior's, which are
-// called points here. It is for one goroutine at a time.
+// effects integrated out or whitened, and its skewed coordinates straightened. Its positions
+// lead to the posterior's, which are called points here. It is for one goroutine at a time.
 type Marginal struct {
-	_        [64]byte // Other chains' marginals may be next in memory.
-	joint    *Evaluator
-	plan     *latent.Plan
-	effects  *latent.Map // nil if positions are points
-	gradient []float64   // at a point
+	_       [64]byte // Other chains' marginals may be next in memory.
+	joint   *Evaluator
+	plan    *latent.Plan
+	skew    skew.Map
+	effects *latent.Map // nil if the plan does nothing
+	// skewed is a position between the two maps, and gradient is one at a point.
+	skewed, gradient []float64
 }
 
 // NewMarginal returns one that calls an evaluator once for each gradient. Unless it may
@@ -25,6 +29,7 @@ type Marginal struct {
 func NewMarginal(joint *Evaluator, integrate bool) *Marginal {
 	p := joint.posterior
 	m := &Marginal{joint: joint, plan: p.plan(integrate)}
+	m.skewed = vec.Aligned(m.Dim())
 	if !m.plan.IsIdentity() {
 		m.effects, m.gradient = m.plan.NewMap(), vec.Aligned(p.Dim())
 	}
@@ -53,44 +58,66 @@ func (m *Marginal) Cost() float64 { return m.joint.Cost() + m.plan.Cost() }
 // Integrates reports whether any effects are integrated out.
 func (m *Marginal) Integrates() bool { return m.plan.Integrates() }
 
+// toSkewed applies the first map. Its result is good until the next call.
+func (m *Marginal) toSkewed(position []float64) (skewed []float64, logJacobian float64) {
+	if m.skew.IsIdentity() {
+		return position, 0
+	}
+	copy(m.skewed, position)
+	return m.skewed, m.skew.Forward(m.skewed)
+}
+
+// toPoint applies both, likewise.
+func (m *Marginal) toPoint(position []float64) (point []float64, logJacobian float64) {
+	point, logJacobian = m.toSkewed(position)
+	if m.effects == nil {
+		return point, logJacobian
+	}
+	return m.effects.Point, logJacobian + m.effects.Forward(point)
+}
+
 // LogDensityGradient returns the log density at a position, up to a constant, and stores
 // its gradient. It allocates nothing.
 func (m *Marginal) LogDensityGradient(position, gradient []float64) float64 {
+	point, logDensity := m.toPoint(position)
 	if m.effects == nil {
-		return m.joint.LogDensityGradient(position, gradient)
+		logDensity += m.joint.LogDensityGradient(point, gradient)
+	} else {
+		logDensity += m.joint.LogDensityGradient(point, m.gradient)
+		m.effects.Backward(gradient, m.gradient)
 	}
-	logJacobian := m.effects.Forward(position)
-	logDensity := m.joint.LogDensityGradient(m.effects.Point, m.gradient)
-	m.effects.Backward(gradient, m.gradient)
-	return logDensity + logJacobian
+	m.skew.Backward(gradient)
+	return logDensity
 }
 
 // Draw returns a point from the posterior given a position, until the next call, and by
 // how much its log density is less than the position's.
 func (m *Marginal) Draw(position []float64, random *stream.Stream) (point []float64, less float64) {
+	point, less = m.toSkewed(position)
 	if m.effects == nil {
-		return position, 0
+		return point, less
 	}
-	less = m.effects.Draw(position, random)
-	return m.effects.Point, less
+	return m.effects.Point, less + m.effects.Draw(point, random)
 }
 
 // Point returns a new point for a position, with any integrated effects at their mean.
 func (m *Marginal) Point(position []float64) []float64 {
-	if m.effects == nil || len(position) == 0 {
-		return slices.Clone(position)
+	if len(position) == 0 {
+		return nil
 	}
-	m.effects.Forward(position)
-	return slices.Clone(m.effects.Point)
+	point, _ := m.toPoint(position)
+	return slices.Clone(point)
 }
 
 // Position returns a new position for a point. Its log density may not be finite, though the point's is.
 func (m *Marginal) Position(point []float64) []float64 {
-	if m.effects == nil {
-		return slices.Clone(point)
-	}
 	position := make([]float64, m.Dim())
-	m.effects.Inverse(position, point)
+	if m.effects == nil {
+		copy(position, point)
+	} else {
+		m.effects.Inverse(position, point)
+	}
+	m.skew.Inverse(position)
 	return position
 }
 
@@ -109,12 +136,13 @@ func (m *Marginal) Strained(position []float64) bool {
 	if !m.Integrates() {
 		return false
 	}
-	return math.IsNaN(m.effects.Forward(position)) || m.effects.Strained()
+	_, logJacobian := m.toPoint(position)
+	return math.IsNaN(logJacobian) || m.effects.Strained()
 }
 
 // Bounded is [Posterior.Bounded] for a position.
 func (m *Marginal) Bounded() []bool {
-	all, bounded := m.joint.posterior.Bounded(), make([]bool, m.Dim())
+	all, bounded := m.joint.posterior.bounded(), make([]bool, m.Dim())
 	for k, i := range m.plan.Kept() {
 		bounded[k] = all[i]
 	}
@@ -129,14 +157,54 @@ func (m *Marginal) CoordinateName(k int) string {
 	return m.joint.posterior.CoordinateName(int(m.plan.Kept()[k]))
 }
 
-// Reshape suits the whitening to some draws, which lie end to end. If it changes the
-// coordinates, it moves the draws to them and reports true.
-func (m *Marginal) Reshape(positions []float64) (changed bool) {
-	return m.effects != nil && m.effects.Refit(positions)
+// Reshape suits the coordinates to some draws and their gradients, which lie end to end. If it
+// changes them, it moves the draws to the new ones and reports true.
+func (m *Marginal) Reshape(positions, gradients []float64) (changed bool) {
+	if m.joint.posterior.mode != Recentred {
+		return false
+	}
+	dim := m.Dim()
+	next, changed := m.skew.Refit(positions, gradients, dim, m.mayBeSkewed())
+	if !changed && m.effects == nil {
+		return false
+	}
+	moved := slices.Clone(positions)
+	for position := range slices.Chunk(moved, dim) {
+		m.skew.Forward(position)
+	}
+	if m.effects != nil && m.effects.Refit(moved) {
+		changed = true
+	}
+	if !changed {
+		return false
+	}
+	m.skew = next
+	for position := range slices.Chunk(moved, dim) {
+		m.skew.Inverse(position)
+	}
+	copy(positions, moved)
+	return true
+}
+
+// mayBeSkewed lists the coordinates to straighten: all of a few, or else those of bounded
+// parameters if they are few. Among many, the worst that remained would set the pace.
+func (m *Marginal) mayBeSkewed() (coordinates []int) {
+	const few = 32
+	for i, bounded := range m.Bounded() {
+		if bounded || m.Dim() <= few {
+			coordinates = append(coordinates, i)
+		}
+	}
+	if len(coordinates) > few {
+		return nil
+	}
+	return coordinates
 }
 
 // Settings returns a copy of what [Marginal.Reshape] has chosen.
-func (m *Marginal) Settings() []float64 {
+func (m *Marginal) Settings() []float64 { return append(m.effectSettings(), m.skew.Settings()...) }
+
+func (m *Marginal) effectSettings() []float64 {
 	if m.effects == nil {
 		return nil
 	}
@@ -144,10 +212,13 @@ func (m *Marginal) Settings() []float64 {
 }
 
 // Restore takes up the settings of another marginal of the same kind.
-func (m *Marginal) Restore(settings []float64) error {
-	effects := m.effects
-	if effects == nil {
-		effects = m.plan.NewMap()
+func (m *Marginal) Restore(settings []float64) (err error) {
+	count := len(m.effectSettings())
+	if len(settings) < count {
+		return errors.New("the reparameterisation has too few settings")
 	}
-	return effects.Restore(settings)
+	if m.skew, err = skew.Restore(settings[count:], m.Dim()); err != nil || m.effects == nil {
+		return err
+	}
+	return m.effects.Restore(settings[:count])
 }

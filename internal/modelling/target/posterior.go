@@ -31,6 +31,7 @@ type Posterior struct {
 
 	// These are prepared on first use.
 	ancestry func() *ancestry
+	bounded  func() []bool
 	points   func() (*autodiff.Program, error)
 	// The second plan integrates nothing out.
 	plans [2]func() *latent.Plan
@@ -133,6 +134,7 @@ func Compile(sites []Site, how Mode) (*Posterior, error) {
 	a.points = sync.OnceValues(a.compilePoints)
 	a.ancestry = sync.OnceValue(a.newAncestry)
 	p := a.Posterior
+	p.bounded = sync.OnceValue(p.findBounded)
 	p.plans[0] = sync.OnceValue(func() *latent.Plan { return p.findEffects(true) })
 	p.plans[1] = sync.OnceValue(func() *latent.Plan { return p.findEffects(false) })
 	return p, nil
@@ -181,6 +183,10 @@ func (a *assembly) addUnknown(declared Site) error {
 		}
 		// The Jacobian and the prior come next.
 		a.guides = append(a.guides, guide{from: len(a.rest), to: len(a.rest) + 2, term: free.Square().Sum().Scale(-0.5)})
+	}
+	if c, ok := transform.(softClamp); ok {
+		a.centringJacobians = append(a.centringJacobians, logJacobian.Sub(c.logitJacobian(value)))
+		a.guides = append(a.guides, guide{from: len(a.rest), to: len(a.rest) + 1, term: zero})
 	}
 	if a.mode != WithoutJacobian && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)

@@ -25,6 +25,9 @@ func (how Mode) transformOf(site Site, depth int) transform {
 	if how < Recentred || site.Kind != Parameter || site.walls != nil || site.Value.Shape().Size() == 0 || site.Dist.IsConst() {
 		return plain
 	}
+	if clamp, ok := newSoftClamp(site); ok && how != firstRelease {
+		return clamp
+	}
 	form, exact := site.Dist.LocationScale()
 	ok := exact
 	if how != firstRelease && !exact {

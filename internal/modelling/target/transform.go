@@ -2,6 +2,7 @@ package target
 
 import (
 	"math"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -42,7 +43,9 @@ func (d direct) Constrain(free Expr, _ autodiff.Shape) (value, logJacobian Expr)
 
 // Bounded marks the coordinates of a position that are the log or logit of
 // something, so that an edge of a parameter's range lies at infinity along them.
-func (p *Posterior) Bounded() []bool {
+func (p *Posterior) Bounded() []bool { return slices.Clone(p.bounded()) }
+
+func (p *Posterior) findBounded() []bool {
 	bounded := make([]bool, p.Dim())
 	for _, u := range p.unknowns {
 		u.markBounded(bounded[u.start:][:u.free.Shape().Size()])

@@ -1,0 +1,60 @@
+package latent
+
+// A budget says what a layer may add to each gradient: so many gradients of the log density, and so many
+// nanoseconds for each effect. They are about the steps that it saves where it is needed.
+type budget struct{ gradients, perEffect float64 }
+
+var (
+	// With no frozen factor the sampler is left a few coordinates. No band or nesting exceeds this.
+	exactBudget = budget{eg, 200}
+	// The effects of a series or a smooth are so tied that no metric unties them.
+	tiedBudget = budget{fg, wpe}
+	// Group effects are tied in a few directions only, which a metric can learn.
+	groupBudget = budget{Knob("GG", 1.5), 20}
+)
+
+// allowance is a budget in nominal nanoseconds.
+func (p *problem) allowance(b budget, effects int) float64 {
+	const samplerWork = 1000 // so that a tiny model's layer is not refused for its calls alone
+	return b.gradients*(p.cost+samplerWork) + b.perEffect*float64(effects)
+}
+
+// newEffort allows the analysis of so many effects as long as a hundred of the dearest gradients take, and 20 ms.
+func (p *problem) newEffort(effects int) *effort {
+	return &effort{2e7 + 100*p.allowance(exactBudget, effects)}
+}
+
+// budget chooses one by what the terms are.
+func (b *builder) budget() budget {
+	if len(b.cuts) == 0 {
+		return exactBudget
+	}
+	for _, s := range b.squares {
+		if b.mostFromOneSite(s.form, s.rows) >= 2 {
+			return tiedBudget
+		}
+	}
+	for _, cut := range b.cuts {
+		if b.mostFromOneSite(b.of(cut), cut.Len) >= longRow {
+			return tiedBudget
+		}
+	}
+	return groupBudget
+}
+
+// A row with longRow effects of one site is more than a group's correlated coefficients.
+const longRow = 4
+
+// mostFromOneSite counts the effects that a form's last row has from any one site.
+func (b *builder) mostFromOneSite(form []term, rows int) (most int) {
+	counts, seen := map[int32]int{}, map[int32]bool{offset: true}
+	for _, t := range form {
+		i := t.effect.at(rows - 1)
+		if !seen[i] && b.sites[b.siteOf[i]].Effect {
+			seen[i] = true
+			counts[b.siteOf[i]]++
+			most = max(most, counts[b.siteOf[i]])
+		}
+	}
+	return most
+}
