@@ -11,6 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/hmc"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -55,7 +56,7 @@ func unevenGroups() (m *model.Model, ys, errors []float64) {
 }
 
 // Neither centring all of these effects nor none of them would suit them.
-func TestEachElementIsCentredForItself(t *testing.T) {
+func TestEffectsOfUnevenPrecision(t *testing.T) {
 	m, ys, errors := unevenGroups()
 	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{})
 	require.NoError(t, err)
@@ -83,18 +84,18 @@ func TestEachElementIsCentredForItself(t *testing.T) {
 	}
 }
 
-func TestAChainResumesWithItsCentring(t *testing.T) {
+func TestAChainResumesWithItsWhitening(t *testing.T) {
 	m, _, _ := unevenGroups()
 	p, err := m.CompileRecentred()
 	require.NoError(t, err)
 	newChain := func() *hmc.Chain {
-		chain, err := hmc.NewChain(p.NewEvaluator(), make([]float64, p.Dim()), 1, 0, hmc.Config{})
+		chain, err := hmc.NewChain(target.NewMarginal(p.NewEvaluator(), false), make([]float64, p.Dim()), 1, 0, hmc.Config{})
 		require.NoError(t, err)
 		return chain
 	}
 	straight, resumed := newChain(), newChain()
 	for range 300 {
-		resumed, err = hmc.Resume(p.NewEvaluator(), resumed.State(), hmc.Config{})
+		resumed, err = hmc.Resume(target.NewMarginal(p.NewEvaluator(), false), resumed.State(), hmc.Config{})
 		require.NoError(t, err)
 		for _, chain := range []*hmc.Chain{straight, resumed} {
 			_, err := chain.Next()

@@ -53,16 +53,16 @@ func TestBlame(t *testing.T) {
 	}
 }
 
-func TestBlameUsesThePresentCentring(t *testing.T) {
+func TestBlameSeesThroughNonCentring(t *testing.T) {
 	m := model.New()
 	effect := m.Param("effect", dist.Normal(0, m.Param("log scale", dist.Normal(0, 1)).Exp()), model.Size(2))
 	m.AddLogLikelihood("limit", effect.Neg().Shift(5).Log())
 	p, err := m.CompileRecentred()
 	require.NoError(t, err)
-	e, from, to := p.NewEvaluator(), []float64{0, 0, 0}, []float64{0, 10, 10}
-	assert.Equal(t, `likelihood term "limit", row 0`, e.Blame(from, to))
-	require.NoError(t, e.Restore([]float64{100, 0, 0, 0, 0, 0})) // the first effect is now a hundredth of its coordinate
-	assert.Equal(t, `likelihood term "limit", row 1`, e.Blame(from, to))
+	e := p.NewEvaluator()
+	assert.Equal(t, `likelihood term "limit", row 0`, e.Blame([]float64{0, 0, 0}, []float64{0, 10, 100}))
+	// Each effect is now a twentieth of its coordinate.
+	assert.Equal(t, `likelihood term "limit", row 1`, e.Blame([]float64{-3, 0, 0}, []float64{-3, 10, 200}))
 }
 
 func TestNoStartNamesTheRowOfAGradient(t *testing.T) {

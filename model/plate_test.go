@@ -108,16 +108,13 @@ func behaviour(t *testing.T, p *model.Posterior) (names []string, numbers []floa
 	values, priors := make([]float64, size), make([]float64, len(p.Priors()))
 	positions, gradients := normals(r, 3*dim), make([]float64, 3*dim)
 	floats.Scale(0.5, positions)
-	observe := func() {
-		for k := range 3 {
-			position := positions[k*dim:][:dim]
-			logDensity := e.LogDensityGradient(position, gradients[k*dim:][:dim])
-			rest, centring := e.Record(position, values, priors)
-			numbers = slices.Concat(numbers, []float64{logDensity, rest, centring}, values, priors)
-		}
-		numbers = slices.Concat(numbers, positions, gradients)
+	for k := range 3 {
+		position := positions[k*dim:][:dim]
+		logDensity := e.LogDensityGradient(position, gradients[k*dim:][:dim])
+		rest, centring := e.Record(position, values, priors)
+		numbers = slices.Concat(numbers, []float64{logDensity, rest, centring}, values, priors)
 	}
-	observe()
+	numbers = slices.Concat(numbers, positions, gradients)
 
 	given, rest := map[string][]float64{}, values
 	for i, v := range p.Variables()[:len(p.Variables())/2] {
@@ -130,11 +127,7 @@ func behaviour(t *testing.T, p *model.Posterior) (names []string, numbers []floa
 	require.NoError(t, p.Unconstrain(start, given))
 	fromPrior, err := p.PriorStart(r, e, nil)
 	require.NoError(t, err)
-	numbers = slices.Concat(numbers, start, fromPrior)
-
-	names = append(names, fmt.Sprint(e.Reshape(positions, gradients)))
-	observe()
-	return names, numbers
+	return names, slices.Concat(numbers, start, fromPrior)
 }
 
 func TestPlatesChangeNothingButSpeed(t *testing.T) {
