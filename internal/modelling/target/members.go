@@ -52,7 +52,7 @@ func (a *assembly) separateUnknowns(order map[string]int) {
 			site := declared
 			site.Dist = declared.Dist.Substitute(a.constrained)
 			site.Value = a.constrained[declared.Value]
-			unknowns = append(unknowns, unknown{site, declared, a.mode.transformOf(site, u.depth), u.plate.free[i], u.start + i, u.depth, u.turn})
+			unknowns = append(unknowns, unknown{site, declared, u.transform, u.plate.free[i], u.start + i, u.depth, u.turn})
 		}
 	}
 	a.unknowns = inOrder(unknowns, len(order), func(u *unknown) int { return order[u.Name] })

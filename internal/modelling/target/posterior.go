@@ -39,9 +39,9 @@ type Posterior struct {
 
 // unknown is a site that has coordinates in a position.
 type unknown struct {
-	Site           // in terms of the coordinates
-	declared  Site // in terms of the values of earlier unknowns
-	transform transform
+	Site                // in terms of the coordinates
+	declared  Site      // in terms of the values of earlier unknowns
+	transform transform // the whole plate's, if it is in one
 	free      Expr
 	start     int
 	depth     int // the length of the longest chain of unknowns that ends in it

@@ -107,7 +107,7 @@ func (p *Posterior) Unconstrain(position []float64, values map[string][]float64)
 			return nil
 		}
 		if elements, given := values[u.Name]; given {
-			if err := u.set(position, elements, known); err != nil {
+			if err := u.set(p.mode, position, elements, known); err != nil {
 				return err
 			}
 			delete(unused, u.Name)
@@ -125,20 +125,21 @@ func (u unknown) at(position []float64) Expr {
 	return autodiff.Const(position[u.start:][:shape.Size()]).Reshape(shape...)
 }
 
-func (u unknown) set(position, elements []float64, known autodiff.Substitution) error {
+func (u unknown) set(how Mode, position, elements []float64, known autodiff.Substitution) error {
 	shape := u.Value.Shape()
 	if len(elements) != shape.Size() {
 		return fmt.Errorf("%d values are given for %q, which is %v", len(elements), u.Name, shape)
 	}
 	value := autodiff.Const(elements).Reshape(shape...)
-	inverse := u.transform.Unconstrain(value)
+	transform := how.transformOf(u.Site, u.depth)
+	inverse := transform.Unconstrain(value)
 	free := known.Apply(inverse)
 	coordinates, err := free.Eval()
 	if err != nil {
 		return fmt.Errorf("the value given for %q: %w", u.Name, err)
 	}
 	// A value off a simplex, say, has coordinates too, but they lead elsewhere.
-	back, _ := u.transform.Constrain(free, shape)
+	back, _ := transform.Constrain(free, shape)
 	miss := known.Apply(back).Sub(value).Abs().Div(value.Abs().Shift(1))
 	if at, _ := miss.Find(func(v float64) bool { return !(v < 1e-6) }); at >= 0 || !vec.AllFinite(coordinates) {
 		return outsideError{u.Name, !inverse.IsConst(), u.walls != nil}
