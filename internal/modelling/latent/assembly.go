@@ -83,7 +83,7 @@ func takeRuns(links []placed, step link, order *[]int32, key func(link) (major, 
 func (a *assembly) cost() float64 {
 	cost := 2 * float64(len(a.loose))
 	for _, r := range slices.Concat(a.spreads, a.sums, a.matches) {
-		cost += 12 + 0.3*float64(r.coefficients.length)
+		cost += 2*runWork + kernelWork*float64(r.coefficients.length)
 	}
 	return cost
 }

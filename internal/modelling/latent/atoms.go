@@ -49,61 +49,6 @@ func (a *atoms) product(x, y int32) int32 {
 	return atom
 }
 
-// atomTable lays out the atoms in use: 1, then the elements of some nodes, then products.
-type atomTable struct {
-	nodes    []*graph.Node
-	elements int
-	products [][2]int32
-}
-
-// table keeps the atoms that are marked and those that they need. It returns where each now lies.
-func (a *atoms) table(used []bool) (t atomTable, places []int32) {
-	for atom, o := range slices.Backward(a.origins) {
-		switch {
-		case !used[atom] || atom == one:
-		case o.node != nil:
-			used[a.nodes[o.node][0]] = true
-		default:
-			used[o.factors[0]] = true
-			used[o.factors[1]] = true
-		}
-	}
-	places = make([]int32, len(a.origins))
-	for atom, o := range a.origins {
-		if used[atom] && o.node != nil && a.nodes[o.node][0] == int32(atom) {
-			copy(places[atom:], count(1+t.elements, o.node.Len))
-			t.nodes = append(t.nodes, o.node)
-			t.elements += o.node.Len
-		}
-	}
-	for atom, o := range a.origins {
-		if used[atom] && o.node == nil && atom != one {
-			places[atom] = int32(t.size())
-			t.products = append(t.products, [2]int32{places[o.factors[0]], places[o.factors[1]]})
-		}
-	}
-	return t, places
-}
-
-func (t *atomTable) size() int { return 1 + t.elements + len(t.products) }
-
-// multiply fills in the products, given the elements.
-func (t *atomTable) multiply(values []float64) {
-	results := values[1+t.elements:]
-	for k, factors := range t.products {
-		results[k] = values[factors[0]] * values[factors[1]]
-	}
-}
-
-// pullBack passes the products' adjoints on to the elements'.
-func (t *atomTable) pullBack(adjoints, values []float64) {
-	results := adjoints[1+t.elements:]
-	for k, factors := range slices.Backward(t.products) {
-		adjoints[factors[0]] += results[k] * values[factors[1]]
-		adjoints[factors[1]] += results[k] * values[factors[0]]
-	}
-}
-
 // count returns from, from + 1, and so on.
 func count(from, length int) []int32 {
 	numbers := make([]int32, length)

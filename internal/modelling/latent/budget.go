@@ -6,11 +6,11 @@ type budget struct{ gradients, perEffect float64 }
 
 var (
 	// With no frozen factor the sampler is left a few coordinates. No band or nesting exceeds this.
-	exactBudget = budget{eg, 200}
+	exactBudget = budget{40, 200}
 	// The effects of a series or a smooth are so tied that no metric unties them.
-	tiedBudget = budget{fg, wpe}
+	tiedBudget = budget{8, 60}
 	// Group effects are tied in a few directions only, which a metric can learn.
-	groupBudget = budget{Knob("GG", 1.5), 20}
+	groupBudget = budget{1.5, 20}
 )
 
 // allowance is a budget in nominal nanoseconds.
@@ -50,7 +50,7 @@ func (b *builder) mostFromOneSite(form []term, rows int) (most int) {
 	counts, seen := map[int32]int{}, map[int32]bool{offset: true}
 	for _, t := range form {
 		i := t.effect.at(rows - 1)
-		if !seen[i] && b.sites[b.siteOf[i]].Effect {
+		if !seen[i] && isEffect(&b.sites[b.siteOf[i]]) {
 			seen[i] = true
 			counts[b.siteOf[i]]++
 			most = max(most, counts[b.siteOf[i]])

@@ -24,7 +24,7 @@ func (p *problem) build(u *uses, reach reach, integrate bool) (l *layer, weighsR
 	b.forms = newForms(u, reach, p.newEffort(len(b.members)))
 	b.gram = gram{algebra: &b.algebra, numbers: map[entry]int32{}}
 	b.parts = b.sort()
-	b.layer.reach = reach
+	b.layer.reach, b.layer.mixed = reach, b.mixed
 	b.chooseWhitened(integrate)
 	budget := p.allowance(b.budget(), len(b.members))
 	if !b.multiplyOut() || !b.layOut(budget) {
@@ -131,7 +131,7 @@ func (b *builder) layOut(budget float64) bool {
 	l.pull = newAssembly(pull, &order)
 	b.reorder(order)
 
-	l.cost = l.pattern.Cost() + l.precision.cost() + l.pull.cost() + productWork*float64(len(l.atoms.products)) + moveWork*float64(len(b.members)) + callWork
+	l.cost = l.pattern.Cost() + l.precision.cost() + l.pull.cost() + l.atoms.cost() + moveWork*float64(len(b.members)) + callWork
 	return l.cost <= budget && b.compile() == nil
 }
 

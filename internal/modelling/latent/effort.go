@@ -11,9 +11,10 @@ const (
 	entryWork   = 40
 )
 
-// The work, in an evaluation, of a product of atoms, of moving a coordinate there and back, and of a layer's calls.
+// The work, in an evaluation, of a product of atoms, of starting a kernel, of moving a coordinate there and back, and of a layer's calls.
 const (
 	productWork = 2
+	runWork     = 6
 	moveWork    = 3
 	callWork    = 100
 )

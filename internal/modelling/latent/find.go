@@ -24,11 +24,19 @@ type Problem struct {
 // A Site is the coordinates of one parameter.
 type Site struct {
 	Start, Size int
-	// Effect says that its elements are tied by their prior. Others are taken only along with one that is.
-	Effect bool
-	// Independent says that an effect's coordinates are so under the prior, as standardised ones are.
-	Independent bool
+	Prior       Prior
 }
+
+// A Prior says how a site's elements hang together.
+type Prior uint8
+
+// A site under any but the first is an effect.
+const (
+	Fixed   Prior = iota // not at all, so it is taken only along with an effect
+	Tied                 // through its density, as in a series or a map
+	Scaled               // its coordinates are independent, and the model multiplies them by a scale
+	Centred              // likewise, though it was written with the scale in its prior
+)
 
 type site struct {
 	Site
@@ -101,7 +109,7 @@ func newProblem(spec Problem) *problem {
 	var effects, others uint
 	for k, s := range spec.Sites {
 		bit := uint64(1) << (effects % 32)
-		if s.Effect {
+		if s.Prior != Fixed {
 			effects++
 		} else {
 			bit = 1 << (32 + others%32)
@@ -115,7 +123,7 @@ func newProblem(spec Problem) *problem {
 	return p
 }
 
-func isEffect(s *site) bool { return s.Effect }
+func isEffect(s *site) bool { return s.Prior != Fixed }
 
 // findLayer tries ever cheaper layers, and returns the first that can be afforded, with its
 // sites. With none, or one that would do nothing, it returns the sites that it gave up on.
@@ -130,22 +138,34 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 			l, _ = p.build(u, steadyReach, integrate)
 		}
 		if l != nil {
-			return l.unlessIdle(), members
+			return l.ifOfUse(members), members
 		}
 		// Large crossed groups fill the factor in. The largest then gets a layer of its own.
-		effects := slices.DeleteFunc(slices.Clone(members), func(s *site) bool { return !s.Effect })
+		effects := slices.DeleteFunc(slices.Clone(members), func(s *site) bool { return !isEffect(s) })
 		if len(effects) > 1 && pass < mostPasses {
 			largest := slices.MaxFunc(effects, func(a, b *site) int { return cmp.Compare(a.Size, b.Size) })
 			candidates = slices.DeleteFunc(members, func(s *site) bool { return s == largest })
 			continue
 		}
-		independent := slices.DeleteFunc(slices.Clone(effects), func(s *site) bool { return !s.Independent })
+		independent := slices.DeleteFunc(slices.Clone(effects), func(s *site) bool { return s.Prior == Tied })
 		if u, members = p.settle(before, independent); u == nil {
 			return nil, effects
 		}
 		l, _ = p.build(u, ownReach, integrate)
-		return l.unlessIdle(), members
+		return l.ifOfUse(members), members
 	}
+}
+
+// ifOfUse returns nil for a layer that does no more than a diagonal metric would. Effects that are
+// mixed beyond their cuts stay as they were written: factors on each alone overstate what the data say.
+func (l *layer) ifOfUse(members []*site) *layer {
+	switch {
+	case l == nil, l.integrated == 0 && l.elements == nil && !l.coupled:
+		return nil
+	case l.mixed && l.integrated == 0 && !l.coupled && !slices.ContainsFunc(members, func(s *site) bool { return s.Prior == Centred }):
+		return nil
+	}
+	return l
 }
 
 // settle finds the candidates that can be members together, and the uses of the graph given that.

@@ -143,13 +143,13 @@ type probe struct {
 	values, slopes *tape.Evaluator
 	draws          float64
 	c, g, before   []float64
-	// These are sums of c, g, Δc², Δg² and Δc·Δg.
-	sumC, sumG, movesC, movesG, together []float64
+	// These are sums of c, g, Δc² and Δg².
+	sumC, sumG, movesC, movesG []float64
 }
 
 func (p *probe) reset(l *layer) {
 	p.draws = 0
-	for _, v := range []*[]float64{&p.c, &p.g, &p.before, &p.sumC, &p.sumG, &p.movesC, &p.movesG, &p.together} {
+	for _, v := range []*[]float64{&p.c, &p.g, &p.before, &p.sumC, &p.sumG, &p.movesC, &p.movesG} {
 		*v = append((*v)[:0], make([]float64, l.factorRows())...)
 	}
 	if p.values == nil && l.cutRows > 0 {
@@ -184,22 +184,15 @@ func (p *probe) add(l *layer, point []float64) {
 	vec.Sub(p.before, p.c, p.before)
 	vec.MulAdd(p.movesC, p.before, p.before, p.movesC)
 	vec.MulAdd(p.movesG, p.g, p.g, p.movesG)
-	vec.MulAdd(p.together, p.before, p.g, p.together)
 }
 
-// choose takes each precision from the regression of Δg on Δc, which is exact for a normal term in
-// one row, less its standard error. Each pull makes the mean slope right. Rows that have not moved
-// keep their settings.
+// choose takes each precision as √(ΣΔg²/ΣΔc²), which is exact for a normal term and never
+// negative, and each pull so that the mean slope is right. Rows that have not moved keep their settings.
 func (p *probe) choose(l *layer, settings []float64) {
 	rows := l.factorRows()
 	for r := range rows {
 		slope := p.sumG[r] / p.draws
-		precision := -p.together[r] / p.movesC[r]
-		unexplained := max(0, p.movesG[r]/p.movesC[r]-precision*precision)
-		precision = max(0, precision-math.Sqrt(unexplained/(p.draws-1)))
-		if est == 1 {
-			precision = math.Sqrt(p.movesG[r] / p.movesC[r])
-		}
+		precision := math.Sqrt(p.movesG[r] / p.movesC[r])
 		switch {
 		case r >= l.cutRows:
 			precision = faintRidge * 2 * (p.draws - 1) / p.movesC[r]

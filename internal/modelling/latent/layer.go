@@ -28,18 +28,11 @@ type layer struct {
 
 	// The frozen factors are on the rows of the cuts, and then on the coordinates of the ridge.
 	cutRows              int
+	mixed                bool // some cut goes on into a product or a recurrence
 	ridge                []int32
 	cutValues, cutSlopes *tape.Program
 
 	cost float64
-}
-
-// unlessIdle returns nil for a layer that does no more than a diagonal metric would.
-func (l *layer) unlessIdle() *layer {
-	if l == nil || l.integrated == 0 && l.elements == nil && !l.coupled {
-		return nil
-	}
-	return l
 }
 
 // leastPivot is the least Lᵢᵢ²/Hᵢᵢ that rounding leaves meaningful. Below it, H's
@@ -65,7 +58,7 @@ func (l *layer) newStage() *stage {
 	n := len(l.coordinates)
 	s := &stage{
 		layer: l, call: l.elements.newCall(), factor: l.pattern.NewFactor(), coefficients: l.fixed,
-		values: vec.Aligned(l.atoms.size()), adjoints: vec.Aligned(l.atoms.size()),
+		values: vec.Aligned(l.atoms.size), adjoints: vec.Aligned(l.atoms.size),
 		x: vec.Aligned(n), u: vec.Aligned(n), v: vec.Aligned(n), w: vec.Aligned(n),
 	}
 	s.values[one] = 1

@@ -11,8 +11,9 @@ type parts struct {
 	squares []square // each adds −weight·form²/2
 	linear  []square // each adds its form
 	// rest is the sum of all other terms. It sees the members only through the cuts.
-	rest *graph.Node
-	cuts []*graph.Node
+	rest  *graph.Node
+	cuts  []*graph.Node
+	mixed bool // the rest takes a product or a recurrence of members
 }
 
 type square struct {
@@ -35,7 +36,7 @@ func (f *forms) sort() parts {
 		others = append(others, n)
 		p.rest = f.Add(p.rest, f.Sum(f.Mul(weight, n)))
 	}
-	p.cuts = f.cutsUnder(others)
+	p.cuts, p.mixed = f.cutsUnder(others)
 	return p
 }
 
@@ -111,7 +112,7 @@ func (f *forms) take(p *parts, n, weight *graph.Node) bool {
 }
 
 // cutsUnder returns the affine nodes through which other nodes see the members.
-func (f *forms) cutsUnder(nodes []*graph.Node) (cuts []*graph.Node) {
+func (f *forms) cutsUnder(nodes []*graph.Node) (cuts []*graph.Node, mixed bool) {
 	seen := map[*graph.Node]bool{}
 	for stack := slices.Clone(nodes); len(stack) > 0; {
 		n := stack[len(stack)-1]
@@ -126,10 +127,11 @@ func (f *forms) cutsUnder(nodes []*graph.Node) (cuts []*graph.Node) {
 		case !repeats && f.of(n) != nil:
 			cuts = append(cuts, n)
 		case !isLeaf:
+			mixed = mixed || (n.IsProduct() || n.Kind == graph.Whole) && slices.ContainsFunc(n.Args, func(arg *graph.Node) bool { return f.grade(arg) == affine })
 			stack = append(stack, n.Args...)
 		}
 	}
-	return cuts
+	return cuts, mixed
 }
 
 // touchedBy marks the coordinates that a node depends on.

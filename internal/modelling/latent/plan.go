@@ -110,8 +110,8 @@ func (m *Map) Forward(position []float64) (logJacobian float64) {
 		m.layered[i] = position[k]
 	}
 	m.logJacobian = 0
-	for _, s := range slices.Backward(m.stages) {
-		m.logJacobian += s.forward(m.layered)
+	for k := len(m.stages) - 1; k >= 0; k-- {
+		m.logJacobian += m.stages[k].forward(m.layered)
 	}
 	m.logJacobian += m.restate()
 	return m.logJacobian

@@ -21,7 +21,7 @@ type guide struct {
 // findEffects returns the plan for the posterior's Gaussian effects.
 func (p *Posterior) findEffects(integrate bool) *latent.Plan {
 	sites := p.linearSites()
-	if p.mode != Recentred || !slices.ContainsFunc(sites, func(s latent.Site) bool { return s.Effect }) {
+	if p.mode != Recentred || !slices.ContainsFunc(sites, func(s latent.Site) bool { return s.Prior != latent.Fixed }) {
 		return latent.Identity(p.Dim())
 	}
 	terms, replaced := slices.Clone(p.rest), []Expr{zero}
@@ -64,12 +64,17 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 		if size == 0 || !isStandardised && !isClamped && u.transform != transform(direct{}) && support.Structure != dist.ZeroSum {
 			continue
 		}
-		tied := !u.Dist.IsConst() || families.IsSeries(u.Dist) || hasPriorTerm && size > 1
-		sites = append(sites, latent.Site{
-			Start: u.start, Size: size,
-			Effect:      u.Kind == Parameter && (tied || scaled[u.Name]),
-			Independent: isStandardised || scaled[u.Name] && u.Dist.Rank() == 0,
-		})
+		site := latent.Site{Start: u.start, Size: size}
+		switch {
+		case u.Kind != Parameter:
+		case isStandardised:
+			site.Prior = latent.Centred
+		case scaled[u.Name] && u.Dist.Rank() == 0:
+			site.Prior = latent.Scaled
+		case scaled[u.Name], !u.Dist.IsConst(), families.IsSeries(u.Dist), hasPriorTerm && size > 1:
+			site.Prior = latent.Tied
+		}
+		sites = append(sites, site)
 	}
 	return sites
 }
