@@ -15,24 +15,26 @@ type builder struct {
 	members  []int32 // their coordinates
 	whitened []bool  // by coordinate: not to be integrated out
 	linear   []float64
-	layer    layer
+	layer    *layer
 }
 
-// build returns nil if the layer would cost too much, and whether a shorter reach would make it cheaper.
-func (p *problem) build(u *uses, reach reach, integrate bool) (l *layer, weighsRows bool) {
+// newBuilder sorts the terms of the log density.
+func (p *problem) newBuilder(u *uses, reach reach) *builder {
 	b := &builder{members: slices.DeleteFunc(slices.Clone(p.all), func(i int32) bool { return u.roles[i] != member })}
 	b.forms = newForms(u, reach, p.newEffort(len(b.members)))
 	b.gram = gram{algebra: &b.algebra, numbers: map[entry]int32{}}
 	b.parts = b.sort()
-	b.layer.reach, b.layer.mixed = reach, b.mixed
+	b.layer = &layer{reach: reach, mixed: b.mixed}
+	return b
+}
+
+// build returns nil if the layer would cost too much.
+func (b *builder) build(integrate bool) *layer {
 	b.chooseWhitened(integrate)
-	budget := p.allowance(b.budget(), len(b.members))
-	if !b.multiplyOut() || !b.layOut(budget) {
-		return nil, b.weighsRows
+	if !b.multiplyOut() || !b.layOut(b.allowance(b.budget(), len(b.members))) {
+		return nil
 	}
-	l = new(layer)
-	*l = b.layer // so that the graph can be freed
-	return l, b.weighsRows
+	return b.layer
 }
 
 // chooseWhitened marks the members that anything but a square touches.
@@ -92,7 +94,7 @@ func (b *builder) multiplyOut() bool {
 
 // layOut orders the effects, entries and atoms, and reports whether an evaluation is within a budget.
 func (b *builder) layOut(budget float64) bool {
-	l, entries := &b.layer, b.gram.entries
+	l, entries := b.layer, b.gram.entries
 	index, last := make([]int32, len(b.all)), make([]bool, len(b.members))
 	for k, i := range b.members {
 		index[i], last[k] = int32(k), b.whitened[i]
@@ -137,7 +139,7 @@ func (b *builder) layOut(budget float64) bool {
 
 // reorder gives the layer its coefficients, in the order of its assemblies.
 func (b *builder) reorder(order []int32) {
-	l := &b.layer
+	l := b.layer
 	l.fixed, l.linear = make([]float64, len(order)), make([]float64, len(order))
 	places := make([]int32, len(order))
 	for place, number := range order {
@@ -153,7 +155,7 @@ func (b *builder) reorder(order []int32) {
 }
 
 func (b *builder) compile() (err error) {
-	l := &b.layer
+	l := b.layer
 	if l.elements, err = b.compileFunction(b.Concat(l.atoms.nodes...)); err != nil {
 		return err
 	}

@@ -133,16 +133,22 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 		if u == nil {
 			return nil, candidates
 		}
-		l, weighsRows := p.build(u, wholeReach, integrate)
-		if l == nil && weighsRows {
-			l, _ = p.build(u, steadyReach, integrate)
+		whole := p.newBuilder(u, wholeReach)
+		// Group effects times each other, as in item response, lie on curved ridges that tying them does not straighten.
+		bilinear := whole.weighsRows && whole.budget() == groupBudget
+		var l *layer
+		if !bilinear {
+			l = whole.build(integrate)
+		}
+		if l == nil && whole.weighsRows && !bilinear {
+			l = p.newBuilder(u, steadyReach).build(integrate)
 		}
 		if l != nil {
 			return l.ifOfUse(members), members
 		}
 		// Large crossed groups fill the factor in. The largest then gets a layer of its own.
 		effects := slices.DeleteFunc(slices.Clone(members), func(s *site) bool { return !isEffect(s) })
-		if len(effects) > 1 && pass < mostPasses {
+		if len(effects) > 1 && pass < mostPasses && !bilinear {
 			largest := slices.MaxFunc(effects, func(a, b *site) int { return cmp.Compare(a.Size, b.Size) })
 			candidates = slices.DeleteFunc(members, func(s *site) bool { return s == largest })
 			continue
@@ -151,8 +157,7 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 		if u, members = p.settle(before, independent); u == nil {
 			return nil, effects
 		}
-		l, _ = p.build(u, ownReach, integrate)
-		return l.ifOfUse(members), members
+		return p.newBuilder(u, ownReach).build(integrate).ifOfUse(members), members
 	}
 }
 
