@@ -104,7 +104,6 @@ func TestConstantScalesAreLeftAlone(t *testing.T) {
 	marginal := target.NewMarginal(p.NewEvaluator(), true)
 	assert.Equal(t, 3, marginal.Dim())
 	assert.Empty(t, marginal.Settings())
-	assert.False(t, marginal.Reshape(normals(random(), 30)))
 }
 
 func TestANegativeScaleHasNoDensity(t *testing.T) {

@@ -31,8 +31,8 @@ func (m *Model) CompileWithoutJacobian() (*Posterior, error) {
 // or whiten its Gaussian effects. An angle is a point in the plane.
 func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(target.Recentred) }
 
-// CompileAsWritten returns the posterior that samplers draw from when automatic
-// centring is off. It is that of [Model.Compile], except that an angle is a point
+// CompileAsWritten returns the posterior that samplers draw from when they are
+// not to reparameterise. It is that of [Model.Compile], except that an angle is a point
 // in the plane.
 func (m *Model) CompileAsWritten() (*Posterior, error) { return m.compile(target.AsWritten) }
 

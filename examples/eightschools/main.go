@@ -31,7 +31,7 @@ func eightSchools() *model.Model {
 	mu := m.Param("mu", dist.Normal(0, 5))    // the mean effect
 	tau := m.Param("tau", dist.HalfCauchy(5)) // how much the schools differ
 
-	// There is no need for a non-centred form: warm-up chooses how far to centre each effect.
+	// There is no need for a non-centred form: the effects are integrated out, and then drawn exactly.
 	effect := m.Param("effect", dist.Normal(mu, tau), school)
 
 	m.Observe("estimate", dist.Normal(effect, m.Data("standard_error", standardErrors)), estimates, school)

@@ -14,7 +14,7 @@ func CompileInverse(p *Posterior) (*autodiff.Program, error) {
 	known := autodiff.Substitution{}
 	for _, u := range slices.SortedStableFunc(slices.Values(p.unknowns), func(a, b unknown) int { return a.turn - b.turn }) {
 		values[u.Name] = autodiff.Input(u.Name, u.Value.Shape()...)
-		known[u.free] = known.Apply(u.unconstrain(values[u.Name])).Reshape(u.free.Shape()...)
+		known[u.free] = known.Apply(u.transform.Unconstrain(values[u.Name])).Reshape(u.free.Shape()...)
 	}
 	var inputs, coordinates []Expr
 	for _, u := range p.unknowns {

@@ -1,0 +1,100 @@
+package skew_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/skew"
+)
+
+// logGammas returns draws of the log of a Gamma(shape, 1), and the gradients of its log density.
+func logGammas(shape float64, count int) (draws, gradients []float64) {
+	gamma := distuv.Gamma{Alpha: shape, Beta: 1, Src: rand.NewPCG(1, 2)}
+	for range count {
+		x := gamma.Rand()
+		draws, gradients = append(draws, math.Log(x)), append(gradients, shape-x)
+	}
+	return draws, gradients
+}
+
+func Example() {
+	draws, gradients := logGammas(2, 2000)
+	fmt.Printf("skewness %.1f\n", stat.Skew(draws, nil))
+
+	var identity skew.Map
+	straightening, _ := identity.Refit(draws, gradients, 1, []int{0})
+	for position := range slices.Chunk(draws, 1) {
+		straightening.Inverse(position)
+	}
+	fmt.Println("now under 0.2:", math.Abs(stat.Skew(draws, nil)) < 0.2)
+	// Output:
+	// skewness -0.8
+	// now under 0.2: true
+}
+
+func TestTheMapIsAChangeOfVariablesWithItsGradient(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	logDensity := func(y float64) float64 { return 2*y - math.Exp(y) }
+	central := &fd.Settings{Formula: fd.Central}
+	for range 200 {
+		m, err := skew.Restore([]float64{0, r.NormFloat64(), 0.5 + r.Float64(), r.Float64() - 0.5}, 1)
+		require.NoError(t, err)
+		forward := func(v float64) (y, logJacobian float64) {
+			position := []float64{v}
+			logJacobian = m.Forward(position)
+			return position[0], logJacobian
+		}
+		v := r.NormFloat64()
+		slope := fd.Derivative(func(v float64) float64 {
+			y, _ := forward(v)
+			return y
+		}, v, central)
+		want := fd.Derivative(func(v float64) float64 {
+			y, logJacobian := forward(v)
+			return logDensity(y) + logJacobian
+		}, v, central)
+
+		y, logJacobian := forward(v)
+		require.InDelta(t, math.Log(slope), logJacobian, 1e-7)
+		gradient := []float64{2 - math.Exp(y)}
+		m.Backward(gradient)
+		require.InDelta(t, want, gradient[0], 1e-6*(1+math.Abs(want)))
+		back := []float64{y}
+		m.Inverse(back)
+		require.InDelta(t, v, back[0], 1e-12)
+	}
+}
+
+func TestNormalAndTiedCoordinatesAreLeftAlone(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	skewed, pulls := logGammas(2, 100)
+	var positions, gradients []float64
+	for k, y := range skewed { // The third follows the second closely.
+		x, gap := r.NormFloat64(), 0.1*r.NormFloat64()
+		positions = append(positions, x, y, y+gap)
+		gradients = append(gradients, -x, pulls[k]+100*gap, -100*gap)
+	}
+	var identity skew.Map
+	m, changed := identity.Refit(positions, gradients, 3, []int{0, 1, 2})
+	require.False(t, changed)
+	require.True(t, m.IsIdentity())
+}
+
+func TestSettingsAreChecked(t *testing.T) {
+	good := []float64{1, -3, 2, 0.25}
+	m, err := skew.Restore(good, 2)
+	require.NoError(t, err)
+	require.Equal(t, good, m.Settings())
+	for _, bad := range [][]float64{{1, 0, 1}, {2, 0, 1, 0.1}, {-1, 0, 1, 0.1}, {0, 0, 0, 0.1}, {0, 0, 1, 0.9}, {0, math.NaN(), 1, 0.1}, slices.Concat(good, good)} {
+		_, err := skew.Restore(bad, 2)
+		require.Error(t, err, bad)
+	}
+}
