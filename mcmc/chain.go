@@ -57,7 +57,7 @@ type status struct {
 	Arrival     arrival
 	// From is a draw at which the next warm-up starts, in place of a random point.
 	From []float64
-	// Whitens says that integrating effects out lost too many digits, so the chain whitens them.
+	// Whitens says that rounding spoilt the usual coordinates, so the chain only whitens its effects.
 	Whitens bool
 	Plan    plan
 	// Retuning says that the sampler has yet to hear of the plan.
@@ -177,7 +177,7 @@ func (c *chain) warm() error {
 		return err
 	}
 	c.Work.WarmupIterations++
-	if c.marginal.Strained(c.sampler.position()) {
+	if !c.Whitens && c.marginal.Strained(c.sampler.position()) {
 		c.Work.Restarts++
 		c.whiten()
 		return c.wake()

@@ -52,8 +52,12 @@ func (b *builder) mostFromOneSite(form []term, rows int) (most int) {
 		i := t.effect.at(rows - 1)
 		if !seen[i] && isEffect(&b.sites[b.siteOf[i]]) {
 			seen[i] = true
-			counts[b.siteOf[i]]++
-			most = max(most, counts[b.siteOf[i]])
+			site := b.siteOf[i]
+			if b.sites[site].Size == 1 { // as a Go loop declares them
+				site = offset
+			}
+			counts[site]++
+			most = max(most, counts[site])
 		}
 	}
 	return most

@@ -137,7 +137,11 @@ func TestWhiteningIsAChangeOfVariables(t *testing.T) {
 				m, predictor := c.declare()
 				m.Observe("y", likelihood(predictor), counts)
 				s, r := newSubject(t, m, name != "Normal"), random()
-				require.Contains(t, s.String(), fmt.Sprintf(" and %d whitened", s.Dim()-c.scales))
+				if s.integrate {
+					require.Contains(t, s.String(), fmt.Sprintf(" and %d whitened", s.Dim()-c.scales))
+				} else { // Coefficients that are no effects are then left out.
+					require.Contains(t, s.String(), "0 effects are integrated")
+				}
 				refitted := s.requireExactThroughWarmUp(t, r)
 				require.True(t, refitted || name == "Normal", "counts need frozen factors")
 				s.requireNoAllocation(t, r)

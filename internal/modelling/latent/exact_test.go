@@ -23,13 +23,14 @@ type subject struct {
 	*target.Marginal
 	posterior *model.Posterior
 	joint     *model.Evaluator
+	integrate bool
 }
 
 func newSubject(t *testing.T, m *model.Model, integrate bool) subject {
 	t.Helper()
 	p, err := m.CompileRecentred()
 	require.NoError(t, err)
-	return subject{target.NewMarginal(p.NewEvaluator(), integrate), p, p.NewEvaluator()}
+	return subject{target.NewMarginal(p.NewEvaluator(), integrate), p, p.NewEvaluator(), integrate}
 }
 
 func (s subject) integrated() int { return s.posterior.Dim() - s.Dim() }
@@ -156,7 +157,7 @@ func (s subject) requireExactThroughWarmUp(t *testing.T, r *rand.Rand) (refitted
 	require.InDeltaSlice(t, before, s.Point(positions[:dim]), 1e-8, "reshaping moves the coordinates of draws, but not their values")
 	s.requireExact(t, positions[dim:][:dim])
 
-	resumed := target.NewMarginal(s.posterior.NewEvaluator(), s.Integrates())
+	resumed := target.NewMarginal(s.posterior.NewEvaluator(), s.integrate)
 	require.NoError(t, resumed.Restore(s.Settings()))
 	require.Equal(t, s.Point(positions[:dim]), resumed.Point(positions[:dim]))
 	return true

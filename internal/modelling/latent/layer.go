@@ -49,9 +49,9 @@ type stage struct {
 	// In the order of elimination: the effects, u = L⁻¹·b, and two adjoints.
 	x, u, v, w  []float64
 	left, right [][]float64
-	// strained says that the last H had to be raised, and failed that it had no factor even so.
-	strained, failed bool
-	halfLogDet       float64
+	// pivot is the least Lᵢᵢ²/Hᵢᵢ of the last H, and failed says that it had no factor even when raised.
+	pivot, halfLogDet float64
+	failed            bool
 }
 
 func (l *layer) newStage() *stage {
@@ -77,8 +77,8 @@ func (s *stage) factorise(point []float64) bool {
 	s.precision.apply(h, s.values, s.coefficients)
 	var pivot float64
 	s.halfLogDet, pivot = s.factor.Factorise()
-	s.strained = pivot < leastPivot
-	if s.strained {
+	s.pivot = pivot
+	if pivot < leastPivot {
 		s.precision.apply(h, s.values, s.coefficients)
 		for _, slot := range s.diagonal {
 			h[slot] *= 1 + leastPivot
@@ -92,6 +92,13 @@ func (s *stage) factorise(point []float64) bool {
 	s.pull.apply(s.u, s.values, s.coefficients)
 	s.factor.SolveLower(s.u)
 	return true
+}
+
+// strained reports whether rounding has spoilt the last factor, or has moved the mean by
+// over a thousandth of an sd. That error is about ε·|u|/√pivot.
+func (s *stage) strained() bool {
+	const epsilon, tolerance = 0x1p-53, 1e-3
+	return s.pivot < leastPivot || !(epsilon*math.Sqrt(vec.Dot(s.u, s.u)/s.pivot) < tolerance)
 }
 
 // forward replaces each z in a point by its effect, and returns the log of the Jacobian. Where H has

@@ -155,8 +155,8 @@ func (m *Map) Draw(position []float64, random *stream.Stream) (excess float64) {
 	return excess
 }
 
-// Strained reports whether rounding spoilt the integral at the last position.
-func (m *Map) Strained() bool { return m.plan.Integrates() && m.stages[0].strained }
+// Strained reports whether rounding spoilt the map at the last position.
+func (m *Map) Strained() bool { return slices.ContainsFunc(m.stages, (*stage).strained) }
 
 // Inverse stores the position that leads to a point, but for the integrated effects.
 func (m *Map) Inverse(position, point []float64) {

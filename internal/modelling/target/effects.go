@@ -2,6 +2,7 @@ package target
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -18,9 +19,13 @@ type guide struct {
 	term     Expr
 }
 
-// findEffects returns the plan for the posterior's Gaussian effects.
+// findEffects returns the plan for the posterior's Gaussian effects. Unless it may
+// integrate, it leaves out the other coefficients too, whose columns may be nearly collinear.
 func (p *Posterior) findEffects(integrate bool) *latent.Plan {
 	sites := p.linearSites()
+	if !integrate {
+		sites = slices.DeleteFunc(sites, func(s latent.Site) bool { return s.Prior == latent.Fixed })
+	}
 	if p.mode != Recentred || !slices.ContainsFunc(sites, func(s latent.Site) bool { return s.Prior != latent.Fixed }) {
 		return latent.Identity(p.Dim())
 	}
@@ -55,6 +60,7 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 	for _, prior := range p.priors {
 		scaled[prior.Name] = prior.NonCentred
 	}
+	multiplied := sync.OnceValue(p.multiplied)
 	hasPriorTerm := slices.ContainsFunc(p.terms, func(t term) bool { return t.Kind == PriorTerm })
 	for _, u := range p.unknowns {
 		size := u.free.Shape().Size()
@@ -69,7 +75,7 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 		case u.Kind != Parameter:
 		case isStandardised:
 			site.Prior = latent.Centred
-		case scaled[u.Name] && u.Dist.Rank() == 0:
+		case u.Dist.Rank() == 0 && u.Dist.IsConst() && (scaled[u.Name] || size > 1 && isAboutZero(u.Site) && multiplied()[ir.Of(u.free)]):
 			site.Prior = latent.Scaled
 		case scaled[u.Name], !u.Dist.IsConst(), families.IsSeries(u.Dist), hasPriorTerm && size > 1:
 			site.Prior = latent.Tied
@@ -77,4 +83,17 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 		sites = append(sites, site)
 	}
 	return sites
+}
+
+// multiplied finds the coordinates that are multiplied, element by element, by something else that varies.
+// A scale may hold data, as a spectral density does, and so look to [scaledEffects] like a predictor.
+func (p *Posterior) multiplied() ir.Set {
+	found := ir.Set{}
+	for _, n := range ir.All(nil, ir.Of(p.logLikelihood)) {
+		if n.Op == ir.Mul && n.Args[0] != n.Args[1] && n.Args[0].Varies() && n.Args[1].Varies() {
+			found[n.Args[0].Resolved()] = true
+			found[n.Args[1].Resolved()] = true
+		}
+	}
+	return found
 }

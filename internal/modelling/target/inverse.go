@@ -10,16 +10,10 @@ import (
 // CompileInverse returns a program that does for many draws what [Posterior.Unconstrain] does for
 // one, without its checks. It takes the elements of all the unknowns, and gives their position.
 func CompileInverse(p *Posterior) (*autodiff.Program, error) {
-	values := map[string]Expr{}
-	known := autodiff.Substitution{}
-	for _, u := range slices.SortedStableFunc(slices.Values(p.unknowns), func(a, b unknown) int { return a.turn - b.turn }) {
-		values[u.Name] = autodiff.Input(u.Name, u.Value.Shape()...)
-		known[u.free] = known.Apply(u.transform.Unconstrain(values[u.Name])).Reshape(u.free.Shape()...)
-	}
 	var inputs, coordinates []Expr
 	for _, u := range p.unknowns {
-		inputs = append(inputs, values[u.Name])
-		coordinates = append(coordinates, known[u.free])
+		inputs = append(inputs, u.declared.Value)
+		coordinates = append(coordinates, p.mode.transformOf(u.declared, u.depth).Unconstrain(u.declared.Value))
 	}
 	return autodiff.CompileValues(coordinates, inputs...)
 }

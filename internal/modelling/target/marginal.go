@@ -24,8 +24,8 @@ type Marginal struct {
 	skewed, gradient []float64
 }
 
-// NewMarginal returns one that calls an evaluator once for each gradient. Unless it may
-// integrate, it has a coordinate for each of the posterior's.
+// NewMarginal returns one that calls an evaluator once for each gradient. One that may not
+// integrate has a coordinate for each of the posterior's, and is less often [Marginal.Strained].
 func NewMarginal(joint *Evaluator, integrate bool) *Marginal {
 	p := joint.posterior
 	m := &Marginal{joint: joint, plan: p.plan(integrate)}
@@ -130,10 +130,10 @@ func (m *Marginal) Reaches(point []float64) bool {
 	return vec.Finite(m.LogDensityGradient(m.Position(point), gradient)) && vec.AllFinite(gradient)
 }
 
-// Strained reports whether rounding spoils the integral at a position. It does wherever the
-// effects are not identified, or their scale is about a millionth of the data's noise or less.
+// Strained reports whether rounding spoils the map at a position. It does wherever the effects
+// are not identified, or hardly so, as when a column's mean is a million times its sd.
 func (m *Marginal) Strained(position []float64) bool {
-	if !m.Integrates() {
+	if m.effects == nil {
 		return false
 	}
 	_, logJacobian := m.toPoint(position)

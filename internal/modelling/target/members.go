@@ -50,7 +50,6 @@ func (a *assembly) separateUnknowns(order map[string]int) {
 		unknowns = slices.Grow(unknowns, len(u.plate.members))
 		for i, declared := range u.plate.members {
 			site := declared
-			site.Dist = declared.Dist.Substitute(a.constrained)
 			site.Value = a.constrained[declared.Value]
 			unknowns = append(unknowns, unknown{site, declared, u.transform, u.plate.free[i], u.start + i, u.depth, u.turn})
 		}

@@ -39,7 +39,7 @@ type Posterior struct {
 
 // unknown is a site that has coordinates in a position.
 type unknown struct {
-	Site                // in terms of the coordinates
+	Site                // in terms of the coordinates, though a plate's member keeps its declared prior
 	declared  Site      // in terms of the values of earlier unknowns
 	transform transform // the whole plate's, if it is in one
 	free      Expr

@@ -106,13 +106,15 @@ func (p *Posterior) Unconstrain(position []float64, values map[string][]float64)
 		if len(unused) == 0 {
 			return nil
 		}
+		transform := p.mode.transformOf(u.declared, u.depth)
 		if elements, given := values[u.Name]; given {
-			if err := u.set(p.mode, position, elements, known); err != nil {
+			if err := u.set(transform, position, elements, known); err != nil {
 				return err
 			}
 			delete(unused, u.Name)
 		}
-		known[u.free] = u.at(position)
+		value, _ := transform.Constrain(u.at(position), u.Value.Shape())
+		known[u.declared.Value] = known.Apply(value)
 	}
 	if len(unused) > 0 {
 		return fmt.Errorf("a value is given for %q, which is not a parameter", slices.Min(slices.Collect(maps.Keys(unused))))
@@ -125,13 +127,12 @@ func (u unknown) at(position []float64) Expr {
 	return autodiff.Const(position[u.start:][:shape.Size()]).Reshape(shape...)
 }
 
-func (u unknown) set(how Mode, position, elements []float64, known autodiff.Substitution) error {
+func (u unknown) set(transform transform, position, elements []float64, known autodiff.Substitution) error {
 	shape := u.Value.Shape()
 	if len(elements) != shape.Size() {
 		return fmt.Errorf("%d values are given for %q, which is %v", len(elements), u.Name, shape)
 	}
 	value := autodiff.Const(elements).Reshape(shape...)
-	transform := how.transformOf(u.Site, u.depth)
 	inverse := transform.Unconstrain(value)
 	free := known.Apply(inverse)
 	coordinates, err := free.Eval()

@@ -26,7 +26,7 @@ func logGammas(shape float64, count int) (draws, gradients []float64) {
 }
 
 func Example() {
-	draws, gradients := logGammas(2, 2000)
+	draws, gradients := logGammas(2, 50_000)
 	fmt.Printf("skewness %.1f\n", stat.Skew(draws, nil))
 
 	var identity skew.Map
