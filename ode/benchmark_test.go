@@ -81,3 +81,20 @@ func BenchmarkCompile(b *testing.B) {
 		}
 	}
 }
+
+// A Hill function and a seasonal force use functions that have no vector kernel.
+func BenchmarkHillAndSeason(b *testing.B) {
+	for _, count := range []int{1, 64} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			x, subject := ad.Input("x", 3), num(1).Broadcast(count).CumSum()
+			y := ode.System{
+				Rate: func(t, y expr, own ...expr) expr {
+					bound := y.Pow(x.At(0))
+					return t.Sin().Shift(1).Mul(own[0]).Sub(x.At(2).Mul(bound).Div(bound.Shift(1)))
+				},
+				Initial: num(1), Args: []expr{subject.Scale(0.001).Add(x.At(1))},
+			}.SolveEach(subject.Shift(-1), num(10).Expand(subject))
+			benchmarkGradient(b, y, x, []float64{1.7, 0.5, 1})
+		})
+	}
+}

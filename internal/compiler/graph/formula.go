@@ -84,6 +84,9 @@ func (g *Graph) Expanded(formulas []*Node) []*Node {
 	return mapped(all.Args[:len(formulas)], unbroadcast)
 }
 
+// HasKernel reports whether [Function.Run] is faster than a loop over Eval.
+func (f *Function) HasKernel() bool { return f.vector != nil }
+
 // IsZero reports whether every element of n is the constant 0.
 func (n *Node) IsZero() bool { return unbroadcast(n).Equals(0) }
 

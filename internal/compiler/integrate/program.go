@@ -1,6 +1,8 @@
 package integrate
 
 import (
+	"math"
+
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -87,7 +89,7 @@ func (p *program) emit(fn *graph.Function, at []int) {
 	}
 	last := &p.phases[len(p.phases)-1]
 	if fn != nil {
-		c := call{fn: fn}
+		c := call{fn, [4]int{at[0], at[1], at[1], at[1]}} // unused arguments repeat the first
 		copy(c.at[:], at)
 		last.calls = append(last.calls, c)
 		p.cost += 5 + fn.Cost*float64(p.lanes)
@@ -123,7 +125,24 @@ func (m *machine) run() {
 	for i := range m.phases {
 		m.phases[i].sums.Run(memory)
 		for _, c := range m.phases[i].calls {
-			c.fn.Run(memory[c.at[0]:][:m.lanes], memory[c.at[1]:], memory[c.at[2]:], memory[c.at[3]:])
+			dst, x, y, z := memory[c.at[0]:][:m.lanes], memory[c.at[1]:], memory[c.at[2]:], memory[c.at[3]:]
+			if c.fn.HasKernel() {
+				c.fn.Run(dst, x, y, z)
+			} else {
+				runDistinct(c.fn, dst, x, y, z)
+			}
 		}
+	}
+}
+
+// runDistinct calls a function once for each run of lanes with the same arguments, as those of a slot have.
+func runDistinct(fn *graph.Function, dst, x, y, z []float64) {
+	var last [3]uint64
+	var value float64
+	for i := range dst {
+		if args := [3]uint64{math.Float64bits(x[i]), math.Float64bits(y[i]), math.Float64bits(z[i])}; i == 0 || args != last {
+			last, value = args, fn.Eval(x[i], y[i], z[i])
+		}
+		dst[i] = value
 	}
 }
