@@ -35,9 +35,8 @@ type layer struct {
 	cost float64
 }
 
-// leastPivot is the least Lᵢᵢ²/Hᵢᵢ that rounding leaves meaningful. Below it, H's
-// diagonal is raised by that share.
-const leastPivot = 1e-12
+// Rounding strains a factor whose least Lᵢᵢ²/Hᵢᵢ is below strainedPivot, and leaves no meaning in one below leastPivot.
+const strainedPivot, leastPivot = 1e-12, 1e-14
 
 // A stage is the memory for applying a layer.
 type stage struct {
@@ -49,7 +48,7 @@ type stage struct {
 	// In the order of elimination: the effects, u = L⁻¹·b, and two adjoints.
 	x, u, v, w  []float64
 	left, right [][]float64
-	// pivot is the least Lᵢᵢ²/Hᵢᵢ of the last H, and failed says that it had no factor even when raised.
+	// pivot is the least Lᵢᵢ²/Hᵢᵢ of the last H, and failed says that it had no factor.
 	pivot, halfLogDet float64
 	failed            bool
 }
@@ -75,17 +74,8 @@ func (s *stage) factorise(point []float64) bool {
 	s.atoms.multiply(s.values)
 	h := s.factor.Matrix()
 	s.precision.apply(h, s.values, s.coefficients)
-	var pivot float64
-	s.halfLogDet, pivot = s.factor.Factorise()
-	s.pivot = pivot
-	if pivot < leastPivot {
-		s.precision.apply(h, s.values, s.coefficients)
-		for _, slot := range s.diagonal {
-			h[slot] *= 1 + leastPivot
-		}
-		s.halfLogDet, pivot = s.factor.Factorise()
-	}
-	s.failed = pivot == 0
+	s.halfLogDet, s.pivot = s.factor.Factorise()
+	s.failed = s.pivot < leastPivot
 	if s.failed {
 		return false
 	}
@@ -98,17 +88,14 @@ func (s *stage) factorise(point []float64) bool {
 // over a thousandth of an sd. That error is about ε·|u|/√pivot.
 func (s *stage) strained() bool {
 	const epsilon, tolerance = 0x1p-53, 1e-3
-	return s.pivot < leastPivot || !(epsilon*math.Sqrt(vec.Dot(s.u, s.u)/s.pivot) < tolerance)
+	return s.pivot < strainedPivot || !(epsilon*math.Sqrt(vec.Dot(s.u, s.u)/s.pivot) < tolerance)
 }
 
-// forward replaces each z in a point by its effect, and returns the log of the Jacobian. Where H has
-// no factor, whitened effects are their own coordinates, which is as exact as any other map.
+// forward replaces each z in a point by its effect, and returns the log of the Jacobian. That is NaN where H
+// has no factor, so a trajectory diverges there. A jump to another map would turn it back unseen.
 func (s *stage) forward(point []float64) (logJacobian float64) {
 	if !s.factorise(point) {
-		if s.integrated > 0 {
-			return math.NaN()
-		}
-		return 0
+		return math.NaN()
 	}
 	copy(s.x, s.u[:s.integrated])
 	for k := s.integrated; k < len(s.x); k++ {
