@@ -42,7 +42,7 @@ func inMemory(t testing.TB, m *model.Model, options mcmc.Options) *trace.Trace {
 	return tr
 }
 
-// schoolsAsWritten is centred, so that its checkpoints hold a choice of centring.
+// schoolsAsWritten has effects that are integrated out, and drawn for each kept draw.
 func schoolsAsWritten() *model.Model {
 	m := model.New()
 	mu, tau := m.Param("mu", dist.Normal(0, 5)), m.Param("tau", dist.HalfCauchy(5))
@@ -57,6 +57,8 @@ func storedCases(t *testing.T, test func(t *testing.T, m *model.Model, options m
 		options mcmc.Options
 	}{
 		"hierarchy":  {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 300}},
+		"whitened":   {countsOverTime(), mcmc.Options{Chains: 2, Draws: 300}},
+		"both":       {heavyIntercept(), mcmc.Options{Chains: 2, Draws: 300}},
 		"stranded":   {withEmptyMode(), mcmc.Options{Chains: 3, Draws: 100, ChainStarts: strandedStarts}},
 		"retuned":    {model.FromFunc("x", 2, standardNormal), creeping},
 		"thinned":    {schoolsAsWritten(), mcmc.Options{Chains: 2, Draws: 200, Thin: 3, Record: []string{"tau"}}},
