@@ -56,6 +56,26 @@ func (h *drawHistory) drifted() bool {
 	return vec.SumLog(ratio)/float64(dim) > 0.5+2/math.Sqrt(float64(half*dim))
 }
 
+// strays counts the first draws, up to a quarter, that each have a coordinate far outside the
+// newer half's. Among many coordinates one that was late to arrive hardly shows in the log density.
+func (h *drawHistory) strays() (count int) {
+	dim, half := h.dim(), h.len()/2
+	newer := drawHistory{Positions: h.Positions[half*dim:], LogDensities: h.LogDensities[half:]}
+	variances, last := newer.variances(), h.Positions[len(h.Positions)-dim:]
+	isStray := func(draw []float64) bool {
+		for i, x := range draw {
+			if (x-last[i])*(x-last[i]) > straySDs*straySDs*variances[i] {
+				return true
+			}
+		}
+		return false
+	}
+	for count < half/2 && isStray(h.Positions[count*dim:][:dim]) {
+		count++
+	}
+	return count
+}
+
 func meanVariance(xs []float64) (mean, variance float64) {
 	mean = vec.Sum(xs) / float64(len(xs))
 	for _, x := range xs {

@@ -97,6 +97,8 @@ const (
 	// The least history for a last fit: at first, and after poor draws.
 	leastDraws, retunedDraws = 25, 400
 	effectiveDraws           = 20
+	// A first draw is a stray if it lies so many sds from the latest.
+	straySDs = 12
 	// maxWidth bounds how far a slow coordinate can lengthen trajectories.
 	maxWidth = 20
 )

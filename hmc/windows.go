@@ -111,6 +111,9 @@ func (w *warmup) forget() {
 	for w.rules.ForgetDrift && h.len() > least && h.drifted() {
 		h.dropOldest(min(h.len()/2, h.len()-least))
 	}
+	if w.rules.ForgetDrift && h.len() >= trustedDraws {
+		h.dropOldest(h.strays())
+	}
 }
 
 // drawsNeeded is the length of history that a final fit should rest on.

@@ -17,10 +17,10 @@ func (n *Node) Runs(routine string) bool {
 // AsProduct writes a node that [Node.IsProduct], or a triangular solve, as a product.
 func (g *Graph) AsProduct(n *Node) Product {
 	a, b := n.Args[0], n.Args[1]
-	switch {
-	case n.Kind == MatVec:
+	if n.Kind == MatVec {
 		return Product{a, b, n.Len, b.Len, 1}
-	case n.Kind == MatTVec:
+	}
+	if n.Kind == MatTVec {
 		return Product{b, a, 1, b.Len, n.Len}
 	}
 	if t, solves := n.Routine.Key.(triangular); solves {
