@@ -134,13 +134,8 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 			return nil, candidates
 		}
 		whole := p.newBuilder(u, wholeReach)
-		// Group effects times each other, as in item response, lie on curved ridges that tying them does not straighten.
-		bilinear := whole.weighsRows && whole.budget() == groupBudget
-		var l *layer
-		if !bilinear {
-			l = whole.build(integrate)
-		}
-		if l == nil && whole.weighsRows && !bilinear {
+		l := whole.build(integrate)
+		if l == nil && whole.weighsRows {
 			l = p.newBuilder(u, steadyReach).build(integrate)
 		}
 		if l != nil {
@@ -148,7 +143,7 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 		}
 		// Large crossed groups fill the factor in. The largest then gets a layer of its own.
 		effects := slices.DeleteFunc(slices.Clone(members), func(s *site) bool { return !isEffect(s) })
-		if len(effects) > 1 && pass < mostPasses && !bilinear {
+		if len(effects) > 1 && pass < mostPasses {
 			largest := slices.MaxFunc(effects, func(a, b *site) int { return cmp.Compare(a.Size, b.Size) })
 			candidates = slices.DeleteFunc(members, func(s *site) bool { return s == largest })
 			continue

@@ -62,7 +62,7 @@ func (m *Map) Restore(settings []float64) error {
 
 const (
 	// surveyDraws is the most draws that a fit rests on.
-	surveyDraws = 24
+	surveyDraws = 48
 	// A fit is not worth taking up unless it moves the coordinates of a draw by so much, typically or at most.
 	leastTypicalChange, leastChange = 0.1, 0.5
 	// faintRidge is the ridge's precision over that of the draws.
@@ -137,71 +137,73 @@ func (m *Map) fit(positions []float64, draws int) []float64 {
 	return settings
 }
 
-// A probe sums, row by row, a layer's values c and the slopes g of the rest by them. At each draw it
-// also takes the slopes at the values of the draw before, so that only c differs between the two.
+// A probe takes the moments, over draws, of each row's value c and of the slope g of the rest by it.
 type probe struct {
 	values, slopes *tape.Evaluator
-	draws          float64
-	c, g, before   []float64
-	// These are sums of c, g, Δc² and Δg².
-	sumC, sumG, movesC, movesG []float64
+	c, g           moments
 }
 
 func (p *probe) reset(l *layer) {
-	p.draws = 0
-	for _, v := range []*[]float64{&p.c, &p.g, &p.before, &p.sumC, &p.sumG, &p.movesC, &p.movesG} {
-		*v = append((*v)[:0], make([]float64, l.factorRows())...)
-	}
+	p.c.reset(l.factorRows())
+	p.g.reset(l.factorRows())
 	if p.values == nil && l.cutRows > 0 {
 		p.values, p.slopes = l.cutValues.NewEvaluator(), l.cutSlopes.NewEvaluator()
 	}
 }
 
 func (p *probe) add(l *layer, point []float64) {
-	p.c, p.before = p.before, p.c
-	vec.Gather(p.c[l.cutRows:], point, l.ridge)
-	slopesAt := func(values []float64) []float64 {
-		copy(p.slopes.Inputs[len(point):], values[:l.cutRows])
-		p.slopes.Run()
-		return p.slopes.Result
-	}
+	vec.Gather(p.c.next[l.cutRows:], point, l.ridge)
 	if l.cutRows > 0 {
 		copy(p.values.Inputs, point)
-		copy(p.slopes.Inputs, point)
 		p.values.Run()
-		copy(p.c, p.values.Result)
-		copy(p.g, slopesAt(p.c))
+		copy(p.c.next, p.values.Result)
+		copy(p.slopes.Inputs, point)
+		copy(p.slopes.Inputs[len(point):], p.values.Result)
+		p.slopes.Run()
+		copy(p.g.next, p.slopes.Result)
 	}
-	vec.Add(p.sumC, p.sumC, p.c)
-	vec.Add(p.sumG, p.sumG, p.g)
-	p.draws++
-	if p.draws == 1 {
-		return
-	}
-	if l.cutRows > 0 {
-		vec.Sub(p.g[:l.cutRows], p.g, slopesAt(p.before))
-	}
-	vec.Sub(p.before, p.c, p.before)
-	vec.MulAdd(p.movesC, p.before, p.before, p.movesC)
-	vec.MulAdd(p.movesG, p.g, p.g, p.movesG)
+	p.c.add()
+	p.g.add()
 }
 
-// choose takes each precision as √(ΣΔg²/ΣΔc²), which is exact for a normal term and never
-// negative, and each pull so that the mean slope is right. Rows that have not moved keep their settings.
+// choose takes each precision as sd(g)/sd(c), and each pull so that the mean slope is right. That is exact
+// for a normal term in one row. If the row is tied to others, it is the geometric mean of the
+// precisions with and without them given. Rows that have not moved keep their settings.
 func (p *probe) choose(l *layer, settings []float64) {
 	rows := l.factorRows()
 	for r := range rows {
-		slope := p.sumG[r] / p.draws
-		precision := math.Sqrt(p.movesG[r] / p.movesC[r])
+		precision := math.Sqrt(p.g.squares[r] / p.c.squares[r])
 		switch {
 		case r >= l.cutRows:
-			precision = faintRidge * 2 * (p.draws - 1) / p.movesC[r]
-		case math.Sqrt(p.movesG[r]) <= faintestBend*math.Abs(slope):
+			precision = faintRidge * p.c.count / p.c.squares[r]
+		case math.Sqrt(p.g.squares[r]) <= faintestBend*math.Abs(p.g.mean[r]):
 			precision = 0
 		}
-		if pull := slope + precision*p.sumC[r]/p.draws; vec.Finite(pull) {
+		if pull := p.g.mean[r] + precision*p.c.mean[r]; vec.Finite(pull) {
 			settings[r], settings[rows+r] = precision, pull
 		}
 	}
 	settings[2*rows] = 1
+}
+
+// moments are running means and sums of squared deviations, by Welford's method.
+type moments struct {
+	count                     float64
+	next, mean, squares, step []float64
+}
+
+func (m *moments) reset(size int) {
+	m.count = 0
+	for _, v := range []*[]float64{&m.next, &m.mean, &m.squares, &m.step} {
+		*v = append((*v)[:0], make([]float64, size)...)
+	}
+}
+
+// add takes in next.
+func (m *moments) add() {
+	m.count++
+	vec.Sub(m.step, m.next, m.mean)
+	vec.Axpy(m.mean, 1/m.count, m.step, m.mean)
+	vec.ScaledMul(m.step, 1-1/m.count, m.step, m.step)
+	vec.Add(m.squares, m.squares, m.step)
 }
