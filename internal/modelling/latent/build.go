@@ -112,11 +112,11 @@ func (b *builder) layOut(budget float64) bool {
 		return false
 	}
 	l.integrated = len(b.members) - len(l.ridge)
-	l.coordinates, l.diagonal = make([]int32, len(b.members)), make([]int32, len(b.members))
+	ordered := make([]int32, len(b.members))
 	for k, i := range b.members {
-		l.coordinates[l.pattern.Place(k)] = i
-		l.diagonal[k] = int32(l.pattern.Slot(k, k))
+		ordered[l.pattern.Place(k)] = i
 	}
+	l.effects, l.whitened = newSelection(ordered), newSelection(ordered[l.integrated:])
 
 	var places []int32
 	l.atoms, places = b.table(used)

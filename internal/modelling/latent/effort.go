@@ -15,7 +15,7 @@ const (
 const (
 	productWork = 2
 	runWork     = 6
-	moveWork    = 3
+	moveWork    = 2
 	callWork    = 100
 )
 

@@ -12,12 +12,11 @@ import (
 // A layer whitens one set of effects given all other coordinates. It is read-only.
 type layer struct {
 	pattern *sparse.Plan
-	// coordinates has that of each effect, in the order of elimination. The first are integrated.
-	coordinates []int32
-	integrated  int
-	diagonal    []int32 // H's slots
-	coupled     bool    // H has others
-	reach       reach
+	// effects has the coordinate of each, in the order of elimination. The first are integrated, and the rest whitened.
+	effects, whitened selection
+	integrated        int
+	coupled           bool // H is not diagonal
+	reach             reach
 
 	elements        *function // of the atoms; nil if H and b are constant
 	atoms           atomTable
@@ -54,7 +53,7 @@ type stage struct {
 }
 
 func (l *layer) newStage() *stage {
-	n := len(l.coordinates)
+	n := len(l.effects.places)
 	s := &stage{
 		layer: l, call: l.elements.newCall(), factor: l.pattern.NewFactor(), coefficients: l.fixed,
 		values: vec.Aligned(l.atoms.size), adjoints: vec.Aligned(l.atoms.size),
@@ -98,13 +97,11 @@ func (s *stage) forward(point []float64) (logJacobian float64) {
 		return math.NaN()
 	}
 	copy(s.x, s.u[:s.integrated])
-	for k := s.integrated; k < len(s.x); k++ {
-		s.x[k] = s.u[k] + point[s.coordinates[k]]
-	}
+	z := s.x[s.integrated:]
+	s.whitened.read(z, point)
+	vec.Add(z, z, s.u[s.integrated:])
 	s.factor.SolveUpper(s.x)
-	for k, i := range s.coordinates {
-		point[i] = s.x[k]
-	}
+	s.effects.write(point, s.x)
 	return -s.halfLogDet
 }
 
@@ -119,11 +116,9 @@ func (s *stage) backward(gradient []float64) {
 		return
 	}
 	if len(s.ridge) > 0 {
-		vec.Gather(s.v, gradient, s.coordinates)
+		s.effects.read(s.v, gradient)
 		s.factor.SolveLower(s.v)
-		for k := s.integrated; k < len(s.v); k++ {
-			gradient[s.coordinates[k]] = s.v[k]
-		}
+		s.whitened.write(gradient, s.v[s.integrated:])
 	}
 	if s.elements == nil {
 		return
@@ -147,11 +142,10 @@ func (s *stage) inverse(point []float64) {
 	if len(s.ridge) == 0 || !s.factorise(point) {
 		return
 	}
-	vec.Gather(s.x, point, s.coordinates)
+	s.effects.read(s.x, point)
 	s.factor.MulUpper(s.x)
-	for k, i := range s.coordinates {
-		point[i] = s.x[k] - s.u[k]
-	}
+	vec.Sub(s.x, s.x, s.u)
+	s.effects.write(point, s.x)
 }
 
 // disperse moves the integrated effects of the last forward's point from their
@@ -160,8 +154,7 @@ func (s *stage) disperse(point []float64, random *stream.Stream) (squares float6
 	clear(s.v[s.integrated:])
 	squares = random.Normals(s.v[:s.integrated])
 	s.factor.SolveUpper(s.v)
-	for k, i := range s.coordinates[:s.integrated] {
-		point[i] += s.v[k]
-	}
+	vec.Add(s.v, s.v, s.x)
+	s.effects.write(point, s.v)
 	return squares
 }

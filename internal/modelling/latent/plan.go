@@ -15,7 +15,7 @@ type Plan struct {
 	// A layer's θ holds the effects of those after it, so the last is applied first. Only the first integrates.
 	layers     []*layer
 	restatings []*restating // applied after them, likewise
-	kept       []int32      // the coordinates of a point that a position has
+	kept       selection    // the coordinates of a point that a position has
 	dim        int
 }
 
@@ -23,21 +23,21 @@ type Plan struct {
 func Identity(dim int) *Plan { return newPlan(nil, nil, dim) }
 
 func newPlan(layers []*layer, restatings []*restating, dim int) *Plan {
-	p := &Plan{layers: layers, restatings: restatings, kept: count(0, dim), dim: dim}
+	kept := count(0, dim)
 	if len(layers) > 0 {
-		for _, i := range layers[0].coordinates[:layers[0].integrated] {
-			p.kept[i] = offset
+		for _, i := range layers[0].effects.places[:layers[0].integrated] {
+			kept[i] = offset
 		}
-		p.kept = slices.DeleteFunc(p.kept, func(i int32) bool { return i == offset })
+		kept = slices.DeleteFunc(kept, func(i int32) bool { return i == offset })
 	}
-	return p
+	return &Plan{layers: layers, restatings: restatings, kept: newSelection(kept), dim: dim}
 }
 
 // Kept lists the coordinates of a point that those of a position stand for. Do not change it.
-func (p *Plan) Kept() []int32 { return p.kept }
+func (p *Plan) Kept() []int32 { return p.kept.places }
 
 // Integrates reports whether a position has fewer coordinates than a point.
-func (p *Plan) Integrates() bool { return len(p.kept) < p.dim }
+func (p *Plan) Integrates() bool { return len(p.Kept()) < p.dim }
 
 // IsIdentity reports whether positions are points.
 func (p *Plan) IsIdentity() bool { return len(p.layers) == 0 }
@@ -83,7 +83,7 @@ type Map struct {
 
 // NewMap returns a map whose frozen factors are yet to be fitted.
 func (p *Plan) NewMap() *Map {
-	m := &Map{plan: p, Point: vec.Aligned(p.dim), position: vec.Aligned(len(p.kept))}
+	m := &Map{plan: p, Point: vec.Aligned(p.dim), position: vec.Aligned(len(p.Kept()))}
 	m.layered = m.Point
 	for _, r := range p.restatings {
 		m.restaters = append(m.restaters, r.newRestater())
@@ -106,9 +106,7 @@ func (m *Map) Forward(position []float64) (logJacobian float64) {
 		return m.logJacobian
 	}
 	copy(m.position, position)
-	for k, i := range m.plan.kept {
-		m.layered[i] = position[k]
-	}
+	m.plan.kept.write(m.layered, position)
 	m.logJacobian = 0
 	for k := len(m.stages) - 1; k >= 0; k-- {
 		m.logJacobian += m.stages[k].forward(m.layered)
@@ -139,7 +137,7 @@ func (m *Map) Backward(gradient, atPoint []float64) {
 	for _, s := range m.stages {
 		s.backward(atPoint)
 	}
-	vec.Gather(gradient, atPoint, m.plan.kept)
+	m.plan.kept.read(gradient, atPoint)
 }
 
 // Draw is like Forward, but draws the integrated effects. It returns by how much the log density
@@ -173,5 +171,5 @@ func (m *Map) unlayer(position []float64) {
 	for _, s := range m.stages {
 		s.inverse(m.layered)
 	}
-	vec.Gather(position, m.layered, m.plan.kept)
+	m.plan.kept.read(position, m.layered)
 }

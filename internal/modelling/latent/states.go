@@ -54,7 +54,7 @@ func bindStates(layers []*layer, restatings []*restating, dim int) bool {
 		}
 	}
 	for _, l := range layers {
-		for _, i := range l.coordinates {
+		for _, i := range l.effects.places {
 			loose[i] = loose[i] && l.reach == ownReach
 		}
 	}

@@ -121,9 +121,9 @@ func (m *Marginal) Position(point []float64) []float64 {
 	return position
 }
 
-// Reaches reports whether the effects can be integrated out at a point, if any are.
+// Reaches reports whether the log density is finite at the position of a point where the posterior's is.
 func (m *Marginal) Reaches(point []float64) bool {
-	if !m.Integrates() {
+	if m.effects == nil {
 		return true
 	}
 	gradient := make([]float64, m.Dim())
