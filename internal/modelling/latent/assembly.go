@@ -35,9 +35,9 @@ type placed struct {
 
 // newAssembly lays out links, and appends the numbers of their entries to order as it does.
 func newAssembly(links []placed, order *[]int32) (a assembly) {
-	a.spreads, links = takeRuns(links, link{1, 0}, order, func(l link) (int32, int32) { return l.atom, l.slot })
-	a.sums, links = takeRuns(links, link{0, 1}, order, func(l link) (int32, int32) { return l.slot, l.atom })
-	a.matches, links = takeRuns(links, link{1, 1}, order, func(l link) (int32, int32) { return l.slot - l.atom, l.slot })
+	a.spreads, links = takeRuns(links, link{1, 0}, order)
+	a.sums, links = takeRuns(links, link{0, 1}, order)
+	a.matches, links = takeRuns(links, link{1, 1}, order)
 	a.looseFrom = len(*order)
 	for _, l := range links {
 		a.loose = append(a.loose, l.link)
@@ -46,16 +46,19 @@ func newAssembly(links []placed, order *[]int32) (a assembly) {
 	return a
 }
 
-// takeRuns sorts links by a key, and takes out the runs in which they go on by a step.
-func takeRuns(links []placed, step link, order *[]int32, key func(link) (major, minor int32)) (runs []run, rest []placed) {
+// takeRuns takes out the runs of links that go on by a step.
+func takeRuns(links []placed, step link, order *[]int32) (runs []run, rest []placed) {
 	type keyed struct {
 		key int64
 		placed
 	}
 	sorted := make([]keyed, len(links))
 	for i, l := range links {
-		major, minor := key(l.link)
-		sorted[i] = keyed{int64(major)<<32 + int64(minor), l}
+		line, along := l.slot*step.atom-l.atom*step.slot, l.slot
+		if step.slot == 0 {
+			along = l.atom
+		}
+		sorted[i] = keyed{int64(line)<<32 + int64(along), l}
 	}
 	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
 	rest = links[:0]

@@ -1,16 +1,22 @@
 package latent
 
+import (
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+)
+
 // A budget says what a layer may add to each gradient: so many gradients of the log density, and so many
 // nanoseconds for each effect. They are about the steps that it saves where it is needed.
 type budget struct{ gradients, perEffect float64 }
 
+// Group effects are tied in a few directions only, which a metric can learn. Those of a series or a smooth are
+// tied in all. Without frozen factors a layer saves most, and no band or nesting exceeds its budget.
 var (
-	// With no frozen factor the sampler is left a few coordinates. No band or nesting exceeds this.
-	exactBudget = budget{40, 200}
-	// The effects of a series or a smooth are so tied that no metric unties them.
-	tiedBudget = budget{8, 60}
-	// Group effects are tied in a few directions only, which a metric can learn.
-	groupBudget = budget{1.5, 20}
+	frozenGroups = budget{1.5, 20}
+	frozenSmooth = budget{24, 60}
+	exactGroups  = budget{10, 200}
+	exactSmooth  = budget{40, 200}
 )
 
 // allowance is a budget in nominal nanoseconds.
@@ -21,25 +27,22 @@ func (p *problem) allowance(b budget, effects int) float64 {
 
 // newEffort allows the analysis of so many effects as long as a hundred of the dearest gradients take, and 20 ms.
 func (p *problem) newEffort(effects int) *effort {
-	return &effort{2e7 + 100*p.allowance(exactBudget, effects)}
+	return &effort{2e7 + 100*p.allowance(exactSmooth, effects)}
 }
 
 // budget chooses one by what the terms are.
 func (b *builder) budget() budget {
-	if len(b.cuts) == 0 {
-		return exactBudget
+	smooth := slices.ContainsFunc(b.squares, func(s square) bool { return b.mostFromOneSite(s.form, s.rows) >= 2 }) ||
+		slices.ContainsFunc(b.cuts, func(cut *graph.Node) bool { return b.mostFromOneSite(b.of(cut), cut.Len) >= longRow })
+	switch exact := len(b.cuts) == 0; {
+	case exact && smooth:
+		return exactSmooth
+	case exact:
+		return exactGroups
+	case smooth:
+		return frozenSmooth
 	}
-	for _, s := range b.squares {
-		if b.mostFromOneSite(s.form, s.rows) >= 2 {
-			return tiedBudget
-		}
-	}
-	for _, cut := range b.cuts {
-		if b.mostFromOneSite(b.of(cut), cut.Len) >= longRow {
-			return tiedBudget
-		}
-	}
-	return groupBudget
+	return frozenGroups
 }
 
 // A row with longRow effects of one site is more than a group's correlated coefficients.

@@ -1,7 +1,6 @@
 package latent
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
@@ -16,8 +15,11 @@ type atomTable struct {
 	size     int
 }
 
-// products are adjoining atoms, each the product of one factor and the next of some adjoining others.
-type products struct{ factor, others, results, length int32 }
+// products are adjoining atoms. Their right factors adjoin too, and so do their left ones unless they share one.
+type products struct {
+	left, right, results, length int32
+	shared                       bool
+}
 
 // table keeps the atoms that are marked and those that they need. It returns where each now lies.
 func (a *atoms) table(used []bool) (t atomTable, places []int32) {
@@ -61,23 +63,30 @@ func (a *atoms) table(used []bool) (t atomTable, places []int32) {
 
 // addLevel places products whose factors have places. The factor with more users is the one to be shared.
 func (t *atomTable) addLevel(a *atoms, level, places, users []int32) {
-	type product struct{ factor, other, atom int32 }
-	sorted := make([]product, len(level))
+	// Runs are found as an assembly's are, with the first factor for a slot.
+	links := make([]placed, len(level))
 	for k, atom := range level {
 		x, y := a.origins[atom].factors[0], a.origins[atom].factors[1]
 		if users[y] > users[x] {
 			x, y = y, x
 		}
-		sorted[k] = product{places[x], places[y], atom}
+		links[k] = placed{link{places[x], places[y]}, atom}
 	}
-	slices.SortFunc(sorted, func(p, q product) int { return cmp.Or(cmp.Compare(p.factor, q.factor), cmp.Compare(p.other, q.other)) })
-	for k, p := range sorted {
-		if k > 0 && p.factor == sorted[k-1].factor && p.other == sorted[k-1].other+1 {
-			t.products[len(t.products)-1].length++
-		} else {
-			t.products = append(t.products, products{p.factor, p.other, int32(t.size), 1})
-		}
-		places[p.atom] = int32(t.size)
+	var order []int32
+	shared, links := takeRuns(links, link{0, 1}, &order)
+	for k, l := range links {
+		links[k].link = link{min(l.slot, l.atom), max(l.slot, l.atom)}
+	}
+	matched, links := takeRuns(links, link{1, 1}, &order)
+	for k, r := range slices.Concat(shared, matched) {
+		t.products = append(t.products, products{r.slot, r.atom, int32(t.size + r.coefficients.from), int32(r.coefficients.length), k < len(shared)})
+	}
+	for _, l := range links {
+		t.products = append(t.products, products{l.slot, l.atom, int32(t.size + len(order)), 1, true})
+		order = append(order, l.entry)
+	}
+	for _, atom := range order {
+		places[atom] = int32(t.size)
 		t.size++
 	}
 }
@@ -85,7 +94,7 @@ func (t *atomTable) addLevel(a *atoms, level, places, users []int32) {
 // cost is the nominal nanoseconds of multiply and pullBack together.
 func (t *atomTable) cost() (cost float64) {
 	for _, p := range t.products {
-		cost += min(productWork*float64(p.length), 2*runWork+kernelWork*float64(p.length))
+		cost += min(productWork*float64(p.length), 3*runWork+kernelWork*float64(p.length))
 	}
 	return cost
 }
@@ -93,12 +102,13 @@ func (t *atomTable) cost() (cost float64) {
 // multiply fills in the products, given the elements.
 func (t *atomTable) multiply(values []float64) {
 	for _, p := range t.products {
-		if p.length >= shortestRun {
-			vec.Scale(values[p.results:][:p.length], values[p.factor], values[p.others:])
-			continue
-		}
-		for k := range p.length {
-			values[p.results+k] = values[p.factor] * values[p.others+k]
+		switch {
+		case p.length == 1:
+			values[p.results] = values[p.left] * values[p.right]
+		case p.shared:
+			vec.Scale(values[p.results:][:p.length], values[p.left], values[p.right:])
+		default:
+			vec.Mul(values[p.results:][:p.length], values[p.left:], values[p.right:])
 		}
 	}
 }
@@ -107,16 +117,20 @@ func (t *atomTable) multiply(values []float64) {
 func (t *atomTable) pullBack(adjoints, values []float64) {
 	for i := len(t.products) - 1; i >= 0; i-- {
 		p := t.products[i]
-		if p.length >= shortestRun {
-			results, others := adjoints[p.results:][:p.length], adjoints[p.others:][:p.length]
-			vec.Axpy(others, values[p.factor], results, others)
-			adjoints[p.factor] += vec.Dot(results, values[p.others:])
+		if p.length == 1 {
+			adjoint := adjoints[p.results]
+			adjoints[p.right] += adjoint * values[p.left]
+			adjoints[p.left] += adjoint * values[p.right]
 			continue
 		}
-		for k := range p.length {
-			adjoint := adjoints[p.results+k]
-			adjoints[p.others+k] += adjoint * values[p.factor]
-			adjoints[p.factor] += adjoint * values[p.others+k]
+		results, right := adjoints[p.results:][:p.length], adjoints[p.right:][:p.length]
+		if p.shared {
+			vec.Axpy(right, values[p.left], results, right)
+			adjoints[p.left] += vec.Dot(results, values[p.right:])
+			continue
 		}
+		left := adjoints[p.left:][:p.length]
+		vec.MulAdd(right, results, values[p.left:], right)
+		vec.MulAdd(left, results, values[p.right:], left)
 	}
 }
