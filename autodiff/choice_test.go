@@ -79,7 +79,10 @@ func TestArrayOperationsThatArePartlyMasked(t *testing.T) {
 		"Cholesky":          square.Cholesky().RowSums(),
 		"linear scan":       scan(func(state, in expr) expr { return state.Mul(in).Add(x.At(1)) }),
 		"its intercept":     scan(func(state, in expr) expr { return state.Mul(x.At(1)).Add(in) }).Shift(1).Log(),
-		"scan":              scan(func(state, in expr) expr { return state.Mul(in).Sin() }),
+		"scan as a loop": scan(func(state, in expr) expr {
+			return state.Mul(in).Sin().Add(ad.Func("nothing", func(_, _ []float64) float64 { return 0 }, ad.Where(state.Less(num(2)), state, num(0))))
+		}),
+		"scan": scan(func(state, in expr) expr { return state.Mul(in).Sin() }),
 	} {
 		for mask, kept := range map[string]expr{
 			"Where":       ad.Where(x.Mul(isLast).Eq(num(0)), partly, num(0)),

@@ -56,6 +56,10 @@ var vanishing = []struct {
 	{"scan", func(p doses) expr {
 		return recursion(func(s, in expr) expr { return s.Mul(p.k).Add(in).Sqrt() }, p.d)
 	}},
+	{"wide scan", func(p doses) expr {
+		weights := ad.Const(1).Broadcast(60).CumSum().Mul(p.k).Scale(0.01)
+		return ad.Scan(func(s expr, in ...expr) expr { return s.Mul(weights).Add(in[0]).Sqrt() }, num(0).Broadcast(60), p.d).Col(50)
+	}},
 	{"Hill in a scan", func(p doses) expr {
 		return recursion(func(s, in expr) expr { return p.k.Div(s.Add(in)).Pow(p.h).Shift(1).Pow(num(-1)) }, p.d)
 	}},

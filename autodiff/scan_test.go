@@ -26,6 +26,13 @@ func unrolled(f step, state expr, inputs ...expr) expr {
 	return ad.Stack(states...)
 }
 
+// withGoCode returns the same step in a form that cannot be unrolled.
+func withGoCode(f step) step {
+	return func(state expr, inputs ...expr) expr {
+		return f(state, inputs...).Add(ad.Func("nothing", func(_, _ []float64) float64 { return 0 }, state))
+	}
+}
+
 func TestScanMatchesALoop(t *testing.T) {
 	for _, steps := range []int{1, 2, 11} {
 		p, series, pairs := ad.Input("p", 4), ad.Input("series", steps), ad.Input("pairs", steps, 2)
@@ -66,6 +73,8 @@ func TestScanMatchesALoop(t *testing.T) {
 				require.NoError(t, err)
 				requireMatches(t, point, func(x []float64) []float64 { return loop.NewEvaluator().Values(x) },
 					ad.Scan(c.step, c.initial, series, data, pairs), p, series, pairs)
+				requireMatches(t, point, func(x []float64) []float64 { return loop.NewEvaluator().Values(x) },
+					ad.Scan(withGoCode(c.step), c.initial, series, data, pairs), p, series, pairs)
 			})
 		}
 	}
@@ -96,11 +105,6 @@ func TestScanMistakes(t *testing.T) {
 	ad.Scan(func(s expr, _ ...expr) expr { leaked = s; return s }, num(0), x)
 	_, err := ad.Compile(leaked.Mul(x.Sum()), x)
 	assert.ErrorContains(t, err, "outside that step")
-
-	_, err = ad.Compile(ad.Scan(func(s expr, _ ...expr) expr {
-		return ad.Func("mine", func(x, _ []float64) float64 { return x[0] }, s)
-	}, x.At(0), x).Sum(), x)
-	assert.ErrorContains(t, err, "mine cannot be used inside the step")
 }
 
 func BenchmarkCompileScanOf100000Steps(b *testing.B) {

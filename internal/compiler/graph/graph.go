@@ -52,6 +52,8 @@ type Graph struct {
 	// and a NaN-safe gradient.
 	Stable bool
 
+	inStep bool // its inputs are values of another graph, so they need not be finite
+
 	nodes   []*Node
 	spare   []Node  // memory for the next nodes
 	firsts  []int32 // by ID, the first node of which it is the newest argument, or 0
@@ -133,6 +135,9 @@ func (g *Graph) intern(n Node) *Node {
 	*made = n
 	made.ID = len(g.nodes)
 	made.bounds = boundsOf(made)
+	if g.inStep && made.Kind == Input {
+		made.bounds = unknown
+	}
 	made.degree = degreeOf(made)
 	made.addend = addendOf(made)
 	g.record(made)

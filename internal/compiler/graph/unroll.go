@@ -1,14 +1,55 @@
 package graph
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Scan runs a step function over the rows of its inputs. The step is given as
 // the node next, computed from the hole state and from one hole per input that
 // stands for a row of it. The result has a row per step: the state after it.
-func (g *Graph) Scan(steps int, initial, state, next *Node, inputs, rows []*Node) (*Node, error) {
+// The step is unrolled into scalars, or compiled as it is if that counts less work.
+func (g *Graph) Scan(steps int, initial, state, next *Node, inputs, rows []*Node, compile Compiler) (*Node, error) {
 	if steps == 0 || state.Len == 0 {
 		return g.Const(nil), nil
 	}
+	holes, args := []*Node{state}, []*Node{initial}
+	for i, row := range rows {
+		if row.Len > 0 {
+			holes, args = append(holes, row), append(args, inputs[i])
+		}
+	}
+	l := g.loopIfBetter(steps, newStep(next, holes), args, compile)
+	if l == nil {
+		return g.unrolledScan(steps, initial, state, next, inputs, rows)
+	}
+	for i := 1; i < len(args); i++ {
+		args[i] = g.Transpose(args[i], steps)
+	}
+	return g.Transpose(l.call(g, args), state.Len), nil
+}
+
+// loopIfBetter returns nil if a step should be unrolled.
+func (g *Graph) loopIfBetter(steps int, s *step, args []*Node, compile Compiler) *loop {
+	switch {
+	case s.has(func(r *Routine) bool { return r.Failure != nil }): // a loop would lose the cause
+		return nil
+	case s.has(func(r *Routine) bool { return r.unroll == nil }):
+		return g.newLoop(steps, s, compile)
+	}
+	unrolled := s.unrolledCost()
+	// A scalar state may be a linear recurrence, and a scan in an ODE's rate has to be unrolled with it.
+	if s.next.Len == 1 || unrolled < 2*stepOverhead ||
+		slices.ContainsFunc(g.neededBy(slices.Concat(args, s.frontier)), func(n *Node) bool { return n.Kind == Hole }) {
+		return nil
+	}
+	if l := g.newLoop(steps, s, compile); l.stepCost() < unrolled {
+		return l
+	}
+	return nil
+}
+
+func (g *Graph) unrolledScan(steps int, initial, state, next *Node, inputs, rows []*Node) (*Node, error) {
 	holes := tabulate(state.Len, func(int) *Node { return g.NewHole(steps) })
 	u := unroller{Graph: g, done: map[*Node][]*Node{state: holes}}
 	placeholders := []*Node{state}

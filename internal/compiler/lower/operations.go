@@ -131,7 +131,7 @@ func (l *Lowering) apply(n *ir.Node, args []*graph.Node) *graph.Node {
 		return l.NewHole(n.Axes.Size())
 	case ir.Scan:
 		initial, state, inputs, placeholders, step := ir.ScanParts(args)
-		result, err := l.Scan(rows, initial, state, step, inputs, placeholders)
+		result, err := l.Scan(rows, initial, state, step, inputs, placeholders, subprogram)
 		if err != nil {
 			return l.fail(err)
 		}
