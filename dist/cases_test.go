@@ -167,7 +167,7 @@ func (c reference) shape() autodiff.Shape {
 	return []autodiff.Shape{nil, {size}, {side, side}}[c.fixed().Rank()]
 }
 
-func references(t *testing.T) []reference {
+func references(t testing.TB) []reference {
 	text, err := os.ReadFile("testdata/reference.jsonl")
 	require.NoError(t, err)
 	var cases []reference

@@ -45,6 +45,7 @@ type Family struct {
 	DrawInto func(r *rand.Rand, x []float64, p [][]float64)
 
 	unnormalised bool                                                   // it restricts a density without dividing by what is left
+	skipsMissing bool                                                   // a NaN in a value is integrated out
 	marked       bool                                                   // data say in which rows it is censored
 	parts        []part                                                 // the distributions that it combines
 	event        func(p []Expr) (autodiff.Shape, error)                 // replaces the rule of Rank

@@ -11,6 +11,7 @@ func init() {
 		FullName:      Distribution.fullName,
 		IsCustom:      Distribution.isCustom,
 		IsSeries:      Distribution.isSeries,
+		SkipsMissing:  func(d Distribution) bool { return d.Err() == nil && d.family.skipsMissing },
 		Following:     Distribution.following,
 		Relaxed:       Distribution.relaxed,
 		Narrowed:      Support.narrowedIfMapped,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/family"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -85,6 +86,8 @@ func (m *Model) admit(site *target.Site, impute bool) error {
 		if err := m.impute(site, counted); err != nil {
 			return err
 		}
+	}
+	if impute || family.Of[dist.Distribution, dist.Support, dist.LocationScale]().SkipsMissing(site.Dist) {
 		counted = counted.Mul(data.Eq(data))
 	}
 	at, v := data.Find(vec.NotFinite)

@@ -71,6 +71,22 @@ func TestLatentStatesMatchAKalmanFilter(t *testing.T) {
 	assert.NoError(t, family.Err())
 }
 
+func TestAStateSpaceCarriesOnThroughMissingSteps(t *testing.T) {
+	m, one := withIdleParameter()
+	shift := m.Data("shift", make([]float64, len(sales)+1))
+	system := dist.StateSpace{
+		Transition: autodiff.ConstArray([]float64{0.7}, 1, 1), Design: autodiff.Const([]float64{1}),
+		Shocks: one, InitialScale: one, Noise: one, Mean: shift,
+	}
+	m.Observe("y", system.Distribution(), append(sales[:8:8], math.NaN()))
+	tr := traceOf(fitOf(m).Forecast(predict.Options{}, 2, model.Set("shift", []float64{100, 200})))
+	var family mctest.Family
+	for h, want := range kalman(sales, 0.7)[1:] {
+		family.Trace(tr, fmt.Sprintf("y[%d]", h), normal(want.Mean+100*float64(h+1), want.SD*want.SD))
+	}
+	assert.NoError(t, family.Err())
+}
+
 func TestManySeriesAndAnUnseenOne(t *testing.T) {
 	m := model.New()
 	stores := m.Dim("store", []string{"up", "down"})

@@ -14,6 +14,7 @@ type Methods[D, S, L any] struct {
 	FullName      func(d D) string
 	IsCustom      func(d D) bool
 	IsSeries      func(d D) bool
+	SkipsMissing  func(d D) bool
 	Following     func(d D, past autodiff.Expr) D
 	Relaxed       func(d D, like autodiff.Expr) D
 	Unconstrained func(d D, like autodiff.Expr) (form L, exact, ok bool)
