@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/bench/suite"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -131,7 +132,7 @@ func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) figure
 
 // gradientTime returns the nanoseconds of one gradient at a draw of the trace.
 func gradientTime(m *model.Model, tr *trace.Trace) (float64, error) {
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	if err != nil {
 		return 0, err
 	}

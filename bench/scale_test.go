@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
@@ -48,7 +49,7 @@ func logisticFootprint(t testing.TB, rows, cols int) float64 {
 	})
 	m := model.New()
 	m.Observe("y", dist.BernoulliLogit(linearPredictor(m, x)), y)
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	p.NewEvaluator().LogDensityGradient(make([]float64, p.Dim()), make([]float64, p.Dim()))
 	runtime.ReadMemStats(&after)

@@ -44,7 +44,7 @@ type response struct {
 
 func newPlan(ctx context.Context, m *model.Model, options Options) (p *plan, err error) {
 	defer failure.Catch(&err)
-	posterior, err := m.CompileRecentred()
+	posterior, err := target.Of(m, target.Recentred)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -49,10 +50,10 @@ func wideModel(data table) *model.Model {
 func TestRebindingEqualsBuildingAnew(t *testing.T) {
 	before := table{[]string{"a", "b"}, []float64{0, 1}, []float64{0.5, 1}, []int{0, 2}, mat.NewDense(2, 2, []float64{1, 2, 3, 4})}
 	after := table{[]string{"a", "b", "c"}, []float64{1, -1, 2}, []float64{2, -1, 0}, []int{3, 0, 1}, mat.NewDense(3, 2, []float64{1, math.NaN(), 0, 1, 2, 2})}
-	rebound, err := wideModel(before).With(model.Set("level", after.levels), model.Set("x", after.x), model.Set("y", after.y),
-		model.Set("grades", after.grades), model.Set("pairs", after.pairs)).Compile()
+	rebound, err := target.Of(wideModel(before).With(model.Set("level", after.levels), model.Set("x", after.x), model.Set("y", after.y),
+		model.Set("grades", after.grades), model.Set("pairs", after.pairs)), target.Plain)
 	require.NoError(t, err)
-	anew, err := wideModel(after).Compile()
+	anew, err := target.Of(wideModel(after), target.Plain)
 	require.NoError(t, err)
 	require.Equal(t, anew.Variables(), rebound.Variables())
 	position, err := anew.Start(rand.New(rand.NewPCG(1, 2)), anew.NewEvaluator(), map[string][]float64{
@@ -87,7 +88,7 @@ func TestProvenArgumentsNeedNoGuard(t *testing.T) {
 	} {
 		m := model.New()
 		m.Observe("y", likelihood(m.Param("eta", dist.Flat(), model.Size(4))), []float64{0, 1, 1, 0})
-		p, err := m.Compile()
+		p, err := target.Of(m, target.Plain)
 		require.NoError(t, err)
 		assert.NotContains(t, strings.Fields(p.String()), "lessequal")
 		assert.NotContains(t, strings.Fields(p.String()), "log")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -130,7 +131,7 @@ func TestVaguePriorsKeepTheirLogsPastUnderflow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := model.New()
 			c.build(m)
-			posterior, err := m.Compile()
+			posterior, err := target.Of(m, target.Plain)
 			require.NoError(t, err)
 			e, u, gradient := posterior.NewEvaluator(), make([]float64, len(c.far)), make([]float64, len(c.far))
 			constant := e.LogDensityGradient(u, gradient) - c.kernel(u)

@@ -91,7 +91,7 @@ func checkDraws(m *model.Model, draws trace.Draws) error {
 // bestWarp tries a hierarchy both centred and non-centred, and keeps the one that is nearer normal.
 // It judges by the fitting draws, so the choice is independent of the estimate.
 func bestWarp(ctx context.Context, m *model.Model, draws trace.Draws) (*warp, error) {
-	p, err := m.Compile()
+	p, err := target.Of(m, target.Plain)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func bestWarp(ctx context.Context, m *model.Model, draws trace.Draws) (*warp, er
 	if !target.IsHierarchy(p) || len(target.Angles(p)) > 0 { // as a point in the plane, an angle is never near normal
 		return centred, errCentred
 	}
-	if p, err = m.CompileRecentred(); err != nil {
+	if p, err = target.Of(m, target.Recentred); err != nil {
 		return nil, err
 	}
 	nonCentred, err := newWarp(ctx, p, draws)

@@ -11,7 +11,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
-	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -21,7 +20,7 @@ var errNoDensity = errors.New("a draw is on the edge of a parameter's range, or 
 // mirror image in the proposal's mean, which keeps the integral and removes the skew: Warp-III,
 // of Meng and Schilling (2002).
 type warp struct {
-	evaluator *model.Evaluator
+	evaluator *target.Evaluator
 	proposal  *normal
 	// fitting and held are the positions of the first and second halves of the chains.
 	fitting, held [][]float64
@@ -32,7 +31,7 @@ type warp struct {
 	mirror, gradient []float64
 }
 
-func newWarp(ctx context.Context, p *model.Posterior, from trace.Draws) (*warp, error) {
+func newWarp(ctx context.Context, p *target.Posterior, from trace.Draws) (*warp, error) {
 	w := &warp{evaluator: p.NewEvaluator(), mirror: make([]float64, p.Dim()), gradient: make([]float64, p.Dim())}
 	if err := w.read(ctx, p, from); err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func newWarp(ctx context.Context, p *model.Posterior, from trace.Draws) (*warp, 
 }
 
 // read takes the draws to the posterior's coordinates.
-func (w *warp) read(ctx context.Context, p *model.Posterior, from trace.Draws) error {
+func (w *warp) read(ctx context.Context, p *target.Posterior, from trace.Draws) error {
 	program, err := target.CompileInverse(p)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -39,7 +40,7 @@ func TestGaussianRowsFoldAway(t *testing.T) {
 	for _, formula := range []string{"y ~ x0 * x1 + offset(x2)", "y ~ x0 + (x1 | g)"} {
 		var costs []float64
 		for _, rows := range []int{1000, 10_000} {
-			p, err := build(t, simulated(t, rows, 3, 20), formula, "").Model.CompileRecentred()
+			p, err := target.Of(build(t, simulated(t, rows, 3, 20), formula, "").Model, target.Recentred)
 			require.NoError(t, err)
 			costs = append(costs, p.NewEvaluator().Cost())
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
@@ -59,7 +60,7 @@ func TestResponseLevels(t *testing.T) {
 
 // logDensity evaluates a model at an arbitrary point.
 func logDensity(t testing.TB, r *Regression) float64 {
-	p, err := r.Model.Compile()
+	p, err := target.Of(r.Model, target.Plain)
 	require.NoError(t, err)
 	position := make([]float64, p.Dim())
 	for i := range position {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -92,7 +93,7 @@ func FuzzPrior(f *testing.F) {
 			requireInside(t, err)
 			return
 		}
-		_, err = r.Model.Compile()
+		_, err = target.Of(r.Model, target.Plain)
 		require.NoError(t, err)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -72,7 +73,7 @@ func sample(t testing.TB, r *Regression) *trace.Trace {
 
 func variableNames(t testing.TB, r *Regression) (names []string) {
 	t.Helper()
-	p, err := r.Model.Compile()
+	p, err := target.Of(r.Model, target.Plain)
 	require.NoError(t, err)
 	for _, v := range p.Variables() {
 		for i := range v.Size() {

@@ -13,6 +13,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/gp"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -99,7 +100,7 @@ func TestWeightsAreNonCentredAndSurviveUnderflow(t *testing.T) {
 	k := gp.SquaredExponential(m.Param("amplitude", dist.HalfNormal(1)), m.Param("length", dist.HalfNormal(1)))
 	f := gp.Process{Kernel: k}.HilbertSpace(m, "z", gp.Side{Lower: -1, Upper: 1, Size: 50})
 	m.Observe("y", dist.Normal(f(m.Data("x", []float64{0.1, 0.3})), 1), []float64{1, 2})
-	p := must.Get(m.Compile())
+	p := must.Get(target.Of(m, target.Plain))
 	assert.True(t, p.Priors()[2].NonCentred)
 
 	position, gradient := slices.Repeat([]float64{1}, p.Dim()), make([]float64, p.Dim())

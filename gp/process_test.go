@@ -17,6 +17,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/gp"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -77,7 +78,7 @@ func recordAll(m *model.Model, p gp.Prediction) {
 
 // evaluate returns a model's log density and recorded values at a position.
 func evaluate(t *testing.T, m *model.Model, position []float64) (float64, map[string][]float64) {
-	posterior, err := m.Compile()
+	posterior, err := target.Of(m, target.Plain)
 	require.NoError(t, err)
 	e, gradient, row := posterior.NewEvaluator(), make([]float64, posterior.Dim()), []float64{}
 	logDensity := e.LogDensityGradient(position, gradient)
@@ -192,7 +193,7 @@ func TestLabelsAndImputing(t *testing.T) {
 	p := gp.Process{Kernel: gp.Matern12(1, 1)}
 	p.Latent(m, "z", x, site)
 	p.Marginal(m, "y", x, autodiff.Const([]float64{1, 2, 3}), []float64{1, math.NaN(), 2}, site, model.ImputeMissing())
-	posterior, err := m.Compile()
+	posterior, err := target.Of(m, target.Plain)
 	require.NoError(t, err)
 	for _, name := range []string{"z[c]", "y_missing[b]"} {
 		_, err := trace.Column(posterior.Variables(), name)
@@ -209,7 +210,7 @@ func countModel(n int) *model.Model {
 }
 
 func TestDistancesAreFoldedAway(t *testing.T) {
-	posterior, err := countModel(40).Compile()
+	posterior, err := target.Of(countModel(40), target.Plain)
 	require.NoError(t, err)
 	_, loop, _ := strings.Cut(posterior.String(), "for 1600 rows:\n")
 	assert.Regexp(t, `^.* = scale s\d+, data\[1600\]\n.* = exp .*\n.*\n\S`, loop)
@@ -238,7 +239,7 @@ func TestProcessMistakes(t *testing.T) {
 
 func BenchmarkLatentGradient(b *testing.B) {
 	for _, n := range []int{11, 100} {
-		posterior, err := countModel(n).Compile()
+		posterior, err := target.Of(countModel(n), target.Plain)
 		require.NoError(b, err)
 		e, position, gradient := posterior.NewEvaluator(), make([]float64, n+2), make([]float64, n+2)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
@@ -255,7 +256,7 @@ func BenchmarkMarginalGradient(b *testing.B) {
 			m, x := model.New(), floats.Span(make([]float64, n), 0, 20)
 			kernel := gp.Matern32(m.Param("amplitude", dist.HalfNormal(2)), m.Param("length", dist.Gamma(4, 4)))
 			gp.Process{Kernel: kernel}.Marginal(m, "y", m.Data("x", x), m.Param("noise", dist.HalfNormal(1)), x)
-			posterior, err := m.Compile()
+			posterior, err := target.Of(m, target.Plain)
 			require.NoError(b, err)
 			e, position, gradient := posterior.NewEvaluator(), make([]float64, 3), make([]float64, 3)
 			e.LogDensityGradient(position, gradient)

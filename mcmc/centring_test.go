@@ -86,7 +86,7 @@ func TestEffectsOfUnevenPrecision(t *testing.T) {
 
 func TestAChainResumesWithItsWhitening(t *testing.T) {
 	m, _, _ := unevenGroups()
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	newChain := func() *hmc.Chain {
 		chain, err := hmc.NewChain(target.NewMarginal(p.NewEvaluator(), false), make([]float64, p.Dim()), 1, 0, hmc.Config{})

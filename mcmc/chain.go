@@ -11,7 +11,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
-	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -34,7 +33,7 @@ type chain struct {
 	pace float64
 
 	// These exist while the chain is awake. Otherwise saved has its sampler, if it has begun.
-	evaluator *model.Evaluator
+	evaluator *target.Evaluator
 	marginal  *target.Marginal
 	sampler   sampler
 	noise     *stream.Stream // for the effects that are integrated out

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -58,7 +59,7 @@ func TestTheTextbookPresetHasNoSafeguards(t *testing.T) {
 
 func TestTheLogDensityIsThatOfTheModelAsWritten(t *testing.T) {
 	m := schoolsAsWritten()
-	p, err := m.CompileAsWritten()
+	p, err := target.Of(m, target.AsWritten)
 	require.NoError(t, err)
 	tr := inMemory(t, m, mcmc.Options{Draws: 200, KeepWarmup: true})
 	evaluator, position, gradient := p.NewEvaluator(), make([]float64, p.Dim()), make([]float64, p.Dim())

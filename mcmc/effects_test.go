@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -58,7 +59,7 @@ func TestDrawsRecordTheDensitiesOfTheModelAsWritten(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := c.m.CompileAsWritten()
+			p, err := target.Of(c.m, target.AsWritten)
 			require.NoError(t, err)
 			e, position, gradient := p.NewEvaluator(), make([]float64, p.Dim()), make([]float64, p.Dim())
 			tr := inMemory(t, c.m, mcmc.Options{Chains: 2, Draws: 300, KeepWarmup: true})

@@ -8,7 +8,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
-	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/nuts"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -16,7 +15,7 @@ import (
 // hamiltonian is the method of packages hmc and nuts.
 type hamiltonian struct {
 	options   *Options
-	posterior *model.Posterior
+	posterior *target.Posterior
 	interrupt *atomic.Bool
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/verdict"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -17,7 +18,7 @@ import (
 type run struct {
 	ctx       context.Context
 	options   Options
-	posterior *model.Posterior
+	posterior *target.Posterior
 	method    method
 	// A draw has width values, of which the first are the parameters'. The layout
 	// describes those that the choice keeps.
@@ -59,11 +60,11 @@ func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err e
 		_   [cacheLine]byte
 	}
 	r = &run{ctx: ctx, options: options, schedule: newSchedule(&options), interrupt: &flag.set}
-	compile := m.CompileAsWritten
+	mode := target.AsWritten
 	if options.reparameterises() {
-		compile = m.CompileRecentred
+		mode = target.Recentred
 	}
-	if r.posterior, err = compile(); err != nil {
+	if r.posterior, err = target.Of(m, mode); err != nil {
 		return nil, err
 	}
 	method := hamiltonian{&r.options, r.posterior, r.interrupt}

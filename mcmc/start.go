@@ -8,7 +8,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
-	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -80,7 +79,7 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 		return [][]float64{first}, err
 	}
 	positions := [][]float64{first}
-	for k, draw := range []func(*rand.Rand, *model.Evaluator, map[string][]float64) ([]float64, error){p.Start, p.PriorStart, p.PriorStart} {
+	for k, draw := range []func(*rand.Rand, *target.Evaluator, map[string][]float64) ([]float64, error){p.Start, p.PriorStart, p.PriorStart} {
 		position, err := draw(random, c.evaluator, nil)
 		if err != nil { // It is no reason to give up the first.
 			continue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -35,7 +36,7 @@ var cubePriors = []func(mean, scale model.Expr) dist.Distribution{
 
 func TestAnArrayStartsInItsPriorOrWhereItIsTold(t *testing.T) {
 	for _, prior := range cubePriors {
-		for _, p := range []*model.Posterior{compile(t, cubeOf(prior)), recentred(t, cubeOf(prior))} {
+		for _, p := range []*target.Posterior{compile(t, cubeOf(prior)), recentred(t, cubeOf(prior))} {
 			e, values := p.NewEvaluator(), make([]float64, 13)
 			e.Record(must.Get(p.PriorStart(random(), e, nil)), values, make([]float64, 1))
 			for i, v := range values[1:] {
@@ -83,7 +84,7 @@ func TestEquallyLongDimensionsAreNotMistakenForEachOther(t *testing.T) {
 		mistake := func(swapped bool) error {
 			m := model.New()
 			declare(m, m.Dim("g", labelled("g", 2)), m.Dim("k", labelled("k", 2)), swapped)
-			_, err := m.Compile()
+			_, err := target.Of(m, target.Plain)
 			return err
 		}
 		assert.NoError(t, mistake(false), name)

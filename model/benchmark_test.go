@@ -10,10 +10,11 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
-func benchmarkGradient(b *testing.B, p *model.Posterior) {
+func benchmarkGradient(b *testing.B, p *target.Posterior) {
 	e, position, gradient := p.NewEvaluator(), normals(random(), p.Dim()), make([]float64, p.Dim())
 	for b.Loop() {
 		e.LogDensityGradient(position, gradient)
@@ -121,7 +122,7 @@ func BenchmarkPriorStart(b *testing.B) {
 			r := random()
 			for range b.N {
 				b.StopTimer()
-				p, err := build().CompileRecentred()
+				p, err := target.Of(build(), target.Recentred)
 				require.NoError(b, err)
 				e, began := p.NewEvaluator(), time.Now()
 				_, err = p.PriorStart(r, e, nil)

@@ -27,7 +27,7 @@ func hierarchy(prior func(mean, scale, factor model.Expr) dist.Distribution, siz
 	return m
 }
 
-func record(p *model.Posterior, e *model.Evaluator, position []float64) []float64 {
+func record(p *target.Posterior, e *target.Evaluator, position []float64) []float64 {
 	size := 0
 	for _, v := range p.Variables() {
 		size += v.Size()
@@ -92,7 +92,7 @@ func TestAsWrittenHasNoCentringAndAnglesInThePlane(t *testing.T) {
 	m := model.New()
 	m.Param("effect", dist.Normal(0, m.Param("log scale", dist.Flat()).Exp()))
 	m.Param("angle", dist.VonMises(0, 1))
-	p, err := m.CompileAsWritten()
+	p, err := target.Of(m, target.AsWritten)
 	require.NoError(t, err)
 	e := p.NewEvaluator()
 	assert.InDeltaSlice(t, []float64{1, 0.5, math.Pi / 2}, record(p, e, []float64{1, 0.5, 0, 1}), 1e-15)
@@ -109,7 +109,7 @@ func TestConstantScalesAreLeftAlone(t *testing.T) {
 func TestANegativeScaleHasNoDensity(t *testing.T) {
 	m := model.New()
 	m.Param("effect", dist.Normal(0, m.Param("scale", dist.Normal(0, 1))), model.Size(2))
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	value, _ := logDensity(p, -1, 0.3, 0.4)
 	assert.False(t, value > math.Inf(-1))

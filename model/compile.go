@@ -4,39 +4,42 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 )
 
-// Posterior is a model compiled to a log density over unconstrained numbers, and is safe
-// to share. Dim returns their number, String lists the program, and NewEvaluator returns
-// an [Evaluator].
-type Posterior = target.Posterior
-
-// Evaluator computes a posterior's log density, for one goroutine at a time.
-// LogDensityGradient(position, gradient) returns it and stores its gradient, and
-// allocates nothing.
-type Evaluator = target.Evaluator
+// Posterior is a model compiled to a log density over unconstrained numbers, and is safe to share.
+type Posterior target.Posterior
 
 // Compile returns the posterior over each parameter's unconstrained form. Its
 // log density includes the Jacobians of the transforms. An angle is its own
 // coordinate, in which the density is periodic.
-func (m *Model) Compile() (*Posterior, error) { return m.compile(target.Plain) }
-
-// CompileWithoutJacobian returns the posterior whose mode is the mode in the
-// parameters' own scale.
-func (m *Model) CompileWithoutJacobian() (*Posterior, error) {
-	return m.compile(target.WithoutJacobian)
+func (m *Model) Compile() (*Posterior, error) {
+	p, err := m.compile(target.Plain)
+	return (*Posterior)(p), err
 }
 
-// CompileRecentred returns the posterior that samplers draw from. It is like
-// that of [Model.Compile], except for parameters whose prior has a location and
-// a width that varies, which are non-centred. Samplers go on to integrate out
-// or whiten its Gaussian effects. An angle is a point in the plane.
-func (m *Model) CompileRecentred() (*Posterior, error) { return m.compile(target.Recentred) }
+// Dim returns the number of coordinates in a position.
+func (p *Posterior) Dim() int { return (*target.Posterior)(p).Dim() }
 
-// CompileAsWritten returns the posterior that samplers draw from when they are
-// not to reparameterise. It is that of [Model.Compile], except that an angle is a point
-// in the plane.
-func (m *Model) CompileAsWritten() (*Posterior, error) { return m.compile(target.AsWritten) }
+// CoordinateName names the element that coordinate i of a position stands for,
+// or the whole parameter if its coordinates and elements do not pair up.
+func (p *Posterior) CoordinateName(i int) string { return (*target.Posterior)(p).CoordinateName(i) }
 
-func (m *Model) compile(how target.Mode) (p *Posterior, err error) {
+// String lists the compiled program of the log density and its gradient.
+func (p *Posterior) String() string { return (*target.Posterior)(p).String() }
+
+// NewEvaluator returns an evaluator with all the memory it will need.
+func (p *Posterior) NewEvaluator() *Evaluator {
+	return (*Evaluator)((*target.Posterior)(p).NewEvaluator())
+}
+
+// Evaluator computes a posterior's log density, for one goroutine at a time.
+type Evaluator target.Evaluator
+
+// LogDensityGradient returns the log density at a position, which may be NaN or
+// −∞, and stores its gradient. It allocates nothing.
+func (e *Evaluator) LogDensityGradient(position, gradient []float64) float64 {
+	return (*target.Evaluator)(e).LogDensityGradient(position, gradient)
+}
+
+func (m *Model) compile(how target.Mode) (p *target.Posterior, err error) {
 	if m.Err() != nil {
 		return nil, m.Err()
 	}

@@ -23,7 +23,7 @@ func (m *Model) Definition() (target.Definition, error) {
 		next := m.replay(resize, bindings)
 		return next.sites, next.err
 	}
-	return target.Definition{Sites: slices.Clone(m.sites), Inputs: slices.Clone(m.inputs), Unobserved: unobserved}, nil
+	return target.Definition{Sites: slices.Clone(m.sites), Inputs: slices.Clone(m.inputs), Unobserved: unobserved, Compiled: m.compile}, nil
 }
 
 // unobserved adds an observation whose place is held by copies of a real

@@ -15,6 +15,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
@@ -99,7 +100,7 @@ func (d mix) logDensity(x []float64) (total float64) {
 
 func (d mix) requireDensity(t *testing.T, m *model.Model, x []float64) {
 	t.Helper()
-	posterior, err := m.Compile()
+	posterior, err := target.Of(m, target.Plain)
 	require.NoError(t, err)
 	gradient := make([]float64, len(x))
 	assert.InDelta(t, d.logDensity(x), posterior.NewEvaluator().LogDensityGradient(x, gradient), 1e-8)

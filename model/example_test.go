@@ -39,3 +39,17 @@ func ExampleModel_With() {
 	// <nil>
 	// example_test.go:37: observation "bought": row 2 is 2, which BernoulliLogit cannot produce
 }
+
+func ExamplePosterior() {
+	m := model.New()
+	m.Param("x", dist.Normal(1, 2))
+	posterior, err := m.Compile()
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	gradient := make([]float64, posterior.Dim())
+	logDensity := posterior.NewEvaluator().LogDensityGradient([]float64{3}, gradient)
+	fmt.Printf("%.3f %.1f\n", logDensity, gradient)
+	// Output: -2.112 [-0.5]
+}

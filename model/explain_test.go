@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -57,7 +58,7 @@ func TestBlameSeesThroughNonCentring(t *testing.T) {
 	m := model.New()
 	effect := m.Param("effect", dist.Normal(0, m.Param("log scale", dist.Normal(0, 1)).Exp()), model.Size(2))
 	m.AddLogLikelihood("limit", effect.Neg().Shift(5).Log())
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	e := p.NewEvaluator()
 	assert.Equal(t, `likelihood term "limit", row 0`, e.Blame([]float64{0, 0, 0}, []float64{0, 10, 100}))

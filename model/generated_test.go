@@ -13,6 +13,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -133,8 +134,8 @@ func (g generated) vectors(groups int) *model.Model {
 	return m
 }
 
-func recentred(t testing.TB, m *model.Model) *model.Posterior {
-	p, err := m.CompileRecentred()
+func recentred(t testing.TB, m *model.Model) *target.Posterior {
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	return p
 }
@@ -157,7 +158,7 @@ func TestGeneratedModelsCompileAsVectorsDo(t *testing.T) {
 	const groups = 500
 	for _, g := range generatedModels() {
 		t.Run(g.name, func(t *testing.T) {
-			var loop *model.Posterior
+			var loop *target.Posterior
 			m := g.loop(groups)
 			bytes := bytesAllocated(func() { loop = recentred(t, m) })
 			vectors := recentred(t, g.vectors(groups))

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -36,20 +37,20 @@ func regression(xs, ys []float64, options ...model.Option) *model.Model {
 	return m
 }
 
-func compile(t testing.TB, m *model.Model) *model.Posterior {
+func compile(t testing.TB, m *model.Model) *target.Posterior {
 	t.Helper()
-	p, err := m.Compile()
+	p, err := target.Of(m, target.Plain)
 	require.NoError(t, err)
 	return p
 }
 
-func logDensity(p *model.Posterior, position ...float64) (float64, []float64) {
+func logDensity(p *target.Posterior, position ...float64) (float64, []float64) {
 	gradient := make([]float64, len(position))
 	return p.NewEvaluator().LogDensityGradient(position, gradient), gradient
 }
 
 // requireDensity checks a posterior's value and gradient against plain Go.
-func requireDensity(t *testing.T, p *model.Posterior, want func(position []float64) float64) {
+func requireDensity(t *testing.T, p *target.Posterior, want func(position []float64) float64) {
 	t.Helper()
 	position := normals(random(), p.Dim())
 	value, gradient := logDensity(p, position...)

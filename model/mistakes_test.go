@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -83,7 +84,7 @@ func TestMistakesNameTheVariableAndLine(t *testing.T) {
 			assert.ErrorContains(t, first, want)
 		}
 		m.Data("later", []float64{nan})
-		_, err := m.With().Compile()
+		_, err := target.Of(m.With(), target.Plain)
 		assert.Equal(t, first, err, "the first mistake is kept")
 	}
 }
@@ -106,18 +107,18 @@ func TestRebindingMistakes(t *testing.T) {
 }
 
 func TestModelsThatCannotBeCompiled(t *testing.T) {
-	_, err := (*model.Model)(nil).Compile()
+	_, err := target.Of((*model.Model)(nil), target.Plain)
 	assert.ErrorContains(t, err, "nil")
-	_, err = model.New().Compile()
+	_, err = target.Of(model.New(), target.Plain)
 	assert.ErrorContains(t, err, "no parameters")
 	m := model.New()
 	m.Param("mine", dist.Normal(model.New().Param("theirs", dist.Flat()), 1))
-	_, err = m.Compile()
+	_, err = target.Of(m, target.Plain)
 	assert.ErrorContains(t, err, `"theirs"`)
 	assert.ErrorContains(t, err, `parameter "mine" uses a parameter that this model did not declare`)
 	m = model.New()
 	mine := m.Param("mine", dist.Normal(0, m.Param("spread", dist.HalfNormal(1))))
 	m.Derived("sum", mine.Add(model.New().Param("theirs", dist.Flat())))
-	_, err = m.CompileRecentred()
+	_, err = target.Of(m, target.Recentred)
 	assert.ErrorContains(t, err, `derived value "sum" uses a parameter that this model did not declare`)
 }

@@ -33,7 +33,7 @@ type Model struct {
 	err          error
 
 	mu       sync.Mutex
-	compiled [target.Recentred + 1]*Posterior
+	compiled [target.Recentred + 1]*target.Posterior
 }
 
 // declaration is one call that built a model, kept to be replayed on other data.

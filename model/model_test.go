@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -33,9 +34,9 @@ func TestRegressionDensity(t *testing.T) {
 		r := random()
 		xs, ys := normals(r, rows), normals(r, rows)
 		m := regression(xs, ys)
-		mode, err := m.CompileWithoutJacobian()
+		mode, err := target.Of(m, target.WithoutJacobian)
 		require.NoError(t, err)
-		for jacobian, p := range []*model.Posterior{mode, compile(t, m)} {
+		for jacobian, p := range []*target.Posterior{mode, compile(t, m)} {
 			requireDensity(t, p, func(p []float64) float64 {
 				prior, likelihood := regressionDensity(xs, ys, nil, p)
 				return prior + likelihood + float64(jacobian)*p[2]
@@ -213,8 +214,8 @@ func TestPriorAndLikelihoodSumToTheWhole(t *testing.T) {
 	level := m.Param("level", dist.Normal(0, m.Param("spread", dist.HalfNormal(1))), model.Size(2))
 	m.AddLogPrior("penalty", level.Sum().Square().Neg())
 	m.AddLogLikelihood("loss", level.Shift(-1).Square().Neg())
-	for _, compile := range []func() (*model.Posterior, error){m.Compile, m.CompileRecentred} {
-		whole, err := compile()
+	for _, mode := range []target.Mode{target.Plain, target.Recentred} {
+		whole, err := target.Of(m, mode)
 		require.NoError(t, err)
 		prior, likelihood, err := whole.CompileApart()
 		require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -92,7 +93,7 @@ func loopBodies() map[string]loopBody {
 }
 
 // behaviour lists all that a sampler can see of a posterior.
-func behaviour(t *testing.T, p *model.Posterior) (names []string, numbers []float64) {
+func behaviour(t *testing.T, p *target.Posterior) (names []string, numbers []float64) {
 	r, e, dim := random(), p.NewEvaluator(), p.Dim()
 	size := 0
 	for _, v := range p.Variables() {
@@ -140,7 +141,7 @@ func TestPlatesChangeNothingButSpeed(t *testing.T) {
 	}
 	for name, build := range builders {
 		t.Run(name, func(t *testing.T) {
-			var apart *model.Posterior
+			var apart *target.Posterior
 			model.SiteBySite(func() { apart = recentred(t, build()) })
 			joined := recentred(t, build())
 			assert.NotEqual(t, apart.String(), joined.String())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -97,8 +98,8 @@ func TestStartsFallBackOnThePrior(t *testing.T) {
 
 // priorStarts returns the values of many starts under each way to compile for a sampler.
 func priorStarts(t *testing.T, m *model.Model, given map[string][]float64) (starts [][]float64) {
-	for _, compile := range []func() (*model.Posterior, error){m.CompileAsWritten, m.CompileRecentred} {
-		p, err := compile()
+	for _, mode := range []target.Mode{target.AsWritten, target.Recentred} {
+		p, err := target.Of(m, mode)
 		require.NoError(t, err)
 		r, e := random(), p.NewEvaluator()
 		for range 200 {
@@ -160,7 +161,7 @@ func TestPriorStartsTemperVaguePriors(t *testing.T) {
 }
 
 func TestPriorStartsDependOnlyOnTheRandomSource(t *testing.T) {
-	p, err := hierarchy(func(mu, s, _ model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(mu, s), 3, 9) }, 50).CompileRecentred()
+	p, err := target.Of(hierarchy(func(mu, s, _ model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(mu, s), 3, 9) }, 50), target.Recentred)
 	require.NoError(t, err)
 	var group sync.WaitGroup
 	starts := make([][]float64, 8)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -31,7 +32,7 @@ func tanks(options ...model.Option) *model.Model {
 // ends returns the values of all parameters where every coordinate is far below 0,
 // and far above it.
 func ends(t *testing.T, m *model.Model) (lower, upper []float64) {
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	at := func(u float64) []float64 { return record(p, p.NewEvaluator(), slices.Repeat([]float64{u}, p.Dim())) }
 	lower, upper = at(-300), at(300)

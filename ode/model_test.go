@@ -10,6 +10,7 @@ import (
 	ad "github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/ode"
@@ -87,7 +88,7 @@ func TestAFitSaysWhyItsSolvesFail(t *testing.T) {
 	_, err := mcmc.Sample(t.Context(), build(dist.Uniform(2, 3)), mcmc.Options{})
 	assert.ErrorContains(t, err, "where no step is short enough")
 
-	p, err := build(dist.Normal(0, 1)).Compile()
+	p, err := target.Of(build(dist.Normal(0, 1)), target.Plain)
 	require.NoError(t, err)
 	assert.Contains(t, p.NewEvaluator().Blame([]float64{0}, []float64{2}), "failed at time 0.5")
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -32,7 +33,7 @@ func Laplace(ctx context.Context, m *model.Model, options Options) (draws *trace
 	if err := options.check(ctx, m); err != nil {
 		return nil, err
 	}
-	posterior, err := m.Compile()
+	posterior, err := target.Of(m, target.Plain)
 	if err != nil {
 		return nil, err
 	}

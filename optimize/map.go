@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -25,7 +26,7 @@ func MAP(ctx context.Context, m *model.Model, options Options) (result *Result, 
 	if err := options.check(ctx, m); err != nil {
 		return nil, err
 	}
-	posterior, err := m.CompileWithoutJacobian()
+	posterior, err := target.Of(m, target.WithoutJacobian)
 	if err != nil {
 		return nil, err
 	}

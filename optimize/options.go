@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -53,15 +54,15 @@ func (o Options) check(ctx context.Context, m *model.Model) error {
 // A fit is a search on a compiled model.
 type fit struct {
 	search
-	posterior *model.Posterior
-	evaluator *model.Evaluator
+	posterior *target.Posterior
+	evaluator *target.Evaluator
 	variables []trace.Variable
 	width     int       // values in a draw
 	logPriors []float64 // of the position last recorded
 	start     []float64
 }
 
-func newFit(ctx context.Context, posterior *model.Posterior, o Options) (*fit, error) {
+func newFit(ctx context.Context, posterior *target.Posterior, o Options) (*fit, error) {
 	f := &fit{
 		posterior: posterior,
 		evaluator: posterior.NewEvaluator(),
@@ -77,7 +78,7 @@ func newFit(ctx context.Context, posterior *model.Posterior, o Options) (*fit, e
 		return nil, err
 	}
 	f.search = search{
-		target:        target{f.evaluator.LogDensityGradient, posterior.Bounded(), posterior.CoordinateName},
+		objective:     objective{f.evaluator.LogDensityGradient, posterior.Bounded(), posterior.CoordinateName},
 		ctx:           ctx,
 		random:        random,
 		tolerance:     cmp.Or(o.Tolerance, defaultTolerance),

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/lbfgs"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
-	"github.com/kurumi-mcmc/kurumi/model"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 
 // A normal approximates a posterior, from one point of a path up it.
 type normal struct {
-	evaluator *model.Evaluator
+	evaluator *target.Evaluator
 	mean      []float64
 	root      *lbfgs.Root
 	elbo      float64
@@ -31,7 +31,7 @@ type normal struct {
 
 // climbPath returns the normal of highest ELBO on a path of L-BFGS, or nil if none has a finite one.
 // Each has the inverse Hessian as its covariance, and the end of the quasi-Newton step as its mean.
-func climbPath(ctx context.Context, p *model.Posterior, path int, o Options) (best *normal, err error) {
+func climbPath(ctx context.Context, p *target.Posterior, path int, o Options) (best *normal, err error) {
 	evaluator, dim := p.NewEvaluator(), p.Dim()
 	start, err := p.Start(pathStream(o.Seed, path, forStart).Rand, evaluator, o.Start)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/psis"
-	compiled "github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
@@ -88,13 +88,13 @@ func efficiency(weights []float64) float64 {
 
 // parameterisations returns the posterior in the coordinates that are worth trying. All have
 // one integral, so their ELBOs and weights can be compared.
-func parameterisations(m *model.Model) ([]*model.Posterior, error) {
-	centred, err := m.CompileAsWritten()
-	if err != nil || !compiled.IsHierarchy(centred) {
-		return []*model.Posterior{centred}, err
+func parameterisations(m *model.Model) ([]*target.Posterior, error) {
+	centred, err := target.Of(m, target.AsWritten)
+	if err != nil || !target.IsHierarchy(centred) {
+		return []*target.Posterior{centred}, err
 	}
-	nonCentred, err := m.CompileRecentred()
-	return []*model.Posterior{centred, nonCentred}, err
+	nonCentred, err := target.Of(m, target.Recentred)
+	return []*target.Posterior{centred, nonCentred}, err
 }
 
 // A mixture proposes equally many draws from each path's normal. It makes them again when

@@ -16,8 +16,8 @@ import (
 // converged when rounding keeps the tolerance out of reach.
 const closeEnough = 1e-3
 
-// A target is a log density to maximise.
-type target struct {
+// An objective is a log density to maximise.
+type objective struct {
 	logDensity func(position, gradient []float64) float64
 	// bounded marks the coordinates that are the log or logit of something. Their natural unit is
 	// 1, and the edge of their range lies at infinity.
@@ -27,7 +27,7 @@ type target struct {
 
 // A search is the state of one climb to a mode.
 type search struct {
-	target
+	objective
 	ctx           context.Context
 	random        *rand.Rand
 	tolerance     float64

@@ -21,7 +21,7 @@ type density = func(x, gradient []float64) float64
 // climbFrom runs a search from start, and takes the listed coordinates to be bounded.
 func climbFrom(f density, seed uint64, start []float64, bounded ...int) (*search, error) {
 	s := &search{
-		target:        target{f, make([]bool, len(start)), func(i int) string { return fmt.Sprintf("x[%d]", i) }},
+		objective:     objective{f, make([]bool, len(start)), func(i int) string { return fmt.Sprintf("x[%d]", i) }},
 		ctx:           context.Background(),
 		random:        stream.New(seed, 1).Rand,
 		tolerance:     1e-8,

@@ -14,6 +14,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/gp"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -103,7 +104,7 @@ func TestMomentsMatchClosedForms(t *testing.T) {
 
 func TestVariablesAreThoseOfAFitThenTheObservations(t *testing.T) {
 	m := hierarchy().With(model.Set("group", []string{"a", "b", "c"}), model.Set("group_of", []int{2, 1}), model.Set("y", []int{0, 0}))
-	posterior, err := m.Compile()
+	posterior, err := target.Of(m, target.Plain)
 	require.NoError(t, err)
 	tr := simulate(t, m, 0)
 	assert.Equal(t, append(posterior.Variables(), trace.Variable{Name: "y", Role: trace.Simulated, Dims: []trace.Dim{{Size: 2}}}), tr.Variables())

@@ -14,6 +14,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/evidence"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
@@ -168,7 +169,7 @@ func TestEffectsKeepTheirDimensionAndCountAsNonCentred(t *testing.T) {
 	effect := spatial.BYM2(m, "u", [][]int{{1}, {0}}, m.Param("sigma", dist.HalfNormal(1)), m.Param("rho", dist.Beta(1, 1)), regions)
 	assert.Equal(t, []string{"region"}, effect.Dims())
 	m.Observe("count", dist.PoissonLog(counts.Add(effect)), []float64{3, 7, 20, 50}, model.SizeOf(counts))
-	for _, prior := range must.Get(m.Compile()).Priors()[2:] {
+	for _, prior := range must.Get(target.Of(m, target.Plain)).Priors()[2:] {
 		assert.True(t, prior.NonCentred, prior.Name)
 	}
 }

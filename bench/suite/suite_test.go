@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/bench/suite"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
@@ -46,7 +47,7 @@ func BenchmarkCompile(b *testing.B) {
 		b.Run(c.Name, func(b *testing.B) {
 			data := load(b, c)
 			for b.Loop() {
-				_, err := c.Build(data).CompileRecentred()
+				_, err := target.Of(c.Build(data), target.Recentred)
 				require.NoError(b, err)
 			}
 		})
@@ -56,7 +57,7 @@ func BenchmarkCompile(b *testing.B) {
 func BenchmarkGradient(b *testing.B) {
 	for _, c := range allCases(b) {
 		b.Run(c.Name, func(b *testing.B) {
-			p, err := c.Build(load(b, c)).CompileRecentred()
+			p, err := target.Of(c.Build(load(b, c)), target.Recentred)
 			require.NoError(b, err)
 			e, position, gradient := p.NewEvaluator(), make([]float64, p.Dim()), make([]float64, p.Dim())
 			for i := range position {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/bench/suite"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
@@ -60,7 +61,7 @@ func TestUnseenCasesHaveTheirDimensionsAndAFiniteStart(t *testing.T) {
 	require.Len(t, suite.Unseen(), len(dimensions))
 	for _, c := range suite.Unseen() {
 		t.Run(c.Name, func(t *testing.T) {
-			p, err := c.Build(loadIfPresent(t, c)).CompileRecentred()
+			p, err := target.Of(c.Build(loadIfPresent(t, c)), target.Recentred)
 			require.NoError(t, err)
 			require.Equal(t, dimensions[c.Name], p.Dim())
 			_, err = p.Start(rand.New(rand.NewPCG(1, 2)), p.NewEvaluator(), nil)

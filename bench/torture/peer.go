@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
-	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -35,7 +35,7 @@ func (t Target) Describe() (Description, error) {
 	if err != nil {
 		return Description{}, err
 	}
-	p, err := m.CompileWithoutJacobian()
+	p, err := target.Of(m, target.WithoutJacobian)
 	if err != nil {
 		return Description{}, err
 	}
@@ -51,7 +51,7 @@ func (t Target) Describe() (Description, error) {
 }
 
 // probe takes points at many scales, so that every part of a density decides some.
-func (d *Description) probe(p *model.Posterior) {
+func (d *Description) probe(p *target.Posterior) {
 	r, e := stream.New(1, 0), p.NewEvaluator()
 	position, gradient, priors := make([]float64, p.Dim()), make([]float64, p.Dim()), make([]float64, len(p.Priors()))
 	for range max(20, 2000/p.Dim()) {
@@ -124,7 +124,7 @@ func (t Target) readDraws(in io.Reader, h peerHeader) (*trace.Trace, error) {
 	if h.Chains < 1 || h.Draws < 1 {
 		return nil, errors.New("a fit needs draws or an error")
 	}
-	p, err := t.model().Compile()
+	p, err := target.Of(t.model(), target.Plain)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	sites "github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -48,8 +48,8 @@ func TestTruthsAgreeWithImportanceSampling(t *testing.T) {
 }
 
 // importanceSample returns the draws of each watched quantity, and weights that sum to 1.
-func importanceSample(t *testing.T, target Target, propose proposal, r *stream.Stream) (values [][]float64, weights []float64) {
-	p, quantities := jointDensity(t, target), target.watch()
+func importanceSample(t *testing.T, hard Target, propose proposal, r *stream.Stream) (values [][]float64, weights []float64) {
+	p, quantities := jointDensity(t, hard), hard.watch()
 	e, gradient := p.NewEvaluator(), make([]float64, p.Dim())
 	values = make([][]float64, len(quantities))
 	for range min(max(1_000_000/p.Dim(), 1000), 40_000) {
@@ -71,29 +71,29 @@ func importanceSample(t *testing.T, target Target, propose proposal, r *stream.S
 }
 
 // jointDensity compiles the target's log density on its parameters' own scale.
-func jointDensity(t *testing.T, target Target) *autodiff.Program {
-	definition, err := target.model().Definition()
+func jointDensity(t *testing.T, hard Target) *autodiff.Program {
+	definition, err := hard.model().Definition()
 	require.NoError(t, err)
 	var parameters []model.Expr
 	total := autodiff.Const(0)
 	for _, site := range definition.Sites {
 		term := site.Value
-		if site.Kind == sites.Parameter {
+		if site.Kind == target.Parameter {
 			parameters = append(parameters, site.Value)
 		}
-		if site.Kind == sites.Parameter || site.Kind == sites.Observation {
+		if site.Kind == target.Parameter || site.Kind == target.Observation {
 			term = site.Dist.LogDensity(site.Value)
 		}
 		total = total.Add(term.Sum())
 	}
 	p, err := autodiff.Compile(total, parameters...)
-	require.NoError(t, err, target.Name)
+	require.NoError(t, err, hard.Name)
 	return p
 }
 
 func TestGradientsAgreeWithDifferences(t *testing.T) {
-	for i, target := range all() {
-		p, err := target.model().Compile()
+	for i, hard := range all() {
+		p, err := target.Of(hard.model(), target.Plain)
 		require.NoError(t, err)
 		if p.Variables()[0].Name != "x" {
 			continue // Only a bare density has a gradient written by hand.
@@ -102,12 +102,12 @@ func TestGradientsAgreeWithDifferences(t *testing.T) {
 		gradient, direction, moved := make([]float64, p.Dim()), make([]float64, p.Dim()), make([]float64, p.Dim())
 		for range 20 {
 			const step = 1e-6
-			x := proposals[target.Name](&simulator{Stream: r})
+			x := proposals[hard.Name](&simulator{Stream: r})
 			r.Normals(direction)
 			ahead := e.LogDensityGradient(floats.AddScaledTo(moved, x, step, direction), gradient)
 			behind := e.LogDensityGradient(floats.AddScaledTo(moved, x, -step, direction), gradient)
 			e.LogDensityGradient(x, gradient)
-			require.InDelta(t, (ahead-behind)/(2*step), floats.Dot(gradient, direction), 1e-5*(1+floats.Norm(gradient, 2)), target.Name)
+			require.InDelta(t, (ahead-behind)/(2*step), floats.Dot(gradient, direction), 1e-5*(1+floats.Norm(gradient, 2)), hard.Name)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -62,7 +63,7 @@ func (f *fit) build() (err error) {
 // compile finds the mistakes that only compiling shows.
 func (f *fit) compile() (err error) {
 	defer failure.Catch(&err) // Compiling may call a user's function on constants.
-	_, err = f.model.CompileRecentred()
+	_, err = target.Of(f.model, target.Recentred)
 	return err
 }
 

@@ -90,7 +90,7 @@ func Of(m *model.Model, options any) (id Identity, err error) {
 	if !opaque {
 		return id, nil
 	}
-	posterior, err := m.CompileAsWritten()
+	posterior, err := target.Of(m, target.AsWritten)
 	if err == nil {
 		id.probe(posterior)
 	}
@@ -100,7 +100,7 @@ func Of(m *model.Model, options any) (id Identity, err error) {
 // asInFirstRelease returns the identity that the first release gave the same run.
 func (id Identity) asInFirstRelease() (_ Identity, err error) {
 	defer failure.Catch(&err)
-	var posterior *model.Posterior
+	var posterior *target.Posterior
 	id.Model, posterior, err = id.definition.FirstRelease()
 	if err == nil {
 		id.probe(posterior)
@@ -109,7 +109,7 @@ func (id Identity) asInFirstRelease() (_ Identity, err error) {
 }
 
 // probe records the log density, and a weighted sum of each variable, at one fixed point.
-func (id *Identity) probe(posterior *model.Posterior) {
+func (id *Identity) probe(posterior *target.Posterior) {
 	id.variables = posterior.Variables()
 	width := 0
 	for _, v := range id.variables {

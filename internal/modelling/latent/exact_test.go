@@ -21,14 +21,14 @@ type expr = model.Expr
 // A subject is a model's marginal, beside an evaluator of the joint density that it has no hand in.
 type subject struct {
 	*target.Marginal
-	posterior *model.Posterior
-	joint     *model.Evaluator
+	posterior *target.Posterior
+	joint     *target.Evaluator
 	integrate bool
 }
 
 func newSubject(t *testing.T, m *model.Model, integrate bool) subject {
 	t.Helper()
-	p, err := m.CompileRecentred()
+	p, err := target.Of(m, target.Recentred)
 	require.NoError(t, err)
 	return subject{target.NewMarginal(p.NewEvaluator(), integrate), p, p.NewEvaluator(), integrate}
 }

@@ -20,6 +20,17 @@ type Definition struct {
 	// then a constant that only holds its place. Weights and imputed values are left out,
 	// and so are derived values and likelihood terms that do not fit the new inputs.
 	Unobserved func(resize func(Site) []trace.Dim, inputs []Input) ([]Site, error)
+	// Compiled is [Compile] of the sites, but remembers its results.
+	Compiled func(Mode) (*Posterior, error)
+}
+
+// Of returns the posterior of a model.Model.
+func Of(m interface{ Definition() (Definition, error) }, how Mode) (*Posterior, error) {
+	d, err := m.Definition()
+	if err != nil {
+		return nil, err
+	}
+	return d.Compiled(how)
 }
 
 // Input is named data of a model, an index or a dimension.

@@ -34,7 +34,7 @@ func (e *Evaluator) Gradients() int { return e.gradients }
 //
 // It returns two parts of the log density. Less rest, that is the log likelihood,
 // which so needs no second pass over the data. Less centring, it is the log density
-// under model.Model.CompileAsWritten. Both are NaN if a slice has the wrong length.
+// under [AsWritten]. Both are NaN if a slice has the wrong length.
 func (e *Evaluator) Record(position, values, logPriors []float64) (rest, centring float64) {
 	all := e.record.Values(position)
 	if len(all) != len(values)+len(logPriors)+2 || len(logPriors) != len(e.posterior.priors) {

@@ -61,11 +61,14 @@ type term struct {
 // Mode is a way to compile a model.
 type Mode uint8
 
-// The modes. Each of the first four is described at its method of model.Model.
 const (
+	// Plain is over each parameter's unconstrained form, with the Jacobians. An angle is its own coordinate.
 	Plain Mode = iota
+	// WithoutJacobian has its mode where the parameters have theirs, in their own scale.
 	WithoutJacobian
+	// AsWritten is Plain, except that an angle is a point in the plane, as a sampler needs.
 	AsWritten
+	// Recentred is AsWritten, with the priors whose width varies non-centred. Its [Marginal] goes further.
 	Recentred
 	firstRelease // as Recentred, but with no walls
 )

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/optimize"
@@ -59,7 +60,7 @@ func TestModelsWorkUpToTheLimits(t *testing.T) {
 		share = 1
 	}
 	at := func(m *model.Model, value float64) (logDensity float64, gradient []float64) {
-		p, err := m.CompileRecentred()
+		p, err := target.Of(m, target.Recentred)
 		require.NoError(t, err)
 		position, gradient := make([]float64, p.Dim()), make([]float64, p.Dim())
 		for i := range position {
