@@ -1,6 +1,7 @@
 """What the peers' drivers share: the data, and the figure of merit."""
 
 import json
+import math
 import statistics
 from collections.abc import Callable
 from pathlib import Path
@@ -13,12 +14,13 @@ from numpy.typing import NDArray
 HERE = Path(__file__).resolve().parent
 SEEDS = (1, 2, 3)
 CHAINS, WARMUP, DRAWS = 4, 1000, 1000
+SLOW_SECONDS = 20  # a case whose first fit takes longer gets no more seeds
 
 type Array = NDArray[np.float64]
 Score = dict[str, float]
 
 # On these cases the other metric takes minutes and loses.
-ONLY_METRIC = {"diamonds": "dense", "radon": "diag", "irt": "diag", "volatility": "diag"}
+ONLY_METRIC = {"diamonds": "dense", "radon": "diag", "irt": "diag", "volatility": "diag", "prophet": "dense"}
 
 
 def metrics(case: str) -> list[str]:
@@ -43,8 +45,11 @@ def score(draws: Array, core_seconds: float, leapfrogs_per_draw: float) -> Score
     }
 
 
-def report(case: str, engine: str, run: Callable[[int], Score]) -> None:
-    """Run each seed, and print the median of each figure as a JSON line."""
-    runs = [run(seed) for seed in SEEDS]
+def report(case: str, engine: str, run: Callable[[int], Score], slow_seconds: float = math.inf) -> Score:
+    """Run each seed, or only the first if that is slow. Print the median of each figure as a JSON line, and return them."""
+    runs = [run(SEEDS[0])]
+    if runs[0]["core_seconds"] <= slow_seconds:
+        runs += [run(seed) for seed in SEEDS[1:]]
     medians = {key: float(f"{statistics.median(r[key] for r in runs):.4g}") for key in runs[0]}
     print(json.dumps({"case": case, "engine": engine, **medians}), flush=True)
+    return medians

@@ -12,20 +12,26 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
+import unseen
+
 FOLDED = {"linreg", "kidiq", "diamonds", "ark", "radon"}
 FURTHER = {"robust", "negbin_hierarchy", "volatility", "ordinal", "survival", "scalar_loop"}
 SPEED = "ess_per_core_second"
+MOST_RHAT = 1.05  # beyond it a peer's ESS means little, as for Kurumi's verdict
 
 
 @dataclass
 class Row:
     case: str
     kurumi: dict[str, Any]
-    portable: float
-    peers: dict[str, float]  # each at its better metric
+    portable: float  # 0 if it was not measured
+    peers: dict[str, float]  # each at its better metric; 0 if both were unreliable
 
     def best(self) -> float:
         return max(self.peers.get("cmdstan", 0), self.peers.get("numpyro", 0))
+
+    def has_ratio(self) -> bool:
+        return self.best() > 0 and self.kurumi["verdict"] != "unreliable"
 
     def ratio(self) -> float:
         return float(self.kurumi[SPEED] / self.best())
@@ -36,19 +42,24 @@ class Row:
 
 def read(folder: Path) -> list[Row]:
     def lines(name: str) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in (folder / f"{name}.jsonl").read_text().splitlines()]
+        path = folder / f"{name}.jsonl"
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
     portable = {line["case"]: line[SPEED] for line in lines("portable")}
-    rows = {line["case"]: Row(line["case"], line, portable[line["case"]], {}) for line in lines("kurumi")}
+    rows = {line["case"]: Row(line["case"], line, portable.get(line["case"], 0), {}) for line in lines("kurumi")}
     for peer in ("cmdstan", "numpyro", "pymc"):
         for line in lines(peer):
-            peers = rows[line["case"]].peers
-            peers[peer] = max(peers.get(peer, 0), line[SPEED])
+            if row := rows.get(line["case"]):
+                row.peers[peer] = max(row.peers.get(peer, 0), line[SPEED] if line["max_rhat"] <= MOST_RHAT else 0)
     return list(rows.values())
 
 
 def figure(value: float | None) -> str:
-    return "" if value is None else f"{float(f'{value:.3g}'):,.10g}"
+    return f"{float(f'{value:.3g}'):,.10g}" if value else ""
+
+
+def times(ratio: float) -> str:
+    return f"{figure(ratio)}×" if ratio else ""
 
 
 def print_table(rows: list[Row]) -> None:
@@ -58,10 +69,31 @@ def print_table(rows: list[Row]) -> None:
         cells = [
             f"`{row.case}`", figure(row.kurumi[SPEED]),
             *(figure(row.peers.get(peer)) for peer in ("cmdstan", "numpyro", "pymc")),
-            f"**{figure(row.ratio())}×**", f"{figure(row.portable_ratio())}×",
+            f"**{times(row.ratio())}**", times(row.portable_ratio()),
             figure(row.kurumi["gradient_nanoseconds"]), figure(row.kurumi["ess_per_gradient"]),
         ]
         print("| " + " | ".join(cells) + " |")
+
+
+def print_unseen(rows: list[Row]) -> None:
+    print("| Case | Kurumi, core-seconds | Verdict | Kurumi | CmdStan | Stan program | Ratio |")
+    print("| --- | ---: | --- | ---: | ---: | --- | ---: |")
+    for row in rows:
+        stan = row.peers.get("cmdstan")
+        cells = [
+            f"`{row.case}`", figure(row.kurumi["core_seconds"]), row.kurumi["verdict"], figure(row.kurumi[SPEED]),
+            "unreliable" if stan == 0 else figure(stan), "tuned" if row.case in unseen.TUNED else "published",
+            f"**{times(row.ratio())}**" if row.has_ratio() else "",
+        ]
+        print("| " + " | ".join(cells) + " |")
+
+
+def print_means(groups: dict[str, list[Row]]) -> None:
+    print("| Geometric mean | Cases | Ratio | Portable ratio |\n| --- | ---: | ---: | ---: |")
+    for name, group in groups.items():
+        if rows := [row for row in group if row.has_ratio()]:
+            portable = geometric_mean(map(Row.portable_ratio, rows)) if all(row.portable for row in rows) else 0
+            print(f"| {name} | {len(rows)} | {times(geometric_mean(map(Row.ratio, rows)))} | {times(portable)} |")
 
 
 def draw(groups: dict[str, list[Row]], path: Path) -> None:
@@ -70,7 +102,7 @@ def draw(groups: dict[str, list[Row]], path: Path) -> None:
     chart, axes = plt.subplots(figsize=(7.5, 1.4 + 0.27 * len(rows)), layout="constrained")
     for (name, group), colour in zip(groups.items(), ["#0072B2", "#009E73", "#E69F00"], strict=True):
         bars = axes.barh([r.case for r in group], [r.ratio() - 1 for r in group], left=1, color=colour, label=name)
-        axes.bar_label(bars, [f"{figure(r.ratio())}×" for r in group], padding=3)
+        axes.bar_label(bars, [times(r.ratio()) for r in group], padding=3)
     axes.scatter([r.portable_ratio() for r in rows], [r.case for r in rows], marker="|", c="black", label="Portable path")
     axes.set(xscale="log", xlim=(1, 2 * max(r.ratio() for r in rows)), ylim=(len(rows) - 0.4, -0.6))
     axes.set_xlabel("ESS per core-second over the better of CmdStan and NumPyro")
@@ -82,18 +114,28 @@ def draw(groups: dict[str, list[Row]], path: Path) -> None:
 
 def main(folder: str) -> None:
     rows = read(Path(folder))
+    others = [r for r in rows if r.case in unseen.CASES]
+    rows = [r for r in rows if r.case not in unseen.CASES]
+    for row in rows:
+        if not row.has_ratio():
+            print(f"{row.case} has no ratio: Kurumi is unreliable, or no peer has a reliable result\n")
+    rows = [r for r in rows if r.has_ratio()]
     groups = {
         "Folded": [r for r in rows if r.case in FOLDED],
         "Not folded": [r for r in rows if r.case not in FOLDED | FURTHER],
         "Further models": [r for r in rows if r.case in FURTHER],
     }
-    print_table([row for group in groups.values() for row in group])
-    print("\n| Geometric mean | Cases | Ratio | Portable ratio |\n| --- | ---: | ---: | ---: |")
-    for name, group in {"Core cases": groups["Folded"] + groups["Not folded"], **groups}.items():
-        if group:
-            means = (geometric_mean(map(ratio, group)) for ratio in (Row.ratio, Row.portable_ratio))
-            print(f"| {name} | {len(group)} | " + " | ".join(f"{figure(mean)}×" for mean in means) + " |")
-    draw(groups, Path(folder) / "ratios.svg")
+    if rows:
+        print_table([row for group in groups.values() for row in group])
+        print()
+        draw(groups, Path(folder) / "ratios.svg")
+    if others:
+        print_unseen(others)
+        print()
+    print_means({
+        "Core cases": groups["Folded"] + groups["Not folded"], **groups,
+        "Unseen": others, "Unseen, against tuned programs": [r for r in others if r.case in unseen.TUNED],
+    })
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,7 +72,11 @@ func TestUnseenCasesHaveTheirDimensionsAndAFiniteStart(t *testing.T) {
 }
 
 func TestUnseenCasesMatchTheirReferences(t *testing.T) {
-	for _, c := range append(suite.Dynamics(), suite.Unseen()[:9]...) {
+	slow := []string{"ovarian", "bym2", "uk_drivers", "accel_splines", "accel_gp", "hier_2pl", "election88", "latent_reg_irt"}
+	for _, c := range append(suite.Dynamics(), suite.Unseen()...) {
+		if slices.Contains(slow, c.Name) {
+			continue // go run ./bench checks these
+		}
 		t.Run(c.Name, func(t *testing.T) {
 			tr, err := mcmc.Sample(t.Context(), c.Build(loadIfPresent(t, c)), mcmc.Options{})
 			require.NoError(t, err)
