@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -151,4 +152,24 @@ func TestAWalkOfVagueScaleIsRightOrReported(t *testing.T) {
 			})
 		}
 	}
+}
+
+// The square has the wrong sign for a normal term, and only the fourth power makes the density proper.
+func TestAConvexSquareIsNotTakenForAPrecision(t *testing.T) {
+	m := model.New()
+	x := m.Param("x", dist.Flat(), model.Size(3))
+	m.AddLogPrior("wells", x.Square().Sub(x.Square().Square()))
+	m.Derived("square", x.At(0).Square())
+	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{})
+	require.NoError(t, err)
+
+	moment := func(power float64) float64 {
+		return quad.Fixed(func(x float64) float64 { return math.Pow(x, power) * math.Exp(x*x-x*x*x*x) }, -4, 4, 200, nil, 0)
+	}
+	mean := moment(2) / moment(0)
+	chains, err := tr.Chains("square")
+	require.NoError(t, err)
+	var family mctest.Family
+	family.Chains("square", chains, mctest.Reference{Mean: mean, SD: math.Sqrt(moment(4)/moment(0) - mean*mean)})
+	require.NoError(t, family.Err())
 }

@@ -17,6 +17,9 @@ var unknown = interval{lo: math.Inf(-1), hi: math.Inf(1)}
 
 func (n *Node) nonNegative() bool { return n.bounds.lo >= 0 }
 
+// NonPositive reports whether no element can be above 0.
+func (n *Node) NonPositive() bool { return n.bounds.hi <= 0 }
+
 func (n *Node) neverZero() bool { return n.bounds.lo > 0 || n.bounds.hi < 0 }
 
 // staysAbove reports whether the limit is 0, and only underflow could take n there.

@@ -32,7 +32,7 @@ func (p *problem) newEffort(effects int) *effort {
 
 // budget chooses one by what the terms are.
 func (b *builder) budget() budget {
-	smooth := slices.ContainsFunc(b.squares, func(s square) bool { return b.mostFromOneSite(s.form, s.rows) >= 2 }) ||
+	smooth := slices.ContainsFunc(b.squares, func(s square) bool { return b.mostFromOneSite(s.terms(), s.rows) >= 2 }) ||
 		slices.ContainsFunc(b.cuts, func(cut *graph.Node) bool { return b.mostFromOneSite(b.of(cut), cut.Len) >= longRow })
 	switch exact := len(b.cuts) == 0; {
 	case exact && smooth:

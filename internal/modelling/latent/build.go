@@ -60,13 +60,13 @@ func (b *builder) chooseWhitened(integrate bool) {
 func (b *builder) multiplyOut() bool {
 	var frozen []square
 	for _, cut := range b.cuts {
-		frozen = append(frozen, square{b.of(cut), constant(1), cut.Len})
+		frozen = append(frozen, plainSquare(b.of(cut), cut.Len))
 		b.layer.cutRows += cut.Len
 	}
 	// The ridge is a factor on each whitened effect itself. It keeps H definite.
 	b.layer.ridge = slices.DeleteFunc(slices.Clone(b.members), func(i int32) bool { return !b.whitened[i] })
 	if ridge := b.layer.ridge; len(ridge) > 0 {
-		frozen = append(frozen, square{[]term{{scale: 1, atom: ones, effect: lookup{table: ridge}}}, constant(1), len(ridge)})
+		frozen = append(frozen, plainSquare([]term{{scale: 1, atom: ones, effect: lookup{table: ridge}}}, len(ridge)))
 	}
 	for _, s := range slices.Concat(b.squares, frozen) {
 		if !b.gram.affords(s) {

@@ -13,6 +13,8 @@ type Problem struct {
 	Point *graph.Node // the coordinates, which are the graph's only inputs
 	// Guide is the log density, perhaps with normal terms in place of the terms in Replaced.
 	Guide, Replaced *graph.Node
+	// Prior is the part of Guide that is the log prior. It may be nil.
+	Prior *graph.Node
 	// Sites are the runs of coordinates that may enter linearly.
 	Sites []Site
 	// Cost is the nominal nanoseconds of one gradient of the log density.
@@ -52,6 +54,7 @@ func (s *site) assign(roles []role, r role) {
 type problem struct {
 	graph                 *graph.Graph
 	point, root, replaced *graph.Node
+	inPrior               map[*graph.Node]bool
 	sites                 []site
 	all                   []int32 // 0, 1, …, by coordinate
 	siteOf                []int32
@@ -105,6 +108,12 @@ func newProblem(spec Problem) *problem {
 	p := &problem{
 		graph: spec.Graph, point: spec.Point, root: spec.Guide, replaced: spec.Replaced, cost: spec.Cost,
 		all: count(0, spec.Point.Len), siteOf: make([]int32, spec.Point.Len),
+	}
+	if spec.Prior != nil {
+		p.inPrior = map[*graph.Node]bool{}
+		for _, n := range p.graph.Live(spec.Prior) {
+			p.inPrior[n] = true
+		}
 	}
 	var effects, others uint
 	for k, s := range spec.Sites {

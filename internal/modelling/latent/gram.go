@@ -42,11 +42,23 @@ func (s span) of(values []float64) []float64 { return values[s.from:][:s.length]
 // affords reports whether a square's pairs can be summed.
 func (g *gram) affords(s square) bool {
 	pairs := len(s.form) * (len(s.form) + 1) / 2
+	if s.other != nil {
+		pairs = len(s.form) * len(s.other)
+	}
 	return g.spend(pairs, 5*entryWork+float64(s.rows)*kernelWork)
 }
 
 // addSquare adds −weight·form²/2, with each row weighted by a setting too unless weights is empty.
 func (g *gram) addSquare(s square, weights span) {
+	if s.other != nil {
+		s.weight.scale /= 2 // A pair of a square stands for both its orders.
+		for _, a := range s.form {
+			for _, b := range s.other {
+				g.addPair(a, b, s, weights, false)
+			}
+		}
+		return
+	}
 	for k, a := range s.form {
 		for l, b := range s.form[:k+1] {
 			g.addPair(a, b, s, weights, k == l)

@@ -1,6 +1,7 @@
 package latent
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
@@ -11,29 +12,54 @@ type parts struct {
 	squares []square // each adds −weight·form²/2
 	linear  []square // each adds its form
 	// rest is the sum of all other terms. It sees the members only through the cuts.
-	rest  *graph.Node
-	cuts  []*graph.Node
-	mixed bool // the rest takes a product or a recurrence of members
+	rest        *graph.Node
+	cuts        []*graph.Node
+	mixed       bool // the rest takes a product or a recurrence of members
+	doubtful    bool // some quadratic term may not be concave
+	priorInRest bool
 }
 
 type square struct {
 	form   []term
 	weight term
 	rows   int
+	other  []term // if not nil, the second factor in place of form
 }
 
-// sort passes weights from the root down through sums, as a reverse sweep passes adjoints.
+func plainSquare(form []term, rows int) square {
+	return square{form: form, weight: constant(1), rows: rows}
+}
+
+// terms returns those of both factors.
+func (s square) terms() []term { return slices.Concat(s.form, s.other) }
+
+// sort finds the parts. H must be definite wherever the density is finite. If all terms are quadratic, a
+// proper posterior sees to that, and so does a proper prior for one site's own. Otherwise the rest may be what makes
+// it proper, as in x² − x⁴, and only the squares that are plainly concave are taken.
 func (f *forms) sort() parts {
+	p := f.sortTrusting(func(*graph.Node) bool { return true })
+	if len(p.cuts) == 0 || !p.doubtful {
+		return p
+	}
+	return f.sortTrusting(func(n *graph.Node) bool {
+		a, b := f.use(n.Args[0]).sites, f.use(n.Args[1]).sites
+		return f.inPrior[n] && !p.priorInRest && a == b && bits.OnesCount64(a) == 1
+	})
+}
+
+// sortTrusting passes weights from the root down through sums, as a reverse sweep passes adjoints.
+func (f *forms) sortTrusting(trusts func(*graph.Node) bool) parts {
 	p := parts{rest: f.Scalar(0)}
 	live := slices.Clone(f.Live(f.root))
 	weights := map[*graph.Node]*graph.Node{f.root: f.Scalar(1)}
 	var others []*graph.Node
 	for _, n := range slices.Backward(live) {
 		weight := weights[n]
-		if weight == nil || f.grade(n) == independent || f.passDown(n, weight, weights) || f.take(&p, n, weight) {
+		if weight == nil || f.grade(n) == independent || f.passDown(n, weight, weights) || f.take(&p, n, weight, trusts) {
 			continue
 		}
 		others = append(others, n)
+		p.priorInRest = p.priorInRest || f.inPrior[n]
 		p.rest = f.Add(p.rest, f.Sum(f.Mul(weight, n)))
 	}
 	p.cuts, p.mixed = f.cutsUnder(others)
@@ -93,18 +119,28 @@ func orZero(g *graph.Graph, n *graph.Node) *graph.Node {
 }
 
 // take adds weight·n to the squares or the linear terms, if it is one.
-func (f *forms) take(p *parts, n, weight *graph.Node) bool {
+func (f *forms) take(p *parts, n, weight *graph.Node, trusts func(*graph.Node) bool) bool {
 	if form := f.of(n); form != nil {
 		factor := f.factor(weight)
-		p.linear = append(p.linear, square{each(form, func(t term) term { return f.times(t, factor, n.Len) }), constant(1), n.Len})
+		p.linear = append(p.linear, plainSquare(each(form, func(t term) term { return f.times(t, factor, n.Len) }), n.Len))
 		return true
 	}
-	if !isSquare(n) || f.of(n.Args[0]) == nil {
+	if !f.isQuadratic(n) || f.of(n.Args[0]) == nil || f.of(n.Args[1]) == nil {
 		return false
 	}
-	s := square{f.of(n.Args[0]), f.factor(weight), n.Args[0].Len}
+	a, b := n.Args[0], n.Args[1]
+	if a != b || !weight.NonPositive() {
+		p.doubtful = true
+		if !trusts(n) {
+			return false
+		}
+	}
+	s := square{form: f.of(a), weight: f.factor(weight), rows: max(a.Len, b.Len)}
+	if a != b {
+		s.other = f.of(b)
+	}
 	s.weight.scale *= -2
-	if !f.reaches(s.form, s.weight) {
+	if !f.reaches(s.terms(), s.weight) {
 		return false
 	}
 	p.squares = append(p.squares, s)

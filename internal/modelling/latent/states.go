@@ -212,7 +212,11 @@ func (p *problem) restate(u *uses, found []series) (r *restating, err error) {
 			return shocks.Len + k
 		})
 	}
-	p.root = p.substitute(p.root, states, withShocks)[p.root]
+	restated, inPrior := p.substitute(p.root, states, withShocks), map[*graph.Node]bool{}
+	for n := range p.inPrior {
+		inPrior[restated[n]] = true
+	}
+	p.root, p.inPrior = restated[p.root], inPrior
 	p.replaced = p.substitute(p.replaced, states, withShocks)[p.replaced]
 	if r.states, err = p.compileValues(all, 0); err != nil {
 		return nil, err

@@ -308,6 +308,28 @@ func series() []structure {
 		},
 		func(i, j int, s []float64) float64 { return autoregressive(i+1, j+1, correlation(s[1]), s[0]) },
 	}, {
+		"products of neighbours in a prior term", steps, 2,
+		func(m *model.Model, s []expr) expr {
+			x, rho := m.Param("x", dist.Flat(), model.Size(steps)), correlationOf(s[1])
+			head, tail := x.Slice(0, steps-1), x.Slice(1, steps)
+			form := tail.Dot(tail).Add(rho.Square().Mul(head.Dot(head))).Sub(rho.Scale(2).Mul(head.Dot(tail)))
+			m.AddLogPrior("first", standard.LogDensity(x.At(0)))
+			m.AddLogPrior("steps", form.Div(s[0].Square()).Scale(-0.5).Sub(s[0].Log().Scale(steps-1)))
+			return x
+		},
+		func(i, j int, s []float64) float64 { return autoregressive(i, j, correlation(s[1]), s[0]) },
+	}, {
+		"a precision matrix in a prior term", steps, 1,
+		func(m *model.Model, s []expr) expr {
+			x := m.Param("x", dist.Flat(), model.Size(steps))
+			precision := m.Matrix("Q", matrix(steps, steps, func(i, k int) float64 { return 2*same(i, k) - same(i, k+1) - same(i+1, k) }))
+			m.AddLogPrior("field", x.Dot(precision.MatMul(x)).Div(s[0].Square()).Scale(-0.5).Sub(s[0].Log().Scale(steps)))
+			return x
+		},
+		func(i, j int, s []float64) float64 { // a Brownian bridge
+			return square(s[0]) * float64((1+min(i, j))*(steps-max(i, j))) / (steps + 1)
+		},
+	}, {
 		"differences in a prior term", steps, 1,
 		func(m *model.Model, s []expr) expr {
 			level := m.Param("level", dist.Flat(), model.Size(steps))

@@ -119,7 +119,7 @@ func (u *uses) useOf(n *graph.Node) (result use) {
 	case result.grade == independent:
 	case result.inner:
 		result.grade = nonlinear
-	case isSquare(n) && result.grade == affine:
+	case varying > 1 && u.isQuadratic(n) && result.grade == affine:
 		result.grade = quadratic
 	case isProduct(n) && varying > 1, !isLinear(n), u.divisor(n) != nil:
 		result.grade = nonlinear
@@ -127,8 +127,11 @@ func (u *uses) useOf(n *graph.Node) (result use) {
 	return result
 }
 
-func isSquare(n *graph.Node) bool {
-	return (n.Is(graph.Mul) || n.Kind == graph.Dot) && n.Args[0] == n.Args[1]
+func isElementProduct(n *graph.Node) bool { return n.Is(graph.Mul) || n.Kind == graph.Dot }
+
+// isQuadratic reports whether n is a product that goes into H, if its factors are affine.
+func (p *problem) isQuadratic(n *graph.Node) bool {
+	return isElementProduct(n) && (n.Args[0] == n.Args[1] || p.inPrior[n])
 }
 
 func isProduct(n *graph.Node) bool {

@@ -42,13 +42,15 @@ func (p *Posterior) findEffects(integrate bool) *latent.Plan {
 			integrate = false // Whatever meets the series is then inexact too.
 		}
 	}
-	guide := l.Lower(ir.Of(lines.Apply(autodiff.Concat(terms...).Sum().Add(p.logLikelihood))))
+	prior := l.Lower(ir.Of(lines.Apply(autodiff.Concat(terms...).Sum())))
+	likelihood := l.Lower(ir.Of(lines.Apply(p.logLikelihood)))
 	hidden := l.Lower(ir.Of(autodiff.Concat(replaced...).Sum()))
 	if l.Err != nil || len(l.Tunables) > 0 {
 		return latent.Identity(p.Dim())
 	}
+	prior = fold.Data(l.Graph, prior)
 	return latent.Find(latent.Problem{
-		Graph: l.Graph, Point: l.Point, Guide: fold.Data(l.Graph, guide), Replaced: hidden,
+		Graph: l.Graph, Point: l.Point, Guide: l.Add(prior, fold.Data(l.Graph, likelihood)), Replaced: hidden, Prior: prior,
 		Sites: sites, Cost: p.density.Cost(), Integrate: integrate,
 	})
 }
