@@ -20,6 +20,7 @@ type Program struct {
 	gradient  bool
 	hasExcess bool             // the tape's result ends with the lowering's Excess
 	overflows bool             // a result that is not finite may be wrong
+	reads     [][2]int         // the ranges of a point that it reads
 	tunables  map[*ir.Node]int // where each starts among the tape's inputs
 	// stable compiles the slower program that rare points need, if there are any.
 	stable func() (*Program, error)
@@ -45,11 +46,14 @@ func (c *compiler) values(outputs []Expr) (*Program, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	return c.program(fold.Data(c.Graph, c.Concat(parts...)), false, func(c *compiler) (*Program, error) { return c.values(outputs) })
+	return c.program(fold.Data(c.Graph, fold.Picks(c.Graph, c.Concat(parts...))), false, func(c *compiler) (*Program, error) { return c.values(outputs) })
 }
 
 // Dim returns the number of elements in all inputs.
 func (p *Program) Dim() int { return p.dim }
+
+// Reads returns ranges [from, to) of a point, in order, outside which its elements do not matter.
+func (p *Program) Reads() [][2]int { return slices.Clone(p.reads) }
 
 // Cost estimates the nanoseconds of one evaluation. It depends only on the
 // program, so choices that are based on it can be reproduced.
@@ -99,6 +103,10 @@ func (c *compiler) program(root *graph.Node, gradient bool, again func(*compiler
 			c.Stable, c.Tunables, c.Slots = true, maps.Clone(p.tunables), slots
 			return again(c)
 		})
+	}
+	p.reads = [][2]int{{0, p.dim}}
+	if !gradient && p.stable == nil {
+		p.reads = c.Reads(root, p.dim)
 	}
 	var err error
 	p.tape, err = tape.Compile(c.Graph, c.Expand(root), c.Slots)

@@ -36,7 +36,9 @@ func (e *Evaluator) Gradient(point, gradient []float64) float64 {
 }
 
 func (e *Evaluator) run(point []float64) []float64 {
-	copy(e.tape.Inputs, point)
+	for _, r := range e.program.reads {
+		copy(e.tape.Inputs[r[0]:], point[r[0]:r[1]])
+	}
 	e.tape.Run()
 	if e.program.stable != nil {
 		return e.refine()

@@ -60,6 +60,10 @@ var vanishing = []struct {
 		weights := ad.Const(1).Broadcast(60).CumSum().Mul(p.k).Scale(0.01)
 		return ad.Scan(func(s expr, in ...expr) expr { return s.Mul(weights).Add(in[0]).Sqrt() }, num(0).Broadcast(60), p.d).Col(50)
 	}},
+	{"dense scan", func(p doses) expr {
+		weights := ad.Const(1).Broadcast(144).CumSum().Reshape(12, 12).Mul(p.k).Scale(0.001)
+		return ad.Scan(func(s expr, in ...expr) expr { return weights.MatMul(s).Add(in[0]).Sqrt() }, num(0).Broadcast(12), p.d).Col(5)
+	}},
 	{"Hill in a scan", func(p doses) expr {
 		return recursion(func(s, in expr) expr { return p.k.Div(s.Add(in)).Pow(p.h).Shift(1).Pow(num(-1)) }, p.d)
 	}},

@@ -37,6 +37,22 @@ func TestLargeStepsStayVectorCode(t *testing.T) {
 	assert.NotContains(t, compile(t, small, rate).String(), "loop")
 }
 
+func TestWideElementwiseStepsMatchTheirClosedForm(t *testing.T) {
+	for _, steps := range []int{7, 1500} { // written out, and as a loop
+		const size = 50
+		rate, rates := ad.Input("rate", size), make([]float64, size)
+		total, slopes := 0.0, make([]float64, size)
+		for i := range rates {
+			r, n := 0.9*float64(i+1)/size, float64(steps)
+			rates[i], total = r, total+(1-math.Pow(r, n))/(1-r)
+			slopes[i] = (1-math.Pow(r, n))/(1-r)/(1-r) - n*math.Pow(r, n-1)/(1-r)
+		}
+		states := ad.Scan(func(s expr, x ...expr) expr { return s.Mul(rate).Add(x[0]) }, num(0).Broadcast(size), num(1).Broadcast(steps))
+		value, gradient := gradientAt(compile(t, states.At(-1).Sum(), rate), rates...)
+		requireClose(t, append(slopes, total), append(gradient, value), 1e-12)
+	}
+}
+
 func TestScanManyCarriesStatesAndRecordsOutputs(t *testing.T) {
 	table := ad.ConstArray([]float64{1, 2, 3, 4, 5, 6}, 2, 3).On(ad.Named("row"), ad.Named("column"))
 	results, err := ad.ScanMany(func(states, inputs []expr) []expr {

@@ -93,3 +93,45 @@ func BenchmarkCompile100000Updates(b *testing.B) {
 		return y
 	})
 }
+
+// Both spellings set y[t] = rho·y[t−1] + shock[t].
+var assignments = map[string]func(y, value expr, t int) expr{
+	"Update": func(y, value expr, t int) expr { return y.Update(value, t) },
+	"Concat": func(y, value expr, t int) expr { return ad.Concat(y.Slice(0, t), value, y.Slice(t+1, ad.End)) },
+}
+
+func assigned(assign func(y, value expr, t int) expr, rho expr, shocks []float64) expr {
+	y := ad.Const(shocks)
+	for t := 1; t < len(shocks); t++ {
+		y = assign(y, y.At(t-1).Mul(rho).Shift(shocks[t]), t)
+	}
+	return y
+}
+
+func TestAssigningByConcatIsAnUpdate(t *testing.T) {
+	rho, shocks := ad.Input("rho"), normals(random(7), 40)
+	var y, slope, total, totalSlope float64
+	for _, shock := range shocks {
+		y, slope = 0.5*y+shock, y+0.5*slope
+		total, totalSlope = total+y, totalSlope+slope
+	}
+	program := compile(t, assigned(assignments["Concat"], rho, shocks).Sum(), rho)
+	value, gradient := gradientAt(program, 0.5)
+	assert.InDeltaSlice(t, []float64{total, totalSlope}, []float64{value, gradient[0]}, 1e-12)
+	assert.Equal(t, compile(t, assigned(assignments["Update"], rho, shocks).Sum(), rho).String(), program.String())
+}
+
+func BenchmarkAssign8000Elements(b *testing.B) {
+	graph.Checking = false // as in a user's program
+	defer func() { graph.Checking = true }()
+	rho, shocks := ad.Input("rho"), normals(random(7), 8000)
+	for name, assign := range assignments {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				y := assigned(assign, rho, shocks)
+				_, err := ad.Compile(y.Dot(y), rho)
+				assert.NoError(b, err)
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package predict_test
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -343,6 +344,41 @@ func BenchmarkPredictRow(b *testing.B) {
 			for b.Loop() {
 				row := model.Set("x", mat.NewDense(1, 5, []float64{1, 2, 3, 4, 5}))
 				must.Get(must.Get(c.fit().Predict(predict.Options{}, row)).Intervals(b.Context(), "y", 0.94))
+			}
+		})
+	}
+}
+
+// groupFit has an intercept and a slope for each group, which are correlated and not centred.
+func groupFit(groups int, options mcmc.Options) (*predict.Fit, *trace.Trace) {
+	m, index := model.New(), make([]float64, groups)
+	for i := range index {
+		index[i] = float64(i)
+	}
+	z := m.Param("z", dist.Normal(0, 1), model.Size(groups, 2))
+	effects := z.MatMul(autodiff.ConstArray([]float64{1, 0.5, 0, 1}, 2, 2)).Mul(m.Param("spread", dist.LogNormal(0, 0.1)))
+	own := effects.Gather(m.Data("group", index))
+	m.Observe("y", dist.Normal(own.Col(0).Add(own.Col(1).Mul(m.Data("x", make([]float64, groups)))), 1), make([]float64, groups))
+	tr, _ := mcmc.Sample(context.Background(), m, options)
+	return must.Get(predict.NewFit(m, tr)), tr
+}
+
+func TestOneRowReadsItsOwnGroupAmongMany(t *testing.T) {
+	fit, tr := groupFit(400, mcmc.Options{Chains: 2, Warmup: 20, Draws: 10})
+	got := must.Get(traceOf(fit.Predict(predict.Options{}, model.Set("group", []float64{277}), model.Set("x", []float64{3}))).Draws("y_mean"))
+	spread := must.Get(tr.Values("spread"))
+	for d, z := range must.Get(tr.Draws("z")) {
+		assert.InDelta(t, spread[d]*(z[554]+3*(0.5*z[554]+z[555])), got[d][0], 1e-12)
+	}
+}
+
+func BenchmarkPredictRowAmongGroups(b *testing.B) {
+	for _, groups := range []int{10, 3000} {
+		fit, _ := groupFit(groups, mcmc.Options{})
+		b.Run(fmt.Sprint(groups), func(b *testing.B) {
+			for b.Loop() {
+				p := must.Get(fit.Predict(predict.Options{}, model.Set("group", []float64{7}), model.Set("x", []float64{3})))
+				must.Get(p.Intervals(b.Context(), "y", 0.94))
 			}
 		})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
 )
@@ -146,7 +147,36 @@ func TestObservedRecursionsCarryOn(t *testing.T) {
 		last += 0.6 * (v - last)
 	}
 	check(m, normal(last, 1), normal(last, 1.36), normal(last, 1.72))
+
+	m, one = withIdleParameter() // the same, lagged by Concat, plus a tenth of the running sum
+	y = m.Data("y", sales)
+	level = autodiff.Scan(func(s Expr, in ...Expr) Expr { return s.Add(in[0].Sub(s).Scale(0.6)) }, autodiff.Const(0), y)
+	m.ObserveExpr("next", dist.Normal(autodiff.Concat(one, level.Add(y.CumSum().Scale(0.1)).Slice(0, -1)), one), y)
+	total := 0.0
+	for _, v := range sales {
+		total += 0.1 * v
+	}
+	check(m, normal(last+total, 1), normal(0.4*last+total+0.7*(last+total), 1.49))
 	assert.NoError(t, family.Err())
+}
+
+func TestALongForecastFollowsItsOwnResponses(t *testing.T) {
+	const steps = 131
+	m, one := withIdleParameter()
+	y := m.Data("y", sales)
+	states := must.Get(autodiff.ScanMany(func(s, in []Expr) []Expr {
+		return []Expr{s[0].Scale(0.5).Add(in[0].Sin()), s[0]}
+	}, []Expr{autodiff.Const(0)}, y))
+	m.ObserveExpr("next", dist.Normal(states[0].Add(states[1].CumSum().Scale(0.1)).Slice(0, -1), one.Scale(1e-9)), y.Slice(1, autodiff.End))
+	for _, path := range must.Get(traceOf(roughFit(m).Forecast(predict.Options{}, steps)).Draws("next")) {
+		state, total := 0.0, 0.0
+		for i, v := range append(sales[:8:8], path[:steps-1]...) {
+			state, total = 0.5*state+math.Sin(v), total+0.1*state
+			if h := i + 1 - len(sales); h >= 0 {
+				assert.InDelta(t, state+total, path[h], 1e-8)
+			}
+		}
+	}
 }
 
 func TestHiddenStatesCarryOn(t *testing.T) {
@@ -242,4 +272,23 @@ func TestARunningSumGrowsWhenAnIndexOutrunsIt(t *testing.T) {
 	_, err := fit.Forecast(predict.Options{}, 2, model.Set("time", []float64{3, 9}))
 	assert.ErrorContains(t, err, "of the index is 9")
 	assert.NotContains(t, err.Error(), "plan.go")
+}
+
+// The responses feed back through a filter of 2,000 steps.
+func BenchmarkForecastThroughAFilter(b *testing.B) {
+	m, history := model.New(), make([]float64, 2000)
+	for t := range history {
+		history[t] = math.Sin(float64(t * t))
+	}
+	y, gain := m.Data("y", history), m.Param("gain", dist.Beta(2, 2))
+	level := autodiff.Scan(func(s Expr, in ...Expr) Expr { return s.Add(in[0].Sub(s).Tanh().Mul(gain)) }, autodiff.Const(0), y)
+	m.ObserveExpr("next", dist.Normal(level.Slice(0, -1), 1), y.Slice(1, autodiff.End))
+	fit := fitOf(m)
+	for _, horizon := range []int{1, 40} {
+		b.Run(fmt.Sprint(horizon), func(b *testing.B) {
+			for b.Loop() {
+				traceOf(fit.Forecast(predict.Options{}, horizon))
+			}
+		})
+	}
 }

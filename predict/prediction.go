@@ -195,7 +195,7 @@ func (p *Prediction) EachDraw(chain int, visit func(trace.Draw) error) (err erro
 	}
 	defer p.idle.Store(c)
 	r := stream.New(p.seed, predictionStream-chain).Rand
-	return eachDraw(p.draws, chain, c.draw, func() error {
+	return c.eachDraw(p.draws, chain, func() error {
 		if err := c.simulate(r); err != nil {
 			return err
 		}

@@ -18,6 +18,7 @@ type predictiveSampler struct {
 	*plan
 	values       *scope
 	draw         []float64
+	columns      []column             // those of the draws that are read, if they are few
 	fitted, next map[string][]float64 // the places of the sites' values
 }
 
@@ -128,6 +129,11 @@ func (c *predictiveSampler) addCopy(site target.Site, kept carry) (err error) {
 	if site.Kind == target.Observation {
 		// Its responses may include imputed values, which change with the draw.
 		source, err = c.values.compile([]autodiff.Expr{c.named[site.Name].Value})
+	} else {
+		read := c.values.marks(source())
+		for _, at := range from {
+			read[at] = true
+		}
 	}
 	c.addStep(site, func(*rand.Rand) error {
 		fitted := source()
@@ -160,34 +166,6 @@ func (c *predictiveSampler) addFutureSteps(site target.Site, kept carry) error {
 			place[at] = future[i]
 		}
 		return err
-	})
-	return err
-}
-
-// addFeedback draws new rows one at a time, and puts each into the data that the
-// next one's distribution reads, as in an ARMA or GARCH model written with Scan.
-func (c *predictiveSampler) addFeedback(site target.Site, rows axis, source target.Input) error {
-	initial, err := source.Value.Eval()
-	if err != nil {
-		return err
-	}
-	c.values.markDrawn(target.Site{Value: source.Value})
-	shape := site.Value.Shape()
-	cols := rowSize(shape)
-	shape[0] -= rows.fitted
-	drawn, data := make([]float64, shape.Size()), c.next[source.Name]
-	responses, dataEnd := c.next[site.Name][rows.fitted*cols:], data[len(data)-len(drawn):]
-	draw, err := c.values.sampler(site.Dist.Rows(rows.fitted, rows.size), shape, drawn)
-	c.addStep(site, func(r *rand.Rand) error {
-		copy(data, initial)
-		for at := 0; at < len(drawn); at += cols {
-			if err := draw(r); err != nil {
-				return err
-			}
-			copy(dataEnd[at:], drawn[at:at+cols])
-		}
-		copy(responses, dataEnd)
-		return nil
 	})
 	return err
 }

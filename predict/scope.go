@@ -18,6 +18,7 @@ import (
 type scope struct {
 	standIns autodiff.Substitution     // for the sites' values
 	sources  map[autodiff.Expr]*source // by stand-in
+	read     map[*float64][]bool       // by the start of a place: the elements that are read from it
 }
 
 // A source is where the value of a random site is found.
@@ -33,7 +34,7 @@ var errComputed = errors.New("its responses are computed from other data, which 
 	"give the responses themselves to Observe, with dist.AR for an autoregression")
 
 func newScope() *scope {
-	return &scope{standIns: autodiff.Substitution{}, sources: map[autodiff.Expr]*source{}}
+	return &scope{standIns: autodiff.Substitution{}, sources: map[autodiff.Expr]*source{}, read: map[*float64][]bool{}}
 }
 
 // declare makes a site's value readable from place. Call it for every site first.
@@ -103,13 +104,39 @@ func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
 		return nil, err
 	}
 	evaluator, point := program.NewEvaluator(), make([]float64, program.Dim())
+	var moves [][2][]float64
+	reads, start := program.Reads(), 0
+	for _, source := range drawn {
+		end, marks := start+len(source.place), s.marks(source.place)
+		for ; len(reads) > 0 && reads[0][0] < end; reads = reads[1:] {
+			from, to := max(reads[0][0], start), min(reads[0][1], end)
+			moves = append(moves, [2][]float64{point[from:to], source.place[from-start : to-start]})
+			for i := from; i < to; i++ {
+				marks[i-start] = true
+			}
+			if reads[0][1] > end { // it goes on into the next source
+				break
+			}
+		}
+		start = end
+	}
 	return func() []float64 {
-		rest := point
-		for _, source := range drawn {
-			rest = rest[copy(rest, source.place):]
+		for _, move := range moves {
+			copy(move[0], move[1])
 		}
 		return evaluator.Values(point)
 	}, nil
+}
+
+// marks returns the record of which elements of a place are read.
+func (s *scope) marks(place []float64) []bool {
+	if len(place) == 0 {
+		return nil
+	}
+	if s.read[&place[0]] == nil {
+		s.read[&place[0]] = make([]bool, len(place))
+	}
+	return s.read[&place[0]]
 }
 
 // usedBy returns the sources that the expressions mention, in the model's order.

@@ -44,7 +44,11 @@ func (g *Graph) Expand(root *Node) *Node {
 			e := g.Apply(Expm1, g.Scale(2, g.Apply(Min, x, g.Scalar(20))))
 			return g.Div(e, g.shift(e, 2))
 		case n.Is(Pow) && x.nonNegative():
-			return g.Apply(Exp, g.Apply(MulZero, n.Args[1], g.Apply(Log, x)))
+			return g.powerByLog(x, n.Args[1])
+		case n.Is(Pow):
+			return g.Apply(powGiven, x, n.Args[1], g.powerByLog(x, n.Args[1]))
+		case n.Is(Sinh), n.Is(Cosh):
+			return g.hyperbolic(n.Fn, x)
 		case n.Is(Log1mExp):
 			return g.Apply(Select, g.Apply(Less, g.Scalar(-math.Ln2), x),
 				g.Apply(Log, g.Scale(-1, g.Apply(Expm1, x))), g.Apply(Log1p, g.Scale(-1, g.Apply(Exp, x))))
@@ -52,6 +56,24 @@ func (g *Graph) Expand(root *Node) *Node {
 		return n
 	})
 	return g.Check("expanding", expanded, root.Len)
+}
+
+func (g *Graph) powerByLog(x, power *Node) *Node {
+	return g.Apply(Exp, g.Apply(MulZero, power, g.Apply(Log, x)))
+}
+
+// hyperbolic returns sinh or cosh from h = exp(|x|/2), which overflows no sooner than they do:
+// cosh x = 1 + (h − 1/h)²/2, and sinh |x| = (h − 1/h)·(h + 1/h)/2. The Max and the second
+// Select keep the half from being moved outside the product.
+func (g *Graph) hyperbolic(fn *Function, x *Node) *Node {
+	excess := g.Apply(Expm1, g.Scale(0.5, g.Apply(Min, g.Apply(Abs, x), g.Scalar(800))))
+	inverse := g.reciprocal(g.shift(excess, 1))
+	difference := g.Add(excess, g.Mul(excess, inverse))
+	if fn == Cosh {
+		return g.shift(g.Mul(difference, g.Apply(Max, g.Scale(0.5, difference), g.Scalar(0))), 1)
+	}
+	half := g.Apply(Select, g.Apply(Less, x, g.Scalar(0)), g.Scalar(-0.5), g.Scalar(0.5))
+	return g.Mul(g.Apply(Select, x, g.Mul(half, difference), x), g.Add(g.shift(excess, 1), inverse))
 }
 
 // ScalarForm returns the scalar instruction for one element of an elementwise

@@ -106,6 +106,8 @@ var (
 	// hazardGiven is the derivative of LogNormalCDF, given its argument and its value.
 	hazardGiven = binary("normalhazard", func(x, _ float64) float64 { return special.NormalHazard(x) }).
 			kernel2(special.NormalHazards).costing(1).onlyLate()
+	// powGiven is Pow, given its value by way of the log, which is right for a positive base.
+	powGiven = ternary("powgiven", func(x, y, _ float64) float64 { return math.Pow(x, y) }).kernel3(mendPowers).costing(0.3).onlyLate()
 	// frozen is the identity with no derivative, for a shift that cancels.
 	frozen = unary("frozen", func(x float64) float64 { return x })
 	// Softplus, Sigmoid and LogAddExp expand into these, to share one exp.

@@ -57,6 +57,25 @@ func (l *loop) call(g *Graph, args []*Node) *Node {
 	}, l.steps*l.next.Len, slices.Concat(args, l.frontier)...)
 }
 
+// isShortAndLight reports whether the loop would spend much of its time on entering steps, which
+// are few enough to write out.
+func (l *loop) isShortAndLight() bool {
+	const mostNodes = 2048
+	return l.steps*len(l.core) <= mostNodes && !slices.ContainsFunc(l.core, func(n *Node) bool { return n.Kind != Elementwise && !n.rearranges() })
+}
+
+// repeated is call with the steps written out one after another, as a Go loop would.
+func (l *loop) repeated(g *Graph, args []*Node) *Node {
+	leaves := slices.Concat(args, l.frontier)
+	return g.Concat(tabulate(l.steps, func(t int) *Node {
+		for i := 1; i < len(args); i++ {
+			leaves[i] = g.Slice(args[i], t*l.holes[i].Len, l.holes[i].Len)
+		}
+		leaves[0] = l.on(g, leaves, nil)
+		return leaves[0]
+	})...)
+}
+
 // rowAt returns row t of an array whose rows are as long as like.
 func rowAt(array []float64, t int, like []float64) []float64 { return array[t*len(like):][:len(like)] }
 

@@ -112,6 +112,15 @@ func (g *Graph) simplify(fn *Function, args []*Node) *Node {
 		}
 	case Pow:
 		return g.simplifyPow(a, b)
+	case LogGammaP, LogGammaQ: // of shape 1 they are an exponential's, as in a Poisson without its zeros
+		if !a.Equals(1) {
+			return nil
+		}
+		above := g.Apply(Select, g.Apply(Less, b, g.Scalar(0)), g.Scalar(math.NaN()), g.Scale(-1, b))
+		if fn == LogGammaP {
+			return g.Apply(Log1mExp, above)
+		}
+		return above
 	case Select:
 		if a.Equals(0) || args[1] == b {
 			return b

@@ -26,6 +26,9 @@ func (g *Graph) Scan(steps int, initial, state, next *Node, inputs, rows []*Node
 	for i := 1; i < len(args); i++ {
 		args[i] = g.Transpose(args[i], steps)
 	}
+	if l.isShortAndLight() {
+		return g.Transpose(l.repeated(g, args), state.Len), nil
+	}
 	return g.Transpose(l.call(g, args), state.Len), nil
 }
 

@@ -5,24 +5,35 @@ import "slices"
 // Cut returns the positions [from, to) of n along an axis, which must have them. It cuts
 // down the arguments of each operation that maps the axis, so that only that part is
 // computed, and slices the result of any other.
-func Cut(n *Node, axis, from, to int) *Node { return cutter{}.cut(part{n, axis, from, to}) }
+func Cut(n *Node, axis, from, to int) *Node {
+	c := &cutter{done: map[part]*Node{}}
+	return c.cut(part{n, axis, from, to})
+}
 
 type part struct {
 	of             *Node
 	axis, from, to int
 }
 
-type cutter map[part]*Node
+type cutter struct {
+	done map[part]*Node
+	// These serve a [Resumer].
+	endings map[part]*Node // the blocks of each recursion, by where they end
+	states  []*Node
+}
 
-func (c cutter) cut(p part) *Node {
-	if done, ok := c[p]; ok {
+func (c *cutter) cut(p part) *Node {
+	if done, ok := c.done[p]; ok {
 		return done
 	}
 	n := c.fromArguments(p)
+	if n == nil && c.endings != nil {
+		n = c.resume(p)
+	}
 	if n == nil {
 		n = Sliced(p.of, p.axis, p.from, p.to)
 	}
-	c[p] = n
+	c.done[p] = n
 	return n
 }
 
@@ -36,7 +47,7 @@ func Sliced(n *Node, axis, from, to int) *Node {
 }
 
 // fromArguments returns nil if the part needs more than parts of the arguments.
-func (c cutter) fromArguments(p part) *Node {
+func (c *cutter) fromArguments(p part) *Node {
 	n, attrs := p.of, p.of.Attrs
 	switch {
 	case len(n.Args) == 0, n.Op == Scan, n.Op == ODE && p.axis > 0: // a step may mix the elements of its state
@@ -62,7 +73,7 @@ func (c cutter) fromArguments(p part) *Node {
 		}
 		// A stable formula takes its own arguments as the plain one did, which has been cut.
 		if (n.Op == IfHuge || n.Op == IfNotFinite) && i >= 2 && len(arg.Axes) > 0 {
-			args[i] = c[part{arg, p.axis, p.from, p.to}]
+			args[i] = c.done[part{arg, p.axis, p.from, p.to}]
 		}
 	}
 	want := slices.Clone(n.Axes)

@@ -100,11 +100,14 @@ func (l *Lowering) enter(n *ir.Node) ([]*ir.Node, bool) {
 	case isSmallPart(n) && n.Args[0].Resolved().Known() != nil:
 		return nil, true
 	}
+	if x, _ := spliced(n); x != nil {
+		return []*ir.Node{x, n.Args[1]}, true
+	}
 	return n.Operands(), true
 }
 
 func (l *Lowering) isDone(n *ir.Node) bool {
-	if n.Op == ir.Update {
+	if isEdit(n) {
 		return l.edited.Get(n).base != nil
 	}
 	return len(n.Known()) == 1 || l.lowered.Get(n) != nil
@@ -113,9 +116,9 @@ func (l *Lowering) isDone(n *ir.Node) bool {
 func (l *Lowering) visit(n *ir.Node) {
 	switch {
 	case l.Err != nil, n.Op == ir.Compose:
-	case n.Op == ir.Update:
+	case isEdit(n):
 		l.update(n)
-	case n.Op == ir.At && n.Args[0].Resolved().Op == ir.Update && n.Along() == 0:
+	case n.Op == ir.At && isEdit(n.Args[0].Resolved()) && n.Along() == 0:
 		l.keep(n, l.readEdited(n))
 	case isSmallPart(n):
 		l.keep(n, l.copyPart(n))

@@ -100,8 +100,40 @@ func (l *Lowering) editedOf(n *ir.Node) edited {
 	return edited{base: l.value(n)}
 }
 
+// spliced returns x and the window [i, j) if n is Concat(x[:i], value, x[j:]), which replaces
+// a few elements of x as an Update does. Otherwise it returns nil.
+func spliced(n *ir.Node) (x *ir.Node, w window) {
+	const few = 16
+	if n.Op != ir.Concat || len(n.Args) != 3 {
+		return nil, w
+	}
+	before, count, after := n.Args[0], n.Args[1].Axes.Size(), n.Args[2]
+	if before.Op != ir.Slice || after.Op != ir.Slice || before.Args[0] != after.Args[0] || count > few {
+		return nil, w
+	}
+	start, i := before.Limits()
+	j, end := after.Limits()
+	length := before.Args[0].Axes.Size()
+	if start != 0 || j-i != count || end != length || length <= few {
+		return nil, w
+	}
+	return before.Args[0], window{split{1, length, 1}, i, count}
+}
+
+// isEdit reports whether n replaces some elements of a vector.
+func isEdit(n *ir.Node) bool {
+	x, _ := spliced(n)
+	return n.Op == ir.Update || x != nil
+}
+
 func (l *Lowering) update(n *ir.Node) {
-	e, w, value := l.editedOf(n.Args[0]), windowOf(n), l.value(n.Args[1])
+	base, replacement, w := n.Args[0], n.Args[1], window{}
+	if n.Op == ir.Concat {
+		base, w = spliced(n)
+	} else {
+		w = windowOf(n)
+	}
+	e, value := l.editedOf(base), l.value(replacement)
 	for i := range w.size() {
 		e = e.with(w.at(i), l.Slice(value, min(i, value.Len-1), 1))
 	}
