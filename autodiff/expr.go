@@ -49,7 +49,7 @@ func apply(op ir.Op, attrs *ir.Attrs, args ...Expr) Expr {
 // build makes a node, or keeps the mistake in it.
 func build(op ir.Op, attrs *ir.Attrs, pos *ir.Pos, args []*ir.Node) Expr {
 	n, err := ir.New(op, attrs, pos, args...)
-	if err == nil && (op == ir.Gather || op == ir.Choose) && n.Op == op {
+	if err == nil && (op == ir.Gather || op == ir.Choose || op == ir.Scatter) && n.Op == op {
 		err = checkIndex(n)
 	}
 	if err != nil {
@@ -58,9 +58,12 @@ func build(op ir.Op, attrs *ir.Attrs, pos *ir.Pos, args []*ir.Node) Expr {
 	return ir.As[Expr](n)
 }
 
-// checkIndex returns an error unless the index of a Gather or Choose is in range.
+// checkIndex returns an error unless the index of a Gather, Choose or Scatter is in range.
 func checkIndex(n *ir.Node) error {
 	index, bound := ir.As[Expr](n.Args[1]), n.Args[0].Axes[n.Along()].Len
+	if n.Op == ir.Scatter {
+		bound = n.Axes.Size()
+	}
 	at, v, err := index.find(func(v float64) bool { return !(v >= 0 && v < float64(bound)) || v != math.Floor(v) })
 	if at >= 0 {
 		return fmt.Errorf("%s of the index is %v, but there are %d to choose from, counted from 0", index.axes().Place(at), v, bound)

@@ -52,6 +52,38 @@ func (x Expr) Cholesky() Expr { return apply(ir.Cholesky, nil, x) }
 // have its Cholesky factor, twice the sum of the logs of that diagonal is faster.
 func (x Expr) LogDet() Expr { return apply(ir.LogDet, nil, x) }
 
+// Det returns the determinant of a square matrix. That of a large one overflows, where [Expr.LogDet] does not.
+func (x Expr) Det() Expr { return apply(ir.Det, nil, x) }
+
+// Solve returns x⁻¹·b for a square matrix x, and a vector or matrix b. It gives NaN if x is singular.
+func (x Expr) Solve(b Expr) Expr { return apply(ir.Solve, nil, x, b) }
+
+// Inverse returns that of a square matrix, or NaN if it is singular. To multiply by it, [Expr.Solve] is faster and more exact.
+func (x Expr) Inverse() Expr {
+	return Compose("Inverse", func(args ...Expr) (Expr, error) {
+		axes := args[0].axes()
+		return args[0].Solve(Const(1.0).Broadcast(axes.Rows()).Diag()), axes.NeedSquare()
+	}, x)
+}
+
+// EigenSym returns the eigenvalues of a symmetric matrix in rising order, and its unit eigenvectors as
+// columns, each with a positive first element beyond rounding. It reads the lower triangle of x.
+// The vectors of equal values have no derivative.
+func (x Expr) EigenSym() (values, vectors Expr) {
+	both := apply(ir.Eigen, called("EigenSym"), x)
+	return both.Col(-1), both.SliceCols(0, -1)
+}
+
+// MatExp returns the exponential of a square matrix, I + x + x²/2 + ….
+func (x Expr) MatExp() Expr { return apply(ir.MatExp, nil, x) }
+
+// SparseMatVec returns A·x for a vector x and a matrix of so many rows, whose entries are
+// A[row[k], col[k]] = values[k]. The positions are constant, and entries at the same one add up.
+func SparseMatVec(rows int, row, col, values, x Expr) Expr {
+	terms := apply(ir.Mul, called("SparseMatVec"), values, apply(ir.Gather, called("SparseMatVec"), x, col))
+	return apply(ir.Scatter, &ir.Attrs{Name: "SparseMatVec", Ints: []int{rows}}, terms, row)
+}
+
 // SolveLower returns L⁻¹·b for a vector or matrix b, where L is the lower triangle of x.
 func (x Expr) SolveLower(b Expr) Expr { return apply(ir.SolveLower, nil, x, b) }
 

@@ -169,6 +169,14 @@ func (g *grower) dominant() expr {
 	return small(g.shaped(size, size)).AddDiag(num(float64(size)))
 }
 
+// algebra applies a factorisation to a small matrix whose eigenvalues lie apart.
+func (g *grower) algebra() expr {
+	size := 1 + g.IntN(4)
+	x := small(g.shaped(size, size)).AddDiag(ad.Const([]float64{-9, 18, 9, -18}[:size]))
+	values, vectors := x.EigenSym()
+	return []expr{x.Solve(g.shaped(size, 2)), x.Inverse(), x.Scale(0.1).Det(), x.Scale(0.1).MatExp(), values, vectors}[g.IntN(6)]
+}
+
 func (g *grower) grow() {
 	for {
 		x := g.elementwise()
@@ -279,6 +287,9 @@ func (g *grower) structural() expr {
 		},
 		func() expr { return g.dominant().Cholesky() },
 		func() expr {
+			return ad.SparseMatVec(4, g.index(4, 5), g.index(length, 5), g.shaped(5), g.shaped(length))
+		},
+		func() expr {
 			return ad.Compose("twice", func(args ...expr) (expr, error) { return args[0].Add(args[0]), nil }, x)
 		},
 	}
@@ -286,7 +297,7 @@ func (g *grower) structural() expr {
 		choices = append(choices, g.scan, g.scan)
 	}
 	if g.inStep == 0 { // these cannot be unrolled
-		choices = append(choices, g.markov, g.goFunction, g.ode, func() expr { return g.dominant().Neg().LogDet() })
+		choices = append(choices, g.markov, g.goFunction, g.ode, func() expr { return g.dominant().Neg().LogDet() }, g.algebra)
 	}
 	return choices[g.IntN(len(choices))]()
 }

@@ -37,6 +37,17 @@ func heavyIntercept() *model.Model {
 	return m
 }
 
+func TestEffectsBehindASparseProductAreIntegratedOut(t *testing.T) {
+	m := model.New()
+	effects := m.Param("theta", dist.Normal(0, m.Param("tau", dist.HalfNormal(5))), model.Size(3))
+	row, col := autodiff.Const([]int{0, 1, 1, 2, 3, 3}), autodiff.Const([]int{0, 0, 1, 2, 1, 2})
+	mean := autodiff.SparseMatVec(4, row, col, autodiff.Const([]float64{1, 0.5, 0.5, 1, 0.2, 0.8}), effects)
+	m.Observe("y", dist.Normal(mean, 1), []float64{1, 2, -1, 0})
+	posterior, err := target.Of(m, target.Recentred)
+	require.NoError(t, err)
+	assert.Equal(t, 1, target.NewMarginal(posterior.NewEvaluator(), true).Dim())
+}
+
 func TestDrawsRecordTheDensitiesOfTheModelAsWritten(t *testing.T) {
 	schools := func(values []float64) (sum float64) {
 		for i, theta := range values[2:] {

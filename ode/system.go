@@ -19,7 +19,8 @@ type Expr = autodiff.Expr
 // Only Rate and Initial are required.
 type System struct {
 	// Rate returns dy/dt in the shape of y. It is called once, to build an expression, under
-	// the rules for the step of an [autodiff.Scan], but cannot hold [autodiff.Func], [autodiff.VectorFunc] or LogDet.
+	// the rules for the step of an [autodiff.Scan], but cannot hold [autodiff.Func], [autodiff.VectorFunc],
+	// LogDet, Det, Solve, Inverse, EigenSym or MatExp.
 	// It may use expressions from outside.
 	Rate func(t, y Expr, args ...Expr) Expr
 	// Initial is a scalar or a vector of states. For [System.SolveEach] it may also be a

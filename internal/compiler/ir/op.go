@@ -97,6 +97,11 @@ const (
 	LogDet      // the log of the absolute determinant
 	SolveLower  // L⁻¹·b
 	SolveLowerT // L'⁻¹·b
+	Solve       // A⁻¹·b
+	Det         // the determinant
+	Eigen       // of a symmetric matrix: its vectors as columns, and its values as one more
+	MatExp      // the matrix exponential
+	Scatter     // the sums of a vector's elements by an index, of length Ints[0]
 
 	// Recursions. A step is an expression of placeholders, which its scan binds.
 

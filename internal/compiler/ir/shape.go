@@ -281,6 +281,22 @@ func solveShape(n *Node) (Axes, error) {
 	return b, nil
 }
 
+func eigenShape(n *Node) (Axes, error) {
+	x := n.Args[0].Axes
+	return Unnamed(x.Rows(), x.Rows()+1), x.NeedSquare()
+}
+
+func scatterShape(n *Node) (Axes, error) {
+	x, index := n.Args[0].Axes, n.Args[1].Axes
+	if len(x) != 1 || len(index) != 1 || x.Size() != index.Size() {
+		return nil, fmt.Errorf("needs a vector of entries and a row for each, not %v and %v", x, index)
+	}
+	if rows := n.Attrs.Ints[0]; rows < 0 {
+		return nil, fmt.Errorf("cannot have %d rows", rows)
+	}
+	return Unnamed(n.Attrs.Ints...), needFixed(n.Args[1])
+}
+
 func stateShape(n *Node) (Axes, error) { return n.Args[0].Axes, nil }
 
 func rowShape(n *Node) (Axes, error) {

@@ -99,6 +99,11 @@ var table = [NumOps]operation{
 	LogDet:      {"LogDet", 1, onSquare(0), onFirst(Reduces), nonlinear},
 	SolveLower:  {"SolveLower", 2, solveShape, solveFlow(Scans), linearInRest},
 	SolveLowerT: {"SolveLowerT", 2, solveShape, solveFlow(Mixes), linearInRest},
+	Solve:       {"Solve", 2, solveShape, solveFlow(Mixes), linearInRest},
+	Det:         {"Det", 1, onSquare(0), onFirst(Reduces), nonlinear},
+	Eigen:       {"Eigen", 1, eigenShape, always(Mixes), nonlinear},
+	MatExp:      {"MatExp", 1, onSquare(2), always(Mixes), nonlinear},
+	Scatter:     {"Scatter", 2, scatterShape, always(Mixes), linearInFirst},
 
 	State:           {"State", 1, stateShape, mapsAll, linear},
 	Row:             {"Row", 1, rowShape, rowFlow, linear},

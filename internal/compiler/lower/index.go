@@ -87,3 +87,11 @@ func (l *Lowering) gather(n *ir.Node, x, index *graph.Node) *graph.Node {
 	rows := l.NewIndex(at, s.inner*s.length)
 	return l.eachBlock(s, x, func(block *graph.Node) *graph.Node { return l.Gather(block, rows) })
 }
+
+func (l *Lowering) scatter(n *ir.Node, x, index *graph.Node) *graph.Node {
+	at := make([]int32, index.Len)
+	for k, position := range index.Values() {
+		at[k] = int32(position)
+	}
+	return l.Scatter(x, l.NewIndex(at, n.Axes.Size()))
+}

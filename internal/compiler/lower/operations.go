@@ -126,6 +126,16 @@ func (l *Lowering) apply(n *ir.Node, args []*graph.Node) *graph.Node {
 		return l.LogDet(args[0], n.Args[0].Axes.Rows())
 	case ir.SolveLower, ir.SolveLowerT:
 		return l.Transpose(l.Solve(args[0], l.Transpose(args[1], rows), rows, n.Op == ir.SolveLowerT), n.Axes[1:].Size())
+	case ir.Solve:
+		return l.Transpose(l.SolveGeneral(args[0], l.Transpose(args[1], rows), rows), n.Axes[1:].Size())
+	case ir.Det:
+		return l.Det(args[0], n.Args[0].Axes.Rows())
+	case ir.Eigen:
+		return l.Eigen(args[0], rows)
+	case ir.MatExp:
+		return l.MatExp(args[0], rows)
+	case ir.Scatter:
+		return l.scatter(n, args[0], args[1])
 
 	case ir.State, ir.Row:
 		return l.NewHole(n.Axes.Size())

@@ -46,6 +46,11 @@ var rules = map[ir.Op]rule{
 	ir.MatMul:      matMul,
 	ir.Cholesky:    cholesky,
 	ir.LogDet:      logDet,
+	ir.Solve:       cramer,
+	ir.Det:         determinant,
+	ir.Eigen:       jacobi,
+	ir.MatExp:      exponential,
+	ir.Scatter:     scatter,
 	ir.SolveLower:  solve(false),
 	ir.SolveLowerT: solve(true),
 
