@@ -37,9 +37,10 @@ func (g *Graph) inputsLike(nodes []*Node, offset int) (inputs []*Node, end int) 
 	return inputs, offset
 }
 
-// stepCost includes moving the state and the rows, which are transposed on their way.
+// stepCost includes starting each short operation, and moving the state and the rows, which are
+// transposed on their way.
 func (l *loop) stepCost() float64 {
-	return stepOverhead + l.forward.Cost + 0.7*float64(totalLen(l.holes))
+	return stepOverhead + l.forward.Cost + 10*float64(len(l.core)) + 0.7*float64(totalLen(l.holes))
 }
 
 func totalLen(nodes []*Node) (total int) {
