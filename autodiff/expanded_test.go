@@ -24,6 +24,12 @@ func TestFunctionsOnKernelsKeepTheirWholeRange(t *testing.T) {
 		}
 		check("sinh", x.Sinh(), math.Sinh)
 		check("cosh", x.Cosh(), math.Cosh)
+		check("logbeta", ad.LogBeta(x, num(2)), func(v float64) float64 {
+			if v <= 0 {
+				return math.NaN()
+			}
+			return -math.Log(v) - math.Log1p(v)
+		})
 		for _, power := range []float64{11, -12, 0.3} {
 			check("pow", x.Pow(num(power)), func(v float64) float64 { return math.Pow(v, power) })
 		}

@@ -47,6 +47,8 @@ func (g *Graph) Expand(root *Node) *Node {
 			return g.powerByLog(x, n.Args[1])
 		case n.Is(Pow):
 			return g.Apply(powGiven, x, n.Args[1], g.powerByLog(x, n.Args[1]))
+		case n.Is(LogBeta):
+			return g.logBeta(x, n.Args[1])
 		case n.Is(Sinh), n.Is(Cosh):
 			return g.hyperbolic(n.Fn, x)
 		case n.Is(Log1mExp):
@@ -60,6 +62,14 @@ func (g *Graph) Expand(root *Node) *Node {
 
 func (g *Graph) powerByLog(x, power *Node) *Node {
 	return g.Apply(Exp, g.Apply(MulZero, power, g.Apply(Log, x)))
+}
+
+// logBeta is the formula of special.LogBeta on the vector kernels.
+func (g *Graph) logBeta(a, b *Node) *Node {
+	small, large := g.Apply(Min, a, b), g.Apply(Max, a, b)
+	value := g.Sub(g.Sub(g.Apply(Lgamma, small), g.Mul(small, g.Apply(Log, large))), g.Apply(LogGammaRatio, large, small))
+	infinite := g.Apply(Less, g.Scalar(math.MaxFloat64), large)
+	return g.Apply(Select, g.Apply(Less, g.Scalar(0), small), g.Apply(Select, infinite, g.Scalar(math.Inf(-1)), value), g.Scalar(math.NaN()))
 }
 
 // hyperbolic returns sinh or cosh from h = exp(|x|/2), which overflows no sooner than they do:

@@ -127,13 +127,11 @@ func isEdit(n *ir.Node) bool {
 }
 
 func (l *Lowering) update(n *ir.Node) {
-	base, replacement, w := n.Args[0], n.Args[1], window{}
-	if n.Op == ir.Concat {
-		base, w = spliced(n)
-	} else {
-		w = windowOf(n)
+	base, w := spliced(n)
+	if base == nil {
+		base, w = n.Args[0], windowOf(n)
 	}
-	e, value := l.editedOf(base), l.value(replacement)
+	e, value := l.editedOf(base), l.value(n.Args[1])
 	for i := range w.size() {
 		e = e.with(w.at(i), l.Slice(value, min(i, value.Len-1), 1))
 	}
