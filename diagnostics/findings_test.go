@@ -111,6 +111,14 @@ var faults = map[string]struct {
 		spoil:   func(c, i int, _ []float64, s *trace.Stats) { s.Energy += float64(c / 3 * i) },
 		message: "E-BFMI is under 0.3 in chain 3", kinds: []Kind{LowBFMI},
 	},
+	"energy at another level after a new warm-up": {
+		spoil: func(_, i int, _ []float64, s *trace.Stats) {
+			if i >= 400 {
+				s.StepSize++
+				s.Energy += 100
+			}
+		},
+	},
 	"deep trees": {
 		spoil:   func(_, i int, _ []float64, s *trace.Stats) { s.MaxDepthHit = i%4 == 0 },
 		message: "1,000 of 4,000 draws (25%)", kinds: []Kind{MaxDepth},
