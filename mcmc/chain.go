@@ -94,10 +94,12 @@ func (c *chain) advance(draws int) (err error) {
 	if cores := r.options.Workers / len(r.chains); cores > 1 {
 		defer c.evaluator.SetWorkers(cores)()
 	}
+	// A checkpoint lacks the other starts, so none is taken before the first iteration has tried them.
+	isNew := c.sampler == nil && len(c.saved) == 0
 	if err := c.wake(); err != nil {
 		return err
 	}
-	for c.short(draws) && r.ctx.Err() == nil {
+	for ; c.short(draws) && (isNew || r.ctx.Err() == nil); isNew = false {
 		if err := c.step(); err != nil {
 			return err
 		}
@@ -179,7 +181,10 @@ func (c *chain) warm() error {
 	if !c.Whitens && c.marginal.Strained(c.sampler.position()) {
 		c.Work.Restarts++
 		c.whiten()
-		return c.wake()
+		if err := c.wake(); err != nil {
+			return err
+		}
+		return c.warm() // as in advance, before any checkpoint
 	}
 	c.pace += (float64(stats.Steps) - c.pace) / 8
 	if !c.sampler.warming() && !c.Arrival.Arrived {

@@ -1,8 +1,10 @@
 package mcmc_test
 
 import (
+	"context"
 	"fmt"
 	"math"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +16,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/tracetest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -183,4 +186,31 @@ func TestAConvexSquareIsNotTakenForAPrecision(t *testing.T) {
 	var family mctest.Family
 	family.Chains("square", chains, mctest.Reference{Mean: mean, SD: math.Sqrt(moment(4)/moment(0) - mean*mean)})
 	require.NoError(t, family.Err())
+}
+
+// The column's mean is a million times its sd, so each chain starts again and only whitens.
+func TestARunStoppedAsItTurnsToWhiteningResumesExactly(t *testing.T) {
+	m := model.New()
+	column := m.Data("column", shortSeries).Shift(1e7)
+	line := m.Param("intercept", dist.Flat()).Add(m.Param("slope", dist.Flat()).Mul(column))
+	effects := m.Param("effect", dist.Normal(0, m.Param("tau", dist.HalfNormal(5))), model.Size(8))
+	m.Observe("y", dist.Normal(effects.Add(line), schoolErrors), schoolEffects)
+	options := mcmc.Options{Chains: 1, Draws: 300}
+	straight, err := mcmc.Sample(t.Context(), m, options)
+	require.NoError(t, err)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stopping, path := options, filepath.Join(t.TempDir(), "run")
+	stopping.Progress = func(p mcmc.Progress) {
+		if p.Warming && p.Restarts > 0 {
+			cancel()
+		}
+	}
+	_, err = mcmc.SampleTo(ctx, m, path, stopping)
+	require.ErrorIs(t, err, context.Canceled)
+	resumed, err := mcmc.Resume(t.Context(), m, path, options)
+	require.NoError(t, err)
+	assert.Equal(t, straight.Work(), resumed.Work())
+	tracetest.RequireSame(t, straight, resumed)
 }
