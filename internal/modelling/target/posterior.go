@@ -70,7 +70,7 @@ const (
 	AsWritten
 	// Recentred is AsWritten, with the priors whose width varies non-centred. Its [Marginal] goes further.
 	Recentred
-	firstRelease // as Recentred, but with no walls
+	firstRelease // as Recentred, but with no walls, and for location-scale families alone
 )
 
 // assembly is a posterior's expressions, as its sites are added in order.
