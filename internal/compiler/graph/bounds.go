@@ -50,6 +50,10 @@ func boundsOf(n *Node) interval {
 		if terms.lo >= 0 {
 			b.lo = 0
 		}
+	case Whole:
+		if n.Routine.keepsSign && hull(n.Args).lo >= 0 {
+			b.lo = 0
+		}
 	case Elementwise:
 		b = elementBounds(n)
 	}

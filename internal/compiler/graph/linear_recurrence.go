@@ -23,8 +23,9 @@ func (g *Graph) LinearRecurrence(steps int, backward bool, initial, slope, inter
 			total := g.LinearRecurrence(steps, true, g.Scalar(0), later, adjoint)
 			return []*Node{g.Mul(g.Slice(x.Args[1], 0, 1), g.Slice(total, 0, 1)), g.Mul(total, previous), total}
 		},
-		masked: maskedRecurrence,
-		pins:   linearRecurrencePins,
+		keepsSign: true,
+		masked:    maskedRecurrence,
+		pins:      linearRecurrencePins,
 		unroll: func(g *Graph, args [][]*Node) []*Node {
 			x := args[0][0]
 			return tabulate(steps, func(t int) *Node {

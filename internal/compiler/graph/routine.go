@@ -23,6 +23,8 @@ type Routine struct {
 	pins func(g *Graph, n *Node) *Node
 	// discards says that the result may not depend on some elements, NaN or not.
 	discards bool
+	// keepsSign says that no element is negative if none of the arguments' is.
+	keepsSign bool
 	// unroll writes the routine element by element, for the step of a scan.
 	unroll func(g *Graph, args [][]*Node) []*Node
 }
