@@ -46,6 +46,8 @@ type Config struct {
 	OtherStarts [][]float64
 	// Scales, if given, marks the coordinates that may be the log of a scale.
 	Scales []bool
+	// Earlier is set by package mcmc, for a chain that takes its tuning from an earlier fit.
+	Earlier transition.Earlier
 	// Interrupt, when set by any goroutine, stops the chain within one gradient.
 	Interrupt *atomic.Bool
 }

@@ -86,6 +86,11 @@ const (
 	valleyDepth = 1   // in log density, between two modes
 )
 
+// Recalling an earlier chain. Its draws serve if the posterior has moved by under recalledShift sds,
+// and its variance by under a factor of recalledRatio. Its steps serve if their acceptance rate is
+// within recalledSlack of the target.
+const recalledShift, recalledRatio, recalledSlack = 1, 2.0, 0.1
+
 // Windows of fitting.
 const (
 	shortestWindow = 10

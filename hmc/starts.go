@@ -17,8 +17,11 @@ type mode struct {
 }
 
 // optimiseStarts moves the chain to a mode, and takes the first metric from the
-// curvature on the way there.
+// curvature on the way there. A chain that can recall an earlier one needs neither.
 func optimiseStarts(w *warmup) {
+	if w.recall() {
+		return
+	}
 	s := w.sampler
 	modes := []mode{s.optimise()}
 	var chosen mode

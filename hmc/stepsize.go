@@ -27,7 +27,7 @@ func (stepSettling) begin(w *warmup) int {
 	switch {
 	case w.fixed():
 		return w.remaining()
-	case w.sampler.tuning.TurnSteps > 0:
+	case w.sampler.tuning.TurnSteps > 0 || w.Recalled:
 		return 0
 	}
 	return max(shortestFrozen, int(frozenShare*float64(w.elapsed())))

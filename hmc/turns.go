@@ -28,8 +28,7 @@ type turnTrials struct{}
 
 func (turnTrials) begin(w *warmup) int {
 	tuning := &w.sampler.tuning
-	normal := w.Region.Draws > 0 && w.Misfit < w.rules.TurnMisfit && tuning.StepSize > 0.6
-	if !w.config.QuarterTurns || w.config.StepSize > 0 || !normal {
+	if w.Recalled || !w.turnsSuit() {
 		return 0
 	}
 	tuning.TurnSteps = 1
@@ -37,6 +36,11 @@ func (turnTrials) begin(w *warmup) int {
 		tuning.TurnSteps = 2
 	}
 	return w.nextTrial()
+}
+
+func (w *warmup) turnsSuit() bool {
+	normal := w.Region.Draws > 0 && w.Misfit < w.rules.TurnMisfit && w.sampler.tuning.StepSize > 0.6
+	return normal && w.config.QuarterTurns && w.config.StepSize == 0
 }
 
 func (turnTrials) iterate(w *warmup) Info {

@@ -26,7 +26,7 @@ func (action) iterate(w *warmup) Info      { return w.sampler.transition() }
 func (action) review(*warmup) (int, error) { return 0, nil }
 
 var (
-	automaticStages = []stage{action(optimiseStarts), metricWindows{}, action(searchForTails), turnTrials{}, stepSettling{}}
+	automaticStages = []stage{action(optimiseStarts), metricWindows{}, action(searchForTails), stepCheck{}, turnTrials{}, stepSettling{}}
 	retuningStages  = []stage{action(reopenTuning), metricWindows{}, action(searchForTails), stepSettling{}}
 	textbookStages  = []stage{action(startTextbook), fastInterval{}, slowIntervals{}, fastInterval{last: true}}
 )
@@ -35,6 +35,8 @@ var (
 type warmupState struct {
 	Index int // of the chain
 	Done  bool
+	// Recalled says that the tuning is an earlier chain's, and has not been found wanting.
+	Recalled bool
 	// Retunes counts the warm-ups before this one, and Cautions those after which
 	// the steps were to be smaller. This one began after Began iterations.
 	Retunes, Cautions, Began int

@@ -20,6 +20,9 @@ func reopenTuning(w *warmup) {
 }
 
 func (metricWindows) begin(w *warmup) int {
+	if w.Recalled {
+		return 0
+	}
 	if w.Retunes > 0 {
 		return w.planWindow(retunedDraws / 2)
 	}
@@ -67,7 +70,7 @@ func (w *warmup) adopt(result *fit) {
 	w.lengthenTrajectories()
 	// The errors seen so far belong to older metrics, so a close fit overrules them.
 	closeFit := w.Misfit < w.rules.CloseMisfit
-	pays := w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError || closeFit && held >= s.dim+spareDraws
+	pays := w.rotationPays() || closeFit && held >= s.dim+spareDraws
 	tuning.Rotate = pays && w.config.StepSize == 0 && w.rules.RotationShare > 0
 	// Finding the last correlations can allow a much longer step, with no change of scale.
 	if held < arrivedDraws || result.change > 2 || closeFit && tuning.StepSize < w.rules.MaxStep {
@@ -75,6 +78,10 @@ func (w *warmup) adopt(result *fit) {
 	}
 	// The step size is trusted as far as the metric is likely to have held still.
 	w.Step.Count = min(w.Step.Count, float64(held)*w.rules.StepTrust)
+}
+
+func (w *warmup) rotationPays() bool {
+	return w.Step.RotationError < w.rules.RotationShare*w.Step.LeapfrogError
 }
 
 // lengthenTrajectories sets their minimum length by the widest coordinate, over the

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"runtime"
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // A Sampler is a way to move from one draw to the next. All are exact.
@@ -102,6 +104,9 @@ type Options struct {
 	// ChainStarts, if given, has one entry for each chain, which overrides Start
 	// name by name.
 	ChainStarts []map[string][]float64
+	// Earlier is a fit of much the same posterior, in memory or in a store. Chains take their
+	// starts and tuning from it. If it does not suit, they warm up as usual.
+	Earlier trace.Source `json:"-"`
 
 	// Progress is called after every iteration of every chain, never
 	// concurrently. The chains wait for it, so it should be quick.
@@ -141,6 +146,9 @@ func (o Options) resolve() (Options, error) {
 		}
 	}
 	o.Draws, o.Chains = cmp.Or(o.Draws, 1000), cmp.Or(o.Chains, 4)
+	if v := reflect.ValueOf(o.Earlier); v.Kind() == reflect.Pointer && v.IsNil() { // as before a service's first fit
+		o.Earlier = nil
+	}
 	o.Thin = cmp.Or(o.Thin, 1)
 	o.MaxDepth = cmp.Or(o.MaxDepth, transition.DefaultDepth)
 	o.Store.CheckpointEvery = cmp.Or(o.Store.CheckpointEvery, 2*time.Second)
@@ -174,6 +182,8 @@ func (o Options) resolve() (Options, error) {
 		err = fmt.Errorf("a Steps of %d needs Sampler: HMC, since NUTS finds its own", o.Steps)
 	case o.Steps >= 1<<o.MaxDepth:
 		err = fmt.Errorf("a Steps of %d needs a MaxDepth above %d", o.Steps, o.MaxDepth)
+	case o.Earlier != nil && o.Sampler == TextbookNUTS:
+		err = errors.New("TextbookNUTS takes no tuning from an Earlier fit")
 	case len(o.ChainStarts) > 0 && len(o.ChainStarts) != o.Chains:
 		err = fmt.Errorf("ChainStarts has %d entries for %d chains", len(o.ChainStarts), o.Chains)
 	}

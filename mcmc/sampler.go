@@ -10,8 +10,8 @@ import (
 // verdict know nothing else of how draws are made.
 type method interface {
 	// start begins a chain with the random stream of that number, at the first of some
-	// finite positions. It may move to any of the others.
-	start(density *target.Marginal, positions [][]float64, stream int) (sampler, error)
+	// finite positions. It may move to any of the others, and learn from an earlier chain.
+	start(density *target.Marginal, positions [][]float64, earlier transition.Earlier, stream int) (sampler, error)
 	// resume goes on from what a sampler's marshal gave. Its error matches
 	// plain.ErrOtherType if that was another version's.
 	resume(density *target.Marginal, state []byte) (sampler, error)

@@ -27,7 +27,7 @@ type randomWalk struct {
 	warmupLeft int
 }
 
-func (randomWalk) start(target *target.Marginal, positions [][]float64, index int) (sampler, error) {
+func (randomWalk) start(target *target.Marginal, positions [][]float64, _ transition.Earlier, index int) (sampler, error) {
 	return &randomWalk{target, stream.New(1, index), positions[0], math.Inf(-1), 200}, nil
 }
 

@@ -52,7 +52,11 @@ func (c *chain) start() (err error) {
 	for k, point := range points {
 		positions[k] = c.marginal.Position(point)
 	}
-	c.sampler, err = r.method.start(c.marginal, positions, index)
+	earlier, err := c.recall()
+	if err != nil {
+		return err
+	}
+	c.sampler, err = r.method.start(c.marginal, positions, earlier, index)
 	return err
 }
 
