@@ -165,3 +165,25 @@ def survival(d: Data) -> None:
     shape = sample("shape", dist.Gamma(2, 1))
     z = shape * (np.log(d["time"]) - sample("level", normal(0, 2.5)) - predictor(d))
     factor("time", ((1 - d["censored"]) * (jnp.log(shape) + z) - jnp.exp(z)).sum())
+
+
+def marketing(data: Data) -> None:
+    """The model of examples/marketing, whose -export gives the data."""
+    weeks, regions = int(data["weeks"]), int(data["regions"])
+    spend = data["spend"].reshape(weeks, regions, -1)
+    channels = spend.shape[-1]
+    decay = sample("decay", dist.Beta(2, 2).expand([channels]))
+    half = sample("half", dist.LogNormal(0, 0.5).expand([channels]))
+    shape = sample("shape", dist.LogNormal(0.3, 0.4).expand([channels]))
+    typical = sample("log_effect", dist.Normal(0, 1).expand([channels]))
+    spread = sample("effect_spread", dist.HalfNormal(0.5))
+    effect = sample("effect", dist.LogNormal(typical, spread).expand([regions, channels]))
+    base_mean = sample("base_mean", dist.Normal(5, 3))
+    base = sample("base", dist.Normal(base_mean, sample("base_spread", dist.HalfNormal(2))).expand([regions]))
+    seasonal = sample("seasonal", dist.Normal(0, 1)) * jnp.sin(2 * jnp.pi * jnp.arange(weeks) / 52)
+    _, stock = jax.lax.scan(lambda held, spent: (spent + decay * held,) * 2, jnp.zeros_like(spend[0]), spend)
+    # A power of 0 has no gradient in JAX.
+    logit = shape * (jnp.log(jnp.where(stock > 0, stock, 1)) - jnp.log(half))
+    media = (effect * jnp.where(stock > 0, jax.nn.sigmoid(logit), 0)).sum(axis=-1)
+    noise = dist.Normal(media + base + seasonal[:, None], sample("sigma", dist.HalfNormal(1)))
+    sample("sales", noise, obs=data["sales"].reshape(weeks, regions))
