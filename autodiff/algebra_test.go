@@ -108,3 +108,17 @@ func TestMistakesInLinearAlgebra(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepMayHoldLinearAlgebra(t *testing.T) {
+	x, times := ad.Input("x", 2, 2), []float64{0.1, 0.5, 0.2, 0.3, 0.4, 0.1}
+	// Solving by exp(−x·t) moves a state on by exp(x·t).
+	states := ad.Scan(func(state expr, elapsed ...expr) expr {
+		return x.Mul(elapsed[0]).Neg().MatExp().Solve(state)
+	}, ad.Const([]float64{1, 2}), ad.Const(times))
+	requireMatches(t, normals(random(1), 4), func(x []float64) []float64 {
+		var whole mat.Dense
+		whole.Scale(1.6, mat.NewDense(2, 2, x))
+		whole.Exp(mat.DenseCopyOf(&whole))
+		return product(&whole, mat.NewVecDense(2, []float64{1, 2}))
+	}, states.At(-1), x)
+}
