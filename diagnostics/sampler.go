@@ -2,7 +2,6 @@ package diagnostics
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -37,9 +36,7 @@ func summarizeChains(from trace.Source) (chains []ChainSummary, divergent []int,
 		if err != nil {
 			return nil, nil, err
 		}
-		energy := make([]float64, len(stats))
 		for i, s := range stats {
-			energy[i] = s.Energy
 			if s.Divergent {
 				chain.Divergences++
 				divergent = append(divergent, start+i)
@@ -48,30 +45,10 @@ func summarizeChains(from trace.Source) (chains []ChainSummary, divergent []int,
 				chain.MaxDepthHits++
 			}
 		}
-		chain.BFMI, chain.Undefined = BFMI(ofOneTuning(energy, stats))
+		chain.BFMI, chain.Undefined = BFMI(mixing.Energies(stats))
 		start += n
 	}
 	return chains, divergent, nil
-}
-
-// ofOneTuning returns the energies before or after a chain gave up its step size, whichever are more.
-// It did so if another version resumed it, in coordinates whose energy has another level.
-func ofOneTuning(energy []float64, stats []trace.Stats) []float64 {
-	last := -1
-	for i, s := range stats {
-		if s.StepSize == stats[0].StepSize {
-			last = i
-		}
-	}
-	before, after := energy[:last+1], energy[last+1:]
-	varies := slices.ContainsFunc(stats[:last+1], func(s trace.Stats) bool { return s.StepSize != stats[0].StepSize })
-	switch {
-	case varies || len(before) < mixing.MinChainDraws:
-		return energy
-	case len(before) > len(after):
-		return before
-	}
-	return after
 }
 
 const errNoStats = mixing.UndefinedError("the draws have no sampler statistics")

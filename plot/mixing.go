@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -128,11 +129,9 @@ func Energy(tr trace.Draws) *Figure {
 		if err != nil {
 			return failed(err)
 		}
-		energies := make([]float64, len(stats))
-		for i, s := range stats {
-			if energies[i] = s.Energy; i > 0 {
-				changes = append(changes, s.Energy-energies[i-1])
-			}
+		energies := mixing.Energies(stats)
+		for i := 1; i < len(energies); i++ {
+			changes = append(changes, energies[i]-energies[i-1])
 		}
 		text := "undefined"
 		if fraction, err := diagnostics.BFMI(energies); err == nil {
