@@ -29,15 +29,28 @@ func (d Distribution) unconstrained(like Expr) (form LocationScale, exact, ok bo
 		a := inEachRow(p[0], like).Expand(like)
 		form = LocationScale{Location: fromLogs(meanLogGamma(a)), Scale: columns(varianceLogGamma(a), 0, -1).Sqrt()}
 	case f.Rank == 0 && (strings.HasPrefix(f.Name, "Truncated") || f.unnormalised):
-		whole, ok := f.parts[0].New(f.parts[0].args(p)...).LocationScale()
-		if !ok || whole.Log || whole.Scale.IsConst() {
+		mu, sigma, ok := f.parts[0].New(f.parts[0].args(p)...).nearestNormal()
+		if !ok || sigma.IsConst() {
 			return form, false, false
 		}
-		form = restrictedNormal(f.support(p), whole.Location, whole.Scale, like)
+		form = restrictedNormal(f.support(p), mu, sigma, like)
 	default:
 		return form, false, false
 	}
 	return form, false, true
+}
+
+// nearestNormal returns a centre and a width that are right, up to a constant, as the distribution narrows.
+func (d Distribution) nearestNormal() (mu, sigma Expr, ok bool) {
+	if d.family == gamma || d.family == betaFamily {
+		mu, sigma = d.family.Moments(d.args)
+		return mu, sigma, true
+	}
+	form, ok := d.LocationScale()
+	if ok && form.Log {
+		return form.Location.Exp(), form.Location.Exp().Mul(form.Scale), true
+	}
+	return form.Location, form.Scale, ok
 }
 
 // meanLogGamma and varianceLogGamma are near ψ(a) and ψ′(a), the moments of the log of a Gamma(a, 1).

@@ -170,6 +170,7 @@ func TestHierarchyWithoutDataKeepsItsPrior(t *testing.T) {
 		{"zero sum", 5, dist.ZeroSumNormal[model.Expr]},
 		{"truncated", 30, func(tau model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(3, tau), 0, math.Inf(1)) }},
 		{"truncated twice", 30, func(tau model.Expr) dist.Distribution { return dist.Truncated(dist.Normal(3, tau), 1, 4) }},
+		{"truncated lognormal", 8, func(tau model.Expr) dist.Distribution { return dist.Truncated(dist.LogNormal(1, tau), 1, 9) }},
 		{"random walk", 6, func(tau model.Expr) dist.Distribution { return dist.GaussianRandomWalk(0, tau, dist.Normal(0, 1)) }},
 		{"autoregression", 6, func(tau model.Expr) dist.Distribution { return dist.AR(0, []float64{0.8}, tau, dist.Normal(0, 1)) }},
 	} {
