@@ -12,7 +12,7 @@ import (
 const (
 	productCost = 0.06 // one multiply-add of a matrix with a vector
 	unknownCost = 1000 // a gradient whose cost nobody gave, beside 2 a coordinate
-	drawCost    = 150  // recording and checking a small draw
+	drawCost    = 500  // making, recording and checking a small draw, with its share of warm-up
 	alwaysWhole = 48   // up to this dimension, every direction is fitted
 	leastRank   = 12   // of the subspace fitted above it
 )
