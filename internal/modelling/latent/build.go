@@ -20,12 +20,30 @@ type builder struct {
 
 // newBuilder sorts the terms of the log density.
 func (p *problem) newBuilder(u *uses, reach reach) *builder {
-	b := &builder{members: slices.DeleteFunc(slices.Clone(p.all), func(i int32) bool { return u.roles[i] != member })}
+	b := &builder{members: u.membersInOrder()}
 	b.forms = newForms(u, reach, p.newEffort(len(b.members)))
 	b.gram = gram{algebra: &b.algebra, numbers: map[entry]int32{}}
 	b.parts = b.sort()
 	b.layer = &layer{reach: reach, mixed: b.mixed}
 	return b
+}
+
+// membersInOrder lists the members' coordinates with each before those that its prior depends on, as
+// the elimination will have them where fill does not decide. Then, if the data outweigh a prior factor
+// B, the factor of B'·W·B is B'·√W. In another order it is that turned by an angle that varies with θ.
+func (u *uses) membersInOrder() (members []int32) {
+	for _, s := range slices.Backward(u.sites) {
+		if u.roles[s.Start] != member {
+			continue
+		}
+		width := max(1, s.Width)
+		for column := width - 1; column >= 0; column-- {
+			for i := column; i < s.Size; i += width {
+				members = append(members, int32(s.Start+i))
+			}
+		}
+	}
+	return members
 }
 
 // build returns nil if the layer would cost too much.

@@ -27,6 +27,8 @@ type Problem struct {
 type Site struct {
 	Start, Size int
 	Prior       Prior
+	// Width is that of the rows that a lower-triangular factor multiplies, or 0.
+	Width int
 }
 
 // A Prior says how a site's elements hang together.

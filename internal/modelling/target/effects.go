@@ -66,13 +66,16 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 	hasPriorTerm := slices.ContainsFunc(p.terms, func(t term) bool { return t.Kind == PriorTerm })
 	for _, u := range p.unknowns {
 		size := u.free.Shape().Size()
-		_, isStandardised := u.transform.(standardised)
+		form, isStandardised := u.transform.(standardised)
 		_, isClamped := u.transform.(softClamp)
 		support, _ := u.transform.(dist.Support)
 		if size == 0 || !isStandardised && !isClamped && u.transform != transform(direct{}) && support.Structure != dist.ZeroSum {
 			continue
 		}
 		site := latent.Site{Start: u.start, Size: size}
+		if shape := u.free.Shape(); form.Factor {
+			site.Width = shape[len(shape)-1]
+		}
 		switch {
 		case u.Kind != Parameter:
 		case isStandardised:
