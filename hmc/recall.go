@@ -16,13 +16,15 @@ func (w *warmup) recall() (suits bool) {
 		return false
 	}
 	start := slices.Clone(s.position())
-	s.explore(func() { suits = w.revisit(earlier.Positions) })
+	positions, undo := w.reshapeAhead(earlier.Positions)
+	s.explore(func() { suits = w.revisit(positions) })
 	if !suits {
+		undo()
 		w.History = drawHistory{}
 		s.moveTo(start)
 		return false
 	}
-	s.moveTo(earlier.Positions[len(earlier.Positions)-1])
+	s.moveTo(positions[len(positions)-1])
 	w.Pace = earlier.Pace
 	w.reshape()
 	held, tuning := w.History.len(), &s.tuning
@@ -36,6 +38,25 @@ func (w *warmup) recall() (suits bool) {
 		w.recallSteps(earlier.StepSizes)
 	}
 	return true
+}
+
+// reshapeAhead lets the density take the coordinates that it can choose without gradients, so
+// that the draws need not be evaluated twice. It returns them in those coordinates.
+func (w *warmup) reshapeAhead(positions [][]float64) (moved [][]float64, undo func()) {
+	dim := w.sampler.dim
+	r, ok := w.sampler.density.(reshapable)
+	if !ok || w.given != nil || slices.ContainsFunc(positions, func(p []float64) bool { return len(p) != dim }) {
+		return positions, func() {}
+	}
+	settings, all := r.Settings(), slices.Concat(positions...)
+	if !r.Reshape(all, nil) {
+		return positions, func() {}
+	}
+	w.Settings = r.Settings()
+	return slices.Collect(slices.Chunk(all, dim)), func() {
+		_ = r.Restore(settings) // They are its own.
+		w.Settings = nil
+	}
 }
 
 // revisit fills the history, and reports whether it could be a sample of this density.

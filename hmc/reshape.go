@@ -6,7 +6,7 @@ import "errors"
 // draws. Warm-up lets it do so before each fit of the metric, and never after.
 type reshapable interface {
 	Density
-	// Reshape looks at draws and their gradients, which lie end to end. If it
+	// Reshape looks at draws and their gradients, which lie end to end; the gradients may be nil. If it
 	// changes the coordinates, it moves the positions to them and reports true.
 	Reshape(positions, gradients []float64) (changed bool)
 	// Settings returns what Reshape has chosen, and Restore takes it back.

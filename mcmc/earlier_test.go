@@ -67,9 +67,17 @@ func TestARefitSpendsUnderAQuarterOfTheWarmup(t *testing.T) {
 		binary bool
 	}{"linear": {0, false}, "logistic": {0, true}, "linear groups": {30, false}, "logistic groups": {30, true}} {
 		t.Run(name, func(t *testing.T) {
-			earlier, m := fitted(t, growing(1000, c.groups, c.binary), mcmc.Options{}), growing(1010, c.groups, c.binary)
-			cold, coldSampling := gradientsOf(fitted(t, m, mcmc.Options{Seed: 1}))
-			warm, warmSampling := gradientsOf(fitted(t, m, mcmc.Options{Seed: 1, Earlier: earlier}))
+			before, m := growing(1000, c.groups, c.binary), growing(1010, c.groups, c.binary)
+			var cold, coldSampling, warm, warmSampling int
+			for seed := range uint64(6) { // One fit's share is too noisy to judge by.
+				earlier := fitted(t, before, mcmc.Options{Seed: 2 * seed})
+				warmup, sampling := gradientsOf(fitted(t, m, mcmc.Options{Seed: 2*seed + 1}))
+				cold += warmup
+				coldSampling += sampling
+				warmup, sampling = gradientsOf(fitted(t, m, mcmc.Options{Seed: 2*seed + 1, Earlier: earlier}))
+				warm += warmup
+				warmSampling += sampling
+			}
 			t.Logf("warm-up %d for %d, sampling %d for %d", warm, cold, warmSampling, coldSampling)
 			assert.Less(t, 4*warm, cold)
 			assert.Less(t, warm+warmSampling, cold+coldSampling)

@@ -23,7 +23,7 @@ const (
 // coordinates and lie end to end. It bends only the listed coordinates, which must rise
 // and be the same each time. It reports whether that is another map.
 func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int) (next Map, changed bool) {
-	draws := min(len(positions)/dim, mostDraws)
+	draws := min(len(gradients)/dim, mostDraws)
 	if draws < leastDraws {
 		return *m, false
 	}
