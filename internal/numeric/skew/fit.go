@@ -12,9 +12,11 @@ import (
 const (
 	// A fit rests on the latest draws, and on so many of them.
 	leastDraws, mostDraws = 24, 128
-	// A new bend must leave less than keptMisfit of the old one's misfit. That leaves alone
-	// a coordinate that is tied to others, whose ridge would be curved by it.
+	// A new bend must leave less than keptMisfit of the old one's misfit.
 	keptMisfit = 0.6
+	// The sd of a coordinate times that of its gradient is 1 if it is normal and independent. Beyond
+	// tiedSpread it lies on a ridge, which a bend would curve, however well that happens to fit a few draws.
+	tiedSpread = 4
 	// A misfit below slightMisfit costs a sampler nothing.
 	slightMisfit = 0.004
 )
@@ -52,8 +54,10 @@ type column struct{ x, g []float64 }
 
 // refit replaces the bend if another is much better. It overwrites the column.
 func (b *bend) refit(c column) bool {
+	_, width := meanAndSD(c.x)
+	_, spread := meanAndSD(c.g)
 	misfit, curved := c.misfits()
-	if !(misfit > slightMisfit && curved < keptMisfit*misfit) {
+	if !(width*spread < tiedSpread && misfit > slightMisfit && curved < keptMisfit*misfit) {
 		return false
 	}
 	for k := 0; k < len(c.x) && b.lambda != 0; k++ {

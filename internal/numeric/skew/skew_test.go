@@ -98,3 +98,14 @@ func TestSettingsAreChecked(t *testing.T) {
 		require.Error(t, err, bad)
 	}
 }
+
+// Draws that are still drifting along a ridge can have a gradient that is a smooth curve in the position.
+func TestACoordinateOnARidgeIsLeftAloneHoweverWellABendFits(t *testing.T) {
+	draws, gradients := logGammas(2, 100)
+	for k := range gradients {
+		gradients[k] *= 1000
+	}
+	var identity skew.Map
+	_, changed := identity.Refit(draws, gradients, 1, []int{0})
+	require.False(t, changed)
+}
