@@ -14,6 +14,9 @@ import (
 )
 
 func TestTheMapIsNearerTheTruthThanTheCountsAre(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a whole fit takes minutes under an emulator")
+	}
 	var out strings.Builder
 	picture := filepath.Join(t.TempDir(), "map.png")
 	require.NoError(t, run(t.Context(), &out, picture))

@@ -13,6 +13,9 @@ import (
 )
 
 func TestASmallMarketRecoversItsTruth(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a whole fit takes minutes under an emulator")
+	}
 	var out strings.Builder
 	picture := filepath.Join(t.TempDir(), "marketing.svg")
 	require.NoError(t, run(t.Context(), &out, simulateMarket(4, 52), mcmc.Options{Chains: 2, Draws: 500}, picture))

@@ -13,6 +13,9 @@ import (
 
 // Four sds hold all of seven calibrated estimates with probability above 0.999.
 func TestRecoversThePopulation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a whole fit takes minutes under an emulator")
+	}
 	var out strings.Builder
 	picture := filepath.Join(t.TempDir(), "picture.svg")
 	summary, err := run(t.Context(), &out, mcmc.Options{Chains: 2, Draws: 400}, picture)

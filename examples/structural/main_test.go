@@ -11,6 +11,9 @@ import (
 )
 
 func TestTheForecastHoldsWhatHappened(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a whole fit takes minutes under an emulator")
+	}
 	var out strings.Builder
 	picture := filepath.Join(t.TempDir(), "structural.svg")
 	require.NoError(t, run(t.Context(), &out, picture))
