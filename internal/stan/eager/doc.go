@@ -1,0 +1,2 @@
+// Package eager computes a program's operations at once.
+package eager

@@ -1,0 +1,2 @@
+// Package interpret runs a checked Stan program.
+package interpret

@@ -1,0 +1,2 @@
+// Package library has Stan's built-in functions.
+package library

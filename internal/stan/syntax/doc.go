@@ -1,0 +1,2 @@
+// Package syntax parses Stan programs.
+package syntax

@@ -1,0 +1,2 @@
+// Package stan runs Stan programs.
+package stan
