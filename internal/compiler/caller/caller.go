@@ -14,7 +14,7 @@ import (
 const module = "github.com/kurumi-mcmc/kurumi/"
 
 // library lists the packages whose frames lie between a user and a mistake.
-var library = []string{"autodiff", "basis", "dist", "gp", "model", "ode", "predict", "spatial", "internal"}
+var library = []string{"autodiff", "basis", "dist", "gp", "model", "ode", "predict", "spatial", "stan", "internal"}
 
 type located struct {
 	place string
@@ -40,6 +40,15 @@ func Errorf(format string, args ...any) error {
 		place = nearestUser()
 	}
 	return &located{place, fmt.Errorf(format, args...)}
+}
+
+// Unplaced returns an error without its place, for a front end that has places of its own.
+func Unplaced(err error) error {
+	var inner *located
+	if errors.As(err, &inner) {
+		return inner.cause
+	}
+	return err
 }
 
 func nearestUser() string {

@@ -3,6 +3,7 @@ package value
 import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
 )
 
 // Expr is an expression of package autodiff.
@@ -80,4 +81,32 @@ func Density(name string, batching Batching, distribution func(params []Arg) (di
 		return d.LogDensity(args[0].Expr)
 	}
 	return &Op{Name: name, Batching: batching, Lower: lower, Distribution: distribution}
+}
+
+// Knows reports whether argument i must be a constant.
+func (op *Op) Knows(i int) bool { return op.Known>>i&1 != 0 }
+
+// Check fails the program if there was a mistake in lowering the operation.
+func (op *Op) Check(err error) {
+	if err != nil {
+		Fail("%s: %v", op.Name, caller.Unplaced(err))
+	}
+}
+
+// Broadcast returns zeros in the shape of an [Elementwise] operation's result.
+func Broadcast(op *Op, args []Value) Value {
+	var result Value
+	size := 1
+	for _, arg := range args {
+		switch {
+		case len(arg.Shape) == 0:
+		case result.Shape == nil:
+			result.Shape = arg.Shape
+			size = len(arg.Cells)
+		case len(arg.Cells) != size:
+			Fail("%s: the sizes of the arguments must match, but are %v and %v", op.Name, result.Shape, arg.Shape)
+		}
+	}
+	result.Cells = make([]Cell, size)
+	return result
 }
