@@ -10,6 +10,19 @@ type Program struct {
 	Blocks [GeneratedQuantities + 1][]Stmt
 	// Slots counts the variables outside functions. Checked.
 	Slots int
+	// Text is the source with each #include replaced by its file, so it parses to the same program by itself.
+	Text string
+}
+
+// Declarations returns the outermost declarations of a block, in order.
+func (p *Program) Declarations(b Block) []*Declaration {
+	var own []*Declaration
+	for _, s := range p.Blocks[b] {
+		if d, ok := s.(*Declaration); ok {
+			own = append(own, d)
+		}
+	}
+	return own
 }
 
 // Block is one of the parts of a program.
@@ -129,13 +142,18 @@ type Expr interface {
 	Pos() Pos
 	Type() types.Type
 	SetType(t types.Type)
+	typed() *Typed
 }
 
 // Typed is the part that all expressions share.
 type Typed struct {
 	Node
 	typ types.Type
+	// height is the length of the longest path down from here.
+	height int
 }
+
+func (e *Typed) typed() *Typed { return e }
 
 // Type returns the type of the expression. Checked.
 func (e *Typed) Type() types.Type { return e.typ }
