@@ -44,6 +44,7 @@ const (
 	orScalar     Domain = 1 << 7 // a scalar repeats to fill the vector
 	selfGuarding Domain = 1 << 8 // the density's formula is NaN outside the domain
 	dataOnly     Domain = 1 << 9
+	computed     Domain = 1 << 10 // a Count that need not be data
 
 	// logged is for an argument whose log is a term of the density.
 	logged = Positive | selfGuarding
@@ -84,7 +85,7 @@ var numberSets = [vector]numberSet{
 // that much of an exp.
 func (d Domain) admits(x Expr) Expr {
 	switch d.set() {
-	case Positive, NonNegative:
+	case Positive, NonNegative, Count:
 		return x.GreaterEq(zero)
 	case Probability:
 		return x.GreaterEq(zero).Mul(x.LessEq(one))
@@ -115,7 +116,7 @@ func (param Param) checkShape(arg Expr) error {
 		return fmt.Errorf("%s is empty", param.Name)
 	case d.set() >= covariance && (len(shape) != 2 || shape[0] != shape[1]):
 		return fmt.Errorf("%s must be square, not %v", param.Name, shape)
-	case !arg.IsConst() && (d.set() == Count || d&dataOnly != 0):
+	case !arg.IsConst() && (d == Count || d&dataOnly != 0):
 		return fmt.Errorf("%s must be data, not something that depends on a parameter", param.Name)
 	}
 	return nil

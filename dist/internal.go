@@ -6,6 +6,7 @@ func init() {
 	family.Register(family.Methods[Distribution, Support, LocationScale]{
 		SameFamily:    Distribution.sameFamily,
 		WithArgs:      Distribution.withArgs,
+		AnyCounts:     Distribution.anyCounts,
 		ArgRank:       Distribution.argRank,
 		Along:         Distribution.along,
 		FullName:      Distribution.fullName,

@@ -9,6 +9,7 @@ import "github.com/kurumi-mcmc/kurumi/autodiff"
 type Methods[D, S, L any] struct {
 	SameFamily    func(d, e D) bool
 	WithArgs      func(d D, args ...autodiff.Expr) D
+	AnyCounts     func(d D) D
 	ArgRank       func(d D, i int) int
 	Along         func(d D, i, rank int) []int
 	FullName      func(d D) string
