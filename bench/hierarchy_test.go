@@ -16,6 +16,8 @@ import (
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/cputime"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -64,14 +66,14 @@ func benchmarkFit(b *testing.B, fit destination, build func() *model.Model) {
 	for b.Loop() {
 		draws = nil
 		peak = peakBytes(func() {
-			start := cpuTime()
+			start := cputime.Used()
 			draws, err = fit(b, build())
-			spent = cpuTime() - start
+			spent = cputime.Used() - start
 		})
 	}
 	require.NoError(b, err, "after %v of CPU time and %d MB", spent, peak/1e6)
 	summary := diagnostics.Summarize(draws)
-	ess, _ := worst(summary)
+	ess, _ := mctest.LeastESS(summary.Rows)
 	divergences := 0
 	for _, chain := range summary.Chains {
 		divergences += chain.Divergences

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/kurumi-mcmc/kurumi/bench/suite"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/cputime"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -92,32 +92,19 @@ func measure(ctx context.Context, c suite.Case, data suite.Data, seeds int) (res
 
 // timedFit returns a fit's trace and error, and the CPU time of building and sampling the model.
 func timedFit(ctx context.Context, c suite.Case, data suite.Data, seed uint64) (*trace.Trace, time.Duration, error) {
-	start := cpuTime()
+	start := cputime.Used()
 	for repeats := time.Duration(1); ; repeats++ {
 		tr, err := mcmc.Sample(ctx, c.Build(data), mcmc.Options{Seed: seed})
-		spent := cpuTime() - start
+		spent := cputime.Used() - start
 		if spent >= leastTime || err != nil {
 			return tr, spent / repeats, err
 		}
 	}
 }
 
-// worst returns the least bulk or tail ESS of any parameter, and the largest R-hat.
-func worst(summary diagnostics.Summary) (ess, rHat float64) {
-	ess = math.Inf(1)
-	for _, row := range summary.Rows {
-		// Part of a Cholesky factor is constant.
-		if row.Role == trace.Parameter && row.SD != 0 {
-			ess = min(ess, row.BulkESS, row.TailESS)
-			rHat = max(rHat, row.RHat)
-		}
-	}
-	return ess, rHat
-}
-
 func score(tr *trace.Trace, summary diagnostics.Summary, seconds float64) figures {
 	f := figures{seconds: seconds}
-	f.minESS, f.maxRHat = worst(summary)
+	f.minESS, f.maxRHat = mctest.LeastESS(summary.Rows)
 	for _, work := range tr.Work() {
 		f.gradients += float64(work.WarmupGradients + work.SamplingGradients)
 		f.leapfrogs += float64(work.SamplingGradients) / float64(tr.Len())

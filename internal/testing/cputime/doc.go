@@ -1,0 +1,2 @@
+// Package cputime measures the processor time that benchmarks are scored by.
+package cputime
