@@ -86,7 +86,7 @@ var (
 	Erfc     = unary("erfc", math.Erfc).kernel(vec.Erfc).costing(1)
 
 	Lgamma        = unary("lgamma", lgamma).kernel(vec.Lgamma).costing(1.4).derivatives(Digamma)
-	Digamma       = unary("digamma", vec.ScalarDigamma).kernel(vec.Digamma).costing(1).derivatives(unary("trigamma", trigamma))
+	Digamma       = unary("digamma", vec.ScalarDigamma).kernel(vec.Digamma).costing(1).derivatives(unary("trigamma", special.Trigamma))
 	LogNormalCDF  = unary("lognormalcdf", vec.ScalarLogNormalCDF).kernel(vec.LogNormalCDF).costing(1.5)
 	LogBesselI0   = unary("logbesseli0", special.LogBesselI0).derivatives(unary("besselratio", special.BesselRatio))
 	LogGammaRatio = binary("loggammaratio", special.LogGammaRatio).kernel2(special.LogGammaRatios).costing(4).derivatives(

@@ -39,29 +39,6 @@ func lgamma(x float64) float64 {
 	return y
 }
 
-func trigamma(x float64) float64 {
-	switch {
-	case math.IsInf(x, 1):
-		return 0
-	case x > 0:
-		return positiveTrigamma(x)
-	case x > math.Floor(x): // reflection: ψ'(x) + ψ'(1−x) = (π / sin πx)²
-		s := math.Pi / math.Sin(math.Pi*x)
-		return s*s - positiveTrigamma(1-x)
-	}
-	return math.NaN()
-}
-
-// positiveTrigamma steps up to where the asymptotic series is exact to rounding.
-func positiveTrigamma(x float64) (sum float64) {
-	for ; x < 14; x++ {
-		sum += 1 / (x * x)
-	}
-	r := 1 / (x * x)
-	series := 1.0/6 + r*(-1.0/30+r*(1.0/42+r*(-1.0/30+r*(5.0/66+r*(-691.0/2730+r*7.0/6)))))
-	return sum + 1/x + r*(0.5+series/x)
-}
-
 // mendPowers copies the powers that were found by logs, and finds those of other bases again.
 func mendPowers(dst, bases, exponents, byLog []float64) {
 	bases, exponents, byLog = bases[:len(dst)], exponents[:len(dst)], byLog[:len(dst)]
