@@ -135,9 +135,10 @@ type variableJSON struct {
 }
 
 type dimJSON struct {
-	Name   string   `json:"name,omitempty"`
-	Size   int      `json:"size"`
-	Labels []string `json:"labels,omitempty"`
+	Name    string   `json:"name,omitempty"`
+	Size    int      `json:"size"`
+	Labels  []string `json:"labels,omitempty"`
+	FromOne bool     `json:"from_one,omitempty"`
 }
 
 // MarshalJSON writes the fields, and under "variables" the shapes and labels that

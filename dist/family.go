@@ -44,6 +44,7 @@ type Family struct {
 	// in x, given the elements of each argument for that observation.
 	DrawInto func(r *rand.Rand, x []float64, p [][]float64)
 
+	improper     bool                                                   // its density is 1 everywhere
 	unnormalised bool                                                   // it restricts a density without dividing by what is left
 	skipsMissing bool                                                   // a NaN in a value is integrated out
 	marked       bool                                                   // data say in which rows it is censored

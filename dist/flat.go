@@ -17,8 +17,16 @@ func HalfFlat() Distribution { return halfFlat.New() }
 
 var flat, halfFlat = improper("Flat", nil), improper("HalfFlat", nonNegative)
 
+// flatOn is the prior with density 1 on a support that has only a structure.
+func (s Support) flatOn() Distribution {
+	f := improper("Flat", func([]Expr) Support { return Support{Structure: s.Structure} })
+	f.Rank = s.Structure.rank()
+	return f.New()
+}
+
 func improper(name string, support func([]Expr) Support) *Family {
 	return &Family{
+		improper:   true,
 		Name:       name,
 		Support:    support,
 		LogDensity: func(Expr, []Expr) Expr { return zero },

@@ -17,6 +17,7 @@ func init() {
 		Relaxed:       Distribution.relaxed,
 		Narrowed:      Support.narrowedIfMapped,
 		Unconstrained: Distribution.unconstrained,
+		FlatOn:        Support.flatOn,
 		LogMass:       Distribution.logMass,
 	})
 }

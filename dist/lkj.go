@@ -24,7 +24,9 @@ var lkjCholesky = &Family{
 		shape := p[0].Shift((n - 1) / 2).Sub(half)
 		// Each row is a point in a ball of i dimensions, with density ∝ (1 − r²)^(shape − 1).
 		constant := autodiff.LogBeta(shape, half).Sub(half.Lgamma()).Add(half.Scale(math.Log(math.Pi)))
-		return shape.Shift(-1).Scale(2).Mul(x.Diagonal().Slice(1, autodiff.End).Log()).Sub(constant).Sum()
+		return each(x, 2, func(x Expr) Expr {
+			return shape.Shift(-1).Scale(2).Mul(x.Diagonal().Slice(1, autodiff.End).Log()).Sub(constant).Sum()
+		})
 	},
 	// The partial correlations are independent betas (Lewandowski, Kurowicka and Joe 2009).
 	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {

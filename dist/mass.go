@@ -19,6 +19,8 @@ func (d Distribution) logMass(shape autodiff.Shape, observed bool) (logMass floa
 		switch {
 		case f.isFlat() && (!observed || !d.isSeries()):
 			err = fmt.Errorf("%s is improper; use a proper distribution", f.Name)
+		case f.support(p).Structure == UnitLength:
+			err = fmt.Errorf("the values of %s do not decide their coordinates", f.Name)
 		case f.marked && !observed:
 			err = fmt.Errorf("%s is a likelihood, and no prior", f.Name)
 		case f.isOrdered():

@@ -25,7 +25,7 @@ func (f *Family) shapes(p []Expr) (batch, event autodiff.Shape, err error) {
 		}
 	}
 	if len(batch) > 0 && f.Rank == 2 && len(f.parts) == 0 {
-		return nil, nil, fmt.Errorf("%s is %v, which would make a value of more than 2 dimensions, but a value is one matrix",
+		return nil, nil, fmt.Errorf("%s is %v, but must be the same for every matrix of a value",
 			f.Params[from].Name, p[from].Shape())
 	}
 	if f.event != nil {
@@ -83,10 +83,7 @@ func (f *Family) fits(p []Expr, shape autodiff.Shape) error {
 	if slices.Contains(shape[at:], 0) {
 		return fmt.Errorf("%s needs at least one element, but the value is %v", f.Name, shape)
 	}
-	if f.support(p).Structure == CorrelationFactor && (len(shape) != 2 || shape[0] != shape[1]) {
-		return fmt.Errorf("%s needs a square matrix, but the value is %v", f.Name, shape)
-	}
-	return nil
+	return f.support(p).Structure.fits(f.Name, shape)
 }
 
 var rankNames = [...]string{"a scalar", "a vector", "a matrix", "more than a matrix"}

@@ -22,8 +22,8 @@ type Support struct {
 	total Expr // of each row of counts
 }
 
-// Structure is a constraint on a value beyond its bounds. One on vectors holds
-// in each row of a matrix.
+// Structure is a constraint on a value beyond its bounds. It holds along the last
+// axes: one on vectors in each row of a matrix, and one on matrices in each of an array.
 type Structure uint8
 
 // The structures.
@@ -34,6 +34,12 @@ const (
 	Simplex                     // a vector that is not negative and sums to 1
 	ZeroSum                     // a vector that sums to 0
 	CorrelationFactor           // the lower Cholesky factor of a correlation matrix
+	Correlation                 // a correlation matrix
+	CovarianceFactor            // a lower-triangular matrix with a positive diagonal, which may have more rows than columns
+	Covariance                  // a symmetric, positive definite matrix
+	SimplexColumns              // a matrix in which each column is a Simplex
+	ZeroSumMargins              // a matrix in which each row and each column sums to 0
+	UnitLength                  // a vector whose squares sum to 1
 )
 
 func nonNegative([]Expr) Support { return Support{Lower: zero} }
@@ -73,7 +79,7 @@ func (s Support) withFixedBounds() Support {
 }
 
 func (s Support) validate(eventRank int) error {
-	if s.Structure > CorrelationFactor || s.Structure > Circle && eventRank == 0 {
+	if s.Structure > UnitLength || s.Structure > Circle && eventRank == 0 {
 		return errors.New("the support's Structure is unknown, or needs a Rank above 0")
 	}
 	if s.Structure == Increasing && rank(s.Lower)+rank(s.Upper) > 0 {
@@ -173,9 +179,12 @@ func (s Support) structured(x Expr) (inside Expr, failure string) {
 	case s.Structure == Simplex:
 		return simplex.admits(x), "does not sum to 1"
 	case s.Structure == ZeroSum:
-		return x.RowSums().Abs().LessEq(x.Abs().RowSums().Scale(tolerance)), "does not sum to 0"
-	case s.Structure == CorrelationFactor:
-		return lowerFactor.admits(x).Mul(all(near(x.Square().RowSums(), one), 0)), "is not the Cholesky factor of a correlation matrix"
+		return sumsToZero(x), "does not sum to 0"
+	case s.Structure == UnitLength:
+		return near(x.Square().RowSums(), one), "does not have length 1"
+	}
+	if set, ok := matrixSets[s.Structure]; ok {
+		return each(x, 2, set.contains), set.failure
 	}
 	return one, ""
 }

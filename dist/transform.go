@@ -1,10 +1,12 @@
 package dist
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // FreeShape returns the shape of the unconstrained form of a value.
@@ -16,8 +18,9 @@ func (s Support) FreeShape(value autodiff.Shape) autodiff.Shape {
 	case len(value) == 0:
 	case s.Structure == Simplex, s.Structure == ZeroSum:
 		free[len(free)-1]--
-	case s.Structure == CorrelationFactor:
-		return autodiff.Shape{value[0] * (value[0] - 1) / 2}
+	case matrixSets[s.Structure].free != nil && len(value) > 1:
+		last := len(value) - 1
+		return append(free[:last-1], matrixSets[s.Structure].free(value[last-1], value[last]))
 	}
 	return free
 }
@@ -37,8 +40,15 @@ func (s Support) Constrain(free Expr, shape autodiff.Shape) (value, logJacobian 
 		return toSimplex(free)
 	case ZeroSum:
 		return toZeroSum(free), zero
-	case CorrelationFactor:
-		return toCorrelationFactor(free, shape.Size())
+	case UnitLength:
+		return toUnitLength(free)
+	}
+	if set, ok := matrixSets[s.Structure]; ok {
+		if len(shape) < 2 {
+			unfit := refuse("Constrain", fmt.Errorf("the support is of matrices, but the value is %v", shape))
+			return unfit, unfit
+		}
+		return set.constrain(free, shape)
 	}
 	value = s.byBounds(free, func(lower, upper Expr) Expr { return lower.Add(upper.Sub(lower).Mul(free.Sigmoid())) },
 		func(lower Expr) Expr { return lower.Add(free.Exp()) },
@@ -60,8 +70,14 @@ func (s Support) Unconstrain(value Expr) Expr {
 		return fromSimplex(value)
 	case ZeroSum:
 		return fromZeroSum(value)
-	case CorrelationFactor:
-		return fromCorrelationFactor(value)
+	case UnitLength:
+		return fromUnitLength(value)
+	}
+	if set, ok := matrixSets[s.Structure]; ok {
+		if rank(value) < 2 {
+			return refuse("Unconstrain", fmt.Errorf("the support is of matrices, but the value is %v", value.Shape()))
+		}
+		return each(value, 2, set.from)
 	}
 	above := func(lower Expr) Expr { return value.Sub(lower).Log() }
 	below := func(upper Expr) Expr { return upper.Sub(value).Log() }
@@ -75,12 +91,19 @@ func (s Support) byBounds(like Expr, both func(lower, upper Expr) Expr, lowerOnl
 	return ifFinite(lower, ifFinite(upper, both(lower, upper), lowerOnly(lower)), ifFinite(upper, upperOnly(upper), neither))
 }
 
-// ifFinite chooses by the elements of a bound. One that varies counts as finite.
+// ifFinite chooses by the elements of a bound. One that varies counts as finite, unless
+// it was put together from parts of which some are infinite.
 func ifFinite(bound, yes, no Expr) Expr {
-	if !bound.IsConst() {
+	if !bound.IsConst() && !hasInfinitePart(bound) {
 		return yes
 	}
 	return choose(bound.Abs().Less(infinity), yes, no)
+}
+
+func hasInfinitePart(x Expr) bool {
+	return x.Err() == nil && slices.ContainsFunc(ir.All(nil, ir.Of(x)), func(n *ir.Node) bool {
+		return n.Op == ir.Const && slices.ContainsFunc(n.Attrs.Data, func(v float64) bool { return math.IsInf(v, 0) })
+	})
 }
 
 // choose is Where, but leaves out a branch that a constant condition never takes.
@@ -162,35 +185,18 @@ func fromLogs(logs Expr) Expr {
 	return fromZeroSum(logs.Sub(alongRows(logs.RowSums().Scale(1/float64(width(logs))), logs)))
 }
 
-// toCorrelationFactor takes the tanh of each free number as a partial
-// correlation. What is left of a row's length is kept as a sum of log sech, which
-// cannot cancel to 0 or below as 1 − Σ L² can.
-func toCorrelationFactor(free Expr, elements int) (value, logJacobian Expr) {
-	size := int(math.Sqrt(float64(elements)))
-	source := slices.Repeat([]int{free.Shape().Size()}, elements)
-	for k, at := range belowDiagonal(size) {
-		source[at] = k
-	}
-	spread := func(x Expr) Expr { return autodiff.Concat(x, zero).Gather(lift(source)).Reshape(size, size) }
-	logSech := free.LogAddExp(free.Neg()).Neg().Shift(math.Ln2)
-	logLeft := spread(logSech).MatMul(triangle(size, Expr.Less))
-	return spread(free.Tanh()).AddDiag(one).Mul(logLeft.Exp()), logSech.Sum().Scale(2).Add(logLeft.Dot(triangle(size, Expr.Greater)))
+// extraFreedom keeps the radius in toUnitLength away from 0, as if there were so many more
+// elements. A single element must pass through 0, and so gets none.
+func extraFreedom(elements int) float64 { return float64(14 * min(1, elements-1)) }
+
+// toUnitLength divides each vector by its length. That gets a chi distribution, which
+// keeps the posterior proper and leaves the direction's density as it is.
+func toUnitLength(free Expr) (value, logJacobian Expr) {
+	square := free.Square().RowSums()
+	logRadius := lift(extraFreedom(width(free)) / 2).MulOrZero(square.Log())
+	return free.Div(alongRows(square.Sqrt(), free)), logRadius.Sub(square.Scale(0.5)).Sum()
 }
 
-func fromCorrelationFactor(value Expr) Expr {
-	size := width(value)
-	sinh := value.Div(value.Square().MatMul(triangle(size, Expr.Greater)).Sqrt()).Reshape(-1).Gather(lift(belowDiagonal(size)))
-	magnitude := sinh.Abs().Add(sinh.Square().Shift(1).Sqrt()).Log()
-	return autodiff.Where(sinh.Less(zero), magnitude.Neg(), magnitude)
-}
-
-// belowDiagonal lists the positions under the diagonal of a matrix, row by row.
-func belowDiagonal(size int) []int {
-	var positions []int
-	for i := range size {
-		for j := range i {
-			positions = append(positions, i*size+j)
-		}
-	}
-	return positions
+func fromUnitLength(value Expr) Expr {
+	return value.Scale(math.Sqrt(float64(width(value)) + extraFreedom(width(value))))
 }

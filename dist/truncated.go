@@ -118,7 +118,7 @@ func (f *Family) normalised(p []Expr) *Family {
 
 func (f *Family) isOrdered() bool { return f.unnormalised && f.Rank > f.parts[0].Rank }
 
-func (f *Family) isFlat() bool { return f == flat || f == halfFlat }
+func (f *Family) isFlat() bool { return f.improper }
 
 // needNormaliser refuses draws that would not follow the model's density.
 func needNormaliser(name string, p []Expr) error {

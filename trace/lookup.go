@@ -25,7 +25,7 @@ func Locate(vars []Variable, name string) (v Variable, first int, err error) {
 // element ("beta[2]", "level[Kyoto]", "L[1,0]").
 //
 // Labels are written as they are, even with commas or brackets in them. An index,
-// counted from 0, may stand for a label, except in a dimension where some label
+// counted from 0 unless [Dim.FromOne], may stand for a label, except in a dimension where some label
 // is itself a whole number: there a number always means the label.
 func Column(vars []Variable, name string) (int, error) {
 	var found []int
@@ -95,6 +95,7 @@ func (d Dim) find(subscript string) (int, bool) {
 		}
 	}
 	at, err := strconv.Atoi(trimmed)
+	at -= d.firstIndex()
 	return at, err == nil && at >= 0 && at < d.Size && !slices.ContainsFunc(d.Labels, isInteger)
 }
 

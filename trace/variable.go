@@ -14,6 +14,16 @@ type Dim struct {
 	Name   string
 	Size   int
 	Labels []string
+	// FromOne says that indices count from 1 in the names of elements, as in Stan.
+	FromOne bool `json:",omitempty"`
+}
+
+// firstIndex returns the number that names the first place.
+func (d Dim) firstIndex() int {
+	if d.FromOne {
+		return 1
+	}
+	return 0
 }
 
 // Role says where a variable's values come from.
@@ -78,7 +88,8 @@ func (v Variable) Size() int {
 }
 
 // ElementName names element i by its labels where there are any, and otherwise
-// by its indices counted from 0: "sigma", "beta[2]", "level[Kyoto]", "L[1,0]".
+// by its indices, counted from 0 unless [Dim.FromOne]:
+// "sigma", "beta[2]", "level[Kyoto]", "L[1,0]".
 // It returns "" if there is no such element.
 func (v Variable) ElementName(i int) string {
 	if i < 0 || i >= v.Size() {
@@ -95,7 +106,7 @@ func (v Variable) ElementName(i int) string {
 		if at := i % d.Size; at < len(d.Labels) {
 			parts[k] = d.Labels[at]
 		} else {
-			parts[k] = strconv.Itoa(at)
+			parts[k] = strconv.Itoa(at + d.firstIndex())
 		}
 		i /= d.Size
 	}

@@ -20,6 +20,7 @@ type Methods[D, S, L any] struct {
 	Relaxed       func(d D, like autodiff.Expr) D
 	Unconstrained func(d D, like autodiff.Expr) (form L, exact, ok bool)
 	Narrowed      func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
+	FlatOn        func(s S) D
 	LogMass       func(d D, shape autodiff.Shape, observed bool) (float64, error)
 }
 

@@ -55,7 +55,7 @@ func (p *Posterior) findBounded() []bool {
 
 func (u unknown) markBounded(coordinates []bool) {
 	support, shape := u.support(), u.free.Shape()
-	if support.Structure == dist.Circle || support.Structure == dist.ZeroSum {
+	if slices.Contains([]dist.Structure{dist.Circle, dist.ZeroSum, dist.ZeroSumMargins, dist.UnitLength}, support.Structure) {
 		return
 	}
 	for i := range coordinates {
