@@ -113,8 +113,8 @@ func (r review) tooFewDraws() Finding {
 
 func (r review) undefined(reason error) phrase.Suspects {
 	var found phrase.Suspects
-	for _, row := range r.Rows {
-		if errors.Is(row.Undefined, reason) {
+	for column, row := range r.Rows {
+		if errors.Is(row.Undefined, reason) && !r.index.MayBeNaN(column) {
 			found.Add(row.Name)
 		}
 	}

@@ -128,10 +128,11 @@ type summaryJSON struct {
 type summaryFields Summary
 
 type variableJSON struct {
-	Name  string    `json:"name"`
-	Role  role      `json:"role"`
-	Dims  []dimJSON `json:"dims,omitempty"`
-	Angle bool      `json:"angle,omitempty"`
+	Name     string    `json:"name"`
+	Role     role      `json:"role"`
+	Dims     []dimJSON `json:"dims,omitempty"`
+	Angle    bool      `json:"angle,omitempty"`
+	MayBeNaN bool      `json:"may_be_nan,omitempty"`
 }
 
 type dimJSON struct {
@@ -146,7 +147,7 @@ type dimJSON struct {
 func (s Summary) MarshalJSON() ([]byte, error) {
 	j := summaryJSON{summaryFields(s), make([]variableJSON, len(s.index.Variables))}
 	for i, v := range s.index.Variables {
-		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role), Angle: v.Angle}
+		j.Variables[i] = variableJSON{Name: v.Name, Role: role(v.Role), Angle: v.Angle, MayBeNaN: v.MayBeNaN}
 		for _, d := range v.Dims {
 			j.Variables[i].Dims = append(j.Variables[i].Dims, dimJSON(d))
 		}
@@ -162,7 +163,7 @@ func (s *Summary) UnmarshalJSON(text []byte) error {
 	}
 	variables := slices.Grow([]trace.Variable(nil), len(j.Variables))
 	for _, v := range j.Variables {
-		variable := trace.Variable{Name: v.Name, Role: trace.Role(v.Role), Angle: v.Angle}
+		variable := trace.Variable{Name: v.Name, Role: trace.Role(v.Role), Angle: v.Angle, MayBeNaN: v.MayBeNaN}
 		for _, d := range v.Dims {
 			variable.Dims = append(variable.Dims, trace.Dim(d))
 		}

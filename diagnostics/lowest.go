@@ -12,7 +12,7 @@ import (
 // LowestESS returns the element with the smallest bulk or tail effective sample
 // size, and that size, for a trace in memory or on disk. It uses up to so many
 // cores. Constant elements and simulated data do not count; any other element
-// without a size counts as 0. If none counts, the size is infinite.
+// without a size counts as 0, unless [trace.Variable.MayBeNaN]. If none counts, the size is infinite.
 func LowestESS(from trace.Draws, workers int) (name string, ess float64, err error) {
 	if err := mixing.CheckReadable(from); err != nil {
 		return "", 0, err
@@ -30,6 +30,8 @@ func LowestESS(from trace.Draws, workers int) (name string, ess float64, err err
 				sizes[column] = math.Inf(1)
 			case row.BulkESS > 0 && row.TailESS > 0:
 				sizes[column] = min(row.BulkESS, row.TailESS)
+			case index.MayBeNaN(column):
+				sizes[column] = math.Inf(1)
 			}
 		}
 	})

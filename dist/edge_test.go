@@ -146,7 +146,7 @@ func TestMistakesInArguments(t *testing.T) {
 		"cov must be positive definite":                  MvNormal(0, square(one, lift(2), lift(2), one)),
 		"cov must be square":                             MvNormal(0, one.Broadcast(2, 3)),
 		"lengths differ: mu is a vector of 3":            MvNormal([]int{1, 2, 3}, eye),
-		"more than 2 dimensions":                         LKJCholesky(half),
+		"the same for every matrix":                      LKJCholesky(half),
 		"2 weights for 1 components":                     Mixture(half, n),
 		"at least one distribution":                      Mixture(half),
 		"Mixture: Gamma: alpha must":                     Mixture(half, n, Gamma(0, 1)),

@@ -2,7 +2,6 @@ package mcmc
 
 import (
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
@@ -158,11 +157,11 @@ func (c *chain) step() error {
 	if err != nil {
 		return err
 	}
-	if err := c.record(c.sink, &stats); err != nil {
+	if err := c.record(c.sink, &stats, c.Attempt.Draws); err != nil {
 		return err
 	}
 	a, r := &c.Attempt, c.run
-	a.Moments.Add(c.row[:r.parameters], c.kept)
+	a.Moments.Add(c.row[:r.parameters], c.kept[:r.finite])
 	a.Draws++
 	a.LogDensities += stats.LogDensity
 	if stats.Divergent {
@@ -188,8 +187,8 @@ func (c *chain) warm() error {
 	}
 	c.pace += (float64(stats.Steps) - c.pace) / 8
 	if !c.sampler.warming() && !c.Arrival.Arrived {
-		c.evaluate(new(trace.Stats))
-		c.Arrival = arrival{Arrived: true, Region: c.sampler.region(), Draw: slices.Clone(c.row[:c.run.parameters])}
+		point, _ := c.point()
+		c.Arrival = arrival{Arrived: true, Region: c.sampler.region(), Draw: c.evaluator.Parameters(point)}
 	}
 	if c.warmupSink == nil {
 		return nil
@@ -198,7 +197,7 @@ func (c *chain) warm() error {
 	if c.stored.hasWarmupDraw(c.WarmupDraws) {
 		return nil
 	}
-	return c.record(c.warmupSink, &stats)
+	return c.record(c.warmupSink, &stats, -c.WarmupDraws)
 }
 
 // stride is the number of iterations for each draw.
@@ -229,19 +228,26 @@ func (c *chain) count(total *int) {
 	c.counted = c.evaluator.Gradients()
 }
 
-// evaluate fills the row from the chain's position, and completes its statistics.
-func (c *chain) evaluate(stats *trace.Stats) {
+// point draws one of the posterior, given the chain's position.
+func (c *chain) point() (point []float64, less float64) {
 	if c.marginal.Integrates() { // The count of gradients names the draw, so a checkpoint needs nothing more.
 		c.noise.Restart(c.run.options.Seed, c.index, c.Work.WarmupGradients+c.Work.SamplingGradients)
 	}
-	point, less := c.marginal.Draw(c.sampler.position(), c.noise)
+	return c.marginal.Draw(c.sampler.position(), c.noise)
+}
+
+// evaluate fills the row from the chain's position, and completes its statistics.
+func (c *chain) evaluate(stats *trace.Stats) {
+	point, less := c.point()
 	rest, centring := c.evaluator.Record(point, c.row[:c.run.width], c.row[c.run.width:])
 	stats.LogDensity -= less
 	stats.LogLikelihood = stats.LogDensity - rest
 	stats.LogDensity -= centring
 }
 
-func (c *chain) record(to sink, stats *trace.Stats) error {
+// record keeps a draw. Those of warm-up have numbers below 0.
+func (c *chain) record(to sink, stats *trace.Stats, number int) error {
+	c.evaluator.Reseed(c.run.options.Seed, c.index, number)
 	c.evaluate(stats)
 	r := c.run
 	c.kept = r.choice.pick(c.kept, c.row[:r.width])

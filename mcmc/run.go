@@ -23,6 +23,7 @@ type run struct {
 	// A draw has width values, of which the first are the parameters'. The layout
 	// describes those that the choice keeps.
 	width, parameters int
+	finite            int // of the kept values, the first so many must be finite
 	choice            choice
 	layout            trace.Layout
 
@@ -67,6 +68,10 @@ func newRun(ctx context.Context, m *model.Model, options Options) (r *run, err e
 	if r.posterior, err = target.Of(m, mode); err != nil {
 		return nil, err
 	}
+	if r.posterior.Dim() == 0 {
+		r.method = fixed{}
+		return r, r.layOut()
+	}
 	method := hamiltonian{&r.options, r.posterior, r.interrupt}
 	if err := method.check(); err != nil {
 		return nil, err
@@ -86,6 +91,11 @@ func (r *run) layOut() (err error) {
 	r.layout = trace.Layout{Priors: r.posterior.Priors(), Chains: r.options.Chains, Draws: r.options.Draws, HasStats: true}
 	if r.layout.Variables, r.choice, err = choose(variables, r.options.Record); err != nil {
 		return err
+	}
+	for _, v := range r.layout.Variables {
+		if !v.MayBeNaN {
+			r.finite += v.Size()
+		}
 	}
 	_, err = r.layout.Width()
 	return err

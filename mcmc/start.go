@@ -56,6 +56,9 @@ func (c *chain) start() (err error) {
 	if err != nil {
 		return err
 	}
+	if r.posterior.Dim() == 0 { // There is no warm-up.
+		c.Arrival.Arrived = true
+	}
 	c.sampler, err = r.method.start(c.marginal, positions, earlier, index)
 	return err
 }

@@ -26,6 +26,17 @@ func (m *Model) Definition() (target.Definition, error) {
 	return target.Definition{Sites: slices.Clone(m.sites), Inputs: slices.Clone(m.inputs), Unobserved: unobserved, Compiled: m.compile}, nil
 }
 
+// AsProgram is for package stan, which calls it last. It makes the model that of a program with
+// these variables, which traces list in this order. Elements then count from 1, derived values may be
+// random or NaN, and there need be no parameters. Stores keep only the responses that are named.
+func (m *Model) AsProgram(variables []string) {
+	variables = slices.Clone(variables)
+	m.declare(declaration{kind: "listing", name: "the program's variables", build: func(m *Model) (Expr, error) {
+		target.AsProgram(m.sites, variables)
+		return Expr{}, nil
+	}})
+}
+
 // unobserved adds an observation whose place is held by copies of a real
 // response, so that whatever uses them finds a value in its domain.
 func (m *Model) unobserved(site target.Site, dims []trace.Dim, rebound, declared Expr) (Expr, error) {

@@ -112,6 +112,7 @@ func (f *fit) draw(n int) (*trace.Trace, error) {
 		}
 		f.frame.Move(position, step)
 		floats.Add(position, f.At.Position)
+		f.evaluator.Reseed(f.seed, 0, n)
 		f.evaluator.Record(position, values, f.logPriors)
 		err = cmp.Or(recorder.Chain(0).Append(values, f.logPriors, trace.Stats{}), f.ctx.Err())
 	}

@@ -60,11 +60,16 @@ type fit struct {
 	width     int       // values in a draw
 	logPriors []float64 // of the position last recorded
 	start     []float64
+	seed      uint64
 }
 
 func newFit(ctx context.Context, posterior *target.Posterior, o Options) (*fit, error) {
+	if posterior.Dim() == 0 {
+		return nil, target.ErrNoParameters
+	}
 	f := &fit{
 		posterior: posterior,
+		seed:      o.Seed,
 		evaluator: posterior.NewEvaluator(),
 		variables: posterior.Variables(),
 		logPriors: make([]float64, len(posterior.Priors())),
@@ -72,6 +77,7 @@ func newFit(ctx context.Context, posterior *target.Posterior, o Options) (*fit, 
 	for _, v := range f.variables {
 		f.width += v.Size()
 	}
+	f.evaluator.Reseed(o.Seed, 0, 0)
 	random := stream.New(o.Seed, 0).Rand
 	var err error
 	if f.start, err = posterior.Start(random, f.evaluator, o.Start); err != nil {

@@ -90,6 +90,9 @@ func efficiency(weights []float64) float64 {
 // one integral, so their ELBOs and weights can be compared.
 func parameterisations(m *model.Model) ([]*target.Posterior, error) {
 	centred, err := target.Of(m, target.AsWritten)
+	if err == nil && centred.Dim() == 0 {
+		err = target.ErrNoParameters
+	}
 	if err != nil || !target.IsHierarchy(centred) {
 		return []*target.Posterior{centred}, err
 	}
@@ -158,6 +161,7 @@ func (x *mixture) resample(ctx context.Context, weights []float64, layout trace.
 		owed += weights[0] * unit
 		weights = weights[1:]
 		for ; owed >= 1 && left > 0; owed-- {
+			n.evaluator.Reseed(x.seed, 0, left)
 			n.evaluator.Record(n.position, values, logPriors)
 			if err := recorder.Chain(0).Append(values, logPriors, trace.Stats{}); err != nil {
 				return err

@@ -26,6 +26,7 @@ type predictiveSampler struct {
 func newPredictiveSampler(p *plan, before string) (*predictiveSampler, error) {
 	c := &predictiveSampler{plan: p, values: newScope(), draw: make([]float64, p.draws.Width()), next: map[string][]float64{}}
 	c.fitted = p.bindDraw(c.values, c.draw)
+	c.addSeed(c.values, p.sites)
 	for _, site := range p.sites {
 		if site.Kind == target.Parameter && p.carries[site.Name].unchanged() {
 			c.next[site.Name] = c.fitted[site.Name]

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -54,6 +55,7 @@ func newSimulator(m *model.Model) (*simulator, error) {
 			}
 		}
 	}
+	s.addSeed(values, sites)
 	for _, random := range []bool{true, false} {
 		for i, site := range sites {
 			if isRandom(site) != random {
@@ -68,6 +70,19 @@ func newSimulator(m *model.Model) (*simulator, error) {
 		return nil, errors.New("the model has nothing to simulate")
 	}
 	return s, nil
+}
+
+// addSeed draws the seed of a program's random derived values, if it has any.
+func (s *simulator) addSeed(values *scope, sites []target.Site) {
+	if !target.UsesSeed(sites) {
+		return
+	}
+	seed := make([]float64, 1)
+	values.bind("seed", target.Seed, seed).drawn = true
+	s.steps = append(s.steps, step{run: func(r *rand.Rand) error {
+		seed[0] = target.NewSeed(r)
+		return nil
+	}})
 }
 
 func isRandom(site target.Site) bool {
@@ -86,12 +101,20 @@ func isAngle(site target.Site) bool { return site.Dist.Support().Structure == di
 // layOut orders the variables as a fit does, with the observations last, and
 // returns each site's part of the row.
 func (s *simulator) layOut(sites []target.Site) [][]float64 {
+	listed := make([]int, len(sites))
+	for i := range listed {
+		listed[i] = i
+	}
+	slices.SortStableFunc(listed, func(i, j int) int { return target.ByPlace(sites[i], sites[j]) })
 	var order []int
 	width := 0
 	for _, wanted := range []trace.Role{trace.Parameter, trace.Derived, trace.Simulated} {
-		for i, site := range sites {
+		for _, i := range listed {
+			site := sites[i]
 			if role, recorded := roles[site.Kind]; recorded && role == wanted {
-				s.variables = append(s.variables, trace.Variable{Name: site.Name, Role: role, Dims: site.Dims, Angle: isAngle(site)})
+				v := site.Variable(role)
+				v.Angle = isAngle(site)
+				s.variables = append(s.variables, v)
 				order, width = append(order, i), width+site.Value.Shape().Size()
 			}
 		}

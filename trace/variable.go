@@ -59,6 +59,9 @@ type Variable struct {
 	Dims []Dim
 	// Angle says that the elements are angles in radians, so that −π and π are one point.
 	Angle bool `json:",omitempty"`
+	// MayBeNaN says that draws which are NaN, infinite or stuck are no fault of the run, as in
+	// a Stan program's generated quantities.
+	MayBeNaN bool `json:",omitempty"`
 }
 
 // Prior describes a top-level prior: one that has no parameter in it.

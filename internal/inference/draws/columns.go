@@ -43,6 +43,9 @@ func (x Columns) Role(column int) trace.Role { return x.Variables[x.Owner(column
 // IsAngle reports whether a column's variable is an angle.
 func (x Columns) IsAngle(column int) bool { return x.Variables[x.Owner(column)].Angle }
 
+// MayBeNaN is that of a column's variable.
+func (x Columns) MayBeNaN(column int) bool { return x.Variables[x.Owner(column)].MayBeNaN }
+
 // Name is that of a column's element, such as theta[2].
 func (x Columns) Name(column int) string {
 	k := x.Owner(column)

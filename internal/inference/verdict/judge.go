@@ -40,7 +40,7 @@ func Judge(from trace.Draws, known Known, workers int) (Verdict, error) {
 		return func(column int, values []float64) {
 			role, c := index.Role(column), &conditions[column]
 			motion.Observe(role, values)
-			c.nonFinite = role != trace.Simulated && !vec.AllFinite(values)
+			c.nonFinite = role != trace.Simulated && !index.MayBeNaN(column) && !vec.AllFinite(values)
 			if role == trace.Parameter && !c.nonFinite && (column >= len(known.Mixed) || !known.Mixed[column]) {
 				if index.IsAngle(column) {
 					draws.Unwrap(values)

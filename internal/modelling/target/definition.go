@@ -76,7 +76,7 @@ func (d Definition) Data() (observed, constant []trace.Data, err error) {
 		constant = append(constant, trace.Data{Name: in.Name, Dims: d.dimsOf(in.Value), Values: values, Integer: in.IsIndex})
 	}
 	for _, s := range d.Sites {
-		if s.Kind != Observation {
+		if s.Kind != Observation || s.Hidden {
 			continue
 		}
 		values, err := s.Responses.Eval()

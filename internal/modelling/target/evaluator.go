@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 )
 
 // Evaluator computes a posterior's log density, for one goroutine at a time.
@@ -12,11 +13,18 @@ type Evaluator struct {
 	gradients       int
 	posterior       *Posterior
 	density, record *autodiff.Evaluator
+	// seeded is a position and then the [Seed], if record takes one.
+	seeded []float64
+	seeds  *stream.Stream
 }
 
 // NewEvaluator returns an evaluator with all the memory it will need.
 func (p *Posterior) NewEvaluator() *Evaluator {
-	return &Evaluator{posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator()}
+	e := &Evaluator{posterior: p, density: p.density.NewEvaluator(), record: p.record.NewEvaluator()}
+	if p.record.Dim() > p.Dim() {
+		e.seeded = make([]float64, p.record.Dim())
+	}
+	return e
 }
 
 // LogDensityGradient returns the log density at a position, which may be NaN or
@@ -36,6 +44,10 @@ func (e *Evaluator) Gradients() int { return e.gradients }
 // which so needs no second pass over the data. Less centring, it is the log density
 // under [AsWritten]. Both are NaN if a slice has the wrong length.
 func (e *Evaluator) Record(position, values, logPriors []float64) (rest, centring float64) {
+	if len(e.seeded) == len(position)+1 {
+		copy(e.seeded, position)
+		position = e.seeded
+	}
 	all := e.record.Values(position)
 	if len(all) != len(values)+len(logPriors)+2 || len(logPriors) != len(e.posterior.priors) {
 		return math.NaN(), math.NaN()

@@ -78,12 +78,12 @@ func (e *Evaluator) Blame(from, to []float64) string {
 // blameStranger adds to a compiler's error the first site, if any, that still
 // varies once the model's own unknowns are fixed.
 func (a *assembly) blameStranger(err error) error {
-	known, terms := autodiff.Substitution{}, slices.Clone(a.terms)
+	known, terms := autodiff.Substitution{Seed: zero}, slices.Clone(a.terms)
 	for _, u := range a.unknowns {
 		known[u.free] = zero.Expand(u.free)
 	}
-	for i, value := range a.derived {
-		terms = append(terms, term{Site{Kind: DerivedValue, Name: a.derivedVariables[i].Name}, value})
+	for _, site := range a.derived {
+		terms = append(terms, term{site, site.Value})
 	}
 	for _, t := range terms {
 		if points := known.Apply(t.points); points.Err() == nil && !points.IsConst() {

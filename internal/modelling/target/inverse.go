@@ -8,12 +8,14 @@ import (
 )
 
 // CompileInverse returns a program that does for many draws what [Posterior.Unconstrain] does for
-// one, without its checks. It takes the elements of all the unknowns, and gives their position.
+// one, without its checks. It takes the parameters of a draw, and gives their position.
 func CompileInverse(p *Posterior) (*autodiff.Program, error) {
 	var inputs, coordinates []Expr
 	for _, u := range p.unknowns {
-		inputs = append(inputs, u.declared.Value)
 		coordinates = append(coordinates, p.mode.transformOf(u.declared, u.depth).Unconstrain(u.declared.Value))
+	}
+	for _, u := range p.listed() {
+		inputs = append(inputs, u.declared.Value)
 	}
 	return autodiff.CompileValues(coordinates, inputs...)
 }

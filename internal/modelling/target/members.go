@@ -56,14 +56,12 @@ func (a *assembly) separateUnknowns(order map[string]int) {
 	}
 	a.unknowns = inOrder(unknowns, len(order), func(u *unknown) int { return order[u.Name] })
 
-	a.variables = make([]trace.Variable, len(unknowns))
 	a.values = make([]Expr, len(unknowns))
 	start := 0
 	for i := range a.unknowns {
 		u := &a.unknowns[i]
 		u.start = start
 		start += u.free.Shape().Size()
-		a.variables[i] = u.variable()
 		a.values[i] = u.Value
 	}
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
+// ErrNoParameters refuses a model that has nothing to infer. A program may still be sampled.
+var ErrNoParameters = errors.New("the model has no parameters")
+
 // Posterior is a model compiled to a log density over unconstrained numbers. It
 // is what samplers and optimisers work on, and is safe to share.
 type Posterior struct {
@@ -23,6 +26,8 @@ type Posterior struct {
 	density   *autodiff.Program
 	record    *autodiff.Program
 	mode      Mode
+	// parameters is the start of record, if that has a program's derived values too.
+	parameters *autodiff.Program
 
 	logPrior, logLikelihood Expr // density is their sum
 	// guides are normal terms that stand for some of the prior's, in the search for effects.
@@ -49,7 +54,9 @@ type unknown struct {
 }
 
 func (u unknown) variable() trace.Variable {
-	return trace.Variable{Name: u.Name, Dims: u.Dims, Angle: u.support().Structure == dist.Circle}
+	v := u.Variable(trace.Parameter)
+	v.Angle = u.support().Structure == dist.Circle
+	return v
 }
 
 // term is a site's share of the log density, point by point.
@@ -76,14 +83,14 @@ const (
 // assembly is a posterior's expressions, as its sites are added in order.
 type assembly struct {
 	*Posterior
-	constrained               autodiff.Substitution
-	dim                       int
-	depths                    generations
-	likelihood                []Expr // the terms of logLikelihood
-	centringJacobians         []Expr // the part of rest that a model as written lacks
-	values, derived, topLevel []Expr // what a draw records
-	jacobians                 []term
-	derivedVariables          []trace.Variable
+	constrained       autodiff.Substitution
+	dim               int
+	depths            generations
+	likelihood        []Expr // the terms of logLikelihood
+	centringJacobians []Expr // the part of rest that a model as written lacks
+	values, topLevel  []Expr // of the unknowns, and their priors' log densities
+	jacobians         []term
+	derived           []Site
 }
 
 func assemble(sites []Site, how Mode) (*assembly, error) {
@@ -105,8 +112,8 @@ func assembleInOrder(sites []Site, how Mode) (*assembly, error) {
 			return nil, fmt.Errorf("%s: %w", site.label(), err)
 		}
 	}
-	if a.dim == 0 {
-		return nil, errors.New("the model has no parameters")
+	if a.dim == 0 && !isProgram(sites) {
+		return nil, ErrNoParameters
 	}
 	a.terms = append(a.terms, a.jacobians...) // last, since other terms can name a row
 	return a, nil
@@ -123,15 +130,13 @@ func Compile(sites []Site, how Mode) (*Posterior, error) {
 			return nil, err
 		}
 	}
-	a.variables = append(a.variables, a.derivedVariables...)
 	markNonCentred(a.priors, sites)
 	a.logPrior = autodiff.Concat(a.rest...).Sum()
 	a.logLikelihood = autodiff.Concat(a.likelihood...).Sum()
 	if a.density, err = autodiff.Compile(a.logPrior.Add(a.logLikelihood), a.inputs()...); err != nil {
-		return nil, a.blameStranger(err)
+		return nil, blameSeed(sites, a.blameStranger(err))
 	}
-	totals := []Expr{a.logPrior, autodiff.Concat(a.centringJacobians...).Sum()}
-	if a.record, err = autodiff.CompileValues(slices.Concat(a.values, a.derived, a.topLevel, totals), a.inputs()...); err != nil {
+	if err := a.compileRecord(isProgram(sites)); err != nil {
 		return nil, a.blameStranger(err)
 	}
 	a.points = sync.OnceValues(a.compilePoints)
@@ -143,6 +148,30 @@ func Compile(sites []Site, how Mode) (*Posterior, error) {
 	return p, nil
 }
 
+// compileRecord lays out a draw, and compiles what computes it.
+func (a *assembly) compileRecord(isProgram bool) (err error) {
+	var values []Expr
+	for _, u := range a.listed() {
+		a.variables = append(a.variables, u.variable())
+		values = append(values, u.Value)
+	}
+	inputs := a.inputs()
+	if isProgram && len(a.derived) > 0 {
+		if a.parameters, err = autodiff.CompileValues(values, inputs...); err != nil {
+			return err
+		}
+		inputs = append(inputs, Seed)
+	}
+	slices.SortStableFunc(a.derived, ByPlace)
+	for _, site := range a.derived {
+		a.variables = append(a.variables, site.Variable(trace.Derived))
+		values = append(values, site.Value)
+	}
+	totals := []Expr{a.logPrior, autodiff.Concat(a.centringJacobians...).Sum()}
+	a.record, err = autodiff.CompileValues(slices.Concat(values, a.topLevel, totals), inputs...)
+	return err
+}
+
 func (a *assembly) add(site Site) error {
 	if site.unknown() {
 		return a.addUnknown(site)
@@ -151,8 +180,7 @@ func (a *assembly) add(site Site) error {
 	site.Value = a.constrained.Apply(site.Value)
 	switch site.Kind {
 	case DerivedValue:
-		a.derived = append(a.derived, site.Value)
-		a.derivedVariables = append(a.derivedVariables, trace.Variable{Name: site.Name, Role: trace.Derived, Dims: site.Dims})
+		a.derived = append(a.derived, site)
 		return site.Value.Err()
 	case PriorTerm:
 		return a.addTerm(&a.rest, site, site.Value)
@@ -176,7 +204,6 @@ func (a *assembly) addUnknown(declared Site) error {
 	site.Value = value
 	u := unknown{site, declared, transform, free, a.dim, depth, len(a.unknowns)}
 	a.unknowns = append(a.unknowns, u)
-	a.variables = append(a.variables, u.variable())
 	a.values = append(a.values, value)
 	a.dim += free.Shape().Size()
 	if s, ok := transform.(standardised); ok {
@@ -247,7 +274,7 @@ func (p *Posterior) CoordinateName(i int) string {
 	if u := p.unknowns[k]; !u.free.Shape().Equal(u.Value.Shape()) {
 		return u.Name
 	}
-	return p.variables[k].ElementName(i - p.unknowns[k].start)
+	return p.unknowns[k].variable().ElementName(i - p.unknowns[k].start)
 }
 
 // String lists the compiled program of the log density and its gradient.

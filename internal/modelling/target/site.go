@@ -53,6 +53,7 @@ type Site struct {
 	// Follows has, for each dimension of a parameter whose length follows data, an axis
 	// that it is as long as. It has none for a Dim or a Size.
 	Follows map[int]ir.Origin
+	Listing
 
 	walls *walls // of a parameter that is being compiled, if it has any
 	plate *plate // the sites that it joins, if it was not declared

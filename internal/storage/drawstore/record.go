@@ -58,16 +58,18 @@ type layoutRecord struct {
 }
 
 type variableRecord struct {
-	Name  string      `json:"name"`
-	Role  trace.Role  `json:"role"`
-	Dims  []dimRecord `json:"dims"`
-	Angle bool        `json:"angle,omitempty"`
+	Name     string      `json:"name"`
+	Role     trace.Role  `json:"role"`
+	Dims     []dimRecord `json:"dims"`
+	Angle    bool        `json:"angle,omitempty"`
+	MayBeNaN bool        `json:"may_be_nan,omitempty"`
 }
 
 type dimRecord struct {
-	Name   string   `json:"name"`
-	Size   int      `json:"size"`
-	Labels []string `json:"labels"`
+	Name    string   `json:"name"`
+	Size    int      `json:"size"`
+	Labels  []string `json:"labels"`
+	FromOne bool     `json:"from_one,omitempty"`
 }
 
 type priorRecord struct {
@@ -152,17 +154,17 @@ func readRecord(path string, record any, rest *[]byte) error {
 }
 
 func recordOf(v trace.Variable) variableRecord {
-	r := variableRecord{Name: v.Name, Role: v.Role, Angle: v.Angle}
+	r := variableRecord{Name: v.Name, Role: v.Role, Angle: v.Angle, MayBeNaN: v.MayBeNaN}
 	for _, d := range v.Dims {
-		r.Dims = append(r.Dims, dimRecord{d.Name, d.Size, slices.Clone(d.Labels)})
+		r.Dims = append(r.Dims, dimRecord{d.Name, d.Size, slices.Clone(d.Labels), d.FromOne})
 	}
 	return r
 }
 
 func (r variableRecord) variable() trace.Variable {
-	v := trace.Variable{Name: r.Name, Role: r.Role, Angle: r.Angle}
+	v := trace.Variable{Name: r.Name, Role: r.Role, Angle: r.Angle, MayBeNaN: r.MayBeNaN}
 	for _, d := range r.Dims {
-		v.Dims = append(v.Dims, trace.Dim{Name: d.Name, Size: d.Size, Labels: slices.Clone(d.Labels)})
+		v.Dims = append(v.Dims, trace.Dim{Name: d.Name, Size: d.Size, Labels: slices.Clone(d.Labels), FromOne: d.FromOne})
 	}
 	return v
 }
