@@ -114,3 +114,18 @@ func uniform(cells []cell) bool {
 	}
 	return true
 }
+
+// wholeShape returns the shape of the cells that are held, which has an axis of lanes unless they are shared.
+func (c *column) wholeShape() []int {
+	if c.shared() {
+		return c.shape
+	}
+	return append([]int{len(c.cells) / c.size}, c.shape...)
+}
+
+// compact makes the column shared if its lanes are all the same.
+func (c *column) compact() {
+	if slices.EqualFunc(c.cells[c.size:], c.cells[:len(c.cells)-c.size], value.Same) {
+		c.cells = c.cells[:c.size]
+	}
+}
