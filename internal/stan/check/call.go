@@ -92,21 +92,22 @@ func calleesOf(name string, signatures []types.Signature) []syntax.Callee {
 	return list
 }
 
-// overloads returns the program's own functions of some names, and the built-in ones.
-func (c *checker) overloads(names ...string) []syntax.Callee {
+// ownOverloads returns the program's own functions of a name.
+func (c *checker) ownOverloads(name string) []syntax.Callee {
 	var list []syntax.Callee
-	for _, name := range names {
-		for _, f := range c.functions[name] {
-			list = append(list, syntax.Callee{Function: f, Name: name, Signature: signatureOf(f)})
-		}
-		list = append(list, calleesOf(name, builtinSignatures(name))...)
+	for _, f := range c.functions[name] {
+		list = append(list, syntax.Callee{Function: f, Name: name, Signature: signatureOf(f)})
 	}
 	return list
 }
 
+func (c *checker) overloads(name string) []syntax.Callee {
+	return append(c.ownOverloads(name), calleesOf(name, builtinSignatures(name))...)
+}
+
 // resolve returns the overload for some checked arguments.
 func (c *checker) resolve(at syntax.Pos, name string, args []syntax.Expr) syntax.Callee {
-	callee, ok := c.match(at, typesOf(args), name)
+	callee, ok := c.match(at, name, typesOf(args))
 	if !ok {
 		requireImplemented(at, name)
 		failOverload(at, name, args, c.overloads(name))
@@ -115,13 +116,13 @@ func (c *checker) resolve(at syntax.Pos, name string, args []syntax.Expr) syntax
 	return callee
 }
 
-// match returns the overload, of any of some names, that takes the fewest promotions.
-func (c *checker) match(at syntax.Pos, args []types.Type, names ...string) (syntax.Callee, bool) {
-	key := overloadKey(names[0]+" "+names[len(names)-1], args)
+// match returns the overload that takes the fewest promotions.
+func (c *checker) match(at syntax.Pos, name string, args []types.Type) (syntax.Callee, bool) {
+	key := overloadKey(name, args)
 	if callee, ok := c.resolved[key]; ok {
 		return callee, true
 	}
-	best := cheapest(c.overloads(names...), args)
+	best := cheapest(c.overloads(name), args)
 	if best == nil {
 		return syntax.Callee{}, false
 	}

@@ -96,7 +96,7 @@ func checkHeading(f *syntax.Function) {
 		fail(f.At, "%s is a probability function, so it must return real", f.Name)
 	}
 	switch {
-	case hasSuffix(f.Name, "_lpdf") && (len(args) == 0 || holds(args[0], types.Int)):
+	case hasSuffix(f.Name, "_lpdf") && (len(args) == 0 || !holdsReals(args[0])):
 		fail(f.At, "the first argument of %s must hold reals\nA distribution of integers ends in _lpmf.", f.Name)
 	case hasSuffix(f.Name, "_lpmf") && (len(args) == 0 || holdsReals(args[0])):
 		fail(f.At, "the first argument of %s must hold integers\nA distribution of reals ends in _lpdf.", f.Name)

@@ -94,12 +94,9 @@ func (c *checker) callbackName(e *syntax.Call, f form) *syntax.Name {
 // callback returns the overload of the function argument that fits a form, and takes the arguments that are handed on.
 func (c *checker) callback(e *syntax.Call, f form, handedOn []types.Type) *syntax.Function {
 	name := e.Args[0].(*syntax.Name)
-	var all, fitting []syntax.Callee
-	for _, callee := range c.overloads(normalized(name.Name)) {
-		if callee.Function == nil {
-			continue
-		}
-		all = append(all, callee)
+	all := c.ownOverloads(normalized(name.Name))
+	var fitting []syntax.Callee
+	for _, callee := range all {
 		if startsLike(callee.Signature, f.callback) {
 			fitting = append(fitting, callee)
 		}

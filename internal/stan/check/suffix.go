@@ -39,8 +39,8 @@ func (c *checker) permit(at syntax.Pos, name string) {
 	case hasSuffix(name, "_jacobian"):
 		c.permitJacobian(at, name)
 	case isUnnormalized(name):
-		if c.block != syntax.Model && !c.within("_lpdf", "_lpmf", "_lp") {
-			fail(at, "%s is allowed only in the model block and functions that end in _lpdf, _lpmf or _lp\nUse %s here.", name, normalized(name))
+		if c.block != syntax.Model && !c.within("_lpdf", "_lpmf") {
+			fail(at, "%s is allowed only in the model block and functions that end in _lpdf or _lpmf\nUse %s here.", name, normalized(name))
 		}
 	}
 }

@@ -14,26 +14,28 @@ func (c *checker) tilde(s *syntax.Tilde) {
 	if isConditional(e.Name) || hasSuffix(e.Name, "_ccdf") {
 		fail(e.At, "after ~ a distribution is named without a suffix\nWrite %s.", e.Name[:strings.LastIndexByte(e.Name, '_')])
 	}
-	names := []string{e.Name + "_lpdf", e.Name + "_lpmf"}
-	if c.functions[names[0]] == nil && c.functions[names[1]] == nil {
-		requireImplemented(e.At, names[0])
-		requireImplemented(e.At, names[1])
-	}
-	callee, ok := c.match(e.At, c.expressions(e.Args), names...)
-	if !ok {
-		overloads := c.overloads(names...)
-		if overloads == nil {
-			fail(e.At, "there is no distribution %s%s", e.Name, suggestion(e.Name, slices.Values(c.distributionNames())))
-		}
-		failOverload(e.At, overloads[0].Name, e.Args, overloads)
-	}
-	c.requireData(callee.Name, callee.Signature.Params, e.Args)
-	e.Callee = callee
+	e.Callee = c.density(e)
 	e.Callee.Unnormalized = true
 	e.SetType(realType)
 	if s.Truncation != nil {
 		c.truncation(s.Truncation, e)
 	}
+}
+
+// density resolves the distribution after ~. A mass function that fits comes before a density, whatever its promotions.
+func (c *checker) density(e *syntax.Call) syntax.Callee {
+	mass, density := e.Name+"_lpmf", e.Name+"_lpdf"
+	if !c.isFunction(mass) && !c.isFunction(density) {
+		fail(e.At, "there is no distribution %s%s", e.Name, suggestion(e.Name, slices.Values(c.distributionNames())))
+	}
+	if c.functions[mass] == nil && c.functions[density] == nil {
+		requireImplemented(e.At, mass)
+		requireImplemented(e.At, density)
+	}
+	if _, fits := c.match(e.At, mass, c.expressions(e.Args)); fits || !c.isFunction(density) {
+		return c.resolve(e.At, mass, e.Args)
+	}
+	return c.resolve(e.At, density, e.Args)
 }
 
 func (c *checker) truncation(t *syntax.Truncation, density *syntax.Call) {
@@ -64,14 +66,14 @@ func (c *checker) truncation(t *syntax.Truncation, density *syntax.Call) {
 		return
 	}
 	args[0] = t.Lower
-	if mass, ok := c.match(t.At, typesOf(args), density.Callee.Name); ok {
+	if mass, ok := c.match(t.At, density.Callee.Name, typesOf(args)); ok {
 		t.Mass = &mass
 	}
 }
 
 // tail resolves the distribution function that a truncation needs.
 func (c *checker) tail(at syntax.Pos, name string, args []syntax.Expr) *syntax.Callee {
-	callee, ok := c.match(at, typesOf(args), name)
+	callee, ok := c.match(at, name, typesOf(args))
 	if !ok {
 		requireImplemented(at, name)
 		fail(at, "this truncation needs %s, which is not defined", overloadKey(name, typesOf(args)))

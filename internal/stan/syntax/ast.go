@@ -90,7 +90,7 @@ type SizedType struct {
 	Sizes []Expr
 	// Constraint is the type's keyword if that is not the name of its Kind, as in "simplex" or "cov_matrix".
 	Constraint Constraint
-	// Lower, Upper, Offset and Multiplier are nil unless given. Each is a scalar, or has the type without Dims, or the whole type.
+	// Lower, Upper, Offset and Multiplier are nil unless given. Each is a scalar, or has the whole type.
 	Lower, Upper, Offset, Multiplier Expr
 	// Fields are those of a tuple.
 	Fields []*SizedType

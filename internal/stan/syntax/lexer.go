@@ -23,6 +23,8 @@ type token struct {
 	kind tokenKind
 	text string
 	at   Pos
+	// opensScope is set by the parser on a brace that it knows not to start a variate.
+	opensScope bool
 }
 
 // String describes the token for a message.

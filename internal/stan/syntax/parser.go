@@ -49,26 +49,31 @@ func Recover(err *error) {
 // parser descends recursively, with one token in hand.
 type parser struct {
 	lexer
-	previous, token, next token
-	peeked                bool
-	depth                 int
+	previous, token token
+	// ahead has the tokens after the one in hand that have been looked at.
+	ahead []token
+	depth int
 	// arrow is the first `<-` of the present statement, which was once an assignment.
 	arrow Pos
 }
 
 // advance returns the token in hand, and takes the next.
 func (p *parser) advance() token {
-	p.previous, p.token = p.token, p.peek()
-	p.peeked = false
+	p.previous = p.token
+	if len(p.ahead) == 0 {
+		p.token = p.scan()
+	} else {
+		p.token, p.ahead = p.ahead[0], p.ahead[1:]
+	}
 	return p.previous
 }
 
-// peek returns the token after the one in hand.
-func (p *parser) peek() token {
-	if !p.peeked {
-		p.next, p.peeked = p.scan(), true
+// peek returns the token so many places after the one in hand.
+func (p *parser) peek(places int) token {
+	for len(p.ahead) < places {
+		p.ahead = append(p.ahead, p.scan())
 	}
-	return p.next
+	return p.ahead[places-1]
 }
 
 // at reports whether the token in hand is a given symbol or word.
@@ -221,10 +226,10 @@ func (p *parser) function() *Function {
 	}
 	p.closing(")", "after an argument")
 	if !p.accept(";") {
-		if p.atType() {
+		if !p.at("{") {
 			p.expected(`"{" or ";" after the arguments`)
 		}
-		f.Body = p.statement()
+		f.Body = p.scope(Node{p.token.at})
 	}
 	return f
 }
@@ -236,6 +241,9 @@ func (p *parser) newName(what string) (Pos, string) {
 	}
 	if isReserved(p.token.text) {
 		fail(p.token.at, "%s is a reserved word, and cannot name the %s", p.token, what)
+	}
+	if strings.HasSuffix(p.token.text, "__") {
+		fail(p.token.at, "a name cannot end in two underscores")
 	}
 	t := p.advance()
 	return t.at, t.text

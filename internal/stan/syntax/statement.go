@@ -27,7 +27,9 @@ func (p *parser) statement() Stmt {
 		p.advance()
 		return &Scope{Node: node}
 	case "{":
-		return p.scope(node)
+		if !p.atArrayVariate() {
+			return p.scope(node)
+		}
 	case "profile":
 		p.advance()
 		p.expect("(", `after "profile"`)
@@ -53,6 +55,36 @@ func (p *parser) statement() Stmt {
 	s := p.simpleStatement(node)
 	p.semicolon("after the statement")
 	return s
+}
+
+// atArrayVariate reports whether the brace in hand starts an array, as in `{a, b} ~ normal(0, 1)`, and not a scope.
+func (p *parser) atArrayVariate() bool {
+	if p.token.opensScope {
+		return false
+	}
+	// A scope shows itself by a semicolon or by empty braces. Braces on the way are marked, to keep the search linear.
+	var open []int
+	for i, last := 1, p.token; ; i++ {
+		t := p.peek(i)
+		switch {
+		case t.text == ";", t.kind == endToken, t.text == "}" && last.text == "{", len(open) > MaxDepth:
+			for _, place := range open {
+				p.ahead[place-1].opensScope = true
+			}
+			return false
+		case t.text == "{":
+			open = append(open, i)
+		case t.text == "}":
+			after := p.peek(i + 1).text
+			variate := after == "~" || after == "["
+			if len(open) == 0 {
+				return variate
+			}
+			p.ahead[open[len(open)-1]-1].opensScope = !variate
+			open = open[:len(open)-1]
+		}
+		last = t
+	}
 }
 
 func (p *parser) scope(node Node) *Scope {
@@ -109,7 +141,7 @@ func (p *parser) simpleStatement(node Node) Stmt {
 	case "print", "reject", "fatal_error":
 		return p.message(node)
 	case "target", "jacobian":
-		if p.peek().text != "(" {
+		if p.peek(1).text != "(" {
 			word := p.advance().text
 			p.expect("+=", "after "+word)
 			return &Increment{Node: node, Jacobian: word == "jacobian", Value: p.expression()}
@@ -206,7 +238,7 @@ func (p *parser) tilde(node Node, variate Expr) Stmt {
 	args := append([]Expr{variate}, p.expressionsBefore(")")...)
 	p.closing(")", "after an argument")
 	s := &Tilde{Node: node, Density: &Call{Typed: p.above(name.at, args...), Name: name.text, Args: args}}
-	if p.at("T") && p.peek().text == "[" {
+	if p.at("T") && p.peek(1).text == "[" {
 		s.Truncation = p.truncation()
 	}
 	return s
