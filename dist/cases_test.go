@@ -86,6 +86,7 @@ var builders = map[string]builder{
 	"Multinomial":      func(p ...Expr) Distribution { return Multinomial(p[0], weights(p[1:]...)) },
 	"MultinomialLogit": func(p ...Expr) Distribution { return MultinomialLogit(p[0], row(p[1:]...)) },
 	"OrderedLogistic":  func(p ...Expr) Distribution { return OrderedLogistic(p[0], row(p[1:]...)) },
+	"OrderedProbit":    func(p ...Expr) Distribution { return OrderedProbit(p[0], row(p[1:]...)) },
 
 	"MvNormal":           func(p ...Expr) Distribution { return MvNormal(row(p[:2]...), square(p[2], p[3], p[3], p[4])) },
 	"MvNormalCholesky":   func(p ...Expr) Distribution { return MvNormalCholesky(row(p[:2]...), square(p[2], zero, p[3], p[4])) },

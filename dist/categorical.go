@@ -3,7 +3,6 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -132,38 +131,4 @@ func (c chances) counts(name string) *Family {
 			x[0] = n
 		},
 	}
-}
-
-// OrderedLogistic is the number of cutpoints below eta + e, where e is standard
-// logistic: P(X ≤ k) = 1/(1 + exp(eta − cutpoints[k])), counted from 0. The
-// cutpoints are an increasing vector, or a matrix with a row for each observation.
-func OrderedLogistic[E, C Arg](eta E, cutpoints C) Distribution {
-	return orderedLogistic.New(lift(eta), lift(cutpoints))
-}
-
-var orderedLogistic = &Family{
-	Name:    "OrderedLogistic",
-	Params:  []Param{{"eta", Real}, {"cutpoints", increasing + vector}},
-	Support: func(p []Expr) Support { return upToN([]Expr{lift(width(p[1]))}) },
-	// σ(a) − σ(b) is σ(a)·σ(−b)·(1 − exp(b − a)), and the last factor is free of eta.
-	LogDensity: func(x Expr, p []Expr) Expr {
-		eta, cuts := p[0], p[1]
-		under := autodiff.Where(x.Less(lift(width(cuts))), pick(cuts, x).Sub(eta).LogSigmoid(), zero)
-		over := autodiff.Where(x.Greater(zero), eta.Sub(pick(cuts, x.Shift(-1))).LogSigmoid(), zero)
-		edge := asColumn(zero, cuts)
-		return under.Add(over).Add(pick(join(edge, differences(cuts).Neg().Log1mExp(), edge), x))
-	},
-	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return symmetric(Expr.LogSigmoid)(pick(p[1], x).Sub(p[0])) },
-	Moments: func(p []Expr) (Expr, Expr) {
-		mean, square := zero, zero
-		for k := range width(p[1]) {
-			above := p[0].Sub(column(p[1], k)).Sigmoid()
-			mean, square = mean.Add(above), square.Add(above.Scale(float64(2*k+1)))
-		}
-		return mean, square.Sub(mean.Square()).Max(zero).Sqrt()
-	},
-	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
-		below, _ := slices.BinarySearch(p[1], p[0][0]+logisticVariate(r))
-		x[0] = float64(below)
-	},
 }

@@ -115,6 +115,7 @@ CASES: list[tuple[str, Callable[..., Law], str, list[float]]] = [
         [0.5, 0.75, 3],
     ),
     ("OrderedLogistic", o.ordered_logistic, "l===", [0.25, -1, 0.5, 1]),
+    ("OrderedProbit", o.ordered_probit, "l===", [0.25, -1, 0.5, 1]),
     ("ZeroInflated", lambda w, m: o.zero_inflated(w, poisson(m)), "p+=", [0.75, 2, 0]),
 ]
 

@@ -225,6 +225,10 @@ def ordered_logistic(eta: Real, *cuts: Real) -> Law:
     return finite([logistic(eta, 1).between(*e) for e in pairwise(edges)])
 
 
+def ordered_probit(eta: Real, *cuts: Real) -> Law:
+    return finite([normal(eta, 1).between(*e) for e in pairwise([-INF, *cuts, INF])])
+
+
 def multinomial(n: Real, p: Sequence[Real]) -> Law:
     return Law(
         lambda x: (

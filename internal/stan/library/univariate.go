@@ -31,6 +31,11 @@ func init() {
 	})
 }
 
+func univariateNamed(name string) univariate {
+	all := univariates()
+	return all[slices.IndexFunc(all, func(u univariate) bool { return u.name == name })]
+}
+
 func (u univariate) define() {
 	density := "_lpdf"
 	if u.variate.integer {
@@ -69,11 +74,15 @@ func (u univariate) requirements(variate interval) requirements {
 }
 
 func (u univariate) distribution(params []value.Arg) (dist.Distribution, bool) {
-	p := make([]value.Expr, len(params))
-	for i, param := range params {
-		p[i] = param.Expr
+	return distMethods.AnyCounts(u.of(exprsOf(params))), true
+}
+
+func exprsOf(args []value.Arg) []value.Expr {
+	exprs := make([]value.Expr, len(args))
+	for i, arg := range args {
+		exprs[i] = arg.Expr
 	}
-	return distMethods.AnyCounts(u.of(p)), true
+	return exprs
 }
 
 // filling repeats a scalar variate for each observation that the arguments of d call for.

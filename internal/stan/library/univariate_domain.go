@@ -32,6 +32,10 @@ var (
 	binaryInt     = interval{text: "0 or 1", high: 1, integer: true}
 )
 
+func categoriesUpTo(k int) interval {
+	return interval{text: "from 1 to " + strconv.Itoa(k), low: 1, high: float64(k), integer: true}
+}
+
 func (in interval) has(x float64) bool {
 	return (x > in.low || x == in.low && !in.openLow) && (x < in.high || x == in.high && !in.openHigh)
 }
@@ -116,29 +120,35 @@ func (o ordering) check(function string, lesser, greater value.Value) {
 }
 
 // guard returns a result, but NaN where arguments that check could not see break a requirement.
-// It is not −∞, which a mixture or an exp would turn into a finite number.
 func (r requirements) guard(result value.Expr, args []value.Arg) value.Expr {
-	require := func(condition value.Expr) {
-		if at, _ := condition.Find(func(v float64) bool { return v == 0 }); at >= 0 || !condition.IsConst() {
-			result = result.Add(nanUnless(condition))
-		}
-	}
 	for i, arg := range r.args {
-		require(arg.admits(args[i].Expr))
+		result = requiring(result, arg.admits(args[i].Expr))
 	}
 	for _, o := range r.orderings {
 		if i, j, ok := r.positions(o); ok && o.strict {
-			require(args[i].Less(args[j].Expr))
+			result = requiring(result, args[i].Less(args[j].Expr))
 		} else if ok {
-			require(args[i].LessEq(args[j].Expr))
+			result = requiring(result, args[i].LessEq(args[j].Expr))
 		}
 	}
 	return result
 }
 
-// nanUnless is 0 where a condition holds, and NaN elsewhere.
-func nanUnless(condition value.Expr) value.Expr {
-	return autodiff.Where(condition, autodiff.Const(0), autodiff.Const(math.NaN()))
+// requiring returns a result, but NaN where a condition fails. It is not −∞, which a mixture or an exp would
+// turn into a finite number. It is a term, so that the result stays a plain sum.
+func requiring(result, condition value.Expr) value.Expr {
+	if at, _ := condition.Find(func(v float64) bool { return v == 0 }); at < 0 && condition.IsConst() {
+		return result
+	}
+	return result.Add(autodiff.Where(condition, autodiff.Const(0), autodiff.Const(math.NaN())))
+}
+
+// throughoutRows is 1 for each run along the last axis in all of which a condition holds.
+func throughoutRows(condition value.Expr) value.Expr {
+	if len(condition.Shape()) == 0 {
+		return condition
+	}
+	return condition.OneMinus().RowSums().Eq(autodiff.Const(0))
 }
 
 // cellName spells a cell of an argument as a program would index it.
