@@ -17,9 +17,7 @@ type Recorder struct {
 	groups []*group
 	held   int
 
-	site    *Site
-	at      syntax.Pos
-	ordinal int
+	place Place
 
 	// Draws says that random draws are recorded, and not made at once.
 	Draws bool
@@ -29,18 +27,38 @@ type Recorder struct {
 type Site struct {
 	// groups has, for each of the operations that one visit applies, a group for each shape of arguments.
 	groups [][]*group
-	// Inner holds the sites of the function that is called here.
-	Inner []Site
+	inner  []Site
+}
+
+// Within returns the sites of the function that is called here, which has so many.
+func (s *Site) Within(count int) []Site {
+	if s.inner == nil {
+		s.inner = make([]Site, count)
+	}
+	return s.inner
+}
+
+// Place is how far a visit has got.
+type Place struct {
+	site    *Site
+	at      syntax.Pos
+	ordinal int
 }
 
 // Undecided is the panic of a recorder that is asked for a number that depends on parameters.
 type Undecided struct{}
 
 // New returns a recorder that leaves operations on known numbers to a machine.
-func New(known *eager.Machine) *Recorder { return &Recorder{known: known, site: &Site{}} }
+func New(known *eager.Machine) *Recorder { return &Recorder{known: known, place: Place{site: &Site{}}} }
 
 // Visit says where the operations that follow are.
-func (r *Recorder) Visit(site *Site, at syntax.Pos) { r.site, r.at, r.ordinal = site, at, 0 }
+func (r *Recorder) Visit(site *Site, at syntax.Pos) { r.place = Place{site: site, at: at} }
+
+// Place returns how far the visit has got, for [Recorder.Resume].
+func (r *Recorder) Place() Place { return r.place }
+
+// Resume goes on with an earlier visit.
+func (r *Recorder) Resume(place Place) { r.place = place }
 
 // Leaf returns a value whose expression is given later, to [Builder.Bind].
 func (r *Recorder) Leaf(shape ...int) value.Value {
@@ -60,7 +78,7 @@ func (r *Recorder) Number(c cell) float64 {
 
 // Scalar applies an elementwise operation to one cell for each argument.
 func (r *Recorder) Scalar(op *value.Op, cells ...cell) cell {
-	r.ordinal++
+	r.place.ordinal++
 	if r.computes(op, cells) {
 		return r.known.Scalar(op, cells...)
 	}
@@ -73,7 +91,7 @@ func (r *Recorder) computes(op *value.Op, cells []cell) bool {
 
 // Apply records an operation, or computes it if its arguments are known.
 func (r *Recorder) Apply(op *value.Op, args ...value.Value) value.Value {
-	r.ordinal++
+	r.place.ordinal++
 	known := true
 	for i, arg := range args {
 		if !r.computes(op, arg.Cells) {
@@ -154,11 +172,11 @@ func (g *group) refer(cells []cell, from int) {
 func (r *Recorder) candidates() *[]*group {
 	// A function that applies operations in a loop of its own shares the last list among them.
 	const distinct = 64
-	n := min(r.ordinal, distinct)
-	for len(r.site.groups) < n {
-		r.site.groups = append(r.site.groups, nil)
+	n := min(r.place.ordinal, distinct)
+	for len(r.place.site.groups) < n {
+		r.place.site.groups = append(r.place.site.groups, nil)
 	}
-	return &r.site.groups[n-1]
+	return &r.place.site.groups[n-1]
 }
 
 func (r *Recorder) elementwiseGroup(op *value.Op, arity int) *group {
@@ -168,7 +186,7 @@ func (r *Recorder) elementwiseGroup(op *value.Op, arity int) *group {
 			return g
 		}
 	}
-	g := r.newGroup(table{op: op, at: r.at, size: 1, columns: slices.Repeat([]column{{size: 1}}, arity)})
+	g := r.newGroup(table{op: op, at: r.place.at, size: 1, columns: slices.Repeat([]column{{size: 1}}, arity)})
 	*candidates = append(*candidates, g)
 	return g
 }
@@ -181,7 +199,7 @@ func (r *Recorder) wholeGroup(op *value.Op, args []value.Value) *group {
 			return g
 		}
 	}
-	t := table{op: op, at: r.at, shape: r.resultShape(op, args)}
+	t := table{op: op, at: r.place.at, shape: r.resultShape(op, args)}
 	t.size = value.Size(t.shape)
 	for _, arg := range args {
 		t.columns = append(t.columns, column{shape: slices.Clone(arg.Shape), size: len(arg.Cells)})

@@ -128,14 +128,8 @@ func (b *Builder) product(entries []entry, rows int) expr {
 		shape = []int{rows, slots}
 	}
 	cells = b.resolve(cells, shape)
-	weighted := func(cells []cell, weights []float64, shape ...int) expr {
-		if uniform(weights) {
-			return b.assemble(cells, shape).Scale(weights[0])
-		}
-		return autodiff.ConstArray(weights, shape...).Mul(b.assemble(cells, shape))
-	}
 	if rows == 1 {
-		return weighted(cells, weights, shape...).Sum()
+		return weighted(b.assemble(cells, shape), weights).Sum()
 	}
 	if dense := b.denseProduct(entries, cells, rows); dense != (expr{}) {
 		return dense
@@ -145,11 +139,11 @@ func (b *Builder) product(entries []entry, rows int) expr {
 		cells, weights = byColumns(cells, shape), byColumns(weights, shape)
 		total := autodiff.Const(0)
 		for from := 0; from < len(cells); from += rows {
-			total = total.Add(weighted(cells[from:from+rows], weights[from:from+rows], rows))
+			total = total.Add(weighted(b.assemble(cells[from:from+rows], shape[:1]), weights[from:from+rows]))
 		}
 		return total
 	case even:
-		return weighted(cells, weights, shape...).RowSums()
+		return weighted(b.assemble(cells, shape), weights).RowSums()
 	}
 	row, col := make([]int, len(entries)), make([]int, len(entries))
 	for i, e := range entries {

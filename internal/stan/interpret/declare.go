@@ -1,0 +1,174 @@
+package interpret
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/types"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
+)
+
+// declaration is a compiled [syntax.SizedType].
+type declaration struct {
+	*syntax.SizedType
+	lengths []scalarCode
+	fields  []*declaration
+	// bounds are the lower and upper bound, the offset and the multiplier. Only a block's own variables have any.
+	bounds [4]valueCode
+}
+
+// A Part is a variable that is no tuple, or one field of a tuple, with its constraint.
+type Part struct {
+	Name string
+	Type *syntax.SizedType
+	// Value shares the variable's cells.
+	Value value.Value
+	// Each of these has no cells if it is absent, and otherwise is a scalar or has the shape of Value.
+	Lower, Upper, Offset, Multiplier value.Value
+	// Outer is the number of Value's axes that belong to arrays of tuples.
+	Outer int
+}
+
+func (in *Interpreter) sized(t *syntax.SizedType) *declaration {
+	d := &declaration{SizedType: t}
+	for _, e := range slices.Concat(t.Dims, t.Sizes) {
+		d.lengths = append(d.lengths, in.scalar(e))
+	}
+	for _, field := range t.Fields {
+		d.fields = append(d.fields, in.sized(field))
+	}
+	for i, e := range []syntax.Expr{t.Lower, t.Upper, t.Offset, t.Multiplier} {
+		if e != nil {
+			d.bounds[i] = in.value(e)
+		}
+	}
+	return d
+}
+
+func (in *Interpreter) declarationOf(s *syntax.Declaration) *declaration {
+	if in.declarations[s] == nil {
+		in.declarations[s] = in.sized(s.Sized)
+	}
+	return in.declarations[s]
+}
+
+// undefined is what Stan fills a new variable with.
+func undefined(kind types.Kind) cell {
+	if kind == types.Int {
+		return math.MinInt32
+	}
+	return math.NaN()
+}
+
+// allocate returns an undefined value, for each element of an array of some shape.
+func (in *Interpreter) allocate(f *frame, d *declaration, name string, outer []int) value.Value {
+	v := value.Value{Shape: slices.Grow(slices.Clone(outer), len(d.lengths))}
+	for _, length := range d.lengths {
+		n := in.integer(length(f))
+		if in.at = d.At; n < 0 {
+			value.Fail("%s is declared with size %d, which must not be negative", name, n)
+		}
+		v.Shape = append(v.Shape, n)
+	}
+	for _, field := range d.fields {
+		v.Fields = append(v.Fields, in.allocate(f, field, name, v.Shape))
+	}
+	if d.fields == nil {
+		v.Cells = slices.Repeat([]cell{undefined(d.Kind)}, value.Size(v.Shape))
+	}
+	return v
+}
+
+func (in *Interpreter) declare(s *syntax.Declaration) code {
+	slot := s.Variable.Slot
+	if s.Variable.Type.IsScalar() {
+		initial := func(*frame) cell { return undefined(s.Sized.Kind) }
+		if s.Value != nil {
+			initial = in.scalar(s.Value)
+		}
+		return func(f *frame) flow {
+			f.scalars[slot] = initial(f)
+			return onward
+		}
+	}
+	d, name := in.declarationOf(s), &syntax.Name{Name: s.Variable.Name, Variable: s.Variable}
+	name.At = s.Variable.At
+	var initial valueCode
+	if s.Value != nil {
+		initial = in.value(s.Value)
+	}
+	return func(f *frame) flow {
+		f.values[slot] = in.allocate(f, d, name.Name, nil)
+		if initial != nil {
+			branches := f.branches
+			v := initial(f)
+			f.branches = 0 // no other branch sees a new variable
+			in.assignWhole(f, name, v)
+			f.branches = branches
+		}
+		return onward
+	}
+}
+
+// Allocate makes a block's own variable undefined, in its declared sizes, and returns it.
+func (in *Interpreter) Allocate(s *syntax.Declaration) value.Value {
+	d := in.declarationOf(s)
+	in.main.set(s.Variable, in.allocate(in.mainFrame(), d, s.Variable.Name, nil))
+	return variable(s.Variable)(&in.main)
+}
+
+// Set gives a block's own variable a value, which it keeps.
+func (in *Interpreter) Set(s *syntax.Declaration, v value.Value) { in.main.set(s.Variable, v) }
+
+// Cells appends those of a block's own variable to a list, part by part. They are not copies.
+func (in *Interpreter) Cells(to [][]cell, s *syntax.Declaration) [][]cell {
+	var collect func(v value.Value)
+	collect = func(v value.Value) {
+		if v.Fields == nil {
+			to = append(to, v.Cells)
+		}
+		for _, field := range v.Fields {
+			collect(field)
+		}
+	}
+	collect(variable(s.Variable)(&in.main))
+	return to
+}
+
+// Parts returns those of a block's own variable, and evaluates their bounds.
+func (in *Interpreter) Parts(s *syntax.Declaration) []Part {
+	d := in.declarationOf(s)
+	return in.parts(d, s.Variable.Name, variable(s.Variable)(in.mainFrame()), 0)
+}
+
+func (in *Interpreter) parts(d *declaration, name string, v value.Value, outer int) []Part {
+	var parts []Part
+	for k, field := range d.fields {
+		parts = append(parts, in.parts(field, name+"."+strconv.Itoa(k+1), v.Fields[k], len(v.Shape))...)
+	}
+	if d.fields != nil {
+		return parts
+	}
+	part := Part{Name: name, Type: d.SizedType, Value: v, Outer: outer}
+	for i, to := range []*value.Value{&part.Lower, &part.Upper, &part.Offset, &part.Multiplier} {
+		if d.bounds[i] != nil && len(v.Cells) > 0 {
+			bound := d.bounds[i](&in.main)
+			in.at = d.At
+			*to = spread(name, bound, v)
+		}
+	}
+	return []Part{part}
+}
+
+// spread repeats a bound for each element of the arrays that it lacks.
+func spread(name string, bound, over value.Value) value.Value {
+	if len(bound.Shape) == 0 {
+		return clone(bound)
+	}
+	if !slices.Equal(bound.Shape, over.Shape[len(over.Shape)-len(bound.Shape):]) {
+		value.Fail("%s has size %s, but its constraint has size %s", name, sizeText(over.Shape), sizeText(bound.Shape))
+	}
+	return value.Value{Shape: over.Shape, Cells: slices.Repeat(bound.Cells, len(over.Cells)/len(bound.Cells))}
+}

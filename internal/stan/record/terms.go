@@ -1,0 +1,172 @@
+package record
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
+)
+
+// Term is the part of a weighted sum that one group's results make.
+type Term struct {
+	node     *node
+	summands []summand
+}
+
+// Pos returns the place of the term's operation, which is nowhere for a leaf.
+func (t *Term) Pos() syntax.Pos { return t.node.at }
+
+// Name returns that of the term's operation.
+func (t *Term) Name() string {
+	if t.node.op == nil {
+		return "parameter"
+	}
+	return t.node.op.Name
+}
+
+// IsDensity reports whether the term is made of log densities.
+func (t *Term) IsDensity() bool { return t.node.isDensity() }
+
+// IsEmpty reports whether priors have taken all of the term.
+func (t *Term) IsEmpty() bool { return len(t.summands) == 0 }
+
+// Terms splits a sum, through any sums and multiples that hold densities.
+func (b *Builder) Terms(cells []cell) (terms []*Term, constant float64) {
+	// A lane is opened when the weights of all its uses have been added up.
+	type use struct {
+		waiting int32
+		weight  float64
+	}
+	uses := map[*node][]use{}
+	var (
+		last     *node
+		lastUses []use
+	)
+	useOf := func(c cell) (n *node, position int, u *use) {
+		g, position := split(c)
+		if n = &b.nodes[g]; n != last {
+			if uses[n] == nil {
+				uses[n] = make([]use, n.lanes*n.size)
+			}
+			last, lastUses = n, uses[n]
+		}
+		return n, position, &lastUses[position]
+	}
+	walk := func(visit func(s summand, stack []summand) []summand) {
+		var stack []summand
+		for _, c := range cells {
+			for stack = append(stack, summand{c, 1}); len(stack) > 0; {
+				stack = visit(stack[len(stack)-1], stack[:len(stack)-1])
+			}
+		}
+	}
+	walk(func(s summand, stack []summand) []summand {
+		if value.IsKnown(s.cell) {
+			return stack
+		}
+		n, position, u := useOf(s.cell)
+		if u.waiting++; u.waiting == 1 && n.opens() {
+			return n.pushSummands(stack, position, 1)
+		}
+		return stack
+	})
+	byGroup := map[*node]*Term{}
+	walk(func(s summand, stack []summand) []summand {
+		if value.IsKnown(s.cell) {
+			constant += s.weight * s.cell
+			return stack
+		}
+		n, position, u := useOf(s.cell)
+		u.weight += s.weight
+		switch u.waiting--; {
+		case u.waiting > 0:
+		case n.opens():
+			return n.pushSummands(stack, position, u.weight)
+		default:
+			t := byGroup[n]
+			if t == nil {
+				t = &Term{node: n}
+				byGroup[n] = t
+				terms = append(terms, t)
+			}
+			t.summands = append(t.summands, summand{s.cell, u.weight})
+		}
+		return stack
+	})
+	return terms, constant
+}
+
+func (n *node) opens() bool { return n.isLinear() && n.component.carries }
+
+func (t *Term) split() (cells []cell, weights []float64) {
+	for _, s := range t.summands {
+		cells, weights = append(cells, s.cell), append(weights, s.weight)
+	}
+	return cells, weights
+}
+
+func (t *Term) table() *table {
+	lanes := make([]int32, len(t.summands))
+	for i, s := range t.summands {
+		_, lane := split(s.cell)
+		lanes[i] = int32(lane)
+	}
+	return t.node.pick(lanes)
+}
+
+// Points returns the weighted elements of a term.
+func (b *Builder) Points(t *Term) expr {
+	cells, weights := t.split()
+	return weighted(b.Expr(value.Vector(cells)), weights)
+}
+
+// weighted multiplies each element by its weight.
+func weighted(x expr, weights []float64) expr {
+	if uniform(weights) {
+		return x.Scale(weights[0])
+	}
+	return autodiff.ConstArray(weights, x.Shape()...).Mul(x)
+}
+
+// Observed is a likelihood and its data.
+type Observed struct {
+	Likelihood    dist.Distribution
+	Data, Weights expr
+}
+
+// Observed returns a term as weighted log densities of data, if it is such.
+func (b *Builder) Observed(t *Term) (o Observed, ok bool) {
+	_, weights := t.split()
+	if !t.IsDensity() || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) {
+		return o, false
+	}
+	recorded := t.table()
+	variate := recorded.columns[0]
+	if slices.ContainsFunc(variate.cells, func(c cell) bool { return !(math.Abs(c) < math.Inf(1)) }) {
+		return o, false // a reference is a NaN
+	}
+	if o.Likelihood, ok = b.distribution(b.resolveTable(recorded)); !ok {
+		return o, false
+	}
+	if variate.shared() {
+		variate.cells = slices.Repeat(variate.cells, recorded.lanes)
+	}
+	o.Data, o.Weights = autodiff.ConstArray(variate.cells, variate.wholeShape()...), autodiff.Const(weights)
+	if uniform(weights) {
+		o.Weights = autodiff.Const(weights[0])
+	}
+	return o, o.Likelihood.Fits(o.Data.Shape()) == nil && o.Likelihood.Check(o.Data, autodiff.Const(1)) == nil
+}
+
+// distribution returns that of all lanes of a table of built cells.
+func (b *Builder) distribution(t *table) (dist.Distribution, bool) {
+	b.at = t.at
+	if t.lanes > 1 && t.op.Batching == value.OneByOne {
+		return dist.Distribution{}, false
+	}
+	d, ok := t.op.Distribution(b.arguments(t, 1))
+	return d, ok && d.Err() == nil
+}
