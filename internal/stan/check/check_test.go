@@ -227,10 +227,12 @@ func TestWhatIsLeftOutIsRefusedByName(t *testing.T) {
 
 func TestLimitsGiveShortRefusals(t *testing.T) {
 	var overloads strings.Builder
-	for dims := range check.MaxOverloads + 1 {
-		fmt.Fprintf(&overloads, "void f(%s x) {}", types.Type{Kind: types.Int, Dims: dims})
+	for i := range check.MaxOverloads + 1 {
+		fmt.Fprintf(&overloads, "void f(%s x, %s y) {}", types.Type{Kind: types.Int, Dims: i / 16}, types.Type{Kind: types.Int, Dims: i % 16})
 	}
 	for _, text := range []string{
+		"functions { void f(tuple(int, array[" + strings.Repeat(",", check.MaxArrayDims) + "] int) t) {} }",
+		"model { print(" + strings.Repeat("{", check.MaxArrayDims+1) + "1" + strings.Repeat("}", check.MaxArrayDims+1) + "); }",
 		"functions {" + overloads.String() + "}",
 		"data { tuple(int" + strings.Repeat(", int", check.MaxTupleFields) + ") t; }",
 		"model { print((1" + strings.Repeat(", (1, 1)", check.MaxTupleFields/3+1) + ")); }",

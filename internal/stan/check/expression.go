@@ -35,6 +35,7 @@ func (c *checker) expression(e syntax.Expr) types.Type {
 		t = c.field(e)
 	case *syntax.Array:
 		t = arrayOf(c.commonType(e.Elements))
+		requireSupported(e.At, t)
 	case *syntax.Row:
 		t = c.row(e)
 	case *syntax.Tuple:

@@ -15,6 +15,8 @@ const (
 	MaxOverloads = 256
 	// MaxTupleFields is the most fields in a tuple, with those of the tuples in it.
 	MaxTupleFields = 256
+	// MaxArrayDims is the most dimensions of an array.
+	MaxArrayDims = 32
 )
 
 // Program checks a parsed program, and sets the fields of its tree that are marked "checked".
@@ -93,10 +95,6 @@ func refuse(at syntax.Pos, name, reason string) {
 	e := mistake(at, "%s is not supported: %s", name, prose(reason))
 	e.Unsupported = name
 	panic(e)
-}
-
-func refuseComplex(at syntax.Pos) {
-	refuse(at, "complex", "only real and integer values are implemented")
 }
 
 // scoped runs a check, and then forgets the variables that it declared.

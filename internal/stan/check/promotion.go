@@ -88,7 +88,13 @@ func requireSupported(at syntax.Pos, t types.Type) {
 	if fieldCount(t) > MaxTupleFields {
 		fail(at, "the tuple has more than %d fields, which is the limit", MaxTupleFields)
 	}
+	if t.Dims > MaxArrayDims {
+		fail(at, "the array has more than %d dimensions, which is the limit", MaxArrayDims)
+	}
 	if holds(t, types.Complex, types.ComplexVector, types.ComplexRowVector, types.ComplexMatrix) {
-		refuseComplex(at)
+		refuse(at, "complex", "only real and integer values are implemented")
+	}
+	for _, field := range t.Fields {
+		requireSupported(at, field)
 	}
 }
