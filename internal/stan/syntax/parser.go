@@ -35,7 +35,7 @@ func Parse(name, text string, includeDirs []string) (program *Program, err error
 	return p.program(), nil
 }
 
-// Recover, when deferred, turns a panic with an [*Error] into that error.
+// Recover turns a panic with an [*Error] into that error. Defer it.
 func Recover(err *error) {
 	switch stop := recover().(type) { //nolint:revive // its callers defer it
 	case nil:
