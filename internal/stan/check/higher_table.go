@@ -36,10 +36,10 @@ func higherOrderForms() map[string][]form {
 		reals      = types.Param{Type: arrayOf(realType)}
 		ints       = types.Param{Type: arrayOf(intType), DataOnly: true}
 		vectors    = types.Param{Type: arrayOf(vectorType)}
-		tolerance  = types.Param{Type: realType, DataOnly: true}
-		tolerances = types.Param{Type: vectorType, DataOnly: true}
+		dataReal   = types.Param{Type: realType, DataOnly: true}
+		dataVector = types.Param{Type: vectorType, DataOnly: true}
 		dataReals  = types.Param{Type: reals.Type, DataOnly: true}
-		controls   = params{tolerance, tolerance, count}
+		controls   = params{dataReal, dataReal, count}
 	)
 	giving := func(result types.Param, args ...types.Param) types.Signature {
 		return types.Signature{Params: args, Result: result.Type}
@@ -54,16 +54,19 @@ func higherOrderForms() map[string][]form {
 	ode := form{fixed: params{vector, number, reals}, variadic: true, result: vectors.Type, callback: giving(vector, number, vector)}
 	add("ode_rk45 ode_ckrk ode_adams ode_bdf", ode)
 	add("ode_rk45_tol ode_ckrk_tol ode_adams_tol ode_bdf_tol", ode.with(controls...))
-	add("ode_adjoint_tol_ctl", ode.with(tolerance, tolerances, tolerance, tolerances, tolerance, tolerance, count, count, count, count, count))
+	add("ode_adjoint_tol_ctl", ode.with(dataReal, dataVector, dataReal, dataVector, dataReal, dataReal, count, count, count, count, count))
 
 	oldODE := form{
 		fixed: params{reals, number, reals, reals, dataReals, ints}, result: arrayOf(reals.Type),
 		callback: giving(reals, number, reals, reals, dataReals, ints),
 	}
 	add("integrate_ode", oldODE)
-	add("integrate_ode_rk45 integrate_ode_adams integrate_ode_bdf", oldODE, oldODE.with(tolerance, tolerance, tolerance))
+	add("integrate_ode_rk45 integrate_ode_adams integrate_ode_bdf", oldODE, oldODE.with(dataReal, dataReal, dataReal))
 
-	dae := form{fixed: params{vector, vector, number, reals}, variadic: true, result: vectors.Type, callback: giving(vector, number, vector, vector)}
+	dae := form{
+		fixed: params{vector, vector, dataReal, dataReals}, variadic: true, result: vectors.Type,
+		callback: giving(vector, number, vector, vector),
+	}
 	add("dae", dae)
 	add("dae_tol", dae.with(controls...))
 
@@ -72,13 +75,13 @@ func higherOrderForms() map[string][]form {
 	add("solve_newton_tol solve_powell_tol", solver.with(controls...))
 
 	oldSolver := form{fixed: params{vector, vector, dataReals, ints}, result: vectorType, callback: giving(vector, vector, vector, dataReals, ints)}
-	add("algebra_solver algebra_solver_newton", oldSolver, oldSolver.with(tolerance, tolerance, tolerance))
+	add("algebra_solver algebra_solver_newton", oldSolver, oldSolver.with(dataReal, dataReal, dataReal))
 
 	oldIntegral := form{
 		fixed: params{number, number, reals, dataReals, ints}, result: realType,
 		callback: giving(number, number, number, reals, dataReals, ints),
 	}
-	add("integrate_1d", oldIntegral, oldIntegral.with(tolerance))
+	add("integrate_1d", oldIntegral, oldIntegral.with(dataReal))
 
 	add("reduce_sum reduce_sum_static", form{
 		fixed: params{reals, count}, variadic: true, result: realType,
