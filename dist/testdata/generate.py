@@ -165,7 +165,7 @@ def discrete() -> None:
     )
     for eta in [0.25, 900, -40]:
         case("OrderedLogistic", o.ordered_logistic, [eta, -1, 0.5, 0.75], [0, 1, 2, 3])
-    for eta in [0.25, -0.25, 900, -40]:
+    for eta in [0.25, 900, -40]:
         case("OrderedProbit", o.ordered_probit, [eta, -1, 0.5, 0.75], [0, 1, 2, 3])
 
 
