@@ -27,8 +27,14 @@ type Part struct {
 	Value value.Value
 	// Each of these has no cells if it is absent, and otherwise is a scalar or has the shape of Value.
 	Lower, Upper, Offset, Multiplier value.Value
-	// Outer is the number of Value's axes that belong to arrays of tuples.
-	Outer int
+	// Path has the tuples that hold it, outermost first.
+	Path []Holder
+}
+
+// A Holder is an array of tuples, perhaps of no axes, and the field of it that has a part.
+type Holder struct {
+	// Axes counts those of the part's value that belong to this array or to those outside it.
+	Axes, Field int
 }
 
 func (in *Interpreter) sized(t *syntax.SizedType) *declaration {
@@ -140,18 +146,18 @@ func (in *Interpreter) Cells(to [][]cell, s *syntax.Declaration) [][]cell {
 // Parts returns those of a block's own variable, and evaluates their bounds.
 func (in *Interpreter) Parts(s *syntax.Declaration) []Part {
 	d := in.declarationOf(s)
-	return in.parts(d, s.Variable.Name, variable(s.Variable)(in.mainFrame()), 0)
+	return in.parts(d, s.Variable.Name, variable(s.Variable)(in.mainFrame()), nil)
 }
 
-func (in *Interpreter) parts(d *declaration, name string, v value.Value, outer int) []Part {
+func (in *Interpreter) parts(d *declaration, name string, v value.Value, path []Holder) []Part {
 	var parts []Part
 	for k, field := range d.fields {
-		parts = append(parts, in.parts(field, name+"."+strconv.Itoa(k+1), v.Fields[k], len(v.Shape))...)
+		parts = append(parts, in.parts(field, name+"."+strconv.Itoa(k+1), v.Fields[k], append(slices.Clip(path), Holder{len(v.Shape), k}))...)
 	}
 	if d.fields != nil {
 		return parts
 	}
-	part := Part{Name: name, Type: d.SizedType, Value: v, Outer: outer}
+	part := Part{Name: name, Type: d.SizedType, Value: v, Path: path}
 	for i, to := range []*value.Value{&part.Lower, &part.Upper, &part.Offset, &part.Multiplier} {
 		if d.bounds[i] != nil && len(v.Cells) > 0 {
 			bound := d.bounds[i](&in.main)

@@ -88,8 +88,8 @@ func appendGroups(groups []int, cells []cell) []int {
 
 func (g *group) isDensity() bool { return g.op != nil && g.op.Distribution != nil && g.size == 1 }
 
-// Leaves reports which of some leaves the cells may depend on.
-func (b *Builder) Leaves(leaves []value.Value, cells ...[]cell) []bool {
+// Leaves returns the numbers of those among some leaves that the cells may depend on.
+func (b *Builder) Leaves(leaves []value.Value, cells ...[]cell) (found []int) {
 	var stack []int
 	for _, part := range cells {
 		stack = appendGroups(stack, part)
@@ -103,10 +103,10 @@ func (b *Builder) Leaves(leaves []value.Value, cells ...[]cell) []bool {
 			stack = append(stack, b.nodes[g].reads...)
 		}
 	}
-	found := make([]bool, len(leaves))
 	for i, leaf := range leaves {
-		g, _ := split(leaf.Cells[0])
-		found[i] = reached[g]
+		if reached[sourceOf(leaf.Cells[0])] {
+			found = append(found, i)
+		}
 	}
 	return found
 }

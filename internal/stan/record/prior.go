@@ -36,7 +36,7 @@ func (b *Builder) Priors(terms []*Term, leaves []value.Value) []*Prior {
 	}
 	priors, partial := make([]*Prior, len(leaves)), map[family]*Prior{}
 	for _, t := range terms {
-		if !t.IsDensity() || value.AllKnown(t.node.columns[0].cells) {
+		if !t.node.isDensity() || value.AllKnown(t.node.columns[0].cells) {
 			continue
 		}
 		key := family{name: t.Name()}

@@ -27,8 +27,10 @@ func (t *Term) Name() string {
 	return t.node.op.Name
 }
 
-// IsDensity reports whether the term is made of log densities.
-func (t *Term) IsDensity() bool { return t.node.isDensity() }
+// IsOfParameters reports whether the term is made of log densities of values that depend on parameters.
+func (t *Term) IsOfParameters() bool {
+	return t.node.isDensity() && !slices.ContainsFunc(t.table().columns[0].cells, value.IsKnown)
+}
 
 // IsEmpty reports whether priors have taken all of the term.
 func (t *Term) IsEmpty() bool { return len(t.summands) == 0 }
@@ -140,7 +142,7 @@ type Observed struct {
 // Observed returns a term as weighted log densities of data, if it is such.
 func (b *Builder) Observed(t *Term) (o Observed, ok bool) {
 	_, weights := t.split()
-	if !t.IsDensity() || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) {
+	if !t.node.isDensity() || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) {
 		return o, false
 	}
 	recorded := t.table()

@@ -1,0 +1,166 @@
+package posterior
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/interpret"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/record"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
+	"github.com/kurumi-mcmc/kurumi/model"
+)
+
+// jacobianSite names the sum of the program's `jacobian +=`. Like the other names of terms, no variable can have it.
+const jacobianSite = "the program's Jacobian"
+
+var (
+	zero       = autodiff.Const(0)
+	one        = autodiff.Const(1)
+	impossible = autodiff.Const(math.Inf(-1))
+)
+
+// building turns a recording into the sites of a model.
+type building struct {
+	*recording
+	*record.Builder
+	names map[string]int // how many terms have each
+}
+
+func (r *recording) build() (err error) {
+	b := &building{recording: r, Builder: r.recorder.Builder(), names: map[string]int{}}
+	b.Builder.Seed = target.Seed
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *syntax.Error:
+			err = thrown
+		case *value.Stop:
+			err = interpret.Stopped(thrown, b.Pos())
+		default:
+			panic(thrown)
+		}
+	}()
+	transformed, main := r.effects[syntax.TransformedParameters], r.effects[syntax.Model]
+	terms, constant := b.Terms(slices.Concat(transformed.Target, main.Target))
+	if math.IsNaN(constant) || math.IsInf(constant, 0) {
+		return fmt.Errorf("the program adds %v to the log density, whatever the parameters", constant)
+	}
+	b.declareParameters(terms)
+	b.addTerms(terms)
+	if constant != 0 {
+		b.Model.AddLogLikelihood("the constant terms", autodiff.Const(constant))
+	}
+	if cells := slices.Concat(transformed.Jacobian, main.Jacobian); len(cells) > 0 {
+		b.Model.AddLogPrior(jacobianSite, b.Expr(value.Vector(cells)))
+	}
+	for _, rejection := range slices.Concat(transformed.Rejections, main.Rejections) {
+		b.Model.AddLogPrior(b.termName("reject", rejection.At), autodiff.Where(b.happens(rejection), impossible, zero))
+	}
+	b.addDerived()
+	var names []string
+	for _, o := range b.outputs {
+		names = append(names, o.Name)
+	}
+	b.Model.AsProgram(names)
+	return nil
+}
+
+// requireSound blames a place for the model's mistake, if it has one.
+func (b *building) requireSound(at syntax.Pos) {
+	if err := b.Model.Err(); err != nil {
+		panic(at.Errorf("%v", caller.Unplaced(err)))
+	}
+}
+
+func (b *building) termName(what string, at syntax.Pos) string {
+	name := fmt.Sprintf("%s on line %d", what, at.Line())
+	if b.names[name]++; b.names[name] > 1 {
+		name += fmt.Sprintf(" (%d)", b.names[name])
+	}
+	return name
+}
+
+func (b *building) addTerms(terms []*record.Term) {
+	for _, t := range terms {
+		if t.IsEmpty() {
+			continue
+		}
+		name := b.termName(t.Name(), t.Pos())
+		switch o, observed := b.Observed(t); {
+		case observed:
+			b.Model.ObserveExpr(name, o.Likelihood, o.Data, model.Weights(o.Weights))
+		case t.IsOfParameters():
+			b.Model.AddLogPrior(name, b.Points(t))
+		default:
+			b.Model.AddLogLikelihood(name, b.Points(t))
+		}
+		b.requireSound(t.Pos())
+	}
+}
+
+// happens returns a scalar that is not 0 at the points that are rejected. A fatal rejection ends the run there.
+func (b *building) happens(r *interpret.Rejection) expr {
+	count := b.Expr(value.Vector(r.When)).Sum()
+	if !r.Fatal {
+		return count
+	}
+	alarm := func(count float64) float64 {
+		if count > 0 {
+			panic(r.At.Errorf("%s", r.Message))
+		}
+		return 0
+	}
+	return count.Map("fatal_error", alarm, func(float64) float64 { return 0 })
+}
+
+// addDerived adds the transformed parameters, with their constraints, and the generated quantities.
+// As in Stan, all the quantities of a draw are NaN if it is rejected or breaks a constraint.
+func (b *building) addDerived() {
+	valid := one
+	for _, rejection := range b.effects[syntax.GeneratedQuantities].Rejections {
+		valid = valid.Mul(b.happens(rejection).Eq(zero))
+	}
+	var derived []*output
+	for i := range b.outputs {
+		o := &b.outputs[i]
+		if o.expr != (expr{}) {
+			continue
+		}
+		o.expr = b.Expr(o.Value)
+		derived = append(derived, o)
+		switch holds := b.holds(o); {
+		case holds == one:
+		case o.variable.Block == syntax.GeneratedQuantities:
+			valid = valid.Mul(holds)
+		default:
+			b.Model.AddLogPrior("the constraint of "+o.Name, autodiff.Where(holds, zero, impossible))
+		}
+	}
+	for _, o := range derived {
+		if o.variable.Block == syntax.GeneratedQuantities && valid != one {
+			o.expr = autodiff.Where(valid, o.expr, autodiff.Const(math.NaN()))
+		}
+		b.Model.Derived(o.Name, o.expr)
+		b.requireSound(o.Type.At)
+	}
+}
+
+// holds returns a scalar that is 1 where a derived value meets its constraint.
+func (b *building) holds(o *output) expr {
+	if o.Type.Constraint == syntax.Unconstrained && o.Lower.Cells == nil && o.Upper.Cells == nil {
+		return one
+	}
+	c := constraintOf(o.Part, b.Expr)
+	if !value.AllKnown(o.Value.Cells) || !value.AllKnown(o.Lower.Cells) || !value.AllKnown(o.Upper.Cells) {
+		return c.Holds(o.expr)
+	}
+	if err := c.Violation(o.Name, o.Value.Cells); err != nil {
+		panic(o.variable.At.Errorf("%v", err))
+	}
+	return one
+}
