@@ -3,17 +3,16 @@ package posterior
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
-	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // Density is the log density of the model's own sites, over CmdStan's unconstrained coordinates.
-// It is for one goroutine at a time.
+// It is for one goroutine at a time, and panics where the program has a fatal error.
 type Density struct {
 	dim             int
 	withJacobian    *autodiff.Evaluator
@@ -74,25 +73,23 @@ func (p *Posterior) Unconstrained() (*Density, error) {
 func (d *Density) Dim() int { return d.dim }
 
 // LogDensityGradient returns the log density at a point, which is not finite if that is rejected, and stores its gradient.
-func (d *Density) LogDensityGradient(free, gradient []float64, jacobian bool) (logDensity float64, err error) {
-	defer failure.Catch(&err)
+func (d *Density) LogDensityGradient(free, gradient []float64, jacobian bool) float64 {
 	evaluator := d.withoutJacobian
 	if jacobian {
 		evaluator = d.withJacobian
 	}
 	if d.dim == 0 {
-		return evaluator.Gradient([]float64{0}, []float64{0}), nil
+		return evaluator.Gradient([]float64{0}, []float64{0})
 	}
-	return evaluator.Gradient(free, gradient), nil
+	return evaluator.Gradient(free, gradient)
 }
 
-// Values returns the elements of the parameters, transformed parameters and generated quantities, in CmdStan's order.
-func (d *Density) Values(free []float64, seed uint64) (names []string, values []float64, err error) {
-	defer failure.Catch(&err)
+// Values returns the elements of the parameters, transformed parameters and generated quantities, as CmdStan's CSV files name and order them.
+func (d *Density) Values(free []float64, seed uint64) (names []string, values []float64) {
 	point := make([]float64, max(1, d.dim), d.dim+2)
 	copy(point, free)
 	values = d.values.Values(append(point, target.NewSeed(stream.New(seed, 0))))
-	return d.names, slices.Clone(values[:len(d.names)]), nil
+	return d.names, slices.Clone(values[:len(d.names)])
 }
 
 // element is one number of an output.
@@ -137,39 +134,45 @@ func (p *Posterior) freeElements() (elements []element) {
 // columns returns the names of the outputs' elements in CmdStan's order, in which the first index
 // varies fastest, and where each lies among the outputs, counted from 1.
 func (p *Posterior) columns() (names []string, order []int) {
-	var elements []element
+	var (
+		elements []element
+		unsorted []string
+	)
 	for owner, o := range p.outputs {
 		for i := range o.Value.Cells {
-			elements = append(elements, element{owner, i, o.variable, columnKey(o, i)})
+			name, key := column(o, i)
+			elements, unsorted = append(elements, element{owner, i, o.variable, key}), append(unsorted, name)
 		}
 	}
 	names, order = make([]string, len(elements)), make([]int, len(elements))
-	source := 0
-	for owner, positions := range layout(elements) {
-		v := trace.Variable{Name: p.outputs[owner].Name}
-		for _, size := range p.outputs[owner].Value.Shape {
-			v.Dims = append(v.Dims, trace.Dim{Size: size, FromOne: true})
-		}
-		for i, position := range positions {
-			source++
-			names[position], order[position] = v.ElementName(i), source
-		}
+	for source, position := range slices.Concat(layout(elements)...) {
+		names[position], order[position] = unsorted[source], source+1
 	}
 	return names, order
 }
 
-func columnKey(o output, i int) (key []int) {
+// column returns the name of an element, such as beta.2 or pair.3:1.2, and its key.
+func column(o output, i int) (name string, key []int) {
 	indexes := make([]int, len(o.Value.Shape))
 	for axis, n := range slices.Backward(o.Value.Shape) {
 		indexes[axis] = i % n
 		i /= n
 	}
+	name = o.variable.Name
+	add := func(indexes []int) {
+		for _, index := range indexes {
+			name += "." + strconv.Itoa(index+1)
+		}
+		slices.Reverse(indexes)
+		key = append(key, indexes...)
+	}
 	from := 0
 	for _, holder := range o.Path {
-		slices.Reverse(indexes[from:holder.Axes])
-		key = append(append(key, indexes[from:holder.Axes]...), holder.Field)
+		add(indexes[from:holder.Axes])
+		name += ":" + strconv.Itoa(holder.Field+1)
+		key = append(key, holder.Field)
 		from = holder.Axes
 	}
-	slices.Reverse(indexes[from:])
-	return append(key, indexes[from:]...)
+	add(indexes[from:])
+	return name, key
 }
