@@ -52,8 +52,8 @@ func TestFingerprintChangesOnlyWhereTheModelDoes(t *testing.T) {
 func TestInputsFollowRebinding(t *testing.T) {
 	observed, constant, err := must.Get(groupedByCity(1).With(model.Set("city_of", []int{1, 0, 0})).Definition()).Data()
 	require.NoError(t, err)
-	assert.Equal(t, "[{y [{ 3 []}] [1 NaN 3] false}]", fmt.Sprint(observed))
-	assert.Equal(t, "[{city_of [{ 3 []}] [1 0 0] true} {x [{ 3 []} { 2 []}] [1 2 3 4 5 6] false}]", fmt.Sprint(constant))
+	assert.Equal(t, "[{y [{ 3 [] false}] [1 NaN 3] false}]", fmt.Sprint(observed))
+	assert.Equal(t, "[{city_of [{ 3 [] false}] [1 0 0] true} {x [{ 3 [] false} { 2 [] false}] [1 2 3 4 5 6] false}]", fmt.Sprint(constant))
 }
 
 func TestAnArrayIsStoredWithItsLabels(t *testing.T) {
@@ -62,7 +62,7 @@ func TestAnArrayIsStoredWithItsLabels(t *testing.T) {
 	m.Param("x", dist.MvNormal(0, m.Array("cov", []float64{2, 1, 1, 2}, k, k)))
 	_, constant, err := must.Get(m.Definition()).Data()
 	require.NoError(t, err)
-	assert.Equal(t, "[{cov [{k 2 [a b]} {k 2 [a b]}] [2 1 1 2] false}]", fmt.Sprint(constant))
+	assert.Equal(t, "[{cov [{k 2 [a b] false} {k 2 [a b] false}] [2 1 1 2] false}]", fmt.Sprint(constant))
 	assert.NoError(t, mcmc.Prepare(m, t.TempDir()+"/fit", mcmc.Options{}))
 }
 
