@@ -57,6 +57,10 @@ func weights(p ...Expr) Expr {
 
 func square(p ...Expr) Expr { return autodiff.Concat(p...).Reshape(2, 2) }
 
+func symmetricOf(p []Expr) Expr { return square(p[0], p[1], p[1], p[2]) }
+
+func factorOf(p []Expr) Expr { return square(p[0], zero, p[1], p[2]) }
+
 func twoStates(p []Expr, emissions ...Distribution) Distribution {
 	return HiddenMarkov(weights(p[0]), square(p[1], p[1].OneMinus(), p[2].OneMinus(), p[2]), emissions...)
 }
@@ -88,13 +92,22 @@ var builders = map[string]builder{
 	"OrderedLogistic":  func(p ...Expr) Distribution { return OrderedLogistic(p[0], row(p[1:]...)) },
 	"OrderedProbit":    func(p ...Expr) Distribution { return OrderedProbit(p[0], row(p[1:]...)) },
 
-	"MvNormal":           func(p ...Expr) Distribution { return MvNormal(row(p[:2]...), square(p[2], p[3], p[3], p[4])) },
-	"MvNormalCholesky":   func(p ...Expr) Distribution { return MvNormalCholesky(row(p[:2]...), square(p[2], zero, p[3], p[4])) },
-	"Dirichlet":          func(p ...Expr) Distribution { return Dirichlet(row(p...)) },
-	"ZeroSumNormal":      of1(ZeroSumNormal),
-	"LKJCholesky":        of1(LKJCholesky),
-	"GaussianRandomWalk": func(p ...Expr) Distribution { return GaussianRandomWalk(p[0], p[1], Normal(p[2], 1)) },
-	"AR":                 func(p ...Expr) Distribution { return AR(p[0], row(p[1:3]...), p[3], Normal(0, 1)) },
+	"MvNormal":               func(p ...Expr) Distribution { return MvNormal(row(p[:2]...), square(p[2], p[3], p[3], p[4])) },
+	"MvNormalCholesky":       func(p ...Expr) Distribution { return MvNormalCholesky(row(p[:2]...), square(p[2], zero, p[3], p[4])) },
+	"Dirichlet":              func(p ...Expr) Distribution { return Dirichlet(row(p...)) },
+	"ZeroSumNormal":          of1(ZeroSumNormal),
+	"LKJCholesky":            of1(LKJCholesky),
+	"LKJ":                    of1(LKJ),
+	"MvNormalPrecision":      func(p ...Expr) Distribution { return MvNormalPrecision(row(p[:2]...), symmetricOf(p[2:])) },
+	"MvStudentT":             func(p ...Expr) Distribution { return MvStudentT(p[0], row(p[1:3]...), symmetricOf(p[3:])) },
+	"MvStudentTCholesky":     func(p ...Expr) Distribution { return MvStudentTCholesky(p[0], row(p[1:3]...), factorOf(p[3:])) },
+	"Wishart":                func(p ...Expr) Distribution { return Wishart(p[0], symmetricOf(p[1:])) },
+	"InverseWishart":         func(p ...Expr) Distribution { return InverseWishart(p[0], symmetricOf(p[1:])) },
+	"WishartCholesky":        func(p ...Expr) Distribution { return WishartCholesky(p[0], factorOf(p[1:])) },
+	"InverseWishartCholesky": func(p ...Expr) Distribution { return InverseWishartCholesky(p[0], factorOf(p[1:])) },
+	"DirichletMultinomial":   func(p ...Expr) Distribution { return DirichletMultinomial(p[0], row(p[1:]...)) },
+	"GaussianRandomWalk":     func(p ...Expr) Distribution { return GaussianRandomWalk(p[0], p[1], Normal(p[2], 1)) },
+	"AR":                     func(p ...Expr) Distribution { return AR(p[0], row(p[1:3]...), p[3], Normal(0, 1)) },
 
 	"HiddenMarkov":        func(p ...Expr) Distribution { return twoStates(p, Normal(p[3], 1), Logistic(0, p[4])) },
 	"HiddenMarkov/counts": func(p ...Expr) Distribution { return twoStates(p, Poisson(p[3]), Poisson(p[4])) },
@@ -136,6 +149,7 @@ var builders = map[string]builder{
 // not all may.
 var perRow = map[string]int{
 	"MvNormal": 2, "MvNormalCholesky": 2, "HiddenMarkov": 1, "HiddenMarkov/counts": 1,
+	"MvNormalPrecision": 2, "MvStudentT": 3, "MvStudentTCholesky": 3,
 	"Bounded/vector": 0, "Ordered": 0, "Ordered/positive": 0, "Ordered/bounded": 0,
 }
 

@@ -119,16 +119,49 @@ func (c chances) counts(name string) *Family {
 		},
 		DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
 			c.numbers(x, p[1])
-			floats.CumSum(x, x)
-			n := p[0][0]
-			for k := len(x) - 1; k > 0; k-- {
-				earlier := 0.0
-				if n > 0 {
-					earlier = binomialVariate(r, n, x[k-1]/x[k])
-				}
-				x[k], n = n-earlier, earlier
-			}
-			x[0] = n
+			shareOut(r, x, p[0][0])
 		},
 	}
+}
+
+// shareOut replaces probabilities by multinomial counts that sum to n.
+func shareOut(r *rand.Rand, x []float64, n float64) {
+	floats.CumSum(x, x)
+	for k := len(x) - 1; k > 0; k-- {
+		earlier := 0.0
+		if n > 0 {
+			earlier = binomialVariate(r, n, x[k-1]/x[k])
+		}
+		x[k], n = n-earlier, earlier
+	}
+	x[0] = n
+}
+
+// DirichletMultinomial is a [Multinomial] whose p is Dirichlet(a).
+func DirichletMultinomial[N, A Arg](n N, a A) Distribution {
+	return dirichletMultinomial.New(lift(n), lift(a))
+}
+
+var dirichletMultinomial = &Family{
+	Name:    "DirichletMultinomial",
+	Params:  []Param{{"n", Count}, {"a", PositiveVector}},
+	Rank:    1,
+	Support: multinomial.Support,
+	// Each count is a beta-binomial, given its sum with those before it.
+	LogDensity: func(x Expr, p []Expr) Expr {
+		if width(x) == 1 {
+			return zero
+		}
+		later := func(v Expr) Expr { return inEachRow(columns(v, 1, autodiff.End), columns(x, 1, autodiff.End)) }
+		before := inEachRow(columns(runningSums(p[1]), 0, -1), later(x))
+		return betaBinomialLogMass(later(x), []Expr{later(runningSums(x)), later(p[1]), before}).RowSums()
+	},
+	momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
+		a := inEachRow(p[1], x).Expand(x)
+		return betaBinomial.Moments([]Expr{alongRows(p[0], x), a, alongRows(a.RowSums(), x).Sub(a)})
+	},
+	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
+		dirichlet.DrawInto(r, x, p[1:])
+		shareOut(r, x, p[0][0])
+	},
 }

@@ -7,6 +7,20 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 )
 
+// LKJ is an n×n correlation matrix whose density is proportional to its determinant to
+// the power eta − 1, and is normalised. The parameter's shape gives n.
+func LKJ[E Arg](eta E) Distribution { return lkj.New(lift(eta)) }
+
+var lkj = func() *Family {
+	f := squared("LKJ", lkjCholesky, Correlation, correlationJacobian)
+	f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) {
+		identity := triangle(width(x), Expr.Eq)
+		sd := identity.OneMinus().Div(p[0].Scale(2).Shift(float64(width(x) - 1)).Sqrt())
+		return inEachMatrix(identity, x), inEachMatrix(sd, x)
+	}
+	return f
+}()
+
 // LKJCholesky is the lower Cholesky factor L of an n×n correlation matrix whose
 // density is proportional to its determinant to the power eta − 1. The density
 // of the elements below L's diagonal is proportional to Π L[i,i]^(n − i + 2·eta − 3),

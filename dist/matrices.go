@@ -113,6 +113,9 @@ func each(x Expr, axes int, f func(part Expr) Expr) Expr {
 	return autodiff.Stack(parts...)
 }
 
+// inEachMatrix repeats a matrix for each of those in like.
+func inEachMatrix(shared, like Expr) Expr { return each(like, 2, func(Expr) Expr { return shared }) }
+
 func flatten(x Expr) Expr { return x.Reshape(x.Shape().Size()) }
 
 func pairs(n, _ int) int { return n * (n - 1) / 2 }
@@ -186,11 +189,20 @@ func downColumns(size int) []int {
 	return places
 }
 
-// toCorrelation squares a factor. The Jacobian of that is Π L[i,i]^(n − 1 − i).
+// correlationJacobian is the log Jacobian of squaring a correlation matrix's factor: Π L[i,i]^(n − 1 − i).
+func correlationJacobian(logDiagonal Expr) Expr {
+	return logDiagonal.Dot(reversed(counting(width(logDiagonal))))
+}
+
+// covarianceJacobian is that for a covariance's factor: 2ⁿ·Π L[i,i]^(n − i).
+func covarianceJacobian(logDiagonal Expr) Expr {
+	return correlationJacobian(logDiagonal).Add(logDiagonal.Shift(math.Ln2).Sum())
+}
+
 func toCorrelation(free Expr, size, _ int) (value, logJacobian Expr) {
 	factor, logJacobian, logDiagonal := fromPartialCorrelations(free, downColumns(size), size)
 	value = autodiff.Where(triangle(size, Expr.Eq), one, factor.MatMul(factor.T()))
-	return value, logJacobian.Add(logDiagonal.Dot(reversed(counting(size))))
+	return value, logJacobian.Add(correlationJacobian(logDiagonal))
 }
 
 func fromCorrelation(value Expr) Expr {
@@ -225,9 +237,7 @@ func fromCovarianceFactor(value Expr) Expr {
 	return autodiff.Where(onDiagonal, value.Log(), value).Reshape(-1).Gather(lift(lowerTriangle(rows, cols)))
 }
 
-// toCovariance squares a factor. The Jacobian of that is 2ⁿ·Π L[i,i]^(n − i).
 func toCovariance(free Expr, size, _ int) (value, logJacobian Expr) {
 	factor, logDiagonal := withLogDiagonal(free, size, size)
-	powers := reversed(counting(size)).Shift(2)
-	return factor.MatMul(factor.T()), logDiagonal.Dot(powers).Shift(float64(size) * math.Ln2)
+	return factor.MatMul(factor.T()), covarianceJacobian(logDiagonal).Add(logDiagonal.Sum())
 }

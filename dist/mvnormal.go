@@ -1,15 +1,12 @@
 package dist
 
 import (
-	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 )
@@ -19,38 +16,7 @@ import (
 // a row for each observation.
 func MvNormal[M Arg](mu M, cov Expr) Distribution { return mvNormal.New(lift(mu), cov) }
 
-var errIndefinite = errors.New("cov must be positive definite")
-
-var mvNormal = &Family{
-	Name:   "MvNormal",
-	Params: []Param{{"mu", RealVector | orScalar}, {"cov", covariance + matrix}},
-	Rank:   1,
-	Check: func(p []Expr) error {
-		if at, _ := p[1].Cholesky().Diagonal().Find(func(v float64) bool { return !(v > 0) }); at >= 0 {
-			return errIndefinite
-		}
-		return nil
-	},
-	LogDensity: func(x Expr, p []Expr) Expr { return mvNormalCholesky.LogDensity(x, []Expr{p[0], p[1].Cholesky()}) },
-	Moments:    func(p []Expr) (Expr, Expr) { return p[0], p[1].Diagonal().Sqrt() },
-	newDrawer: func(_ []Expr, event autodiff.Shape) (drawer, error) {
-		n := event[0]
-		var factored []float64 // the covariance that factor belongs to
-		factor := blas64.Symmetric{N: n, Stride: n, Uplo: blas.Lower, Data: make([]float64, n*n)}
-		return func(r *rand.Rand, x []float64, p [][]float64) error {
-			if !slices.Equal(factored, p[1]) {
-				factored = factored[:0]
-				copy(factor.Data, p[1])
-				if _, ok := lapack64.Potrf(factor); !ok {
-					return errIndefinite
-				}
-				factored = append(factored, p[1]...)
-			}
-			mvNormalVariate(r, x, p[0], factor.Data)
-			return nil
-		}, nil
-	},
-}
+var mvNormal = factoring("MvNormal", "cov", mvNormalCholesky)
 
 // MvNormalCholesky is [MvNormal] with cov = chol·chol', for a lower-triangular chol.
 func MvNormalCholesky[M Arg](mu M, chol Expr) Distribution {
@@ -62,26 +28,95 @@ var mvNormalCholesky = &Family{
 	Params: []Param{{"mu", RealVector | orScalar}, {"chol", lowerFactor + matrix}},
 	Rank:   1,
 	LogDensity: func(x Expr, p []Expr) Expr {
-		logFinite := zero
-		if x.IsConst() { // a NaN in a row that does not count would reach the solve's gradient
-			finite := x.Abs().Less(infinity)
-			x, logFinite = choose(finite, x, zero).Expand(x), all(finite, rank(x)-1).Log()
-		}
-		deviation := x.Sub(inEachRow(p[0], x))
-		z := p[1].SolveLower(deviation.Transpose()).Transpose()
-		return standardNormal(z).RowSums().Sub(p[1].Diagonal().Log().Sum()).Add(logFinite)
+		deviation, logFinite := deviations(x, p[0])
+		return standardNormal(whitened(deviation, p[1])).RowSums().Sub(logDiagonal(p[1]).Sum()).Add(logFinite)
 	},
 	Moments:  func(p []Expr) (Expr, Expr) { return p[0], p[1].Square().RowSums().Sqrt() },
-	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) { mvNormalVariate(r, x, p[0], p[1]) },
+	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) { mvNormalVariate(r, x, p[0], p[1], 1) },
 }
 
-func mvNormalVariate(r *rand.Rand, x, mean, factor []float64) {
+// deviations returns x − mu, and −∞ for each row of data that is not finite. Such a row
+// may not count, and must not reach a solve's gradient.
+func deviations(x, mu Expr) (deviation, logFinite Expr) {
+	logFinite = zero
+	if x.IsConst() {
+		finite := x.Abs().Less(infinity)
+		x, logFinite = choose(finite, x, zero).Expand(x), all(finite, rank(x)-1).Log()
+	}
+	return x.Sub(inEachRow(mu, x)), logFinite
+}
+
+// whitened solves factor·z = deviation in each row.
+func whitened(deviation, factor Expr) Expr {
+	return factor.SolveLower(deviation.Transpose()).Transpose()
+}
+
+// mvNormalVariate draws with the covariance spread²·factor·factor'.
+func mvNormalVariate(r *rand.Rand, x, mean, factor []float64, spread float64) {
 	for i := range x {
-		x[i] = r.NormFloat64()
+		x[i] = spread * r.NormFloat64()
 	}
 	for i := len(x) - 1; i >= 0; i-- {
 		x[i] = mean[i%len(mean)] + floats.Dot(factor[i*len(x):][:i+1], x[:i+1])
 	}
+}
+
+// MvNormalPrecision is [MvNormal] with the inverse of cov.
+func MvNormalPrecision[M Arg](mu M, precision Expr) Distribution {
+	return mvNormalPrecision.New(lift(mu), precision)
+}
+
+var mvNormalPrecision = factoring("MvNormalPrecision", "precision", &Family{
+	Params: mvNormalCholesky.Params,
+	Rank:   1,
+	LogDensity: func(x Expr, p []Expr) Expr {
+		deviation, logFinite := deviations(x, p[0])
+		z := deviation.Reshape(-1, width(x)).MatMul(unnamed(p[1])).Reshape(x.Shape()...)
+		return standardNormal(z).RowSums().Add(logDiagonal(p[1]).Sum()).Add(logFinite)
+	},
+	Moments: func(p []Expr) (Expr, Expr) {
+		return p[0], p[1].SolveLower(triangle(width(p[1]), Expr.Eq)).Square().ColSums().Sqrt()
+	},
+	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) {
+		for i := range x {
+			x[i] = r.NormFloat64()
+		}
+		blas64.Trsv(blas.Trans, lowerTriangular(p[1]), blas64.Vector{N: len(x), Inc: 1, Data: x})
+		for i := range x {
+			x[i] += p[0][i%len(p[0])]
+		}
+	},
+})
+
+// MvStudentT is mu + z·√(nu/w), where z is MvNormal(0, scale) and w is chi-squared with
+// nu degrees of freedom. It takes values and mu as [MvNormal] does.
+func MvStudentT[N, M Arg](nu N, mu M, scale Expr) Distribution {
+	return mvStudentT.New(lift(nu), lift(mu), scale)
+}
+
+var mvStudentT = factoring("MvStudentT", "scale", mvStudentTCholesky)
+
+// MvStudentTCholesky is [MvStudentT] with scale = chol·chol', for a lower-triangular chol.
+func MvStudentTCholesky[N, M Arg](nu N, mu M, chol Expr) Distribution {
+	return mvStudentTCholesky.New(lift(nu), lift(mu), chol)
+}
+
+var mvStudentTCholesky = &Family{
+	Name:   "MvStudentTCholesky",
+	Params: append([]Param{{"nu", Positive}}, mvNormalCholesky.Params...),
+	Rank:   1,
+	LogDensity: func(x Expr, p []Expr) Expr {
+		nu, n := p[0], float64(width(x))
+		deviation, logFinite := deviations(x, p[1])
+		peak := autodiff.LogGammaRatio(nu.Scale(0.5), lift(n/2)).Shift(-n * logSqrt2Pi).Sub(logDiagonal(p[2]).Sum())
+		distance := whitened(deviation, p[2]).Square().RowSums()
+		return peak.Sub(nu.Shift(n).Scale(0.5).Mul(distance.Div(nu).Log1p())).Add(logFinite)
+	},
+	momentsLike: func(x Expr, p []Expr) (Expr, Expr) {
+		mean, sd := mvNormalCholesky.moments(x, p[1:])
+		return studentT.Moments([]Expr{alongRows(p[0], x), mean, sd})
+	},
+	DrawInto: func(r *rand.Rand, x []float64, p [][]float64) { mvNormalVariate(r, x, p[1], p[2], tSpread(r, p[0][0])) },
 }
 
 // ZeroSumNormal is a vector of n Normal(0, sigma) values, given that they sum to

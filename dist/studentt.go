@@ -61,7 +61,12 @@ func tVariance(nu Expr) Expr {
 }
 
 func tVariate(r *rand.Rand, nu float64) float64 {
-	return r.NormFloat64() * math.Exp((math.Log(nu/2)-logGammaVariate(r, nu/2))/2)
+	return r.NormFloat64() * tSpread(r, nu)
+}
+
+// tSpread draws √(nu/w), where w is chi-squared.
+func tSpread(r *rand.Rand, nu float64) float64 {
+	return math.Exp((math.Log(nu/2) - logGammaVariate(r, nu/2)) / 2)
 }
 
 // HalfStudentT has twice the density of StudentT(nu, 0, sigma), for x ≥ 0.

@@ -169,6 +169,14 @@ def discrete() -> None:
         case("OrderedProbit", o.ordered_probit, [eta, -1, 0.5, 0.75], [0, 1, 2, 3])
 
 
+def symmetric(a: Real, b: Real, c: Real) -> list[list[Real]]:
+    return [[a, b], [b, c]]
+
+
+def squared(a: Real, b: Real, c: Real) -> list[list[Real]]:
+    return symmetric(a * a, a * b, b * b + c * c)
+
+
 def multivariate() -> None:
     pairs = [[0.5, -1.0], [40.0, 70.0]]
     case(
@@ -185,6 +193,49 @@ def multivariate() -> None:
         [0.25, -0.5, 1.25, -0.5, 0.75],
         pairs,
     )
+    case(
+        "MvNormalPrecision",
+        lambda m, n, *v: o.mv_normal([m, n], (mp.matrix(symmetric(*v)) ** -1).tolist()),
+        [0.25, -0.5, 1.5, -0.5, 0.75],
+        pairs,
+    )
+    matrices = [[2, 0.5, 0.5, 1], [40, -3, -3, 0.25]]
+    factors = [[1.5, 0, 0.5, 1], [0.125, 0, -3, 4]]
+    for suffix, scale, values in [
+        ("", symmetric, matrices),
+        ("Cholesky", squared, factors),
+    ]:
+        case(
+            "MvStudentT" + suffix,
+            lambda nu, m, n, *v, scale=scale: o.mv_student(nu, [m, n], scale(*v)),
+            [9, 0.25, -0.5, 1.25, -0.5, 0.75],
+            pairs,
+        )
+        for name, args in [
+            ("Wishart", [6.5, 0.25, -0.125, 0.25]),
+            (
+                "InverseWishart",
+                [12, *([16, -4, 16] if scale is symmetric else [4, -1, 4])],
+            ),
+        ]:
+
+            def law(
+                nu: Real, *v: Real, name: str = name, scale: Callable[..., Any] = scale
+            ) -> Law:
+                d = o.wishart(nu, scale(*v), inverse=name != "Wishart")
+                return o.of_factor(d) if scale is squared else d
+
+            case(name + suffix, law, args, values, smooth=False)
+    case(
+        "DirichletMultinomial",
+        o.dirichlet_multinomial,
+        [5, 1.5, 0.25, 3],
+        [[1, 0, 4], [5, 0, 0], [2, 2, 1]],
+        data=1,
+        smooth=False,
+    )
+    correlations = [1, 0.5, -0.25, 0.5, 1, 0.125, -0.25, 0.125, 1]
+    case("LKJ", o.lkj_three, [1.5], [correlations], smooth=False)
     shares = [[0.25, 0.125, 0.625], [1e-80, 0.5, 0.5]]
     case("Dirichlet", o.dirichlet, [1.5, 0.75, 3], shares, smooth=False)
     case(

@@ -254,6 +254,52 @@ def mv_normal(mu: Sequence[Real], cov: Sequence[Sequence[Real]]) -> Law:
     return Law(pdf)
 
 
+def mv_student(nu: Real, mu: Sequence[Real], scale: Sequence[Sequence[Real]]) -> Law:
+    def pdf(x: Sequence[Real]) -> Real:
+        d, s, n = mp.matrix(x) - mp.matrix(mu), mp.matrix(scale), len(x)
+        peak = mp.rf(nu / 2, mp.mpf(n) / 2) / mp.sqrt(mp.det(nu * mp.pi * s))
+        return peak * (1 + (d.T * s**-1 * d)[0] / nu) ** (-(nu + n) / 2)
+
+    return Law(pdf)
+
+
+def dirichlet_multinomial(n: Real, *a: Real) -> Law:
+    def pmf(x: Sequence[Real]) -> Real:
+        ways = mp.fprod(mp.rf(c, k) / mp.factorial(k) for c, k in zip(a, x))
+        return mp.factorial(n) * ways / mp.rf(sum(a), n)
+
+    return Law(pmf)
+
+
+def wishart(nu: Real, scale: Sequence[Sequence[Real]], *, inverse: bool) -> Law:
+    """Of 2 by 2 matrices."""
+
+    def pdf(x: Sequence[Real]) -> Real:
+        w, s = mp.matrix([x[:2], x[2:]]), mp.matrix(scale)
+        ratio = s * w**-1 if inverse else s**-1 * w
+        constant = 2**nu * mp.sqrt(mp.pi) * mp.gamma(nu / 2) * mp.gamma((nu - 1) / 2)
+        kernel = mp.det(ratio) ** (nu / 2) * mp.exp(-(ratio[0, 0] + ratio[1, 1]) / 2)
+        return kernel / mp.det(w) ** 1.5 / constant
+
+    return Law(pdf)
+
+
+def of_factor(d: Law) -> Law:
+    """The law of a 2 by 2 matrix's Cholesky factor."""
+
+    def pdf(x: Sequence[Real]) -> Real:
+        a, _, b, c = map(mp.mpf, x)
+        return d.pdf([a * a, a * b, a * b, b * b + c * c]) * 4 * a * a * c
+
+    return Law(pdf)
+
+
+def lkj_three(eta: Real) -> Law:
+    """Of 3 by 3 correlation matrices."""
+    volume = mp.beta(eta + 0.5, 0.5) ** 2 * mp.beta(eta, 0.5)
+    return Law(lambda x: mp.det([x[:3], x[3:6], x[6:]]) ** (eta - 1) / volume)
+
+
 def zero_sum(s: Real) -> Law:
     n = normal(0, s)
     return Law(lambda x: mp.fprod(map(n.pdf, x)) / n.pdf(0))
