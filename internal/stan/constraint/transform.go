@@ -51,7 +51,8 @@ func (c Constraint) Constrain(free Expr) (value, logJacobian Expr) {
 	case syntax.SumToZeroVector:
 		return toZeroSum(free), zero
 	case syntax.SumToZeroMatrix:
-		return toZeroSum(swapped(toZeroSum(swapped(free)))), zero
+		// Each axis has the contrasts of a vector, with its first element moved to the end.
+		return rotated(toZeroSum(swapped(rotated(toZeroSum(swapped(free)), 1))), 1), zero
 	case syntax.Simplex, syntax.RowStochasticMatrix:
 		return toSimplex(free)
 	case syntax.ColumnStochasticMatrix:
@@ -75,7 +76,7 @@ func (c Constraint) Unconstrain(value Expr) Expr {
 	case syntax.SumToZeroVector:
 		free = fromZeroSum(value)
 	case syntax.SumToZeroMatrix:
-		free = swapped(fromZeroSum(swapped(fromZeroSum(value))))
+		free = swapped(fromZeroSum(rotated(swapped(fromZeroSum(rotated(value, -1))), -1)))
 	case syntax.Simplex, syntax.RowStochasticMatrix:
 		free = fromZeroSum(value.Log())
 	case syntax.ColumnStochasticMatrix:
@@ -122,6 +123,15 @@ func toZeroSum(free Expr) Expr {
 	weights := padded.Mul(byPlace(padded, func(j float64) float64 { return min(j, 1) / math.Sqrt(max(j, 1)*(j+1)) }))
 	later := alongRows(weights.RowSums(), weights).Sub(weights.CumSumAlong(lastAxis))
 	return later.Sub(weights.Mul(byPlace(weights, func(j float64) float64 { return j })))
+}
+
+// rotated moves each run along the last axis so many places towards its start, in a circle.
+func rotated(x Expr, places int) Expr {
+	source := make([]int, width(x))
+	for j := range source {
+		source[j] = (j + places + len(source)) % len(source)
+	}
+	return x.GatherAlong(lastAxis, autodiff.Const(source))
 }
 
 // fromZeroSum returns the contrasts of each run along the last axis, which ignore its mean.
