@@ -41,8 +41,7 @@ func drawn(name string, d dist.Distribution, shape autodiff.Shape, seed value.Ex
 	for _, arg := range d.Args() {
 		flat = append(flat, arg.Reshape(-1))
 	}
-	noGradient := func(_, _, _ []float64) {}
-	return autodiff.VectorFunc(name, shape.Size(), plan.draw, noGradient, autodiff.Concat(append(flat, seed)...)).Reshape(shape...)
+	return withoutGradient(name, plan.draw, append(flat, seed), shape...)
 }
 
 // drawPlan draws one observation after another, from the arguments end to end and then the seed.
