@@ -63,7 +63,9 @@ func defineRepeats() {
 
 func defineConstructors() {
 	filled := func(c value.Cell) Call {
-		return func(m value.Machine, args []value.Value) value.Value { return tiled(value.Scalar(c), integer(m, args[0])) }
+		return func(m value.Machine, args []value.Value) value.Value {
+			return tiled(value.Scalar(c), integer(m, args[0]))
+		}
 	}
 	for suffix, result := range map[string]string{"array": "real[]", "int_array": "int[]", "vector": "vector", "row_vector": "row_vector"} {
 		define("zeros_"+suffix, "int => "+result, filled(0))

@@ -70,10 +70,7 @@ func mappedOp(name string, f, derivative func(x float64) float64) *value.Op {
 // pointwiseOp returns the operation of a Go function of several numbers. partials finds its result zeroed.
 func pointwiseOp(name string, f func(x []float64) float64, partials func(by, x []float64)) *value.Op {
 	lower := func(args []value.Arg) value.Expr {
-		columns := make([]value.Expr, len(args))
-		for k, arg := range args {
-			columns[k] = arg.Expr
-		}
+		columns := exprsOf(args)
 		shape, _ := autodiff.Common(columns...)
 		for k, column := range columns {
 			columns[k] = column.Broadcast(shape...).Reshape(-1)

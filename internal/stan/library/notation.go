@@ -67,7 +67,7 @@ func scopesOf(form string) (scopes []scope, body string) {
 		header, body = "", form
 	}
 	depths := 1
-	if strings.Contains(body, "*") {
+	if strings.Contains(form, "*") {
 		depths = maxDims + 1
 	}
 	for depth := range depths {

@@ -22,6 +22,8 @@ func init() {
 var matrixProduct = &value.Op{Name: "multiply", Batching: value.Mixed, Lower: func(args []value.Arg) value.Expr {
 	a, b := args[0], args[1]
 	switch {
+	case a.Stacked && b.Stacked && isLargeProduct(a.Shape(), b.Shape()):
+		return overLanes(args, func(lane []value.Expr) value.Expr { return lane[0].MatMul(lane[1]) })
 	case a.Stacked && b.Stacked:
 		return laneProducts(a.Expr, b.Expr)
 	case b.Stacked:
@@ -41,12 +43,13 @@ func transposedLanes(x value.Expr) value.Expr {
 	return x.Transpose(autodiff.Axis(0), autodiff.Axis(2), autodiff.Axis(1))
 }
 
+func isLargeProduct(left, right autodiff.Shape) bool {
+	return len(left) == 3 && len(right) == 3 && left[1]*left[2]*right[2] > maxLaneProduct
+}
+
 // laneProducts multiplies each lane of a by the same lane of b.
 func laneProducts(a, b value.Expr) value.Expr {
 	left, right := a.Shape(), b.Shape()
-	if len(left) == 3 && len(right) == 3 && left[1]*left[2]*right[2] > maxLaneProduct {
-		return value.Expr{}
-	}
 	b = transposedLanes(b)
 	if len(right) == 3 {
 		a = repeatedAlong(a, len(left)-1, right[2])

@@ -18,7 +18,7 @@ func init() {
 
 // matrixOp returns an operation on one whole matrix.
 func matrixOp(name string, lower func(x value.Expr) value.Expr) *value.Op {
-	return &value.Op{Name: name, Lower: func(args []value.Arg) value.Expr { return lower(args[0].Expr) }}
+	return wholeOp(name, 0, func(args []value.Expr) value.Expr { return lower(args[0]) })
 }
 
 // solveOp returns the operation A⁻¹·B. Lanes that share A become more columns of B, so that it is factored once.
@@ -27,7 +27,7 @@ func solveOp(name string, solve func(a, b value.Expr) value.Expr) *value.Op {
 		a, b := args[0], args[1]
 		switch {
 		case a.Stacked:
-			return value.Expr{}
+			return overLanes(args, func(lane []value.Expr) value.Expr { return solve(lane[0], lane[1]) })
 		case !b.Stacked:
 			return solve(a.Expr, b.Expr)
 		}
