@@ -14,10 +14,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 )
 
@@ -216,4 +219,26 @@ func TestViolationsNameTheElement(t *testing.T) {
 		assert.NotContains(t, err.Error(), "%!")
 		assert.Equal(t, []float64{0}, eval(t, c.Holds(autodiff.Const(c.cells).Reshape(c.Shape...))), want)
 	}
+}
+
+func TestSitesAreSampled(t *testing.T) {
+	m := model.New()
+	direction, _ := Constraint{Kind: syntax.UnitVector, Shape: []int{3}}.Declare(m, "direction", nil)
+	m.AddLogPrior("pull", direction.At(0).Scale(2))
+	prior := dist.InverseWishart(13, autodiff.ConstArray([]float64{20, 5, 5, 10}, 2, 2))
+	Constraint{Kind: syntax.CovMatrix, Shape: []int{2, 2, 2}}.Declare(m, "Sigma", &prior)
+	correlation, _ := Constraint{Kind: syntax.CorrMatrix, Shape: []int{3, 3}}.Declare(m, "Omega", nil)
+	m.Derived("square", correlation.At(2, 1).Square())
+	m.AsProgram(nil)
+	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: 1, Chains: 2})
+	require.NoError(t, err)
+	summary := diagnostics.Summarize(tr)
+	var family mctest.Family
+	// The direction has a von Mises-Fisher distribution, and a flat correlation matrix is LKJ(1).
+	for name, mean := range map[string]float64{"direction[1]": 1/math.Tanh(2) - 0.5, "Sigma[2,1,1]": 2, "Sigma[1,1,2]": 0.5, "square": 0.25} {
+		row, err := summary.Row(name)
+		require.NoError(t, err)
+		family.Estimate(name, row.Mean, row.MCSEMean, mean, 0)
+	}
+	require.NoError(t, family.Err())
 }
