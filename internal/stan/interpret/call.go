@@ -40,6 +40,16 @@ func (in *Interpreter) call(e *syntax.Call) valueCode {
 	}
 	args := in.arguments(listed, passed == nil && e.Callee.Function == nil && e.Type().IsScalar())
 	run, p := in.callee(e.At, e.Callee, passed), in.newPlace(e.At)
+	if term := library.BindJacobian(e.Callee.Name, e.Callee.Signature); term != nil && e.Callee.Function == nil {
+		adds := in.newPlace(e.At)
+		return func(f *frame) value.Value {
+			values := args(f)
+			in.visit(f, p)
+			result := run(values)
+			in.add(f, adds, &in.effects.Jacobian, term(in.machine, values).Cells[0])
+			return result
+		}
+	}
 	return func(f *frame) value.Value {
 		values := args(f)
 		in.visit(f, p)

@@ -27,8 +27,12 @@ func (table opTable) define(notation string) {
 
 // eachElement returns the function that applies an elementwise operation.
 func eachElement(name string, op *value.Op) Call {
+	strict := checksDomain(name)
 	return func(m value.Machine, args []value.Value) value.Value {
 		commonShape(name, args...)
+		if strict {
+			return rejectingNaN(name, m.Apply(op, args...), args)
+		}
 		return m.Apply(op, args...)
 	}
 }

@@ -16,6 +16,15 @@ func init() {
 
 func intValue(n int) value.Value { return value.Scalar(float64(n)) }
 
+// lengthsOf returns a shape as an array of ints.
+func lengthsOf(shape []int) value.Value {
+	lengths := value.New(len(shape))
+	for k, n := range shape {
+		lengths.Cells[k] = float64(n)
+	}
+	return lengths
+}
+
 // tabulated returns the matrix of the given cells.
 func tabulated(rows, cols int, cell func(i, j int) value.Cell) value.Value {
 	result := value.New(rows, cols)
@@ -58,11 +67,7 @@ func eachField(v value.Value, f func(v value.Value) value.Value) value.Value {
 
 func defineSizes() {
 	define("dims", "any[*] => int[]", func(_ value.Machine, args []value.Value) value.Value {
-		var lengths []value.Cell
-		for _, n := range args[0].Shape {
-			lengths = append(lengths, float64(n))
-		}
-		return value.Vector(lengths)
+		return lengthsOf(args[0].Shape)
 	})
 	define("num_elements", "linear|any[*][] => int", func(_ value.Machine, args []value.Value) value.Value {
 		return intValue(len(args[0].Cells))

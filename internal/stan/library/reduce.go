@@ -135,8 +135,11 @@ func defineMoments() {
 		centred := x.Sub(repeatedAlong(mean, len(mean.Shape()), n))
 		return autodiff.Div(centred.Square().RowSums(), max(n-1, 1))
 	}
+	deviation := func(x value.Expr) value.Expr { // with Stan's slope of 0, not NaN, where all are equal
+		return autodiff.Where(variance(x), variance(x).Sqrt(), autodiff.Const(0))
+	}
 	define("variance", notation, notEmpty("variance", reducing(rowOp("variance", variance), 0)))
-	define("sd", notation, notEmpty("sd", reducing(rowOp("sd", func(x value.Expr) value.Expr { return variance(x).Sqrt() }), 0)))
+	define("sd", notation, notEmpty("sd", reducing(rowOp("sd", deviation), 0)))
 }
 
 // alongVector returns the function that applies an operation which keeps the length of a vector.
