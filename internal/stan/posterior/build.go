@@ -86,10 +86,13 @@ func (b *building) termName(what string, at syntax.Pos) string {
 }
 
 func (b *building) addTerms(terms []*record.Term) {
+	var parts []*record.Term
 	for _, t := range terms {
-		if t.IsEmpty() {
-			continue
+		if !t.IsEmpty() {
+			parts = append(parts, b.Split(t)...)
 		}
+	}
+	for _, t := range parts {
 		name := b.termName(t.Name(), t.Pos())
 		switch o, observed := b.Observed(t); {
 		case observed:
@@ -156,11 +159,18 @@ func (b *building) holds(o *output) expr {
 		return one
 	}
 	c := constraintOf(o.Part, b.Expr)
-	if !value.AllKnown(o.Value.Cells) || !value.AllKnown(o.Lower.Cells) || !value.AllKnown(o.Upper.Cells) {
+	if value.AllKnown(slices.Concat(o.Value.Cells, o.Lower.Cells, o.Upper.Cells)) {
+		if err := c.Violation(o.Name, o.Value.Cells); err != nil {
+			panic(o.variable.At.Errorf("%v", err))
+		}
+		return one
+	}
+	if c.Kind != syntax.Unconstrained || len(o.Lower.Shape)+len(o.Upper.Shape) > 0 {
 		return c.Holds(o.expr)
 	}
-	if err := c.Violation(o.Name, o.Value.Cells); err != nil {
-		panic(o.variable.At.Errorf("%v", err))
+	holds := one
+	for _, part := range b.Distinct(o.Value) { // the compiler can prove the bounds of each by itself
+		holds = holds.Mul(c.Holds(part))
 	}
-	return one
+	return holds
 }

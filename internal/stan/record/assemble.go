@@ -34,6 +34,11 @@ func sourceOf(c cell) int {
 	return source
 }
 
+func hasOneSource(cells []cell) bool {
+	first := sourceOf(cells[0])
+	return !slices.ContainsFunc(cells, func(c cell) bool { return sourceOf(c) != first })
+}
+
 // byColumns orders the cells of a value as the compiler does, with the first axis varying fastest.
 func byColumns(cells []cell, shape []int) []cell {
 	if len(shape) < 2 {
@@ -105,8 +110,7 @@ func (b *Builder) flat(source int) expr {
 
 // vector joins the cells of each source, and then puts them in order.
 func (b *Builder) vector(cells []cell) expr {
-	first := sourceOf(cells[0])
-	if !slices.ContainsFunc(cells, func(c cell) bool { return sourceOf(c) != first }) {
+	if hasOneSource(cells) {
 		return b.fromOneSource(cells)
 	}
 	kept, index := distinctCells(cells)

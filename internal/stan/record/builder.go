@@ -46,7 +46,13 @@ func (b *Builder) resolve(cells []cell, shape []int) []cell {
 	if value.AllKnown(cells) {
 		return cells
 	}
-	b.demand(byColumns(cells, shape))
+	ordered, height := byColumns(cells, shape), len(cells)
+	if len(shape) > 1 && shape[0] >= minLanes && len(cells)/shape[0] <= maxSlots {
+		height = shape[0] // within a column many arguments are the same, as those of a mixture's component are
+	}
+	for column := range slices.Chunk(ordered, height) {
+		b.demand(column)
+	}
 	built := make([]cell, len(cells))
 	for i, c := range cells {
 		built[i] = b.built(c)

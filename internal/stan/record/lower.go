@@ -7,9 +7,19 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
+const (
+	// minLanes is the fewest that are worth vector code of their own.
+	minLanes = 64
+	// maxSources is the most parts into which a table is split so that its arguments need not be joined.
+	maxSources = 8
+)
+
 // lower builds a table of built cells, and returns the place of each lane.
 func (b *Builder) lower(t *table) []cell {
 	b.at = t.at
+	if parts := t.bySource(); parts != nil {
+		return t.inParts(parts, b.lower)
+	}
 	if kept, index := t.withoutRepeats(); kept != nil {
 		places := b.lowerAll(t.pick(kept))
 		all := make([]cell, t.lanes)
@@ -22,20 +32,46 @@ func (b *Builder) lower(t *table) []cell {
 }
 
 func (b *Builder) lowerAll(t *table) []cell {
-	places := make([]cell, t.lanes)
-	if result := b.together(t); result != (expr{}) {
-		first := b.addBatch(result)
-		for i := range places {
-			places[i] = shifted(first, i*t.size)
-		}
-		return places
+	result := b.together(t)
+	if result == (expr{}) {
+		return t.inParts(t.parts(), b.lowerAll)
 	}
-	for _, part := range t.parts() {
-		for i, place := range b.lowerAll(t.pick(part)) {
+	places, first := make([]cell, t.lanes), b.addBatch(result)
+	for i := range places {
+		places[i] = shifted(first, i*t.size)
+	}
+	return places
+}
+
+func (t *table) inParts(parts [][]int32, lower func(*table) []cell) []cell {
+	places := make([]cell, t.lanes)
+	for _, part := range parts {
+		for i, place := range lower(t.pick(part)) {
 			places[part[i]] = place
 		}
 	}
 	return places
+}
+
+// bySource splits the lanes of a long table whose arguments come from a few long vectors, or returns nil.
+// Joining those would copy them, and hide from the compiler what each is.
+func (t *table) bySource() [][]int32 {
+	if t.lanes < 4*minLanes || t.op.Batching != value.Elementwise {
+		return nil
+	}
+	for _, c := range t.varying() {
+		if hasOneSource(c.cells) {
+			continue
+		}
+		parts := partition(t.lanes, func(i int) int { return sourceOf(c.cells[i]) })
+		if len(parts) > maxSources {
+			continue
+		}
+		if kept, _ := distinctCells(c.cells); len(kept) == t.lanes {
+			return parts
+		}
+	}
+	return nil
 }
 
 // together returns the results of all lanes as one expression, or the zero Expr if the operation cannot do that.

@@ -148,18 +148,41 @@ func (s *schedule) run() {
 	forms := s.forms()
 	for level := 1; level < len(s.levels); {
 		if period, steps := repetition(forms[level:]); steps >= minSteps {
+			for start := s.afterNarrowest(level, period); level < start; level++ {
+				s.buildLevel(level)
+			}
+			_, steps = repetitionOf(forms[level:], period)
 			s.scan(window{level, period, steps})
 			level += period * steps
 			continue
 		}
-		for _, u := range s.levels[level] {
-			// A lane that follows a scan may have been built already, for an earlier one on its level.
-			if indexes := slices.DeleteFunc(slices.Clone(u.indexes), func(i int32) bool { return u.isBuilt(int(i)) }); len(indexes) > 0 {
-				s.build(u.node, indexes)
-			}
-		}
+		s.buildLevel(level)
 		level++
 	}
+}
+
+func (s *schedule) buildLevel(level int) {
+	for _, u := range s.levels[level] {
+		// A lane that follows a scan may have been built already, for an earlier one on its level.
+		if indexes := slices.DeleteFunc(slices.Clone(u.indexes), func(i int32) bool { return u.isBuilt(int(i)) }); len(indexes) > 0 {
+			s.build(u.node, indexes)
+		}
+	}
+}
+
+// afterNarrowest returns the level of a period that follows the one with the fewest results, so that a scan carries little.
+func (s *schedule) afterNarrowest(start, period int) int {
+	best, least := start, math.MaxInt
+	for offset := range period {
+		width := 0
+		for _, u := range s.levels[start+(offset+period-1)%period] {
+			width += len(u.indexes) * u.size
+		}
+		if width < least {
+			best, least = start+offset, width
+		}
+	}
+	return best
 }
 
 // forms numbers the levels, so that two are equal if they do the same to the levels before them.
@@ -218,16 +241,21 @@ func repetition(forms []int32) (period, steps int) {
 			continue
 		}
 		tried++
-		end := p
-		for end < len(forms) && forms[end] == forms[end-p] {
-			end++
-		}
-		if end/p >= minSteps && end/p*p >= period*steps+p {
-			period, steps = p, end/p
+		end, repeats := repetitionOf(forms, p)
+		if repeats >= minSteps && repeats*p >= period*steps+p {
+			period, steps = p, repeats
 		}
 		if end == len(forms) {
 			break
 		}
 	}
 	return period, steps
+}
+
+// repetitionOf returns how far the start of a list has some period, and how many whole periods that is.
+func repetitionOf(forms []int32, period int) (end, repeats int) {
+	for end = period; end < len(forms) && forms[end] == forms[end-period]; {
+		end++
+	}
+	return end, end / period
 }

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -119,10 +120,53 @@ func (t *Term) table() *table {
 	return t.node.pick(lanes)
 }
 
-// Points returns the weighted elements of a term.
+// Split returns a term in the parts that are best built apart.
+func (b *Builder) Split(t *Term) (terms []*Term) {
+	if !t.node.isDensity() {
+		return []*Term{t}
+	}
+	for _, lanes := range b.resolveTable(t.table()).bySource() {
+		part := &Term{node: t.node}
+		for _, lane := range lanes {
+			part.summands = append(part.summands, t.summands[lane])
+		}
+		terms = append(terms, b.Split(part)...)
+	}
+	if terms == nil {
+		return []*Term{t}
+	}
+	return terms
+}
+
+// Points returns the weighted elements of a term. Those that are the same are one.
 func (b *Builder) Points(t *Term) expr {
 	cells, weights := t.split()
-	return weighted(b.Expr(value.Vector(cells)), weights)
+	var parts []expr
+	b.eachSource(cells, weights, func(x expr, weights []float64) { parts = append(parts, weighted(x, weights)) })
+	return autodiff.Concat(parts...)
+}
+
+// Distinct returns vectors that have each value of some cells, for a test that all must pass.
+func (b *Builder) Distinct(v value.Value) (parts []expr) {
+	b.resolve(v.Cells, v.Shape)
+	b.eachSource(v.Cells, make([]float64, len(v.Cells)), func(x expr, _ []float64) { parts = append(parts, x) })
+	return parts
+}
+
+// eachSource visits the elements that some cells take from each batch, once and in order, with their summed weights.
+func (b *Builder) eachSource(cells []cell, weights []float64, visit func(x expr, weights []float64)) {
+	cells = b.resolve(cells, nil)
+	for _, members := range partition(len(cells), func(i int) int { return sourceOf(cells[i]) }) {
+		slices.SortFunc(members, func(i, j int32) int { return cmp.Compare(math.Float64bits(cells[i]), math.Float64bits(cells[j])) })
+		var kept, sums []float64
+		for _, i := range members {
+			if len(kept) == 0 || !value.Same(kept[len(kept)-1], cells[i]) {
+				kept, sums = append(kept, cells[i]), append(sums, 0)
+			}
+			sums[len(sums)-1] += weights[i]
+		}
+		visit(b.fromOneSource(kept), sums)
+	}
 }
 
 // weighted multiplies each element by its weight.
