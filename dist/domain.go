@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -90,6 +91,9 @@ func (d Domain) admits(x Expr) Expr {
 	case Probability:
 		return x.GreaterEq(zero).Mul(x.LessEq(one))
 	case simplex:
+		if isSoftmax(x) {
+			return one
+		}
 		return all(x.GreaterEq(zero), rank(x)-1).Mul(near(rowTotals(x), one))
 	case increasing:
 		return all(differences(x).Greater(zero), rank(x)-1)
@@ -99,6 +103,11 @@ func (d Domain) admits(x Expr) Expr {
 		return x.Abs().Dot(triangle(width(x), Expr.Less)).Eq(zero).Mul(all(x.Diagonal().Greater(zero), 0))
 	}
 	return one
+}
+
+func isSoftmax(x Expr) bool {
+	n := ir.Of(x)
+	return x.Err() == nil && n.Op == ir.Exp && n.Args[0].Op == ir.Compose && n.Args[0].Attrs.Name == "LogSoftmax"
 }
 
 func near(x, target Expr) Expr { return x.Sub(target).Abs().LessEq(lift(tolerance)) }

@@ -53,6 +53,11 @@ func (g *Graph) LogSumExp(x *Node, rows int) *Node {
 		shift := g.finiteShift(g.Largest(x))
 		return g.Add(shift, g.Apply(Log, g.Sum(g.Apply(Exp, g.Sub(x, shift)))))
 	}
+	if cols > max(16, 2*rows) { // a node for each row, since they are fewer
+		return g.Concat(tabulate(rows, func(i int) *Node {
+			return g.LogSumExp(g.Pick(x, cols, func(j int) int { return j*rows + i }), 1)
+		})...)
+	}
 	columns := tabulate(cols, func(j int) *Node { return g.Slice(x, j*rows, rows) })
 	switch cols {
 	case 1:

@@ -146,6 +146,10 @@ func (g *Graph) simplify(fn *Function, args []*Node) *Node {
 		if a.Is(Log) && a.Args[0].nonNegative() {
 			return a.Args[0]
 		}
+	case Sqrt: // an exp that underflows would give its root an infinite slope
+		if factor, rest := a.Scaled(); rest.Is(Exp) && g.orOne(factor).nonNegative() {
+			return g.Mul(g.Apply(Sqrt, g.orOne(factor)), g.Apply(Exp, g.Scale(0.5, rest.Args[0])))
+		}
 	case Log:
 		return g.simplifyLog(a)
 	case Log1p:
