@@ -216,6 +216,7 @@ func TestWhatIsLeftOutIsRefusedByName(t *testing.T) {
 		"data { tuple(real, complex_vector[2]) z; }": "complex",
 		"functions { void f(complex z) {} }":         "complex",
 		"model { print(2i); }":                       "complex",
+		"model { print(fft([1]')); }":                "fft",
 	} {
 		_, err := checked(t, text)
 		var e *syntax.Error

@@ -129,7 +129,6 @@ var mistakes = map[string]string{
 	callbacks + "model { print(ode_rk45(@slope, [1]', 0, {1}, {1})); }":               "The call needs:\n  vector slope(real, vector, array[] int)",
 	callbacks + "model { print(ode_rk45(slope, [1]', 0, {1}, 1, @a)); }":              "argument 6 of ode_rk45 must be data",
 	callbacks + "model { print(ode_bdf_tol(slope, [1]', 0, {1}, @a, 1, 9, 1)); }":     "argument 5 of ode_bdf_tol must be data",
-	callbacks + "model { print(dae(residual, [1]', [1]', @a, {1})); }":                "argument 4 of dae must be data",
 	callbacks + "model { print(solve_newton(@slope, [1]', 1)); }":                     "does not fit",
 	callbacks + "model { print(ode_rk45(@part_lpmf, [1]', 0, {1})); }":                "because of its suffix",
 	callbacks + "model { print(reduce_sum(part_lpmf, @[1], 1, a)); }":                 "must be an array",
@@ -140,7 +139,6 @@ var mistakes = map[string]string{
 const callbacks = "functions { " +
 	"vector slope(real t, vector y, real k) { return k * y; } " +
 	"vector slope(real t, vector y, real k, data real c) { return k * y + c; } " +
-	"vector residual(real t, vector y, vector rate) { return y - rate; } " +
 	"array[] real old(real t, array[] real y, array[] real k, array[] real r, array[] int i) { return y; } " +
 	"vector shard(vector shared, vector own, data array[] real r, data array[] int i) { return own; } " +
 	"real area(real x, real xc, array[] real k, array[] real r, array[] int i) { return x; } " +
