@@ -123,7 +123,14 @@ var betaBinomial = &Family{
 	Support:    upToN,
 	LogDensity: betaBinomialLogMass,
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		return summedTails(x, p[0], func(k Expr) Expr { return betaBinomialLogMass(k, p) })
+		if at, _ := p[0].Largest().Find(func(n float64) bool { return n <= maxSummed }); at >= 0 { // the analyses can read this sum
+			return summedTails(x, p[0], func(k Expr) Expr { return betaBinomialLogMass(k, p) })
+		}
+		n := p[0]
+		upTo := func(x, a, b Expr) Expr {
+			return betaTrialsLogMass(zero, n, a, b).Add(logRatioSeries(x.Shift(1), n.Neg(), a, one, n.OneMinus().Sub(b)))
+		}
+		return fromSmallerTail(upTo(x, p[1], p[2]), upTo(n.Sub(x).Shift(-1), p[2], p[1]))
 	},
 	Moments: func(p []Expr) (Expr, Expr) {
 		share, spread := shareMoments(p[1], p[2])
@@ -132,14 +139,14 @@ var betaBinomial = &Family{
 	Draw: func(r *rand.Rand, p []float64) float64 { return binomialVariate(r, p[0], betaVariate(r, p[1], p[2])) },
 }
 
-// betaBinomialLogMass is the binomial limit plus corrections that vanish as alpha
-// and beta grow.
-func betaBinomialLogMass(x Expr, p []Expr) Expr {
-	n, a, b := p[0], p[1], p[2]
-	failures := n.Sub(x)
+func betaBinomialLogMass(x Expr, p []Expr) Expr { return betaTrialsLogMass(x, p[0].Sub(x), p[1], p[2]) }
+
+// betaTrialsLogMass is the binomial limit plus corrections that vanish as a and b grow.
+func betaTrialsLogMass(x, failures, a, b Expr) Expr {
+	n := x.Add(failures)
 	limit := logChoose(n, x).Sub(x.Mul(b.Div(a).Log1p())).Sub(failures.Mul(a.Div(b).Log1p()))
 	plain := limit.Add(autodiff.LogGammaRatio(a, x)).Add(autodiff.LogGammaRatio(b, failures)).Sub(autodiff.LogGammaRatio(a.Add(b), n))
-	return ifHuge(n, plain, hugeBetaBinomial, x, p)
+	return ifHuge(n, plain, hugeBetaBinomial, x, []Expr{failures, a, b})
 }
 
 // Geometric has mass p · (1 − p)^(x−1), for x ≥ 1: the number of trials up to and

@@ -79,11 +79,15 @@ var builders = map[string]builder{
 	"Cauchy": of2(Cauchy), "HalfCauchy": of1(HalfCauchy), "Laplace": of2(Laplace), "Logistic": of2(Logistic),
 	"Gumbel": of2(Gumbel), "Exponential": of1(Exponential), "Gamma": of2(Gamma), "InverseGamma": of2(InverseGamma),
 	"Weibull": of2(Weibull), "Pareto": of2(Pareto), "Beta": of2(Beta), "VonMises": of2(VonMises),
+	"ExGaussian": of3(ExGaussian), "SkewLaplace": of3(SkewLaplace), "Frechet": of2(Frechet),
+	"LogLogistic": of2(LogLogistic), "Lomax": of3(Lomax),
+	"Wiener": func(p ...Expr) Distribution { return Wiener(p[0], p[1], p[2], p[3], p[4]) },
 
 	"Bernoulli": of1(Bernoulli), "BernoulliLogit": of1(BernoulliLogit), "Binomial": of2(Binomial),
 	"BinomialLogit": of2(BinomialLogit), "BetaBinomial": of3(BetaBinomial), "Geometric": of1(Geometric),
 	"Poisson": of1(Poisson), "PoissonLog": of1(PoissonLog), "NegativeBinomial": of2(NegativeBinomial),
-	"NegativeBinomialLog": of2(NegativeBinomialLog),
+	"NegativeBinomialLog": of2(NegativeBinomialLog), "BetaNegativeBinomial": of3(BetaNegativeBinomial),
+	"YuleSimon": of1(YuleSimon), "HyperGeometric": of3(HyperGeometric), "DiscreteUniform": of2(DiscreteUniform),
 
 	"Categorical":      func(p ...Expr) Distribution { return Categorical(weights(p...)) },
 	"CategoricalLogit": func(p ...Expr) Distribution { return CategoricalLogit(row(p...)) },

@@ -155,9 +155,10 @@ func TestMistakesInArguments(t *testing.T) {
 		"of different kinds":                             Mixture(half, MvNormal(0, eye), Dirichlet(half)),
 		"lengths differ: 2 and 3":                        Mixture(half, Dirichlet(half), Dirichlet([]int{1, 1, 1})),
 		"because of its point masses":                    Mixture(half, RightCensored(n, 1), n),
-		"VonMises has no distribution function":          Truncated(VonMises(0, 1), 0, 1),
+		"Wiener has no distribution function":            Truncated(Wiener(1, 0, 0.5, 0, 0), 0, 1),
+		"k and n must be at most total":                  HyperGeometric(5, 6, 2),
 		"Flat has no distribution function":              Censored(Flat(), 0, 1),
-		"at most 1000":                                   Truncated(BetaBinomial(5000, 1, 1), 1, inf),
+		"at most 1000":                                   Truncated(CategoricalLogit(make([]float64, 5000)), 1, inf),
 		"upper must be data":                             Censored(n, 0, free),
 		"censored must be 0 or 1":                        RightCensored(n, 2),
 		"cannot be bounded":                              Bounded(Dirichlet(1), 0, 0.5),
@@ -217,6 +218,8 @@ func TestMistakesInData(t *testing.T) {
 }
 
 func TestRefusedDraws(t *testing.T) {
+	withoutTails := *vonMises
+	withoutTails.LogTails = nil
 	free, pair := autodiff.Input("free"), autodiff.Shape{2}
 	for want, d := range map[string]Distribution{
 		"Flat is improper":          GaussianRandomWalk(0, 1, Flat()),
@@ -240,7 +243,7 @@ func TestRefusedDraws(t *testing.T) {
 		"lower bound is above":                 {Uniform(0, free), []float64{0, -1}},
 		"positive definite":                    {MvNormal(0, square(one, free, free, one)), []float64{0, 1, 2, 2, 1}},
 		"no probability between":               {Truncated(Normal(0, 1), 0, free), []float64{0, -1, 0, 1}},
-		"too rarely":                           {Ordered(VonMises([]int{1, 0}, 1000)), []float64{1, 0, 1000}},
+		"too rarely":                           {Ordered(withoutTails.New(lift([]int{1, 0}), lift(1000))), []float64{1, 0, 1000}},
 	} {
 		sampler, err := c.d.NewSampler(pair)
 		require.NoError(t, err)

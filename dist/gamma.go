@@ -85,9 +85,7 @@ var weibull = &Family{
 	},
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) { return fromLogHazard(weibullExponent(x, p)) },
 	Moments: func(p []Expr) (Expr, Expr) {
-		first, second := one.Div(p[0]).Shift(1).Lgamma(), lift(2).Div(p[0]).Shift(1).Lgamma()
-		mean := p[1].Mul(first.Exp())
-		return mean, mean.Mul(second.Sub(first.Scale(2)).Expm1().Sqrt())
+		return momentsFromLogs(p[1], one.Div(p[0]).Shift(1).Lgamma(), lift(2).Div(p[0]).Shift(1).Lgamma())
 	},
 	Draw: func(r *rand.Rand, p []float64) float64 { return p[1] * math.Pow(r.ExpFloat64(), 1/p[0]) },
 }
@@ -113,4 +111,26 @@ var pareto = &Family{
 		return mean, mean.Div(p[0].Mul(excess(p[0], 2)).Sqrt())
 	},
 	Draw: func(r *rand.Rand, p []float64) float64 { return p[1] * math.Exp(r.ExpFloat64()/p[0]) },
+}
+
+// Lomax has density (alpha/lam) · (1 + (x − mu)/lam)^(−alpha−1), for x ≥ mu: a Pareto distribution of the second kind.
+func Lomax[M, L, A Arg](mu M, lam L, alpha A) Distribution {
+	return lomax.New(lift(mu), lift(lam), lift(alpha))
+}
+
+var lomax = &Family{
+	Name:    "Lomax",
+	Params:  []Param{{"mu", Real}, {"lam", logged}, {"alpha", logged}},
+	Support: func(p []Expr) Support { return Support{Lower: p[0]} },
+	LogDensity: func(x Expr, p []Expr) Expr {
+		return p[2].Log().Sub(p[1].Log()).Sub(p[2].Shift(1).Mul(x.Sub(p[0]).Div(p[1]).Log1p()))
+	},
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
+		return exponential.LogTails(x.Sub(p[0]).Div(p[1]).Log1p(), p[2:])
+	},
+	Moments: func(p []Expr) (Expr, Expr) {
+		_, sd := pareto.Moments([]Expr{p[2], p[1]})
+		return p[0].Add(p[1].Div(excess(p[2], 1))), sd
+	},
+	Draw: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*math.Expm1(r.ExpFloat64()/p[2]) },
 }

@@ -77,8 +77,8 @@ func hugeBeta(x Expr, p []Expr) Expr {
 // hugeBetaBinomial is likelihood times prior over posterior, at the posterior's
 // mean. There all four counts and shapes are one gap from their expected values.
 func hugeBetaBinomial(x Expr, p []Expr) Expr {
-	n, a, b := p[0], p[1], p[2]
-	failures, weight := n.Sub(x), a.Add(b)
+	failures, a, b := p[0], p[1], p[2]
+	n, weight := x.Add(failures), a.Add(b)
 	total := n.Add(weight)
 	gap := x.Mul(b.Div(total)).Sub(failures.Mul(a.Div(total)))
 	side := func(count, shape, gap Expr) Expr {

@@ -2,8 +2,10 @@ package dist
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/special"
 )
 
 // tails returns log P(X ≤ x) and log P(X > x) for any x, infinite ones included.
@@ -41,7 +43,7 @@ func (f *Family) needTails() error {
 func (s Support) justBelow(x Expr) Expr {
 	switch {
 	case s.Discrete:
-		return x.Neg().Floor().Neg().Shift(-1)
+		return ceiling(x).Shift(-1)
 	case s.PointMasses: // a step of rounding
 		return x.Scale(1 - 0x1p-52).Min(x.Scale(1 + 0x1p-52)).Shift(-0x1p-1022)
 	}
@@ -135,4 +137,24 @@ func summedTails(x, last Expr, logMass func(k Expr) Expr) (below, above Expr) {
 		above = choose(possible.Mul(k.Greater(x)), above.LogAddExp(mass), above)
 	}
 	return below, above
+}
+
+// fromSmallerTail replaces the larger of two tails by the complement of the other.
+func fromSmallerTail(below, above Expr) (Expr, Expr) {
+	return fromOneTail(below.Less(lift(-math.Ln2)), below, above)
+}
+
+// fromOneTail keeps the lower tail where a condition holds, and the upper elsewhere.
+func fromOneTail(lower, below, above Expr) (Expr, Expr) {
+	kept := autodiff.Where(lower, below, above)
+	return autodiff.Where(lower, kept, kept.Log1mExp()), autodiff.Where(lower, kept.Log1mExp(), kept)
+}
+
+// logRatioSeries is [special.LogRatioSeries] for each element.
+func logRatioSeries(n, a, b, c, d Expr) Expr {
+	return pointwise("series", func(x, slopes []float64) float64 {
+		logSum, by := special.LogRatioSeries(x[0], x[1], x[2], x[3], x[4])
+		copy(slopes[1:], by[:])
+		return logSum
+	}, n, a, b, c, d)
 }

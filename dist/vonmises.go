@@ -3,6 +3,8 @@ package dist
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/special"
 )
 
 // VonMises has density exp(kappa·cos(x − mu)) / (2π·I₀(kappa)), for angles from
@@ -20,9 +22,19 @@ var vonMises = &Family{
 		}
 		return ifHuge(p[1], p[1].Mul(cosine).Sub(p[1].LogBesselI0()).Shift(-2*logSqrt2Pi), hugeVonMises, x, p)
 	},
+	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
+		arc := func(from, to Expr) Expr { return pointwise("arc", logArcIntegral, from.Sub(p[0]), to.Sub(p[0]), p[1]) }
+		return symmetric(Expr.LogSigmoid)(arc(lift(-math.Pi), x).Sub(arc(x, lift(math.Pi))))
+	},
 	Draw: func(r *rand.Rand, p []float64) float64 {
 		return math.Remainder(p[0]+vonMisesVariate(r, p[1]), 2*math.Pi)
 	},
+}
+
+func logArcIntegral(x, slopes []float64) float64 {
+	logIntegral, by := special.LogArcIntegral(x[0], x[1], x[2])
+	copy(slopes, by[:])
+	return logIntegral
 }
 
 // vonMisesVariate rejects from a wrapped Cauchy (Best and Fisher 1979). It works

@@ -93,6 +93,11 @@ CASES: list[tuple[str, Callable[..., Law], str, list[float]]] = [
     ("InverseGamma", o.inverse_gamma, "s++", [0.001, 0.001, 2]),
     ("Weibull", o.weibull, "s++", [0.001, 1.25, 2]),
     ("Pareto", o.pareto, "s++", [0.001, 1.25, 2]),
+    ("Frechet", o.frechet, "s++", [0.001, 1.25, 2]),
+    ("LogLogistic", o.log_logistic, "s++", [0.001, 1.25, 2]),
+    ("Lomax", o.lomax, "=ss=", [0.5, 1.25, 0.001, 2]),
+    ("SkewLaplace", o.skew_laplace, "r+pr", [0.5, 1.25, 0.25, 2]),
+    ("ExGaussian", o.ex_gaussian, "rssr", [0.5, 1.25, 2.5, 2]),
     ("Beta", o.beta, "ssp", [0.001, 0.002, 0.25]),
     ("Uniform", o.uniform, "rr=", [-1.5, 2, 0.25]),
     ("VonMises", o.von_mises, "=s=", [0.5, 2, 0.50000001]),
@@ -114,6 +119,8 @@ CASES: list[tuple[str, Callable[..., Law], str, list[float]]] = [
         "l+n",
         [0.5, 0.75, 3],
     ),
+    ("BetaNegativeBinomial", o.beta_negative_binomial, "sssn", [2.5, 4.5, 1.75, 3]),
+    ("YuleSimon", o.yule_simon, "sn", [2.5, 3]),
     ("OrderedLogistic", o.ordered_logistic, "l===", [0.25, -1, 0.5, 1]),
     ("OrderedProbit", o.ordered_probit, "l===", [0.25, -1, 0.5, 1]),
     ("ZeroInflated", lambda w, m: o.zero_inflated(w, poisson(m)), "p+=", [0.75, 2, 0]),
@@ -159,7 +166,7 @@ def line(name: str, law: Callable[..., Law], kinds: str, at: list[Number]) -> No
         *p, x = (LINKS[link](v) for (link, _), v in zip(at, numbers, strict=True))
         if name == "Pareto" and x < p[1] or name == "Uniform" and not p[0] < x < p[1]:
             return 0
-        if name == "Geometric" and x == 0:
+        if name in ("Geometric", "YuleSimon") and x == 0:
             return 0
         d = law(*p)
         formula = (d.pdf, d.cdf, d.sf)[which]

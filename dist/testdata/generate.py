@@ -102,9 +102,18 @@ def continuous() -> None:
     case("Pareto", o.pareto, [5.5, 1.5], [1.6, 4, 1e30])
     case("Beta", o.beta, [2.5, 1.75], [1e-100, 1e-5, 0.3, 0.9, 1 - 1e-12])
     case("Beta", o.beta, [0.3, 900], [1e-9, 0.001, 0.7], mass=0)
-    for kappa in [1e-3, 2.5]:
+    for kappa in [1e-3, 2.5, 45]:
         case("VonMises", o.von_mises, [2.5, kappa], [-3, 0.25, 2])
     case("VonMises", o.von_mises, [2.5, 4000], [-3, 2.51], mass=0)
+    case("ExGaussian", o.ex_gaussian, [0.5, 1.25, 2.5], [*wide, -36])
+    case("ExGaussian", o.ex_gaussian, [0.5, 1.25, 0.01], [-30, 0.25, 2, 900])
+    case("SkewLaplace", o.skew_laplace, [0.5, 1.25, 0.125], wide)
+    case("Frechet", o.frechet, [5.5, 1.5], [*positive[1:], 1e200])
+    case("LogLogistic", o.log_logistic, [5.5, 1.5], [*positive, 1e200])
+    case("Lomax", o.lomax, [-0.5, 1.5, 5.5], [-0.5 + 2**-30, *positive, 1e30])
+    times = [-9, -0.9, -0.26, 0.251, 0.92, 0.93, 2.5]
+    for start in [0.375, 0.99]:
+        case("Wiener", o.wiener, [1.5, 0.25, start, 0.75, 0.5], times, mass=0)
 
 
 def discrete() -> None:
@@ -125,6 +134,16 @@ def discrete() -> None:
         case("BinomialLogit", by_logit, [9, logit], [0, 4, 9], data=1)
     for a, b in [(2.5, 0.75), (3e17, 1e17)]:
         case("BetaBinomial", o.beta_binomial, [12, a, b], [0, 5, 12], data=1)
+    many = [1200, 2.5, 40.5]
+    case("BetaBinomial", o.beta_binomial, many, [0, 70, 1199], data=1, mass=0)
+    case("DiscreteUniform", o.discrete_uniform, [2, 9], [2, 5, 9], data=2)
+    case("HyperGeometric", o.hypergeometric, [13, 6, 8], [1, 3, 6], data=3)
+    case("HyperGeometric", o.hypergeometric, [900, 400, 150], [0, 70, 149], data=3)
+    for args, mass in [([2.5, 9.5, 1.75], 1), ([30, 0.5, 70], 0)]:
+        law = o.beta_negative_binomial
+        case("BetaNegativeBinomial", law, args, [0, 4, 150], mass=mass)
+    case("YuleSimon", o.yule_simon, [7.5], [1, 4, 150])
+    case("YuleSimon", o.yule_simon, [0.25], [1, 4, 150], mass=0)
     case("Geometric", o.geometric, [0.3], [1, 4, 5000])
     case("Geometric", o.geometric, [1e-12], [1, 3e12], mass=0)
     case("Poisson", o.poisson, [3.5], [0, 2, 9, 400])

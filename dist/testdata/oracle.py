@@ -163,7 +163,80 @@ def beta(a: Real, b: Real) -> Law:
 
 
 def von_mises(mu: Real, k: Real) -> Law:
-    return Law(lambda x: mp.exp(k * mp.cos(x - mu)) / (2 * mp.pi * mp.besseli(0, k)))
+    def pdf(x: Real) -> Real:
+        return mp.exp(k * mp.cos(x - mu)) / (2 * mp.pi * mp.besseli(0, k))
+
+    def area(start: Real, end: Real) -> Real:
+        """From the Fourier series of the density."""
+        total, j = (end - start) / 2, 1
+        while (weight := mp.besseli(j, k) / mp.besseli(0, k)) > 1e-80:
+            total += weight * (mp.sin(j * (end - mu)) - mp.sin(j * (start - mu))) / j
+            j += 1
+        return total / mp.pi
+
+    if k > 100:  # The series is slow, and cancels.
+        return Law(pdf)
+    return Law(pdf, lambda x: area(-mp.pi, x), lambda x: area(x, mp.pi))
+
+
+def ex_gaussian(mu: Real, s: Real, nu: Real) -> Law:
+    def pdf(x: Real) -> Real:
+        rise = mp.exp((mu - x) / nu + s * s / (2 * nu * nu))
+        return rise * mp.ncdf((x - mu) / s - s / nu) / nu
+
+    return Law(
+        pdf,
+        lambda x: mp.ncdf(x, mu, s) - nu * pdf(x),
+        lambda x: mp.ncdf(-x, -mu, s) + nu * pdf(x),
+    )
+
+
+def skew_laplace(mu: Real, s: Real, tau: Real) -> Law:
+    def decay(z: Real) -> Real:
+        return mp.exp(2 * (1 - tau) * z if z < 0 else -2 * tau * z)
+
+    z = Law(
+        lambda z: 2 * tau * (1 - tau) * decay(z),
+        lambda z: tau * decay(z) if z < 0 else 1 - (1 - tau) * decay(z),
+        lambda z: 1 - tau * decay(z) if z < 0 else (1 - tau) * decay(z),
+    )
+    return affine(z, mu, s)
+
+
+def frechet(a: Real, b: Real) -> Law:
+    w = weibull(a, 1 / b)
+    return Law(
+        lambda x: w.pdf(1 / x) / x**2,
+        lambda x: w.tails(1 / x)[1],
+        lambda x: w.tails(1 / x)[0],
+    )
+
+
+def log_logistic(a: Real, b: Real) -> Law:
+    return Law(
+        lambda x: a / b * (x / b) ** (a - 1) / (1 + (x / b) ** a) ** 2,
+        lambda x: 1 / (1 + (x / b) ** -a),
+        lambda x: 1 / (1 + (x / b) ** a),
+    )
+
+
+def lomax(mu: Real, s: Real, a: Real) -> Law:
+    return affine(by_hazard(lambda z: a / (1 + z), lambda z: a * mp.log1p(z)), mu, s)
+
+
+def wiener(a: Real, tau: Real, b: Real, delta: Real, sd: Real) -> Law:
+    """Feller's images at every time, with the drift's factor averaged over its normal."""
+
+    def pdf(x: Real) -> Real:
+        t = abs(x) - tau
+        z, v = (a * b, delta) if x < 0 else (a * (1 - b), -delta)
+        images = (z + 2 * k * a for k in range(-60, 61))
+        level = mp.fsum(d * mp.npdf(d / mp.sqrt(t)) for d in images) / t**1.5
+        precision = t + 1 / sd**2
+        shift = (v / sd**2 - z) ** 2 / (2 * precision) - v * v / (2 * sd**2)
+        return level * mp.exp(shift) / (sd * mp.sqrt(precision))
+
+    return Law(pdf)
 
 
 def finite(masses: Sequence[Real]) -> Law:
@@ -214,6 +287,37 @@ def geometric(p: Real) -> Law:
         lambda k: (1 - p) ** k,
         discrete=True,
     )
+
+
+def discrete_uniform(a: Real, b: Real) -> Law:
+    return finite([mp.mpf(k >= a) / (b - a + 1) for k in range(int(b) + 1)])
+
+
+def hypergeometric(total: Real, k: Real, n: Real) -> Law:
+    ways = (mp.binomial(k, x) * mp.binomial(total - k, n - x) for x in range(int(n) + 1))
+    return finite([w / mp.binomial(total, n) for w in ways])
+
+
+def heavy(pmf: Formula, first: int) -> Law:
+    """A law on first, first + 1, ... whose masses fall too slowly to sum them all."""
+
+    def cdf(x: Real) -> Real:
+        if x > 1e4:
+            raise TimeoutError
+        return mp.fsum(pmf(k) for k in range(first, int(x) + 1))
+
+    return Law(pmf, cdf, lambda x: 1 - cdf(x), discrete=True)
+
+
+def beta_negative_binomial(r: Real, a: Real, b: Real) -> Law:
+    def mass(k: Real) -> Real:
+        return mp.binomial(k + r - 1, k) * mp.beta(a + r, b + k) / mp.beta(a, b)
+
+    return heavy(mass, 0)
+
+
+def yule_simon(a: Real) -> Law:
+    return heavy(lambda k: a * mp.beta(k, a + 1), 1)
 
 
 def softmax(*logits: Real) -> list[Real]:
