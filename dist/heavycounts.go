@@ -65,10 +65,10 @@ var yuleSimon = &Family{
 	Support:    geometric.Support,
 	LogDensity: func(x Expr, p []Expr) Expr { return p[0].Log().Add(autodiff.LogBeta(x, p[0].Shift(1))) },
 	LogTails: func(x Expr, p []Expr) (Expr, Expr) {
-		// x·B(x, alpha + 1), in terms that all vanish with alpha.
-		next := x.Shift(1)
-		small := autodiff.LogGammaRatio(one, p[0]).Sub(autodiff.LogGammaRatio(next, p[0])).Sub(p[0].Mul(next.Log()))
-		above := autodiff.Where(p[0].Less(one), small, x.Log().Add(autodiff.LogBeta(x, p[0].Shift(1))))
+		// x·B(x, alpha + 1). For a small alpha its log-gammas cancel, and the midpoint rule gives their differences.
+		middle := p[0].Scale(0.5).Shift(1)
+		small := p[0].Mul(middle.Digamma().Sub(middle.Add(x).Digamma()))
+		above := autodiff.Where(p[0].Less(lift(3e-5)), small, x.Log().Add(autodiff.LogBeta(x, p[0].Shift(1))))
 		return above.Log1mExp(), above
 	},
 	Moments: func(p []Expr) (Expr, Expr) {

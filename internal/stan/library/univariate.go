@@ -21,6 +21,15 @@ type univariate struct {
 	tails     *interval // what the distribution functions accept, if not the variate, or any integer
 	orderings []ordering
 	lacks     string // the suffixes that Stan does not define
+	overloads string // of the density, if it is not vectorised in every argument
+	confined  bool   // the density rejects a variate outside the support
+
+	// vanishes is 1 where the density is 0, though its formula is ∞ − ∞.
+	vanishes func(y value.Expr, p []value.Expr) value.Expr
+	// The last three are for families in which Stan's conventions are not those of package dist.
+	densityAt *value.Op
+	tailsAt   func(y value.Expr, p []value.Expr) value.Expr
+	drawnAs   func(y value.Expr, p []value.Expr) value.Expr
 }
 
 func init() {
@@ -28,11 +37,14 @@ func init() {
 		for _, u := range univariates() {
 			u.define()
 		}
+		defineWienerVariants()
 	})
 }
 
+// univariateNamed returns the last family of a name, which has the most parameters.
 func univariateNamed(name string) univariate {
 	all := univariates()
+	slices.Reverse(all)
 	return all[slices.IndexFunc(all, func(u univariate) bool { return u.name == name })]
 }
 
@@ -51,17 +63,23 @@ func (u univariate) define() {
 }
 
 func (u univariate) notation(suffix string) string {
-	args, reals, result := u.requirements(u.variate).args, "reals", "real"
+	if u.overloads != "" && suffix != "_rng" {
+		return u.overloads
+	}
+	args, reals, ints, result := u.requirements(u.variate).args, "reals", "ints", "real"
 	if suffix == "_rng" {
 		args, reals, result = u.params, "ints|reals", "real?"
 		if u.variate.integer {
 			result = "int?"
 		}
 	}
+	if u.overloads != "" {
+		reals, ints = "real", "int"
+	}
 	var list []string
 	for _, arg := range args {
 		if arg.integer {
-			list = append(list, "ints")
+			list = append(list, ints)
 		} else {
 			list = append(list, reals)
 		}
@@ -98,19 +116,33 @@ func (u univariate) density(name string) Call {
 	op := value.Density(name, value.Elementwise, u.distribution)
 	op.Lower = func(args []value.Arg) value.Expr {
 		d, _ := u.distribution(args[1:])
-		return required.guard(d.LogDensity(filling(args[0].Expr, d)), args)
+		result := d.LogDensity(filling(args[0].Expr, d))
+		if u.confined {
+			result = requiring(result, result.Greater(autodiff.Const(math.Inf(-1))))
+		}
+		if u.vanishes != nil {
+			result = autodiff.IfNotFinite(result, func(args ...value.Expr) value.Expr {
+				return autodiff.Where(u.vanishes(args[1], args[2:]), autodiff.Const(math.Inf(-1)), args[0])
+			}, append([]value.Expr{result}, exprsOf(args)...)...)
+		}
+		return required.guard(result, args)
 	}
-	return summed(op, required)
+	if u.densityAt == nil {
+		return summed(name, required, func(m value.Machine, args []value.Value) value.Value { return m.Apply(op, args...) })
+	}
+	return summed(name, required, func(m value.Machine, args []value.Value) value.Value {
+		return m.Apply(op, append([]value.Value{m.Apply(u.densityAt, args[0])}, args[1:]...)...)
+	})
 }
 
-// summed returns the function that adds up an elementwise operation, which is 0 for empty containers.
-func summed(op *value.Op, required requirements) Call {
+// summed returns the function that checks its arguments and adds up some terms. It is 0 for empty containers.
+func summed(name string, required requirements, terms Call) Call {
 	return func(m value.Machine, args []value.Value) value.Value {
-		if value.Size(commonShape(op.Name, args...)) == 0 {
+		if value.Size(commonShape(name, args...)) == 0 {
 			return value.Scalar(0)
 		}
-		required.check(op.Name, args)
-		return value.Total(m, m.Apply(op, args...))
+		required.check(name, args)
+		return value.Total(m, terms(m, args))
 	}
 }
 
@@ -136,14 +168,19 @@ func (u univariate) logTail(name string, tail func(dist.Distribution, value.Expr
 	lower := func(args []value.Arg) value.Expr {
 		d, _ := u.distribution(args[1:])
 		y := filling(args[0].Expr, d)
-		result := tail(d, y)
-		if !y.IsConst() && !accepted.integer { // dist looks for infinities in constants alone
-			limit := autodiff.Where(y.Eq(autodiff.Const(whole)), autodiff.Const(0), autodiff.Const(math.Inf(-1)))
-			result = autodiff.Where(y.Abs().Eq(autodiff.Const(math.Inf(1))), limit, result)
+		if u.tailsAt != nil {
+			y = u.tailsAt(y, exprsOf(args[1:]))
 		}
-		return required.guard(result, args)
+		if y.IsConst() || accepted.integer {
+			return required.guard(tail(d, y), args)
+		}
+		// Package dist looks for infinities in constants alone.
+		infinite := y.Abs().Eq(autodiff.Const(math.Inf(1)))
+		limit := autodiff.Where(y.Eq(autodiff.Const(whole)), autodiff.Const(0), autodiff.Const(math.Inf(-1)))
+		return required.guard(autodiff.Where(infinite, limit, tail(d, autodiff.Where(infinite, autodiff.Const(1), y))), args)
 	}
-	return summed(&value.Op{Name: name, Batching: value.Elementwise, Lower: lower}, required)
+	op := &value.Op{Name: name, Batching: value.Elementwise, Lower: lower}
+	return summed(name, required, func(m value.Machine, args []value.Value) value.Value { return m.Apply(op, args...) })
 }
 
 var fromLogProbability = &value.Op{
@@ -163,6 +200,17 @@ func (u univariate) cdf(name string) Call {
 func (u univariate) rng(name string) Call {
 	required := requirements{args: u.params, orderings: u.orderings}
 	op := randomOp(name, value.Elementwise, u.distribution)
+	draw := op.Lower
+	op.Lower = func(args []value.Arg) value.Expr {
+		y := draw(args)
+		if u.drawnAs != nil {
+			y = u.drawnAs(y, exprsOf(args))
+		}
+		if u.variate.integer {
+			y = requiring(y, y.LessEq(autodiff.Const(math.MaxInt32)))
+		}
+		return required.guard(y, args)
+	}
 	return func(m value.Machine, args []value.Value) value.Value {
 		if value.Size(commonShape(name, args...)) == 0 {
 			return value.New(0)

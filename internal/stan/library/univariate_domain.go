@@ -29,6 +29,7 @@ var (
 	insideZeroOne = interval{text: "above 0 and below 1", high: 1, openLow: true, openHigh: true}
 	anyInt        = interval{text: "a number", low: math.Inf(-1), high: math.Inf(1), integer: true}
 	countInt      = interval{text: "at least 0", high: math.Inf(1), integer: true}
+	naturalInt    = interval{text: "at least 1", low: 1, high: math.Inf(1), integer: true}
 	binaryInt     = interval{text: "0 or 1", high: 1, integer: true}
 )
 
