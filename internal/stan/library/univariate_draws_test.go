@@ -62,7 +62,7 @@ var lawMoments = []struct {
 	{"neg_binomial", []any{3.0, 0.5}, 6, 18},
 	{"neg_binomial_2", []any{6.0, 3.0}, 6, 18},
 	{"neg_binomial_2_log", []any{math.Log(6), 3.0}, 6, 18},
-	{"beta_neg_binomial", []any{5.0, 11.0, 4.0}, 2, 5.25},
+	{"beta_neg_binomial", []any{5.0, 11.0, 4.0}, 2, 2 * 15 * 14.0 / (10 * 9)},
 	{"yule_simon", []any{11.0}, 1.1, 1.21 / 9},
 	{"hypergeometric", []any{5, 4, 6}, 2, 2.0 / 3},
 	{"hypergeometric", []any{500_000, 400_000, 600_000}, 200_000, 60_000},

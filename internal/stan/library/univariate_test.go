@@ -18,6 +18,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/eager"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/record"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
@@ -167,10 +168,10 @@ func inALoop(r *record.Recorder, n int, turn func(i int) value.Value) value.Valu
 	var site record.Site
 	results := value.New(n)
 	for i := range n {
-		r.Visit(&site, 0)
+		r.Visit(&site, syntax.Pos{})
 		results.Cells[i] = turn(i).Cells[0]
 	}
-	r.Visit(&record.Site{}, 0)
+	r.Visit(&record.Site{}, syntax.Pos{})
 	return results
 }
 
@@ -213,9 +214,10 @@ func TestLoopsOfDensitiesBecomeAFewNodesWithoutGuards(t *testing.T) {
 	for name, turn := range likelihoods {
 		listing := func(n int) string {
 			u := autodiff.Input("u", n)
-			program, err := autodiff.Compile(recordedExpr(m, u, func(r *record.Recorder, u value.Value) value.Value {
+			total := recordedExpr(m, u, func(r *record.Recorder, u value.Value) value.Value {
 				return value.Total(r, inALoop(r, n, func(i int) value.Value { return turn(r, u, i) }))
-			}), u)
+			})
+			program, err := autodiff.CompileValues([]value.Expr{total}, u)
 			require.NoError(t, err)
 			return program.String()
 		}
