@@ -44,7 +44,8 @@ func drawn(name string, d dist.Distribution, shape autodiff.Shape, seed value.Ex
 	return withoutGradient(name, plan.draw, append(flat, seed), shape...)
 }
 
-// drawPlan draws one observation after another, from the arguments end to end and then the seed.
+// drawPlan draws from the arguments end to end and then the seed. If one is outside
+// its domain it takes the observations one by one, so that only its own is lost.
 type drawPlan struct {
 	event   int // elements in one observation
 	shares  []argumentShare
@@ -56,9 +57,9 @@ type argumentShare struct{ start, size, stride int }
 
 // observationDrawer is the memory of one goroutine.
 type observationDrawer struct {
-	sampler *dist.Sampler
-	random  *stream.Stream
-	args    []float64
+	all, one *dist.Sampler
+	random   *stream.Stream
+	args     []float64
 }
 
 func planDraws(d dist.Distribution, shape autodiff.Shape) (*drawPlan, error) {
@@ -81,8 +82,9 @@ func planDraws(d dist.Distribution, shape autodiff.Shape) (*drawPlan, error) {
 	}
 	single := distMethods.WithArgs(d, args...)
 	plan.drawers.New = func() any {
-		sampler, _ := single.NewSampler(event) // as below
-		return &observationDrawer{sampler: sampler, random: stream.New(0, 0)}
+		all, _ := d.NewSampler(shape)
+		one, _ := single.NewSampler(event) // as below
+		return &observationDrawer{all: all, one: one, random: stream.New(0, 0)}
 	}
 	_, err := single.NewSampler(event)
 	return plan, err
@@ -91,14 +93,18 @@ func planDraws(d dist.Distribution, shape autodiff.Shape) (*drawPlan, error) {
 func (p *drawPlan) draw(result, inputs []float64) {
 	d := p.drawers.Get().(*observationDrawer)
 	defer p.drawers.Put(d)
-	d.random.Restart(math.Float64bits(inputs[len(inputs)-1]), 0, 0)
+	last := len(inputs) - 1
+	d.random.Restart(math.Float64bits(inputs[last]), 0, 0)
+	if d.all.Draw(d.random.Rand, result, inputs[:last]) == nil {
+		return
+	}
 	for i := range len(result) / p.event {
 		d.args = d.args[:0]
 		for _, share := range p.shares {
 			d.args = append(d.args, inputs[share.start+i*share.stride:][:share.size]...)
 		}
 		observation := result[i*p.event:][:p.event]
-		if d.sampler.Draw(d.random.Rand, observation, d.args) != nil {
+		if d.one.Draw(d.random.Rand, observation, d.args) != nil {
 			for j := range observation {
 				observation[j] = math.NaN()
 			}

@@ -131,6 +131,16 @@ func TestEachElementIsDrawnFromItsOwnArguments(t *testing.T) {
 	assert.Empty(t, builtin("poisson_rng", "vector")(m, []value.Value{value.New(0)}).Cells)
 }
 
+func TestABadArgumentSpoilsOnlyItsOwnDraw(t *testing.T) {
+	rates := autodiff.Input("rates", 3)
+	counts := recordedExpr(eager.New(1), rates, func(r *record.Recorder, rates value.Value) value.Value {
+		return builtin("poisson_rng", "vector")(r, []value.Value{rates})
+	})
+	program, err := autodiff.CompileValues([]value.Expr{counts}, rates)
+	require.NoError(t, err)
+	assert.Equal(t, "[0 NaN 0]", fmt.Sprint(program.NewEvaluator().Values([]float64{0, -1, 0})))
+}
+
 func TestDrawsRejectWhatOnlyTheRunShows(t *testing.T) {
 	for _, c := range []lawCall{
 		{Name: "normal_rng", Types: "real, real", Args: []any{0.0, 0.0}},

@@ -21,7 +21,8 @@ func defineGLMs() {
 	}
 	scalarGLM("bernoulli_logit_glm_lpmf", "bernoulli_logit", 1, counts)
 	scalarGLM("poisson_log_glm_lpmf", "poisson_log", 1, counts)
-	scalarGLM("binomial_logit_glm_lpmf", "binomial_logit", 2, "ints, ints, "+manyRows+" => real; int[], int[], "+oneRow+" => real")
+	scalarGLM("binomial_logit_glm_lpmf", "binomial_logit", 2,
+		"ints, ints, matrix, real, vector => real; T=int|int[]: T, T, "+manyRows+" => real; int[], int[], "+oneRow+" => real")
 	scalarGLM("neg_binomial_2_log_glm_lpmf", "neg_binomial_2_log", 1, "ints, "+manyRows+", real => real; int[], "+oneRow+", real => real")
 	scalarGLM("normal_id_glm_lpdf", "normal", 1,
 		"real|vector, "+manyRows+", real|vector => real; vector, "+oneRow+", real|vector => real")
