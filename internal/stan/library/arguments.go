@@ -32,8 +32,7 @@ func checksDomain(name string) bool {
 		" lbeta lchoose choose gamma_p gamma_q inc_beta inv_inc_beta log_mix" +
 		" rising_factorial falling_factorial log_rising_factorial log_falling_factorial" +
 		" bessel_second_kind modified_bessel_second_kind log_modified_bessel_first_kind "
-	return strings.Contains(names, " "+name+" ") || strings.HasPrefix(name, "hypergeometric_") ||
-		strings.HasSuffix(name, "constrain") || strings.HasSuffix(name, "_jacobian")
+	return strings.Contains(names, " "+name+" ") || strings.HasPrefix(name, "hypergeometric_") || strings.HasSuffix(name, "constrain")
 }
 
 // rejectingNaN returns a result, unless it has a NaN that none of the arguments had.

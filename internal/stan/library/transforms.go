@@ -1,6 +1,7 @@
 package library
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -35,18 +36,62 @@ func defineBounds() {
 		two = "T=real|linear: T[*], T[*]|real, T[*]|real => T[*]"
 	)
 	type limits = []value.Expr
-	defineBound("lower_bound", one, func(p limits) constraint.Constraint { return constraint.Constraint{Lower: p[0]} })
-	defineBound("upper_bound", one, func(p limits) constraint.Constraint { return constraint.Constraint{Upper: p[0]} })
-	defineBound("lower_upper_bound", two, func(p limits) constraint.Constraint {
+	lower := boundOps("lower_bound", func(p limits) constraint.Constraint { return constraint.Constraint{Lower: p[0]} })
+	upper := boundOps("upper_bound", func(p limits) constraint.Constraint { return constraint.Constraint{Upper: p[0]} })
+	both := boundOps("lower_upper_bound", func(p limits) constraint.Constraint {
 		return constraint.Constraint{Lower: p[0], Upper: p[1]}
 	})
-	defineBound("offset_multiplier", two, func(p limits) constraint.Constraint {
+	scaled := boundOps("offset_multiplier", func(p limits) constraint.Constraint {
 		return constraint.Constraint{Offset: p[0], Multiplier: p[1]}
 	})
+	free := bound{unchanged, unchanged, func(value.Machine, []value.Value) value.Value { return value.Scalar(0) }}
+	lower, upper = lower.unless(1, math.Inf(-1), free), upper.unless(1, math.Inf(1), free)
+	lower.define("lower_bound", one)
+	upper.define("upper_bound", one)
+	both.unless(2, math.Inf(1), lower).unless(1, math.Inf(-1), upper).define("lower_upper_bound", two)
+	scaled.define("offset_multiplier", two)
 }
 
-// defineBound adds the three functions of a transform that works on each element by itself.
-func defineBound(stem, notation string, of func(limits []value.Expr) constraint.Constraint) {
+// bound is a transform that works on each element by itself.
+type bound struct{ constrain, unconstrain, logJacobian Call }
+
+func (b bound) define(stem, notation string) {
+	define(stem+"_constrain "+stem+"_jacobian", notation, b.constrain)
+	define(stem+"_unconstrain", notation, b.unconstrain)
+	logJacobians[stem+"_jacobian"] = func(site) Call { return b.logJacobian }
+}
+
+// unless returns the transform that leaves to another the elements whose argument k is an infinity, and so no limit.
+func (b bound) unless(k int, infinity float64, other bound) bound {
+	either := func(limited, unlimited Call) Call {
+		return func(m value.Machine, args []value.Value) value.Value {
+			if !slices.Contains(args[k].Cells, infinity) {
+				return limited(m, args)
+			}
+			result := value.New(commonShape("a bound's transform", args...)...)
+			for i := range result.Cells {
+				call, element := limited, make([]value.Value, len(args))
+				for j, arg := range args {
+					element[j] = value.Scalar(arg.Cells[min(i, len(arg.Cells)-1)])
+				}
+				if element[k].Cells[0] == infinity {
+					call, element = unlimited, slices.Delete(element, k, k+1)
+				}
+				result.Cells[i] = call(m, element).Cells[0]
+			}
+			return result
+		}
+	}
+	terms := either(b.logJacobian, other.logJacobian)
+	return bound{
+		constrain:   either(b.constrain, other.constrain),
+		unconstrain: either(b.unconstrain, other.unconstrain),
+		logJacobian: func(m value.Machine, args []value.Value) value.Value { return value.Total(m, terms(m, args)) },
+	}
+}
+
+// boundOps returns the transform of a constraint whose limits are finite.
+func boundOps(stem string, of func(limits []value.Expr) constraint.Constraint) bound {
 	// flattened returns the constraint, the first argument as a vector, and where the others are allowed.
 	flattened := func(args []value.Expr) (c constraint.Constraint, x, valid value.Expr) {
 		shape, _ := autodiff.Common(args...)
@@ -66,34 +111,30 @@ func defineBound(stem, notation string, of func(limits []value.Expr) constraint.
 		}
 		return c, flat[0], valid
 	}
-	elementwise := func(lower func(c constraint.Constraint, x value.Expr) value.Expr) *value.Op {
-		return &value.Op{Batching: value.Elementwise, Lower: func(args []value.Arg) value.Expr {
+	elementwise := func(name string, lower func(c constraint.Constraint, x value.Expr) value.Expr) Call {
+		return eachElement(name, &value.Op{Name: name, Batching: value.Elementwise, Lower: func(args []value.Arg) value.Expr {
 			shape, _ := autodiff.Common(exprsOf(args)...)
 			c, x, valid := flattened(exprsOf(args))
 			return requiring(lower(c, x), valid).Reshape(shape...)
-		}}
+		}})
 	}
-	constrained := func(c constraint.Constraint, free value.Expr) value.Expr {
-		x, _ := c.Constrain(free)
-		return x
-	}
-	opTable{
-		stem + "_constrain":   elementwise(constrained),
-		stem + "_jacobian":    elementwise(constrained),
-		stem + "_unconstrain": elementwise(constraint.Constraint.Unconstrain),
-	}.define(notation)
 	term := wholeOp(stem+"_jacobian", 0, func(args []value.Expr) value.Expr {
 		c, free, _ := flattened(args)
 		_, logJacobian := c.Constrain(free)
 		return logJacobian
 	})
-	logJacobians[term.Name] = func(site) Call {
-		return func(m value.Machine, args []value.Value) value.Value {
+	return bound{
+		constrain: elementwise(stem+"_constrain", func(c constraint.Constraint, free value.Expr) value.Expr {
+			x, _ := c.Constrain(free)
+			return x
+		}),
+		unconstrain: elementwise(stem+"_unconstrain", constraint.Constraint.Unconstrain),
+		logJacobian: func(m value.Machine, args []value.Value) value.Value {
 			if len(args[0].Cells) == 0 {
 				return value.Scalar(0)
 			}
 			return m.Apply(term, args...)
-		}
+		},
 	}
 }
 
