@@ -33,7 +33,7 @@ type System struct {
 	// Doses are added to the states along the way.
 	Doses []Dose
 
-	// Stiff chooses the Rosenbrock method Rodas5 over the explicit method of Dormand and Prince.
+	// Stiff lets the Rosenbrock method Rodas5 take over wherever the explicit method of Dormand and Prince proves unstable.
 	Stiff bool
 	// RelTol and AbsTol keep each step's estimated error in a state or a sensitivity v under
 	// AbsTol + RelTol·|v|. Both default to 1e-6.

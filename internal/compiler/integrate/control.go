@@ -9,10 +9,15 @@ const (
 	mostStretch  = 1.05  // to reach an event
 	leastOfTime  = 1e-15 // a shorter step is lost to rounding
 	leastOfRange = 1e-30 // the limit near time 0
+
+	// An explicit method on trial is given up after so many steps with |h·λ| over 2, near the edge of its stability.
+	mostStiffSteps = 8
+	stiffStep      = 2 * 2
 )
 
 // A clock chooses the steps of one subject.
 type clock struct {
+	growth      *growth
 	now, target float64
 	wanted      float64 // the step size that the errors so far suggest; 0 at first
 	trying      float64
@@ -42,17 +47,22 @@ func (c *clock) propose() float64 {
 	return c.trying
 }
 
-// powers holds safety·(2ᵏ)^(−1/10) for k from −32 to 32.
-var powers = func() (table [65]float64) {
-	for i := range table {
-		table[i] = safety * math.Exp2(float64(32-i)/10)
+// A growth holds safety·(2ᵏ)^(−1/(2·order)) for k from −32 to 32, for an estimate that goes as h^order.
+type growth [65]float64
+
+var fifthPower, eighthPower = newGrowth(5), newGrowth(8)
+
+func newGrowth(order float64) *growth {
+	var powers growth
+	for i := range powers {
+		powers[i] = safety * math.Exp2(float64(32-i)/(2*order))
 	}
-	return table
-}()
+	return &powers
+}
 
 // factorFor returns the factor on a step's size that should just meet the tolerance, given its
-// squared error. Either method's estimate goes as h⁵. Interpolation is much faster than a power.
-func factorFor(squared float64) float64 {
+// squared error. Interpolation is much faster than a power.
+func (powers *growth) factorFor(squared float64) float64 {
 	const bias, fraction = 1023, 52 // of a float64
 	switch {
 	case squared < 0x1p-32:
@@ -67,7 +77,7 @@ func factorFor(squared float64) float64 {
 
 // accept moves on by the step that was tried.
 func (c *clock) accept(squared float64) {
-	next := factorFor(squared) * c.trying
+	next := c.growth.factorFor(squared) * c.trying
 	switch {
 	case c.rejected && next > c.trying:
 		next = c.trying
@@ -84,7 +94,7 @@ func (c *clock) accept(squared float64) {
 
 // reject shortens the step, and says why if it cannot.
 func (c *clock) reject(squared float64) cause {
-	c.wanted, c.rejected = factorFor(squared)*c.trying, true
+	c.wanted, c.rejected = c.growth.factorFor(squared)*c.trying, true
 	switch {
 	case c.wanted > leastOfTime*math.Abs(c.now) && c.wanted > leastOfRange*(c.target-c.now):
 		return solved

@@ -10,6 +10,7 @@ import (
 // A solver is one evaluator's memory for a plan.
 type solver struct {
 	*plan
+	method     method
 	x, out     []float64
 	ordered    []int // the events, by time within each subject
 	step, rate machine
@@ -22,17 +23,32 @@ type solver struct {
 // A slot works through the events of one subject, and then takes another.
 type slot struct {
 	clock
-	lane      int // its first
-	subject   int
-	next, end int // positions among the events; equal if the slot is idle
+	lane       int // its first
+	subject    int
+	next, end  int // positions among the events; equal if the slot is idle
+	stiffSteps int
 }
 
 func (l *slot) idle() bool { return l.next == l.end }
 
 func (p *plan) bind(out []float64, args [][]float64) func() {
+	var solvers []*solver
+	for _, m := range p.methods {
+		solvers = append(solvers, p.newSolver(m, out, args[0]))
+	}
+	return func() {
+		for _, s := range solvers {
+			if s.run(); !s.failed() {
+				return
+			}
+		}
+	}
+}
+
+func (p *plan) newSolver(m method, out, x []float64) *solver {
 	s := &solver{
-		plan: p, x: args[0], out: out, ordered: slices.Clone(p.events),
-		step: p.step.newMachine(), rate: p.rate.newMachine(), slot: make([]slot, p.slots),
+		plan: p, method: m, x: x, out: out, ordered: slices.Clone(p.events),
+		step: m.step.newMachine(), rate: p.rate.newMachine(), slot: make([]slot, p.slots),
 	}
 	rest := s.step.memory[(parameterInput+p.parameters)*p.lanes:]
 	s.z = rest[:p.carried*p.lanes]
@@ -43,8 +59,10 @@ func (p *plan) bind(out []float64, args [][]float64) func() {
 			}
 		}
 	}
-	return s.run
+	return s
 }
+
+func (s *solver) failed() bool { return cause(s.out[s.failureAt()]) != solved }
 
 func (s *solver) run() {
 	clear(s.out[s.failureAt():][:failureSize])
@@ -54,7 +72,7 @@ func (s *solver) run() {
 		s.prepare(&s.slot[i])
 	}
 	next, squared := s.step.results[:len(s.z)], s.step.results[len(s.z):]
-	for s.running > 0 {
+	for s.running > 0 && (!s.method.onTrial || !s.failed()) {
 		s.step.run()
 		for i := range s.slot {
 			l := &s.slot[i]
@@ -96,12 +114,17 @@ func (s *solver) judge(l *slot, squared float64) {
 	why := solved
 	if squared <= 1 {
 		l.accept(squared)
+		if s.method.onTrial && s.step.results[len(s.z)+s.lanes+l.lane] > stiffStep {
+			l.stiffSteps++
+		}
 	} else {
 		why = l.reject(squared)
 	}
 	switch {
 	case why != solved:
 		s.fail(l, why)
+	case l.stiffSteps > mostStiffSteps:
+		s.fail(l, tooManySteps)
 	case l.now >= l.target:
 		s.meetEvents(l)
 	case l.tries >= s.maxSteps:
@@ -120,13 +143,13 @@ func (s *solver) prepare(l *slot) {
 		s.set(stepInput, l, 0) // or it would decay to subnormal numbers, which are slow
 		return
 	}
-	s.set(timeInput, l, l.now)
+	s.set(timeInput, l, l.now+max(0x1p-52*math.Abs(l.now), 0x1p-500)) // just after, in case the rate jumps here
 	s.set(stepInput, l, l.propose())
 }
 
 func (s *solver) begin(l *slot, subject int) {
 	end, ok := s.order(s.ordered, s.x, subject)
-	*l = slot{clock: clock{now: s.x[start]}, lane: l.lane, subject: subject, next: s.first[subject], end: end}
+	*l = slot{clock: clock{growth: s.method.growth, now: s.x[start]}, lane: l.lane, subject: subject, next: s.first[subject], end: end}
 	if !ok {
 		s.fail(l, badTime)
 		return

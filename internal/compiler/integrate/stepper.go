@@ -2,6 +2,9 @@ package integrate
 
 import "github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
 
+// tightTolerance is the relative one below which the explicit method of order 8 takes less work than that of order 5.
+const tightTolerance = 1e-7
+
 // A stepper holds the compiled programs of a [system].
 type stepper struct {
 	layout
@@ -9,10 +12,19 @@ type stepper struct {
 	carried int // the registers of states and sensitivities
 	entries []entry
 	places  []int // of each entry among those registers, for the first slot
-	// step gives those registers after a step, and then its squared error in units of the tolerance.
-	step *program
+	// methods are tried in turn. A system that is called stiff is often not, at most values of its parameters.
+	methods []method
 	// rate gives dy/dt.
 	rate *program
+}
+
+// A method is one way to take a step.
+type method struct {
+	// step gives the carried registers after a step, then its squared error in units
+	// of the tolerance, and then, if the method is on trial, the step's stiffness.
+	step    *program
+	growth  *growth
+	onTrial bool
 }
 
 func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, error) {
@@ -20,19 +32,16 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 	if err != nil {
 		return nil, err
 	}
-	var next []vector
-	var estimates [][]vector
+	states := len(s.z[0])
+	st := &stepper{layout: s.layout, stiff: problem.Stiff, carried: states + len(s.entries), methods: []method{s.explicitMethod(problem)}}
 	if problem.Stiff {
-		next, estimates, err = s.rosenbrock()
-	} else {
-		next, estimates = s.dormandPrince()
+		next, estimates, err := s.rosenbrock()
+		if err != nil {
+			return nil, err
+		}
+		squared := s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
+		st.methods = append(st.methods, method{step: s.compile(append(s.packed(next), squared)), growth: fifthPower})
 	}
-	if err != nil {
-		return nil, err
-	}
-	states, squared := len(next[0]), s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
-	st := &stepper{layout: s.layout, stiff: problem.Stiff, carried: states + len(s.entries)}
-	st.step = s.compile(append(s.packed(next), squared))
 	for i, e := range s.entries {
 		for lane := range s.width {
 			st.entries = append(st.entries, entry{e.state, e.column + lane})
@@ -45,6 +54,25 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 	}
 	st.rate = alone.compile(alone.rate[0])
 	return st, nil
+}
+
+func (s *system) explicitMethod(problem Problem) method {
+	m, table := method{growth: fifthPower, onTrial: problem.Stiff}, fifthOrder
+	if problem.RelTol < tightTolerance {
+		m.growth, table = eighthPower, eighthOrder
+	}
+	next, estimates := s.explicit(table)
+	squared := s.squaredError(next, estimates[:1], problem.RelTol, problem.AbsTol)
+	if len(estimates) > 1 { // e₅²/√(e₅² + e₃²/100) goes as h⁸
+		rough := s.Scale(0.01, s.squaredError(next, estimates[1:], problem.RelTol, problem.AbsTol))
+		squared = s.Div(s.Mul(squared, squared), s.Add(s.Scalar(1e-100), s.Add(squared, rough)))
+	}
+	results := append(s.packed(next), squared)
+	if m.onTrial {
+		results = append(results, s.stiffness())
+	}
+	m.step = s.compile(results)
+	return m
 }
 
 // squaredError returns Σ error²/(absolute² + relative²·(before² + after²)). If that is at most 1, each

@@ -4,6 +4,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/stan/library"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/record"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/types"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
@@ -109,10 +110,23 @@ func (in *Interpreter) function(source *syntax.Function) *function {
 	in.functions[source] = fn
 	sites, inMessage := in.sites, in.inMessage
 	in.sites, in.inMessage = 0, false
-	fn.body, fn.returns = in.statement(source.Body), in.newPlace(source.At)
+	fn.body, fn.returns = returning(source, in.statement(source.Body)), in.newPlace(source.At)
 	fn.sites = in.sites
 	in.sites, in.inMessage = sites, inMessage
 	return fn
+}
+
+// returning makes a function's body end with a return, which a loop that has no turns may have skipped.
+func returning(source *syntax.Function, body code) code {
+	if source.Result.Kind == types.Void {
+		return body
+	}
+	return func(f *frame) flow {
+		if body(f) != returned {
+			value.Fail("%s has reached its end without returning a value", source.Name)
+		}
+		return returned
+	}
 }
 
 // enter calls one of the program's functions.
@@ -144,7 +158,7 @@ func (in *Interpreter) recordCall(fn *function, f *frame) {
 	fn.entry = active
 	defer func() { fn.entry = earlier }()
 	f.sites = site.Within(fn.sites)
-	if in.guarded(f, fn.body) == rejected && len(f.exits) == 0 && fn.Result.Kind != 0 {
+	if in.guarded(f, fn.body) == rejected && len(f.exits) == 0 && fn.Result.Kind != types.Void {
 		in.active = active
 		value.Reject("%s rejects the point", fn.Name)
 	}

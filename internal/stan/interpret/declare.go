@@ -90,12 +90,11 @@ func (in *Interpreter) allocate(f *frame, d *declaration, name string, outer []i
 func (in *Interpreter) declare(s *syntax.Declaration) code {
 	slot := s.Variable.Slot
 	if s.Variable.Type.IsScalar() {
-		initial := func(*frame) cell { return undefined(s.Sized.Kind) }
-		if s.Value != nil {
-			initial = in.scalar(s.Value)
-		}
+		fill, initial := undefined(s.Sized.Kind), in.optional(s.Value)
 		return func(f *frame) flow {
-			f.scalars[slot] = initial(f)
+			if f.scalars[slot] = fill; initial != nil {
+				f.scalars[slot] = initial(f)
+			}
 			return onward
 		}
 	}
