@@ -11,7 +11,18 @@ type Panic struct {
 	Stack []byte
 }
 
-func (e *Panic) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
+// Raised is the value of a panic by which a model's own code reports an error. Its message is the whole story.
+type Raised struct{ Err error }
+
+func (r Raised) Error() string { return r.Err.Error() }
+func (r Raised) Unwrap() error { return r.Err }
+
+func (e *Panic) Error() string {
+	if raised, ok := e.Value.(Raised); ok {
+		return raised.Error()
+	}
+	return fmt.Sprintf("panic: %v", e.Value)
+}
 
 // Unwrap returns the panic's value if that is an error.
 func (e *Panic) Unwrap() error {

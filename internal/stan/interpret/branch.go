@@ -189,20 +189,20 @@ func (in *Interpreter) guarded(f *frame, body code) (end flow) {
 			panic(record.Undecided{})
 		}
 		in.depth = depth
-		in.noteRejection(stop.Message, false, in.active)
+		in.noteRejection(in.active)
 		end = rejected
 	}()
 	return body(f)
 }
 
-func (in *Interpreter) noteRejection(message string, fatal bool, when cell) {
+func (in *Interpreter) noteRejection(when cell, fatal ...Message) {
 	for _, r := range in.effects.Rejections {
-		if r.At == in.at && r.Fatal == fatal {
-			r.When = append(r.When, when)
+		if r.At == in.at && (r.Fatal == nil) == (fatal == nil) {
+			r.When, r.Fatal = append(r.When, when), append(r.Fatal, fatal...)
 			return
 		}
 	}
-	in.effects.Rejections = append(in.effects.Rejections, &Rejection{At: in.at, Message: message, Fatal: fatal, When: []cell{when}})
+	in.effects.Rejections = append(in.effects.Rejections, &Rejection{At: in.at, When: []cell{when}, Fatal: fatal})
 }
 
 // merge assigns each cell that either branch did.

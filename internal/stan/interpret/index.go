@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/types"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
@@ -32,6 +33,7 @@ func (s selection) at(i int) int {
 // indexing is a compiled list of subscripts.
 type indexing struct {
 	*place
+	checks     *place
 	base       syntax.Expr
 	subscripts []subscript
 }
@@ -57,7 +59,7 @@ func allSingle(subscripts []syntax.Subscript) bool {
 
 func (in *Interpreter) indexing(e *syntax.Index) *indexing {
 	base, subscripts := flattened(e)
-	x := &indexing{place: in.newPlace(e.At), base: base}
+	x := &indexing{place: in.newPlace(e.At), checks: in.newPlace(e.At), base: base}
 	for _, s := range subscripts {
 		var compiled subscript
 		switch {
@@ -88,13 +90,35 @@ func (x *indexing) position(in *Interpreter, index cell, shape []int, axis int) 
 	if !value.IsKnown(index) {
 		return x.position(in, in.machine.Number(index), shape, axis)
 	}
+	value.Fail("%s", x.outOfRange(in, index, shape, axis).text)
+	return 0
+}
+
+func (x *indexing) outOfRange(in *Interpreter, index cell, shape []int, axis int) Message {
 	in.at = x.at
 	which := "the index"
 	if len(shape) > 1 {
 		which = "index " + strconv.Itoa(axis+1)
 	}
-	value.Fail("%s is %.0f, which is out of range: %s has size %s", which, index, nameOf(x.base), sizeText(shape))
-	return 0
+	t := &text{in: in}
+	t.WriteString(which + " is ")
+	t.number(index, types.Int)
+	t.WriteString(", which is out of range: " + nameOf(x.base) + " has size " + sizeText(shape))
+	return Message{t.String(), t.gaps}
+}
+
+// requireInRange records the check of an index that is being recorded. A NaN passes, since its point is rejected already.
+func (x *indexing) requireInRange(in *Interpreter, f *frame, index cell, shape []int, axis int) {
+	in.visit(f, x.checks)
+	outside := in.machine.Scalar(value.Sub, index, 1)
+	for k := 2; k <= shape[axis]; k++ {
+		in.visit(f, x.checks)
+		outside = in.machine.Scalar(value.Select, in.machine.Scalar(value.Sub, index, float64(k)), outside, 0)
+	}
+	if !value.IsKnown(in.active) {
+		outside = in.chooseCell(f, x.checks, in.active, outside, 0)
+	}
+	in.noteRejection(outside, x.outOfRange(in, index, shape, axis))
 }
 
 func nameOf(e syntax.Expr) string {
@@ -228,21 +252,31 @@ func (in *Interpreter) part(e *syntax.Index) valueCode {
 	}
 }
 
-// read is [pick], but an index that is being recorded chooses among all that it could pick, or gives NaN.
+// read is [pick], but an index that is being recorded chooses among all that it could pick.
 func (in *Interpreter) read(f *frame, x *indexing, v value.Value, selections []selection) value.Value {
+	for axis, s := range selections {
+		if value.IsKnown(s.undecided) {
+			continue
+		}
+		if v.Shape[axis] > maxChoices || v.Shape[axis] == 0 || v.Fields != nil {
+			in.machine.Number(s.undecided)
+		}
+		x.requireInRange(in, f, s.undecided, v.Shape, axis)
+	}
+	return in.chooseAmong(f, x, v, selections)
+}
+
+func (in *Interpreter) chooseAmong(f *frame, x *indexing, v value.Value, selections []selection) value.Value {
 	axis := slices.IndexFunc(selections, func(s selection) bool { return !value.IsKnown(s.undecided) })
 	if axis < 0 {
 		in.at = x.at
 		return pick(v, selections)
 	}
 	index := selections[axis].undecided
-	if v.Shape[axis] > maxChoices || v.Shape[axis] == 0 || v.Fields != nil {
-		in.machine.Number(index)
-	}
 	var chosen value.Value
 	for k := range v.Shape[axis] {
 		selections[axis] = selection{single: true, from: k, count: 1}
-		candidate := in.read(f, x, v, selections)
+		candidate := in.chooseAmong(f, x, v, selections)
 		if k == 0 {
 			chosen = value.Value{Shape: candidate.Shape, Cells: slices.Repeat([]cell{math.NaN()}, len(candidate.Cells))}
 		}

@@ -73,12 +73,11 @@ type Effects struct {
 
 // A Rejection is a place in the program that refuses some points.
 type Rejection struct {
-	At      syntax.Pos
-	Message string
-	// Fatal says that it must end sampling.
-	Fatal bool
-	// When has a cell that is 1 if it happens, and 0 if not, for each time that it may.
+	At syntax.Pos
+	// When has a cell that is 0 unless it happens, for each time that it may.
 	When []cell
+	// Fatal has the message for each of those times, if it must end sampling.
+	Fatal []Message
 }
 
 // Rejected is the error of a run that refuses its point, though the program may be right.

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,20 +21,41 @@ type text struct {
 	in *Interpreter
 	// room counts the elements that may still be shown, or is negative if there is no limit.
 	room int
-	// undecided says that it has "?" for a number that depends on parameters.
-	undecided bool
+	gaps []Gap
+}
+
+// A Message is the text of a recorded statement.
+type Message struct {
+	text string
+	Gaps []Gap
+}
+
+// A Gap is a "?" in a message, for a number that depends on parameters.
+type Gap struct {
+	Cell   cell
+	kind   types.Kind
+	offset int
+}
+
+// With returns the text, given a number for each gap.
+func (m Message) With(numbers []float64) string {
+	text := m.text
+	for i, gap := range slices.Backward(m.Gaps) {
+		text = text[:gap.offset] + spell(numbers[i], gap.kind) + text[gap.offset+1:]
+	}
+	return text
 }
 
 func (in *Interpreter) message(s *syntax.Message) code {
 	if s.Verb == "print" && in.output == nil {
 		return in.sequence(nil)
 	}
-	compose := in.composer(s)
+	compose, p := in.composer(s), in.newPlace(s.At)
 	return func(f *frame) flow {
 		t := compose(f)
 		in.at = s.At
 		switch everywhere := value.IsKnown(in.active); {
-		case s.Verb == "print" && (t.undecided || !everywhere):
+		case s.Verb == "print" && (t.gaps != nil || !everywhere):
 			panic(record.Undecided{})
 		case s.Verb == "print":
 			_, _ = io.WriteString(in.output, t.String()+"\n") // a program cannot act on a failure to print
@@ -41,7 +63,10 @@ func (in *Interpreter) message(s *syntax.Message) code {
 		case s.Verb == "fatal_error" && everywhere:
 			value.Fail("%s", t.String())
 		case s.Verb == "fatal_error":
-			in.noteRejection(t.String(), true, in.active)
+			for i, gap := range t.gaps { // so that a NaN stays out of the gradient at other points
+				t.gaps[i].Cell = in.chooseCell(f, p, in.active, gap.Cell, 0)
+			}
+			in.noteRejection(in.active, Message{t.String(), t.gaps})
 		}
 		value.Reject("%s", t.String())
 		return onward
@@ -100,15 +125,19 @@ func (t *text) list(open, closing string, length int, element func(i int)) {
 	t.WriteString(closing)
 }
 
-// number spells one as C++ does, with six digits for a real.
 func (t *text) number(c cell, kind types.Kind) {
-	switch number, ok := t.in.decided(c); {
-	case !ok:
-		t.undecided = true
-		t.WriteString("?")
-	case kind == types.Int:
-		t.WriteString(strconv.FormatFloat(number, 'f', 0, 64))
-	default:
-		t.WriteString(strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(number, 'g', 6, 64)), "+"))
+	if number, ok := t.in.decided(c); ok {
+		t.WriteString(spell(number, kind))
+		return
 	}
+	t.gaps = append(t.gaps, Gap{c, kind, t.Len()})
+	t.WriteString("?")
+}
+
+// spell writes a number as C++ does, with six digits for a real.
+func spell(number float64, kind types.Kind) string {
+	if kind == types.Int {
+		return strconv.FormatFloat(number, 'f', 0, 64)
+	}
+	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(number, 'g', 6, 64)), "+")
 }

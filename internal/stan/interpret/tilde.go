@@ -128,7 +128,7 @@ func (in *Interpreter) boundCheck(s *syntax.Tilde, comparison, side string) func
 			outside := beyond(f, value.Scalar(c), bound).Cells[0]
 			switch number, ok := in.decided(outside); {
 			case !ok:
-				in.noteRejection(message, false, in.chooseCell(f, p, outside, in.active, 0))
+				in.noteRejection(in.chooseCell(f, p, outside, in.active, 0))
 			case number != 0 && len(y.Shape) > 0:
 				value.Reject("element %d of %s", i+1, message)
 			case number != 0:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/interpret"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/record"
@@ -108,18 +109,30 @@ func (b *building) addTerms(terms []*record.Term) {
 
 // happens returns a scalar that is not 0 at the points that are rejected. A fatal rejection ends the run there.
 func (b *building) happens(r *interpret.Rejection) expr {
-	count := b.Expr(value.Vector(r.When)).Sum()
-	if !r.Fatal {
-		return count
+	if r.Fatal == nil {
+		return b.Expr(value.Vector(r.When)).Sum()
 	}
-	alarm := func(count float64) float64 {
-		if count > 0 {
-			panic(r.At.Errorf("%s", r.Message))
+	cells := slices.Clone(r.When)
+	for _, message := range r.Fatal {
+		for _, gap := range message.Gaps {
+			cells = append(cells, gap.Cell)
+		}
+	}
+	alarm := func(x, _ []float64) float64 {
+		shown := x[len(r.When):]
+		for i, message := range r.Fatal {
+			if math.Abs(x[i]) > 0 {
+				raise(r.At.Errorf("%s", message.With(shown)))
+			}
+			shown = shown[len(message.Gaps):]
 		}
 		return 0
 	}
-	return count.Map("fatal_error", alarm, func(float64) float64 { return 0 })
+	return autodiff.Func("fatal_error", alarm, b.Expr(value.Vector(cells)))
 }
+
+// raise ends whatever is evaluating the model, which returns the error.
+func raise(err error) { panic(failure.Raised{Err: failure.In("stan", err)}) }
 
 // addDerived adds the transformed parameters, with their constraints, and the generated quantities.
 // As in Stan, all the quantities of a draw are NaN if it is rejected or breaks a constraint.

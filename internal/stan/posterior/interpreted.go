@@ -93,7 +93,7 @@ func (f *interpreted) newWorker(in *interpret.Interpreter) *worker {
 		}
 	})
 	if err != nil {
-		panic(err)
+		raise(err)
 	}
 	return w
 }
@@ -110,7 +110,7 @@ func (f *interpreted) run(w *worker, x []float64, tracked bool) bool {
 		return false
 	}
 	if err != nil {
-		panic(err)
+		raise(err)
 	}
 	w.results = w.results[:0]
 	for _, d := range f.outputs {
