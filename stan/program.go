@@ -16,7 +16,7 @@ import (
 
 // Program is a checked Stan program. It is safe for concurrent use.
 type Program struct {
-	name     string
+	main     syntax.File
 	tree     *syntax.Program
 	settings settings
 }
@@ -80,7 +80,7 @@ func Load(path string, options ...Option) (*Program, error) {
 
 // Parse checks a program. The name is for messages.
 func Parse(name, source string, options ...Option) (*Program, error) {
-	p := &Program{name: name, settings: settings{}.with(options)}
+	p := &Program{main: syntax.File{Path: name, Text: source}, settings: settings{}.with(options)}
 	var err error
 	if p.tree, err = syntax.Parse(name, source, p.settings.folders); err == nil {
 		err = check.Program(p.tree)
@@ -92,7 +92,7 @@ func Parse(name, source string, options ...Option) (*Program, error) {
 }
 
 // Name returns the name or path that the program was read under.
-func (p *Program) Name() string { return p.name }
+func (p *Program) Name() string { return p.main.Path }
 
 // Source returns the program's text, with each #include replaced by its file.
 func (p *Program) Source() string { return p.tree.Text }
@@ -102,6 +102,9 @@ func (p *Program) Source() string { return p.tree.Text }
 // The data are by name, as [ReadData] gives them: numbers, slices of those to any depth, and
 // gonum's vectors and matrices. Names that the program does not declare are ignored.
 func (p *Program) Model(data map[string]any, options ...Option) (*model.Model, error) {
+	if p == nil || p.tree == nil {
+		return nil, errNoProgram
+	}
 	built, err := posterior.New(p.tree, data, p.settings.with(options).Options)
 	if err != nil {
 		return nil, failure.In("stan", err)

@@ -12,6 +12,8 @@ type Program struct {
 	Slots int
 	// Text is the source with each #include replaced by its file, so it parses to the same program by itself.
 	Text string
+	// Included has the file that each name after an #include led to.
+	Included map[string]File
 }
 
 // Declarations returns the outermost declarations of a block, in order.

@@ -19,6 +19,8 @@ const (
 // includes is what the lexer knows of included files.
 type includes struct {
 	dirs []string
+	// files has those that were given, and those that have been found in the folders.
+	files map[string]File
 	// open has the files that are being read, outermost first.
 	open []fs.FileInfo
 	// count and size are totals over the program.
@@ -46,7 +48,8 @@ func (l *lexer) enterFile() {
 	if slices.ContainsFunc(l.open, func(other fs.FileInfo) bool { return os.SameFile(file.info, other) }) {
 		fail(at, "%q includes itself", name)
 	}
-	l.size += len(file.text)
+	l.files[name] = file.File
+	l.size += len(file.Text)
 	if l.size > MaxSize {
 		fail(at, "with %q the program is over the limit of %d bytes", name, MaxSize)
 	}
@@ -54,7 +57,7 @@ func (l *lexer) enterFile() {
 	l.copied = 0
 	l.open = append(l.open, file.info)
 	l.resume = append(l.resume, l.here)
-	l.here = Pos{source: &source{name: file.path, text: strings.TrimPrefix(file.text, byteOrderMark), includedAt: at}}
+	l.here = Pos{source: &source{name: file.Path, text: strings.TrimPrefix(file.Text, byteOrderMark), includedAt: at}}
 }
 
 // leaveFile goes back to the end of the directive.
@@ -94,14 +97,23 @@ func (l *lexer) includedName() string {
 	return name
 }
 
+// A File is a source, with the path that messages show.
+type File struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
 type includedFile struct {
-	path, text string
-	info       fs.FileInfo
+	File
+	info fs.FileInfo
 }
 
 // find reads a file from the first folder that has it. As in Stan, a leading slash also means such a folder.
 func (in *includes) find(name string) (includedFile, error) {
 	if len(in.dirs) == 0 {
+		if file, given := in.files[name]; given {
+			return includedFile{File: file}, nil
+		}
 		return includedFile{}, errors.New("no folder to include from was given")
 	}
 	name = filepath.FromSlash(strings.TrimLeft(name, "/"))
@@ -138,5 +150,5 @@ func readWithin(dir, name string) (includedFile, error) {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
-	return includedFile{path: filepath.Join(dir, name), text: string(text), info: info}, err
+	return includedFile{File{filepath.Join(dir, name), string(text)}, info}, err
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stan/types"
@@ -22,17 +23,30 @@ const (
 
 // Parse reads a program. The name is for messages. An #include looks in the given folders,
 // in order, and nowhere else. A mistake is an [*Error].
-func Parse(name, text string, includeDirs []string) (program *Program, err error) {
+func Parse(name, text string, includeDirs []string) (*Program, error) {
+	return parse(name, text, includeDirs, nil)
+}
+
+// ParseAgain is like [Parse], but takes includes from an earlier program's [Program.Included], and reads no file.
+func ParseAgain(name, text string, included map[string]File) (*Program, error) {
+	return parse(name, text, nil, included)
+}
+
+func parse(name, text string, dirs []string, included map[string]File) (program *Program, err error) {
 	if len(text) > MaxSize {
 		return nil, &Error{File: name, Message: fmt.Sprintf("%s is over the limit of %d bytes for a program", name, MaxSize)}
 	}
 	defer Recover(&err)
 	var p parser
 	p.here = Pos{source: &source{name: name, text: strings.TrimPrefix(text, byteOrderMark)}}
-	p.dirs = includeDirs
+	p.dirs = dirs
+	p.files = map[string]File{}
+	maps.Copy(p.files, included)
 	p.size = len(text)
 	p.advance()
-	return p.program(), nil
+	program = p.program()
+	program.Included = p.files
+	return program, nil
 }
 
 // Recover turns a panic with an [*Error] into that error. Defer it.
