@@ -7,6 +7,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/stan"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
 
@@ -42,8 +43,17 @@ func Func(build func(Data) (*model.Model, error)) Model { return jobs.Func(build
 // default priors from its own rows, and its store serves the kurumi command.
 func Formula(text string, options formula.Options) Model { return jobs.Formula(text, options) }
 
-// Data is one data set: Values by name, of the types that [model.Set] takes, or else a Table.
+// Stan fits a Stan program to each data set's Values. Each fit's seed also fixes the draws of
+// its transformed data, print statements are silent, and its store serves the kurumi command.
+func Stan(program *stan.Program) Model { return jobs.Stan(program) }
+
+// Data is one data set: Values by name, of the types that [model.Set] takes or
+// that [stan.ReadData] gives, or else a Table.
 type Data = jobs.Data
+
+// Files reads a data set from each file of CmdStan's JSON. A key is the file's name without .json
+// or .data.json, or its path if two have one name. A file that cannot be read fails only its own fit.
+func Files(paths ...string) iter.Seq2[string, Data] { return jobs.Files(paths...) }
 
 // By splits a table into a data set for each label of a column, or each
 // combination of labels of several. A key is the labels, joined by commas. The

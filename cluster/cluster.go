@@ -13,6 +13,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/stan"
 )
 
 // A Cluster is the workers of one Temporal namespace.
@@ -46,8 +47,9 @@ func (c *Cluster) Close() { c.Client.Close() }
 
 // A Model says what the workers are to fit.
 type Model struct {
-	queue   string
-	formula batch.Model
+	queue string
+	// text is a formula or a program, which goes with the job.
+	text batch.Model
 }
 
 const formulaQueue = "kurumi"
@@ -63,6 +65,14 @@ func Named(name string) Model {
 // Formula is [batch.Formula], on the workers that serve formulas.
 func Formula(text string, options formula.Options) Model {
 	return Model{formulaQueue, batch.Formula(text, options)}
+}
+
+// Stan is [batch.Stan], on the workers that serve formulas.
+func Stan(program *stan.Program) Model {
+	if program == nil {
+		return Model{}
+	}
+	return Model{formulaQueue, batch.Stan(program)}
 }
 
 var errNoName = failure.Errorf("cluster", "the model has no name")

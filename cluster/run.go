@@ -67,7 +67,7 @@ func (c *Cluster) start(ctx context.Context, m Model, sets iter.Seq2[string, bat
 	} else if err != nil && !errors.Is(err, ErrNoBatch) {
 		return err
 	}
-	j, err := jobs.Submit(ctx, m.formula, sets, dir, options)
+	j, err := jobs.Submit(ctx, m.text, sets, dir, options)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/batchtest"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/stan"
 )
 
 func marked(number int, mark string) batch.Data {
@@ -150,4 +151,25 @@ func TestManyFitsKeepWithinTemporalsLimits(t *testing.T) {
 	assert.Less(t, u.events, 51_200)
 	assert.Less(t, u.pending, 2000)
 	assert.Less(t, u.eventBytes, 2<<10, "only references go through Temporal")
+}
+
+func TestAStanProgramGoesWithItsJob(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	serving, stop := context.WithCancel(t.Context())
+	served := make(chan error)
+	go func() { served <- r.ServeFormulas(serving) }()
+	defer func() {
+		stop()
+		<-served
+	}()
+	program, err := stan.Parse("mean", `data { int N; vector[N] y; } parameters { real mu; }
+		model { y ~ normal(mu, 1); } generated quantities { real next = normal_rng(mu, 1); }`)
+	require.NoError(t, err)
+	sets := maps.All(map[string]batch.Data{"a": {Values: map[string]any{"N": 2, "y": []float64{1, 2}}}})
+	want, err := batch.Run(t.Context(), batch.Stan(program), sets, t.TempDir(), batch.Options{})
+	require.NoError(t, err)
+	got, err := r.Run(t.Context(), Stan(program), sets, t.TempDir(), batch.Options{LongFit: time.Microsecond})
+	require.NoError(t, err)
+	batchtest.RequireSame(t, want, got)
 }

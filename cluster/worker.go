@@ -21,7 +21,7 @@ func (c *Cluster) Serve(ctx context.Context, name string, m batch.Model) error {
 	return c.serve(ctx, Named(name).queue, m)
 }
 
-// ServeFormulas is like [Cluster.Serve] for every [Formula].
+// ServeFormulas is like [Cluster.Serve] for every [Formula] and every [Stan] program.
 func (c *Cluster) ServeFormulas(ctx context.Context) error {
 	return c.serve(ctx, formulaQueue, batch.Model{})
 }

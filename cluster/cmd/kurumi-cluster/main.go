@@ -1,4 +1,4 @@
-// Kurumi-cluster runs kurumi fit --by on Temporal workers, and is such a worker.
+// Kurumi-cluster runs the batches of kurumi fit and kurumi sample on Temporal workers, and is such a worker.
 //
 //	kurumi-cluster worker
 //	kurumi-cluster fit sales.csv 'sold ~ price' --by store --out fits
@@ -20,7 +20,6 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/cluster"
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/app/cli"
 )
 
@@ -29,9 +28,10 @@ func main() { cli.Main(newRoot()) }
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kurumi-cluster",
-		Short: "Fit a regression to each group of a table, on many machines",
-		Long: `Kurumi-cluster runs kurumi fit --by on Temporal workers, with the same results.
-Every worker must have the --out folder at the same path. The kurumi command reads the fits.
+		Short: "Fit a regression or a Stan program to many data sets, on many machines",
+		Long: `Kurumi-cluster runs kurumi fit --by, and kurumi sample of many data sets, on Temporal workers.
+The results are the same. Every worker must have the --out folder at the same path.
+The kurumi command reads the fits.
 
 Temporal is found as its own tools find it: by these flags, then by TEMPORAL_ADDRESS and the
 like, then by the profile in temporal.toml, and otherwise at localhost:7233.`,
@@ -40,8 +40,11 @@ like, then by the profile in temporal.toml, and otherwise at localhost:7233.`,
 	fit := cli.NewFit(run)
 	fit.Short = "Fit a regression to each group of a table, on the workers"
 	fit.Example = `  kurumi-cluster fit sales.csv 'sold ~ price' --by store --out /shared/fits`
-	root.AddCommand(fit, &cobra.Command{
-		Use: "worker", Short: "Fit formulas on every core, until stopped", Args: cobra.NoArgs,
+	sample := cli.NewSample(run)
+	sample.Short = "Fit a Stan program to each of many data sets, on the workers"
+	sample.Example = `  kurumi-cluster sample model.stan stores/ --out /shared/fits`
+	root.AddCommand(fit, sample, &cobra.Command{
+		Use: "worker", Short: "Fit formulas and Stan programs on every core, until stopped", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
@@ -71,9 +74,13 @@ func aboutBatch(name, short string, do func(*cobra.Command, *cluster.Cluster, st
 	}
 }
 
-func run(ctx context.Context, text string, model formula.Options, sets iter.Seq2[string, batch.Data], dir string, options batch.Options) (results []batch.Result, err error) {
+func run(ctx context.Context, m cli.BatchModel, sets iter.Seq2[string, batch.Data], dir string, options batch.Options) (results []batch.Result, err error) {
+	model := cluster.Formula(m.Formula, m.Options)
+	if m.Program != nil {
+		model = cluster.Stan(m.Program)
+	}
 	err = connected(ctx, func(c *cluster.Cluster) error {
-		results, err = c.Run(ctx, cluster.Formula(text, model), sets, dir, options)
+		results, err = c.Run(ctx, model, sets, dir, options)
 		return err
 	})
 	return results, err

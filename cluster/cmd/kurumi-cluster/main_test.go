@@ -79,3 +79,9 @@ func TestFitNeedsGroupsAndASharedFolder(t *testing.T) {
 	assert.Equal(t, 2, code)
 	assert.Contains(t, stderr, "a folder that every worker has")
 }
+
+func TestSampleNeedsSeveralDataSetsAndASharedFolder(t *testing.T) {
+	code, stderr := command(t, "sample", "model.stan", "data.json", "--out", "fits")
+	assert.Equal(t, 2, code)
+	assert.Contains(t, stderr, "give several data files or a folder")
+}

@@ -1,30 +1,29 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
-	"strconv"
+	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kurumi-mcmc/kurumi/batch"
 	"github.com/kurumi-mcmc/kurumi/formula"
-	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/table"
 )
 
 type fitFlags struct {
-	model   formula.Options
-	sampler mcmc.Options
-	table   tableFlags
-	result  resultFlags
-	out     destination
-	batch   batchFlags
+	runFlags
+	model formula.Options
+	table tableFlags
+	by    []string
 }
 
 // NewFit returns the fit command. If remote is not nil, every fit is a batch that it runs.
 func NewFit(remote Runner) *cobra.Command {
-	flags := fitFlags{batch: batchFlags{remote: remote}, sampler: mcmc.Options{Draws: 1000, Chains: 4, Thin: 1}}
+	flags := fitFlags{runFlags: runFlags{remote: remote}}
 	cmd := &cobra.Command{
 		Use:   "fit TABLE FORMULA",
 		Short: "Fit a regression to a table, and check it",
@@ -57,65 +56,18 @@ stored fit for each, and the same command again skips those that are finished.`,
 	f.StringVarP(&flags.model.Family, "family", "f", "", "`name` of the response's distribution: "+strings.Join(formula.Families(), ", ")+" (default gaussian)")
 	offer(cmd, "family", formula.Families()...)
 	f.StringArrayVarP(&flags.model.Priors, "prior", "p", nil, "`name=prior`, such as 'x=Normal(0, 1)'; may be repeated")
-	flags.out.addTo(cmd, "`folder` to store the fit in, for the other commands and for ArviZ")
-	flags.batch.addTo(cmd)
-	flags.result.addTo(cmd)
-	f.Uint64Var(&flags.sampler.Seed, "seed", 0, "`number` that fixes the draws")
-	f.Var((*count)(&flags.sampler.Draws), "draws", "`number` of draws to keep from each chain")
-	f.Var((*count)(&flags.sampler.Chains), "chains", "`number` of chains")
-	f.IntVar(&flags.sampler.Warmup, "warmup", 0, "`number` of iterations that tune each chain (default: as many as it needs)")
-	f.Float64Var(&flags.sampler.TargetAccept, "target-accept", 0, "acceptance `rate` to aim for; nearer 1 gives smaller steps (default 0.8)")
-	f.IntVar(&flags.sampler.MaxDepth, "max-depth", 0, "limit trajectories to 2^`depth` steps (default 10)")
-	f.Var((*count)(&flags.sampler.Thin), "thin", "keep one iteration in this `number`")
-	f.BoolFunc("textbook", "use plain NUTS with Stan's warm-up, to check a suspect result", func(value string) error {
-		on, err := strconv.ParseBool(value)
-		flags.sampler.Sampler = mcmc.AutoSampler
-		if on {
-			flags.sampler.Sampler = mcmc.TextbookNUTS
-		}
-		return err
-	})
-	addRunFlags(cmd, &flags.sampler)
+	f.StringArrayVar(&flags.by, "by", nil, "fit the rows of each label in this `column` on their own; may be repeated")
+	flags.addTo(cmd, "--by")
 	flags.table.addTo(cmd)
-	if remote != nil {
-		cobra.CheckErr(errors.Join(f.MarkHidden("workers"), f.MarkHidden("time-budget")))
-	}
 	return cmd
 }
 
-// addRunFlags adds the options that may change when a run is resumed.
-func addRunFlags(cmd *cobra.Command, o *mcmc.Options) {
-	f := cmd.Flags()
-	f.Float64Var(&o.TargetESS, "target-ess", 0, "go on past --draws until every effective sample size reaches this `number`")
-	f.DurationVar(&o.TimeBudget, "time-budget", 0, "stop after this `time`, such as 90s or 2h")
-	f.IntVar(&o.Workers, "workers", 0, "`number` of cores to use; never changes the draws (default: all)")
-}
-
-// samplerFlags names the flag for each option that package mcmc may refuse.
-var samplerFlags = map[string]string{
-	"Warmup": "warmup", "TargetAccept": "target-accept", "MaxDepth": "max-depth",
-	"TargetESS": "target-ess", "TimeBudget": "time-budget", "Workers": "workers",
-}
-
-func checkSampler(cmd *cobra.Command, o mcmc.Options) error {
-	_, err := o.Resolved()
-	if bad, ok := errors.AsType[*mcmc.OptionError](err); ok {
-		if flag := cmd.Flag(samplerFlags[bad.Option]); flag != nil {
-			return fmt.Errorf("--%s is %s; %s", flag.Name, flag.Value, bad.Rule)
-		}
-	}
-	return err
-}
-
 func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
-	if flags.out.path == "-" {
-		return errors.New("a fit is stored in a folder, not on standard output; --json prints its summary")
-	}
-	if err := flags.batch.check(flags.out); err != nil {
-		return usageError(cmd, err.Error())
-	}
-	if err := checkSampler(cmd, flags.sampler); err != nil {
+	if err := flags.check(cmd, len(flags.by) > 0, "--by"); err != nil {
 		return err
+	}
+	if strings.HasSuffix(path, ".stan") {
+		return usageError(cmd, "a Stan program is fitted by the command sample")
 	}
 	data, err := flags.table.read(cmd, path)
 	if errors.Is(err, fs.ErrNotExist) && strings.Contains(path, "~") && !strings.Contains(text, "~") {
@@ -125,16 +77,53 @@ func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 		return err
 	}
 	flags.model.DropMissing = flags.table.dropMissing
-	if len(flags.batch.by) > 0 {
-		return flags.fitEach(cmd, data, text)
+	if len(flags.by) > 0 {
+		sets, err := flags.split(cmd, data, text)
+		if err != nil {
+			return err
+		}
+		return flags.fitEach(cmd, BatchModel{Formula: text, Options: flags.model}, sets)
 	}
 	r, err := formula.Build(data, text, flags.model)
 	if err != nil {
 		return err
 	}
-	job := sampling{cmd: cmd, regression: r, about: r.Describe(sourceName(path)), options: flags.sampler, result: flags.result}
-	if flags.out.path != "" {
-		return job.into(flags.out)
+	return flags.fitOne(cmd, regression{r.Describe(sourceName(path))})
+}
+
+// split makes the data sets. A mistake in the formula is reported once, not for each.
+func (flags fitFlags) split(cmd *cobra.Command, data *table.Table, text string) (iter.Seq2[string, batch.Data], error) {
+	if flags.table.dropMissing {
+		complete, err := data.DropMissing(flags.by...)
+		if err != nil {
+			return nil, err
+		}
+		if dropped := data.Len() - complete.Len(); dropped > 0 {
+			cmd.PrintErrf("Left out %d of %d rows that have no label to split by.\n", dropped, data.Len())
+		}
+		data = complete
 	}
-	return job.unsaved()
+	sets, err := batch.By(data, flags.by...)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range flags.by {
+		column, _ := data.Column(name) // By has found it.
+		if err := column.CheckLabels(); err != nil {
+			cmd.PrintErrln(printable("Check " + err.Error() + "."))
+		}
+	}
+	var mistake error
+	for _, set := range sets {
+		_, err := formula.Build(set.Table, text, flags.model)
+		if mistake = cmp.Or(mistake, err); err == nil || err.Error() != mistake.Error() {
+			return sets, nil
+		}
+	}
+	if errors.Is(mistake, table.ErrNoColumn) {
+		if _, err := formula.Build(data, text, flags.model); !errors.Is(err, table.ErrNoColumn) {
+			return nil, errors.New("the formula uses a column of --by, which is the same in all the rows of a fit; take it out of one of them")
+		}
+	}
+	return nil, cmp.Or(mistake, errors.New("the table has no rows"))
 }

@@ -56,15 +56,19 @@ func (flags predictFlags) run(cmd *cobra.Command, fitPath, tablePath string) err
 	if !(flags.mass > 0 && flags.mass < 1) {
 		return fmt.Errorf("--interval is %v; it must lie between 0 and 1, as 0.9 does", flags.mass)
 	}
-	f, err := openRegression(fitPath)
+	f, err := openOwn(fitPath)
 	if err != nil {
 		return err
+	}
+	about, ok := f.about.(regression)
+	if !ok {
+		return fmt.Errorf("%s is the fit of a Stan program, whose predictions are its generated quantities; summary and export give them", fitPath)
 	}
 	data, err := flags.table.read(cmd, tablePath)
 	if err != nil {
 		return err
 	}
-	r, err := f.about.Design.ForPrediction(data, flags.table.dropMissing)
+	r, err := about.Design.ForPrediction(data, flags.table.dropMissing)
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,10 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
@@ -21,7 +19,7 @@ func (r *resultFlags) addTo(cmd *cobra.Command) {
 }
 
 // print writes the model and its summary. JSON has standard output to itself.
-func (r resultFlags) print(cmd *cobra.Command, about *formula.Fit, summary diagnostics.Summary) error {
+func (r resultFlags) print(cmd *cobra.Command, about subject, summary diagnostics.Summary) error {
 	return buffered(cmd.OutOrStdout(), func(w io.Writer) error {
 		if r.json {
 			cmd.PrintErr(describe(about))
@@ -69,25 +67,18 @@ func resultOf(summary diagnostics.Summary) resultJSON {
 	return result
 }
 
-func writeResult(w io.Writer, about *formula.Fit, summary diagnostics.Summary) error {
+func writeResult(w io.Writer, about subject, summary diagnostics.Summary) error {
 	result := resultOf(summary)
-	if about != nil {
-		result.Findings, result.RowsUsed = append(result.Findings, about.Findings...), &about.RowsUsed
+	if r, ok := about.(regression); ok {
+		result.Findings, result.RowsUsed = append(result.Findings, r.Findings...), &r.RowsUsed
 	}
 	return writeJSON(w, result)
 }
 
-// describe returns whole lines on the data, the model and its priors. There are
-// none for draws that another program made.
-func describe(a *formula.Fit) string {
-	if a == nil {
+// describe returns no lines for draws that another program made.
+func describe(about subject) string {
+	if about == nil {
 		return ""
 	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "Data: %s, %d rows\n", a.Source, a.RowsUsed)
-	for _, f := range a.Findings {
-		fmt.Fprintf(&b, "  %s\n", f.Message)
-	}
-	fmt.Fprintln(&b, a.Design)
-	return printable(b.String())
+	return printable(about.describe())
 }

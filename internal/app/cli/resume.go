@@ -26,7 +26,7 @@ The draws are those of a run that was never stopped.`,
 			if err := checkSampler(cmd, asked); err != nil {
 				return err
 			}
-			f, err := openRegression(args[0])
+			f, err := openOwn(args[0])
 			if err != nil {
 				return err
 			}
@@ -36,14 +36,14 @@ The draws are those of a run that was never stopped.`,
 			}
 			options.Draws, options.TargetESS = cmp.Or(asked.Draws, options.Draws), cmp.Or(asked.TargetESS, options.TargetESS)
 			options.TimeBudget, options.Workers, options.Store = asked.TimeBudget, asked.Workers, asked.Store
-			r, err := f.about.Regression()
+			m, err := f.about.model(cmd)
 			if err != nil {
 				return err
 			}
 			if made := slices.Max(f.store.Lengths()); asked.Draws > 0 && asked.Draws < made {
 				cmd.PrintErrf("--draws is %d, but a chain already has %d, and no draw is ever dropped.\n", asked.Draws, made)
 			}
-			return sampling{cmd: cmd, regression: r, about: f.about, options: options, result: result}.resume(f.store)
+			return sampling{cmd: cmd, model: m, about: f.about, options: options, result: result}.resume(f.store)
 		},
 	}
 	cmd.Flags().SortFlags = false

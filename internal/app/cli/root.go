@@ -37,16 +37,18 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdin io.Reade
 func Kurumi() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kurumi",
-		Short: "Bayesian regression from a table and a formula",
-		Long: `Kurumi fits a Bayesian regression to a table, and says whether to trust the answer.
+		Short: "Bayesian inference from a table and a formula, or from a Stan program",
+		Long: `Kurumi fits a Bayesian regression to a table, or a Stan program to its data,
+and says whether to trust the answer.
 
 Exit codes: 0 success, 1 a failure of the system, 2 bad input, 3 an unreliable fit, 130 interrupted.`,
 		Example: `  kurumi fit data.csv 'y ~ x'
   kurumi fit sales.csv 'sold ~ log(price) + (1 | store)' --family negbinomial --out fit.zarr
+  kurumi sample model.stan data.json
   kurumi predict fit.zarr new.csv
   kurumi report fit.zarr`,
 	}
-	root.AddCommand(NewFit(nil), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport())
+	root.AddCommand(NewFit(nil), NewSample(nil), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport())
 	return root
 }
 

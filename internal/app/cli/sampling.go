@@ -16,28 +16,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
-// A fit within both limits is over so soon that checkpoints would be most of its time.
-const quickRows, quickDraws = 1000, 10_000
+// A small model with no more draws is over so soon that checkpoints would be most of its time.
+const quickDraws = 10_000
 
 var (
 	errInterrupted = errors.New("interrupted")
 	errNoDraws     = fmt.Errorf("%w: the time ran out before the first draw", mcmc.ErrUnreliable)
 )
 
-// sampling is one run of the sampler on a regression.
+// sampling is one run of the sampler on a model.
 type sampling struct {
-	cmd        *cobra.Command
-	regression *formula.Regression
-	about      *formula.Fit
-	options    mcmc.Options
-	result     resultFlags
+	cmd     *cobra.Command
+	model   *model.Model
+	about   subject
+	options mcmc.Options
+	result  resultFlags
 }
 
 // into samples to a new store.
@@ -49,7 +49,7 @@ func (s sampling) into(out destination) (err error) {
 	if _, err := store.Open(out.path); err == nil && !out.overwrite {
 		return fmt.Errorf("%s holds a fit: %w", out.path, fs.ErrExist)
 	}
-	if err := mcmc.Prepare(s.regression.Model, out.path, s.options); errors.Is(err, fs.ErrExist) {
+	if err := mcmc.Prepare(s.model, out.path, s.options); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s is not a stored fit, so it is never replaced; choose another --out", out.path)
 	} else if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (s sampling) into(out destination) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.about.SaveRows(stored); err != nil {
+	if err := s.about.SaveData(stored); err != nil {
 		return err
 	}
 	return s.resume(stored)
@@ -66,7 +66,7 @@ func (s sampling) into(out destination) (err error) {
 
 func (s sampling) resume(stored *store.Store) error {
 	latest, err := watch(s, stored.Lengths(), func(ctx context.Context, options mcmc.Options) (*store.Store, error) {
-		return mcmc.Resume(ctx, s.regression.Model, stored.Path(), options)
+		return mcmc.Resume(ctx, s.model, stored.Path(), options)
 	})
 	if errors.Is(err, errInterrupted) {
 		return interrupted(cmp.Or(latest, stored), true)
@@ -80,7 +80,7 @@ func (s sampling) unsaved() (err error) {
 	if s.options.Store.Attributes, err = s.about.Attributes(); err != nil {
 		return err
 	}
-	if s.about.RowsUsed <= quickRows && s.options.Draws <= quickDraws/s.options.Chains && s.options.TargetESS == 0 {
+	if s.about.isSmall(s.model) && s.options.Draws <= quickDraws/s.options.Chains && s.options.TargetESS == 0 {
 		return s.inMemory()
 	}
 	path, err := temporaryStore()
@@ -89,10 +89,10 @@ func (s sampling) unsaved() (err error) {
 	}
 	s.options.Store.OmitData = true
 	stored, err := watch(s, nil, func(ctx context.Context, options mcmc.Options) (*store.Store, error) {
-		return mcmc.SampleTo(ctx, s.regression.Model, path, options)
+		return mcmc.SampleTo(ctx, s.model, path, options)
 	})
 	if errors.Is(err, errInterrupted) && stored != nil {
-		return cmp.Or(s.about.SaveRows(stored), interrupted(stored, true))
+		return cmp.Or(s.about.SaveData(stored), interrupted(stored, true))
 	}
 	finish := s.conclude(stored, err)
 	_ = os.RemoveAll(filepath.Dir(path)) // before printing, since a closed pipe ends the process
@@ -101,7 +101,7 @@ func (s sampling) unsaved() (err error) {
 
 func (s sampling) inMemory() error {
 	tr, err := watch(s, nil, func(ctx context.Context, options mcmc.Options) (*trace.Trace, error) {
-		return mcmc.Sample(ctx, s.regression.Model, options)
+		return mcmc.Sample(ctx, s.model, options)
 	})
 	if !errors.Is(err, errInterrupted) || tr.Len() == 0 {
 		return s.conclude(tr, err)()

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -20,9 +19,7 @@ const drawsArguments = "a stored fit, or one CmdStan CSV file for each chain"
 type fit struct {
 	draws trace.Draws
 	store *store.Store // nil for the draws of another program
-	about *formula.Fit
-	// regression is nil until it is needed.
-	regression *formula.Regression
+	about subject      // nil unless the command made them
 }
 
 // openDraws opens a store, a Zarr folder from ArviZ, or CmdStan's files.
@@ -44,21 +41,18 @@ func openDraws(paths []string) (f fit, err error) {
 		return f, err
 	}
 	f.draws = f.store
-	f.about, err = formula.FitOf(f.store)
-	if errors.Is(err, formula.ErrNoFormula) {
-		return f, nil
-	}
+	f.about, err = subjectOf(f.store)
 	return f, err
 }
 
-// openRegression opens a store that the command made.
-func openRegression(path string) (fit, error) {
+// openOwn opens a store that the command made.
+func openOwn(path string) (fit, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return fit{}, fmt.Errorf("%s is a file; a stored fit is the folder that kurumi fit --out makes", path)
+		return fit{}, fmt.Errorf("%s is a file; a stored fit is the folder that --out makes", path)
 	}
 	f, err := openDraws([]string{path})
 	if err == nil && f.about == nil {
-		err = fmt.Errorf("%s has no formula, so kurumi fit did not make it; summary, report and export can still read it", path)
+		err = fmt.Errorf("%s has no formula or program, so neither kurumi fit nor sample made it; summary, report and export can still read it", path)
 	}
 	return f, err
 }

@@ -19,7 +19,7 @@ func TestCompareNoticesUnlikeFits(t *testing.T) {
 	assert.Contains(t, o.stderr, "left out different rows")
 
 	gaussian, _ := storedFit(t, table, "y ~ u", "--drop-missing")
-	assert.Contains(t, decode[result](t, succeed(t, "compare", u, gaussian, "--json")).kinds(), mixedLikelihoods.Kind)
+	assert.Contains(t, decode[result](t, succeed(t, "compare", u, gaussian, "--json")).kinds(), diagnostics.Kind("mixed_likelihoods"))
 }
 
 func TestGroupWarningsReachTheUser(t *testing.T) {

@@ -13,10 +13,14 @@ import (
 // Data is one data set.
 type Data struct {
 	// Values are by name, of the types that [model.Set] takes: []float64, []int,
-	// []bool, []string and mat.Matrix.
+	// []bool, []string and mat.Matrix. For a [Stan] program they may also be single
+	// numbers, nested slices and tuples, as [stan.ReadData] gives them.
 	Values map[string]any
 	// Table is for a [Formula], or a [Func] that reads it.
 	Table *table.Table
+
+	// unread says why a file gave no data set.
+	unread error
 }
 
 // By is documented as [github.com/kurumi-mcmc/kurumi/batch.By].

@@ -50,7 +50,7 @@ func (j *Job) load(offset int64) (*fit, error) {
 	return f, err
 }
 
-var errNoModel = errors.New("there is no model; make one with batch.Rebind, batch.Func or batch.Formula")
+var errNoModel = errors.New("there is no model; make one with batch.Rebind, batch.Func, batch.Formula or batch.Stan")
 
 // build makes the fit's model and its identity. Its error is the data set's.
 func (f *fit) build() (err error) {
@@ -75,7 +75,7 @@ func (f *fit) makeModel() error {
 	if f.packed = (packedData{}); err != nil {
 		return err
 	}
-	f.built, err = f.job.model.on(f.key, data)
+	f.built, err = f.job.model.on(f.key, data, f.options.Seed)
 	return err
 }
 
@@ -100,8 +100,9 @@ func (f *fit) failure(err error) record {
 func (f *fit) success(summary diagnostics.Summary, verdict error) record {
 	r := f.failure(verdict)
 	r.Summary, r.DrawsKept, r.Identity, r.Length = &summary, !f.job.options.SummariesOnly, &f.identity, lengthOf(f.options)
+	r.RowsSum = f.sum()
 	if f.about != nil {
-		r.Design, r.RowsUsed, r.RowsSum = f.about.Design, f.about.RowsUsed, f.about.SumRows()
+		r.Design, r.RowsUsed = f.about.Design, f.about.RowsUsed
 		summary.Findings = append(summary.Findings, f.about.Findings...)
 	}
 	return r
@@ -183,21 +184,16 @@ func (f *fit) prepare() (err error) {
 	defer func() { err = cmp.Or(err, stage.Close()) }()
 	path, options := stage.Scratch(), f.options
 	options.Store.OmitData = options.Store.OmitData || f.job.options.SummariesOnly
-	if f.about != nil {
-		if options.Store.Attributes, err = f.about.Attributes(); err != nil {
-			return err
-		}
-		maps.Copy(options.Store.Attributes, f.options.Store.Attributes)
+	options.Store.Attributes, err = f.attributes()
+	if err != nil {
+		return err
 	}
+	maps.Copy(options.Store.Attributes, f.options.Store.Attributes)
 	if err := mcmc.Prepare(f.model, path, options); err != nil {
 		return err
 	}
-	if f.about != nil && !options.Store.OmitData {
-		s, err := store.Open(path)
-		if err == nil {
-			err = f.about.SaveRows(s)
-		}
-		if err != nil {
+	if !options.Store.OmitData {
+		if err := f.saveData(path); err != nil {
 			return err
 		}
 	}

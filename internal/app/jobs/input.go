@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	standata "github.com/kurumi-mcmc/kurumi/internal/stan/data"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -39,6 +40,10 @@ type packedData struct {
 	Mistake string
 }
 
+// asJSON, as the Rows of a packedValue, says that its one label is the value in CmdStan's JSON.
+// A field of its own would keep workers from reading the jobs of earlier versions.
+const asJSON = -1
+
 // packedValue has one slice that is not nil.
 type packedValue struct {
 	Name          string
@@ -59,6 +64,9 @@ func present[T any](values []T) []T {
 
 func (p *packedData) pack(data Data) (err error) {
 	defer failure.Catch(&err) // as a nil matrix does
+	if data.unread != nil {
+		return data.unread
+	}
 	for _, name := range slices.Sorted(maps.Keys(data.Values)) {
 		v := packedValue{Name: name}
 		switch values := data.Values[name].(type) {
@@ -76,7 +84,11 @@ func (p *packedData) pack(data Data) (err error) {
 			}
 			v.Matrix = mat.DenseCopyOf(values).RawMatrix().Data
 		default:
-			return fmt.Errorf("%q is a %T; give a []float64, []int, []bool, []string or mat.Matrix", name, values)
+			text, err := standata.Format(map[string]any{name: values})
+			if err != nil {
+				return fmt.Errorf("%w; give a []float64, []int, []bool, []string or mat.Matrix, or what stan.ReadData gives", err)
+			}
+			v.Labels, v.Rows = []string{string(text)}, asJSON
 		}
 		p.Values = append(p.Values, v)
 	}
@@ -92,6 +104,12 @@ func (p *packedData) unpack() (data Data, err error) {
 	data.Values = make(map[string]any, len(p.Values))
 	for _, v := range p.Values {
 		switch {
+		case v.Rows == asJSON:
+			parsed, err := standata.Parse([]byte(v.Labels[0]))
+			if err != nil {
+				return data, err
+			}
+			maps.Copy(data.Values, parsed)
 		case v.Floats != nil:
 			data.Values[v.Name] = v.Floats
 		case v.Ints != nil:
@@ -123,7 +141,7 @@ func writeInput(ctx context.Context, path string, sets iter.Seq2[string, Data]) 
 	for key, data := range sets {
 		packed := packedData{Key: key}
 		if err := packed.pack(data); err != nil {
-			packed = packedData{Key: key, Mistake: err.Error()}
+			packed = packedData{Key: key, Mistake: failure.Message(err, nil)}
 		}
 		body, err := plain.Marshal(&packed)
 		if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/kurumi-mcmc/kurumi/internal/app/stanfit"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -45,6 +46,7 @@ const (
 type jobRecord struct {
 	Options Options
 	Formula *formulaModel
+	Program *stanfit.Program `json:",omitempty"`
 }
 
 // Submit makes a job in a batch's folder, with a copy of the data sets. The model may
@@ -62,7 +64,7 @@ func submit(ctx context.Context, m Model, sets iter.Seq2[string, Data], dir stri
 	if j.options, err = options.resolve(); err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(jobRecord{j.options, m.formula})
+	text, err := json.Marshal(jobRecord{j.options, m.formula, m.program})
 	if err != nil {
 		return nil, fmt.Errorf("starting values must be finite: %w", err)
 	}
@@ -95,7 +97,7 @@ func submit(ctx context.Context, m Model, sets iter.Seq2[string, Data], dir stri
 	return j, stage.Publish(durable.File{Path: j.file(placesFile), Content: index}, durable.File{Path: j.file(jobFile), Content: text})
 }
 
-// Open opens the job that has this [Job.Path]. The model serves if the job came without a [Formula].
+// Open opens the job that has this [Job.Path]. The model serves if the job came without a [Formula] or a [Stan] program.
 func Open(path string, m Model) (*Job, error) {
 	j := &Job{path: path, folder: folder(filepath.Dir(filepath.Dir(path))), model: m}
 	var r jobRecord
@@ -106,8 +108,9 @@ func Open(path string, m Model) (*Job, error) {
 	if err != nil {
 		return nil, j.explain(err)
 	}
-	if j.options = r.Options; r.Formula != nil {
-		j.model = Model{formula: r.Formula}
+	j.options = r.Options
+	if r.Formula != nil || r.Program != nil {
+		j.model = Model{formula: r.Formula, program: r.Program}
 	}
 	return j, nil
 }

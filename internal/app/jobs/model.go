@@ -2,18 +2,23 @@ package jobs
 
 import (
 	"errors"
+	"io"
 	"maps"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/formula"
+	"github.com/kurumi-mcmc/kurumi/internal/app/stanfit"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/stan"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // A Model says how a data set becomes a model to fit.
 type Model struct {
 	build   func(Data) (*model.Model, error)
 	formula *formulaModel
+	program *stanfit.Program
 }
 
 // formulaModel is plain text, so that it can go with a job to any process.
@@ -44,16 +49,71 @@ func Formula(text string, options formula.Options) Model {
 	return Model{formula: &formulaModel{text, options}}
 }
 
-// built is a model on one data set. about is set for a formula.
-type built struct {
-	model *model.Model
-	about *formula.Fit
+// Stan is documented as [github.com/kurumi-mcmc/kurumi/batch.Stan].
+func Stan(program *stan.Program) Model {
+	return Model{program: stanfit.ProgramOf(program)}
 }
 
-func (m Model) isZero() bool { return m.build == nil && m.formula == nil }
+// built is a model on one data set. about is set for a formula, and program for a Stan program.
+type built struct {
+	model   *model.Model
+	about   *formula.Fit
+	program *stanfit.Fit
+}
 
-func (m Model) on(key string, data Data) (b built, err error) {
+// attributes returns what a store keeps, so that the command can build the model again.
+func (b built) attributes() (map[string]string, error) {
+	switch {
+	case b.about != nil:
+		return b.about.Attributes()
+	case b.program != nil:
+		return b.program.Attributes()
+	}
+	return map[string]string{}, nil
+}
+
+// saveData adds the rest of that to the store at path.
+func (b built) saveData(path string) error {
+	if b.about == nil && b.program == nil {
+		return nil
+	}
+	s, err := store.Open(path)
+	switch {
+	case err != nil:
+		return err
+	case b.about != nil:
+		return b.about.SaveRows(s)
+	}
+	return b.program.SaveData(s)
+}
+
+// sum is a checksum of what the store keeps, which may change while the model does not.
+func (b built) sum() string {
+	if b.program != nil {
+		return b.program.Sum
+	}
+	return b.about.SumRows()
+}
+
+// storedSum returns the sum of the fit that a store keeps, which is empty for a model from Go.
+func storedSum(s *store.Store) (string, error) {
+	if program, err := stanfit.Of(s); err == nil {
+		return program.Sum, nil
+	}
+	about, err := formula.FitOf(s)
+	if errors.Is(err, formula.ErrNoFormula) {
+		return "", nil
+	}
+	return about.SumRows(), err
+}
+
+func (m Model) isZero() bool { return m.build == nil && m.formula == nil && m.program == nil }
+
+func (m Model) on(key string, data Data, seed uint64) (b built, err error) {
 	defer failure.Catch(&err)
+	if m.program != nil {
+		return m.stanOn(key, data, seed)
+	}
 	if m.formula == nil {
 		if b.model, err = m.build(data); err != nil {
 			return b, err
@@ -69,5 +129,16 @@ func (m Model) on(key string, data Data) (b built, err error) {
 	}
 	about := r.Describe(key)
 	about.SumRows() // for the store to keep
-	return built{r.Model, about}, nil
+	return built{model: r.Model, about: about}, nil
+}
+
+func (m Model) stanOn(key string, data Data, seed uint64) (b built, err error) {
+	if data.Table != nil && len(data.Values) == 0 {
+		return b, errors.New("the data set has no Values for the Stan program; to fit a Table, use batch.Func")
+	}
+	b.program, err = stanfit.New(m.program, key, data.Values, seed)
+	if err == nil {
+		b.model, err = b.program.Model(io.Discard)
+	}
+	return b, err
 }

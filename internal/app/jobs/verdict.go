@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -103,13 +102,10 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 		return -1, err
 	}
 	earlier, err := identity.Stored(s)
-	about, unread := formula.FitOf(s)
-	if errors.Is(unread, formula.ErrNoFormula) {
-		about, unread = new(formula.Fit), nil
-	}
+	sum, unread := storedSum(s)
 	err = cmp.Or(err, unread)
 	if err == nil {
-		err = f.continues(earlier, about.SumRows())
+		err = f.continues(earlier, sum)
 	}
 	if err == nil { // Damage that showed only later would stop the whole batch, at every rerun.
 		err = s.Verify()
@@ -117,10 +113,14 @@ func (f *fit) continuesStore(path string) (draws int, err error) {
 	return s.Len(), err
 }
 
-func (f *fit) continues(earlier identity.Identity, rowsSum string) error {
+func (f *fit) continues(earlier identity.Identity, sum string) error {
 	err := f.identity.Continues(earlier)
-	if err == nil && f.about != nil && f.about.SumRows() != rowsSum {
+	switch {
+	case err != nil || f.sum() == sum:
+	case f.about != nil:
 		return errors.New("its rows have changed")
+	case f.program != nil:
+		return errors.New("its program or its data have changed")
 	}
 	return err
 }

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/predict"
+)
+
+// scored is a fit that can be cross-validated.
+type scored struct {
+	fit
+	path string
+	loo  func(context.Context) (diagnostics.ELPD, error)
+	// responses are a regression's, and columns the data of a program that have an element for each point.
+	responses []float64
+	columns   map[string]any
+}
+
+func openScored(cmd *cobra.Command, paths []string) (fits []scored, err error) {
+	for _, path := range paths {
+		f, err := openDraws([]string{path})
+		if err != nil {
+			return nil, err
+		}
+		s := scored{fit: f, path: path}
+		if r, ok := f.about.(regression); ok {
+			err = s.scoreByModel(cmd, r)
+		} else {
+			err = s.scoreByVariable()
+		}
+		if err != nil {
+			return nil, err
+		}
+		fits = append(fits, s)
+	}
+	return fits, nil
+}
+
+func (s *scored) scoreByModel(cmd *cobra.Command, r regression) error {
+	m, err := r.model(cmd)
+	if err != nil {
+		return err
+	}
+	definition, _ := m.Definition() // it has been fitted
+	observed, _, err := definition.Data()
+	if err != nil {
+		return err
+	}
+	s.responses = observed[0].Values
+	s.loo = func(ctx context.Context) (diagnostics.ELPD, error) {
+		joined, err := predict.NewFit(m, s.store)
+		if err != nil {
+			return diagnostics.ELPD{}, err
+		}
+		return joined.LOO(ctx)
+	}
+	return nil
+}
+
+func (s *scored) scoreByVariable() error {
+	points, err := diagnostics.LogLik(s.draws)
+	p, isProgram := s.about.(program)
+	switch {
+	case err != nil && isProgram:
+		return fmt.Errorf("%s has no variable log_lik; add the log likelihood of each point to the generated quantities under that name", s.path)
+	case err != nil:
+		return fmt.Errorf("%s has no formula and no variable log_lik; summary, report and export can still read it", s.path)
+	}
+	s.loo = func(ctx context.Context) (diagnostics.ELPD, error) { return diagnostics.LOO(ctx, s.draws, points) }
+	if !isProgram {
+		return nil
+	}
+	data, err := p.Data()
+	maps.DeleteFunc(data, func(_ string, given any) bool {
+		v := reflect.ValueOf(given)
+		return v.Kind() != reflect.Slice || v.Type().Elem().Kind() == reflect.Slice || v.Len() != points.Variables()[0].Size()
+	})
+	s.columns = data
+	return err
+}
+
+// eachPair visits the pairs of fits, until one gives an error.
+func eachPair(fits []scored, visit func(a, b scored) error) error {
+	for i, b := range fits {
+		for _, a := range fits[:i] {
+			if err := visit(a, b); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkSameResponses makes sure that the likelihoods of regressions measure the same thing.
+func checkSameResponses(fits []scored) error {
+	return eachPair(fits, func(a, b scored) error {
+		first, _ := a.about.(regression)
+		second, _ := b.about.(regression)
+		switch {
+		case first.Fit == nil || second.Fit == nil:
+		case !slices.Equal(a.responses, b.responses):
+			return fmt.Errorf("the responses differ: %s has %d rows of %s, and %s has %d rows of %s; fit both to the same values",
+				a.path, first.RowsUsed, first.Design.Response(), b.path, second.RowsUsed, second.Design.Response())
+		case first.KeptLines != second.KeptLines && first.KeptLines != "" && second.KeptLines != "":
+			return fmt.Errorf("%s and %s left out different rows; remove the incomplete rows from the table, and fit both again", a.path, b.path)
+		}
+		return nil
+	})
+}
+
+func mixedLikelihoods(fits []scored) []diagnostics.Finding {
+	kinds := map[bool]bool{}
+	for _, f := range fits {
+		if r, ok := f.about.(regression); ok {
+			kinds[slices.Contains([]string{"bernoulli", "binomial", "poisson", "negbinomial", "ordinal"}, r.Design.Family())] = true
+		}
+	}
+	if len(kinds) < 2 {
+		return nil
+	}
+	return []diagnostics.Finding{{
+		Kind: "mixed_likelihoods",
+		Message: "Some of these families give probabilities and others densities. The ranking means little unless " +
+			"the responses are counts with an sd well above 1.",
+	}}
+}
+
+// differentData warns where programs had other values under one name. Which of them log_lik scores is not known.
+func differentData(fits []scored) []diagnostics.Finding {
+	differing := map[string]bool{}
+	_ = eachPair(fits, func(a, b scored) error { // nothing can fail
+		for name, values := range a.columns {
+			if other, shared := b.columns[name]; shared && fmt.Sprint(values) != fmt.Sprint(other) {
+				differing[name] = true
+			}
+		}
+		return nil
+	})
+	if len(differing) == 0 {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(differing))
+	return []diagnostics.Finding{{
+		Kind: "different_data", Variables: names,
+		Message: fmt.Sprintf("The fits had different values of %s. The ranking means nothing unless log_lik "+
+			"scores the same observations in each.", strings.Join(names, ", ")),
+	}}
+}
