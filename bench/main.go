@@ -1,6 +1,6 @@
 // Command bench measures effective draws per core-second on the benchmark suite.
 //
-//	go run ./bench [-posteriordb DIR] [-seeds N] [-json] [CASE...]
+//	go run ./bench [-posteriordb DIR] [-seeds N] [-json] [-stan] [CASE...]
 //
 // Each case runs with default options through the public API, and is checked
 // against its reference posterior. The names core, further, centred and unseen
@@ -33,6 +33,7 @@ func run(ctx context.Context, args []string, out, notes io.Writer) error {
 	seeds := flags.Int("seeds", 3, fmt.Sprintf("how many seeds to take the medians of; a case whose first takes over %v gets no more", slowFit))
 	asJSON := flags.Bool("json", false, "print one JSON line for each case")
 	detail := flags.Bool("detail", false, "add the time of a gradient and the ESS per gradient to the JSON")
+	asStan := flags.Bool("stan", false, "build each model from its Stan program")
 	export := flags.String("export", "", "write each case's data as JSON into this folder, for the peers, and measure nothing")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -51,6 +52,9 @@ func run(ctx context.Context, args []string, out, notes io.Writer) error {
 	var failures []error
 	for _, c := range cases {
 		data, err := c.Load(*posteriordb)
+		if err == nil && *asStan {
+			c, err = inStan(c, data)
+		}
 		switch {
 		case errors.Is(err, suite.ErrNeedsPosteriorDB) && flags.NArg() == 0:
 			fmt.Fprintln(notes, "skipped", err)

@@ -43,8 +43,13 @@ func (c Case) Compare(family *mctest.Family, summary diagnostics.Summary) error 
 	if err := json.Unmarshal(text, &reference); err != nil {
 		return err
 	}
+	countsFromOne := !slices.ContainsFunc(summary.Rows, func(row diagnostics.Row) bool { return strings.Contains(row.Name, "[0") })
 	for _, name := range slices.Sorted(maps.Keys(reference.Parameters)) {
-		row, err := summary.Row(fromZero(name))
+		own := name
+		if !countsFromOne {
+			own = fromZero(name)
+		}
+		row, err := summary.Row(own)
 		if err != nil {
 			return err
 		}
