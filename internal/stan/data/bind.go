@@ -118,7 +118,11 @@ func rowsOf(m mat.Matrix, oneAxis bool) any {
 	count, _ := m.Dims()
 	rows := make([][]float64, count)
 	for i := range rows {
-		rows[i] = mat.Row(nil, i, m)
+		if dense, ok := m.(mat.RawRowViewer); ok {
+			rows[i] = dense.RawRowView(i)
+		} else {
+			rows[i] = mat.Row(nil, i, m)
+		}
 	}
 	return rows
 }

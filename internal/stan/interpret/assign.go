@@ -153,12 +153,13 @@ func (f *frame) put(left syntax.Expr, to value.Value, selections []selection, v 
 		for k, field := range clone(v).Fields { // one may be another of the same variable
 			f.put(left, to.Fields[k], selections, field)
 		}
-	case r.starts == nil:
+	case r.scattered == nil:
 		f.storeAll(to.Cells[r.start:r.start+r.size], v.Cells)
 	default:
 		cells := slices.Clone(v.Cells)
-		for i, start := range r.starts {
-			f.storeAll(to.Cells[start:start+r.size], cells[i*r.size:])
-		}
+		eachBlock(r.scattered, r.start, func(start int) {
+			f.storeAll(to.Cells[start:start+r.size], cells)
+			cells = cells[r.size:]
+		})
 	}
 }

@@ -68,8 +68,8 @@ func undefined(kind types.Kind) cell {
 	return math.NaN()
 }
 
-// allocate returns an undefined value, for each element of an array of some shape.
-func (in *Interpreter) allocate(f *frame, d *declaration, name string, outer []int) value.Value {
+// measure returns a value without cells, for each element of an array of some shape.
+func (in *Interpreter) measure(f *frame, d *declaration, name string, outer []int) value.Value {
 	v := value.Value{Shape: slices.Grow(slices.Clone(outer), len(d.lengths))}
 	for _, length := range d.lengths {
 		n := in.integer(length(f))
@@ -78,8 +78,17 @@ func (in *Interpreter) allocate(f *frame, d *declaration, name string, outer []i
 		}
 		v.Shape = append(v.Shape, n)
 	}
+	value.Size(v.Shape)
 	for _, field := range d.fields {
-		v.Fields = append(v.Fields, in.allocate(f, field, name, v.Shape))
+		v.Fields = append(v.Fields, in.measure(f, field, name, v.Shape))
+	}
+	return v
+}
+
+// filled gives undefined cells to a value that has none.
+func (d *declaration) filled(v value.Value) value.Value {
+	for k, field := range d.fields {
+		v.Fields[k] = field.filled(v.Fields[k])
 	}
 	if d.fields == nil {
 		v.Cells = slices.Repeat([]cell{undefined(d.Kind)}, value.Size(v.Shape))
@@ -105,7 +114,7 @@ func (in *Interpreter) declare(s *syntax.Declaration) code {
 		initial = in.value(s.Value)
 	}
 	return func(f *frame) flow {
-		f.values[slot] = in.allocate(f, d, name.Name, nil)
+		f.values[slot] = d.filled(in.measure(f, d, name.Name, nil))
 		if initial != nil {
 			branches := f.branches
 			v := initial(f)
@@ -117,11 +126,15 @@ func (in *Interpreter) declare(s *syntax.Declaration) code {
 	}
 }
 
-// Allocate makes a block's own variable undefined, in its declared sizes, and returns it.
-func (in *Interpreter) Allocate(s *syntax.Declaration) value.Value {
+// Measure returns the declared sizes of a block's own variable, as a value without cells.
+func (in *Interpreter) Measure(s *syntax.Declaration) value.Value {
 	d := in.declarationOf(s)
-	in.main.set(s.Variable, in.allocate(in.mainFrame(), d, s.Variable.Name, nil))
-	return variable(s.Variable)(&in.main)
+	return in.measure(in.mainFrame(), d, s.Variable.Name, nil)
+}
+
+// Allocate makes a block's own variable undefined, in its declared sizes.
+func (in *Interpreter) Allocate(s *syntax.Declaration) {
+	in.Set(s, in.declarationOf(s).filled(in.Measure(s)))
 }
 
 // Set gives a block's own variable a value, which it keeps.

@@ -182,42 +182,48 @@ func (x *indexing) span(in *Interpreter, f *frame, shape []int, axis int) select
 	return selection{from: from, count: x.position(in, float64(last), shape, axis) + 1 - from}
 }
 
-// region is the cells of a container that some selections pick: blocks of size cells from each start.
+// region is the cells of a container that some selections pick: blocks of size adjacent cells.
 type region struct {
-	shape  []int
-	size   int
-	start  int
-	starts []int // in place of start, if not nil
+	shape       []int
+	size, start int
+	// scattered has the axes along which the blocks lie apart, innermost first.
+	scattered []stride
+}
+
+type stride struct {
+	selection
+	step int
 }
 
 func regionOf(shape []int, selections []selection) region {
 	r := region{shape: shape[len(selections):]}
 	r.size = value.Size(r.shape)
-	stride, kept := r.size, len(r.shape)
-	for axis, s := range slices.Backward(selections) {
-		switch {
-		case r.starts == nil && s.list == nil && (s.count == 1 || r.size == stride):
-			r.start += s.from * stride
+	step := r.size
+	for k, s := range slices.Backward(selections) {
+		if s.list == nil && (s.count == 1 || r.scattered == nil && r.size == step) {
+			r.start += s.from * step
 			r.size *= s.count
-		default:
-			inner := r.starts
-			if inner == nil {
-				inner = []int{r.start}
-			}
-			r.starts = make([]int, 0, value.Size([]int{s.count, len(inner)}))
-			for i := range s.count {
-				for _, start := range inner {
-					r.starts = append(r.starts, start+s.at(i)*stride)
-				}
-			}
+		} else {
+			r.scattered = append(r.scattered, stride{s, step})
 		}
 		if !s.single {
-			r.shape = slices.Insert(r.shape[:kept:kept], 0, s.count)
-			kept++
+			r.shape = slices.Insert(slices.Clip(r.shape), 0, s.count)
 		}
-		stride *= shape[axis]
+		step *= shape[k]
 	}
 	return r
+}
+
+// eachBlock visits where each starts, in order.
+func eachBlock(scattered []stride, start int, visit func(start int)) {
+	last := len(scattered) - 1
+	for i := range scattered[last].count {
+		if next := start + scattered[last].at(i)*scattered[last].step; last == 0 {
+			visit(next)
+		} else {
+			eachBlock(scattered[:last], next, visit)
+		}
+	}
 }
 
 // pick returns a part of a container. It shares the container's cells if they are adjacent.
@@ -229,14 +235,12 @@ func pick(v value.Value, selections []selection) value.Value {
 		for _, field := range v.Fields {
 			part.Fields = append(part.Fields, pick(field, selections))
 		}
-	case r.size == 0:
-	case r.starts == nil:
+	case r.size == 0 || len(v.Cells) == 0:
+	case r.scattered == nil:
 		part.Cells = v.Cells[r.start : r.start+r.size : r.start+r.size]
 	default:
 		part.Cells = make([]cell, 0, value.Size(r.shape))
-		for _, start := range r.starts {
-			part.Cells = append(part.Cells, v.Cells[start:start+r.size]...)
-		}
+		eachBlock(r.scattered, r.start, func(start int) { part.Cells = append(part.Cells, v.Cells[start:start+r.size]...) })
 	}
 	return part
 }

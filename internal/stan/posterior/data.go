@@ -15,7 +15,7 @@ import (
 func (r *recording) prepareData(machine *eager.Machine, given map[string]any) error {
 	_, err := r.in.With(machine, func() {
 		for _, d := range r.program.Declarations(syntax.Data) {
-			v, err := data.Bind(d.Variable.Name, given[d.Variable.Name], d.Variable.Type, r.in.Allocate(d))
+			v, err := data.Bind(d.Variable.Name, given[d.Variable.Name], d.Variable.Type, r.in.Measure(d))
 			if err != nil {
 				panic(d.Variable.At.Errorf("%v", err))
 			}

@@ -46,18 +46,28 @@ func (b *Builder) resolve(cells []cell, shape []int) []cell {
 	if value.AllKnown(cells) {
 		return cells
 	}
-	ordered, height := byColumns(cells, shape), len(cells)
-	if len(shape) > 1 && shape[0] >= minLanes && len(cells)/shape[0] <= maxSlots {
-		height = shape[0] // within a column many arguments are the same, as those of a mixture's component are
-	}
-	for column := range slices.Chunk(ordered, height) {
-		b.demand(column)
+	if slices.ContainsFunc(cells, b.isMissing) {
+		height := len(cells)
+		if len(shape) > 1 && shape[0] >= minLanes && len(cells)/shape[0] <= maxSlots {
+			height = shape[0] // within a column many arguments are the same, as those of a mixture's component are
+		}
+		for column := range slices.Chunk(byColumns(cells, shape), height) {
+			b.demand(column)
+		}
 	}
 	built := make([]cell, len(cells))
 	for i, c := range cells {
 		built[i] = b.built(c)
 	}
 	return built
+}
+
+func (b *Builder) isMissing(c cell) bool {
+	if value.IsKnown(c) {
+		return false
+	}
+	n, index, _ := b.locate(c)
+	return !n.isBuilt(index)
 }
 
 // built returns the built cell for a recorded one whose lane is built.
@@ -135,6 +145,9 @@ func (b *Builder) requests(cells []cell) []*request {
 		}
 		if last == nil {
 			last = &request{component: n.component}
+			if all == nil { // most often the only one
+				last.lanes = make([]lane, 0, min(len(cells), n.lanes))
+			}
 			byComponent[n.component] = last
 			all = append(all, last)
 		}
@@ -149,7 +162,17 @@ func (b *Builder) requests(cells []cell) []*request {
 }
 
 func (b *Builder) unbuilt(lanes []lane) []lane {
-	return slices.DeleteFunc(slices.Clone(lanes), func(l lane) bool { return b.nodes[l.group].isBuilt(int(l.index)) })
+	isBuilt := func(l lane) bool { return b.nodes[l.group].isBuilt(int(l.index)) }
+	if !slices.ContainsFunc(lanes, isBuilt) {
+		return lanes
+	}
+	var missing []lane
+	for _, l := range lanes {
+		if !isBuilt(l) {
+			missing = append(missing, l)
+		}
+	}
+	return missing
 }
 
 func indexesOf(lanes []lane) []int32 {

@@ -41,6 +41,8 @@ type table struct {
 type group struct {
 	table
 	id int
+	// expected is how many lanes it will have at least.
+	expected int
 }
 
 // column is one argument of every lane.
@@ -70,7 +72,7 @@ func (c *column) add(before int, cells []cell) int {
 		c.cells = slices.Repeat(c.cells, before)
 	}
 	if len(c.cells)+len(cells) > cap(c.cells) { // append grows a long slice by only a quarter
-		c.cells = slices.Grow(c.cells, max(len(cells), len(c.cells)))
+		c.cells = append(make([]cell, 0, 2*len(c.cells)+len(cells)), c.cells...)
 	}
 	c.cells = append(c.cells, cells...)
 	return len(c.cells) - stored

@@ -15,7 +15,7 @@ type Prior struct {
 	found   int
 }
 
-// source is a summand of a term.
+// source is a cell of a term.
 type source struct {
 	term *Term
 	cell cell
@@ -43,11 +43,11 @@ func (b *Builder) Priors(terms []*Term, leaves []value.Value) []*Prior {
 		for k, c := range t.node.columns[:min(len(key.sizes), len(t.node.columns))] {
 			key.sizes[k] = c.size
 		}
-		for _, s := range t.summands {
-			_, lane := split(s.cell)
+		for i, c := range t.cells {
+			_, lane := split(c)
 			variate := t.node.columns[0].lane(lane)
 			number, isLeaf := numbers[sourceOf(variate[0])]
-			if !isLeaf || priors[number] != nil || s.weight != 1 || !isPiece(variate, t.node.columns[0].shape, leaves[number]) {
+			if !isLeaf || priors[number] != nil || t.weights[i] != 1 || !isPiece(variate, t.node.columns[0].shape, leaves[number]) {
 				continue
 			}
 			key.leaf = number
@@ -56,7 +56,7 @@ func (b *Builder) Priors(terms []*Term, leaves []value.Value) []*Prior {
 				p = &Prior{shape: leaves[number].Shape, sources: make([]source, len(leaves[number].Cells)/len(variate))}
 				partial[key] = p
 			}
-			if _, position := split(variate[0]); p.claim(position/len(variate), source{t, s.cell}) {
+			if _, position := split(variate[0]); p.claim(position/len(variate), source{t, c}) {
 				priors[number] = p
 			}
 		}
@@ -135,9 +135,12 @@ func (p *Prior) Take() {
 		taken[s.term][lane] = true
 	}
 	for t, lanes := range taken {
-		t.summands = slices.DeleteFunc(t.summands, func(s summand) bool {
-			_, lane := split(s.cell)
-			return lanes[lane]
-		})
+		rest := Term{node: t.node}
+		for i, c := range t.cells {
+			if _, lane := split(c); !lanes[lane] {
+				rest.add(c, t.weights[i])
+			}
+		}
+		*t = rest
 	}
 }

@@ -121,6 +121,7 @@ func (r *Recorder) Apply(op *value.Op, args ...value.Value) value.Value {
 func (r *Recorder) applyEach(op *value.Op, args []value.Value) value.Value {
 	result := value.Broadcast(op, args)
 	g := r.elementwiseGroup(op, len(args))
+	g.expected = g.lanes + len(result.Cells)
 	var room [8]cell
 	cells := append(room[:0], make([]cell, len(args))...)
 	for i := range result.Cells {
@@ -148,6 +149,9 @@ func (r *Recorder) addLane(g *group, cells []cell) cell {
 			stored++
 		case len(column.cells) != 1 || !value.Same(column.cells[0], c):
 			stored += column.add(g.lanes, cells[k:k+1])
+			if len(column.cells) > 1 {
+				column.cells = slices.Grow(column.cells, max(0, g.expected-len(column.cells)))
+			}
 		}
 	}
 	r.hold(stored)

@@ -13,8 +13,9 @@ import (
 
 // Term is the part of a weighted sum that one group's results make.
 type Term struct {
-	node     *node
-	summands []summand
+	node    *node
+	cells   []cell
+	weights []float64
 }
 
 // Pos returns the place of the term's operation, which is nowhere for a leaf.
@@ -34,7 +35,7 @@ func (t *Term) IsOfParameters() bool {
 }
 
 // IsEmpty reports whether priors have taken all of the term.
-func (t *Term) IsEmpty() bool { return len(t.summands) == 0 }
+func (t *Term) IsEmpty() bool { return len(t.cells) == 0 }
 
 // Terms splits a sum, through any sums and multiples that hold densities.
 func (b *Builder) Terms(cells []cell) (terms []*Term, constant float64) {
@@ -91,11 +92,11 @@ func (b *Builder) Terms(cells []cell) (terms []*Term, constant float64) {
 		default:
 			t := byGroup[n]
 			if t == nil {
-				t = &Term{node: n}
+				t = &Term{node: n, cells: make([]cell, 0, n.lanes), weights: make([]float64, 0, n.lanes)}
 				byGroup[n] = t
 				terms = append(terms, t)
 			}
-			t.summands = append(t.summands, summand{s.cell, u.weight})
+			t.add(s.cell, u.weight)
 		}
 		return stack
 	})
@@ -104,17 +105,15 @@ func (b *Builder) Terms(cells []cell) (terms []*Term, constant float64) {
 
 func (n *node) opens() bool { return n.isLinear() && n.component.carries }
 
-func (t *Term) split() (cells []cell, weights []float64) {
-	for _, s := range t.summands {
-		cells, weights = append(cells, s.cell), append(weights, s.weight)
-	}
-	return cells, weights
+func (t *Term) add(c cell, weight float64) {
+	t.cells = append(t.cells, c)
+	t.weights = append(t.weights, weight)
 }
 
 func (t *Term) table() *table {
-	lanes := make([]int32, len(t.summands))
-	for i, s := range t.summands {
-		_, lane := split(s.cell)
+	lanes := make([]int32, len(t.cells))
+	for i, c := range t.cells {
+		_, lane := split(c)
 		lanes[i] = int32(lane)
 	}
 	return t.node.pick(lanes)
@@ -128,7 +127,7 @@ func (b *Builder) Split(t *Term) (terms []*Term) {
 	for _, lanes := range b.resolveTable(t.table()).bySource() {
 		part := &Term{node: t.node}
 		for _, lane := range lanes {
-			part.summands = append(part.summands, t.summands[lane])
+			part.add(t.cells[lane], t.weights[lane])
 		}
 		terms = append(terms, b.Split(part)...)
 	}
@@ -140,9 +139,8 @@ func (b *Builder) Split(t *Term) (terms []*Term) {
 
 // Points returns the weighted elements of a term. Those that are the same are one.
 func (b *Builder) Points(t *Term) expr {
-	cells, weights := t.split()
 	var parts []expr
-	b.eachSource(cells, weights, func(x expr, weights []float64) { parts = append(parts, weighted(x, weights)) })
+	b.eachSource(t.cells, t.weights, func(x expr, weights []float64) { parts = append(parts, weighted(x, weights)) })
 	return autodiff.Concat(parts...)
 }
 
@@ -185,7 +183,7 @@ type Observed struct {
 
 // Observed returns a term as weighted log densities of data, if it is such.
 func (b *Builder) Observed(t *Term) (o Observed, ok bool) {
-	_, weights := t.split()
+	weights := t.weights
 	if !t.node.isDensity() || slices.ContainsFunc(weights, func(w float64) bool { return !(w >= 0) || math.IsInf(w, 0) }) {
 		return o, false
 	}
