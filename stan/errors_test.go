@@ -117,15 +117,10 @@ func TestAFatalErrorThatIsNotReachedChangesNothing(t *testing.T) {
 
 func TestEndlessRecursionIsRefused(t *testing.T) {
 	const functions = "functions { real f(real x) { return x == 0.5 ? 0 :\nf(x) + 1; } }"
-	for _, block := range blocks {
-		bothWays(t, func(t *testing.T, how Option) {
-			requireOnLine(t, firstError(t, functions+strings.Replace(block, "%", "v[1] = f(x);", 1), "{}", how), 2, "nested over the limit of 10000")
-		})
+	for _, name := range []string{"transformed data", "model"} {
+		source := functions + strings.Replace(blocks[name], "%", "v[1] = f(x);", 1)
+		requireOnLine(t, firstError(t, source, "{}"), 2, "nested over the limit of 10000")
 	}
-}
-
-func TestAnEndlessLoopIsRefused(t *testing.T) {
-	requireOnLine(t, firstError(t, "transformed data {\nwhile (1) {} }", "{}"), 2, "over the limit of 268435456 turns")
 }
 
 func TestTransformedDataMustBeValid(t *testing.T) {

@@ -125,7 +125,7 @@ func (in *Interpreter) forEach(s *syntax.ForEach) code {
 		for i := range turns {
 			in.turn(&s.At)
 			if isMatrix {
-				f.set(s.Variable, v.At(i%v.Shape[0]).At(i/v.Shape[0]))
+				f.set(s.Variable, value.Scalar(v.Cells[i])) // by rows, as CmdStan goes, though the manual says by columns
 			} else {
 				f.set(s.Variable, clone(v.At(i)))
 			}
