@@ -21,6 +21,8 @@ type Case struct {
 	Includes []string
 	// Tolerance is the largest relative difference. Zero means 1e-8, or 1e-4 if the program calls a solver.
 	Tolerance float64
+	// Interpret leaves every block to the interpreter.
+	Interpret bool
 }
 
 func (c Case) parse() (*syntax.Program, error) {
@@ -47,7 +49,7 @@ func (c Case) load(seed uint64) (*syntax.Program, *posterior.Posterior, error) {
 			return nil, nil, err
 		}
 	}
-	p, err := posterior.New(tree, data, posterior.Options{Seed: seed})
+	p, err := posterior.New(tree, data, posterior.Options{Seed: seed, Interpret: c.Interpret})
 	return tree, p, err
 }
 
