@@ -33,6 +33,8 @@ type Config struct {
 	StepSize float64
 	// Warmup is the number of warm-up iterations. Zero means as many as needed.
 	Warmup int
+	// MaxWarmup limits a warm-up whose length is not given. Zero means no limit.
+	MaxWarmup int
 	// TargetAccept is the least mean acceptance rate to aim for. Zero means 0.8.
 	TargetAccept float64
 	// MaxDepth limits trajectories to 2^MaxDepth - 1 steps. Zero means 10.
@@ -66,6 +68,8 @@ func (c *Config) check(dim int) error {
 		return fmt.Errorf("hmc: the textbook metric is diagonal or dense, not %v", c.Metric)
 	case c.Warmup < 0 || c.MaxDepth < 0:
 		return fmt.Errorf("hmc: Warmup is %d and MaxDepth is %d; neither may be negative", c.Warmup, c.MaxDepth)
+	case c.MaxWarmup < 0:
+		return fmt.Errorf("hmc: MaxWarmup is %d; it must not be negative", c.MaxWarmup)
 	case !(c.TargetAccept >= 0 && c.TargetAccept < 1):
 		return fmt.Errorf("hmc: TargetAccept is %v; it must lie between 0 and 1", c.TargetAccept)
 	case !(c.StepSize >= 0 && vec.Finite(c.StepSize)):

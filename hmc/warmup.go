@@ -1,6 +1,7 @@
 package hmc
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -134,7 +135,7 @@ func (w *warmup) beginStage() {
 	w.fitter.release()
 }
 
-// open begins a window, cut short to end a warm-up of fixed length on time. It
+// open begins a window, cut short to end a warm-up of limited length on time. It
 // reports whether any of it is left.
 func (w *warmup) open(length int) bool {
 	length = max(0, min(length, w.remaining()))
@@ -151,11 +152,14 @@ func (w *warmup) elapsed() int { return w.sampler.iterations - w.Began }
 // fixed reports whether the warm-up's length is given.
 func (w *warmup) fixed() bool { return w.config.Warmup > 0 }
 
+// limit is the most iterations that the warm-up may take, or 0 for any number.
+func (w *warmup) limit() int { return cmp.Or(w.config.Warmup, w.config.MaxWarmup) }
+
 func (w *warmup) remaining() int {
-	if !w.fixed() {
+	if w.limit() == 0 {
 		return math.MaxInt
 	}
-	return w.config.Warmup - w.elapsed()
+	return w.limit() - w.elapsed()
 }
 
 func (w *warmup) again(cautious bool) {

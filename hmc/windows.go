@@ -154,11 +154,11 @@ func (w *warmup) nextWindow(missing int) int {
 	return max(shortestWindow, min(grown, missing, fittingLimit-w.elapsed()))
 }
 
-// planWindow makes room for a window. In a warm-up of fixed length, it ends the
+// planWindow makes room for a window. In a warm-up of limited length, it ends the
 // last one just where the metric is to freeze.
 func (w *warmup) planWindow(length int) int {
-	if w.fixed() {
-		left := w.remaining() - int(math.Ceil(frozenShare*float64(w.config.Warmup)))
+	if w.limit() > 0 && length > 0 {
+		left := w.remaining() - int(math.Ceil(frozenShare*float64(w.limit())))
 		if left < shortestWindow {
 			return 0
 		}

@@ -74,6 +74,9 @@ type attempt struct {
 	Faults       [transition.Causes]fault
 }
 
+// number picks the chain's random streams.
+func (c *chain) number() int { return c.run.options.FirstChain + c.index }
+
 // short reports whether the chain has yet to end its first warm-up or to make so many draws.
 func (c *chain) short(draws int) bool { return !c.Arrival.Arrived || c.Attempt.Draws < draws }
 
@@ -231,7 +234,7 @@ func (c *chain) count(total *int) {
 // point draws one of the posterior, given the chain's position.
 func (c *chain) point() (point []float64, less float64) {
 	if c.marginal.Integrates() { // The count of gradients names the draw, so a checkpoint needs nothing more.
-		c.noise.Restart(c.run.options.Seed, c.index, c.Work.WarmupGradients+c.Work.SamplingGradients)
+		c.noise.Restart(c.run.options.Seed, c.number(), c.Work.WarmupGradients+c.Work.SamplingGradients)
 	}
 	return c.marginal.Draw(c.sampler.position(), c.noise)
 }
@@ -247,7 +250,7 @@ func (c *chain) evaluate(stats *trace.Stats) {
 
 // record keeps a draw. Those of warm-up have numbers below 0.
 func (c *chain) record(to sink, stats *trace.Stats, number int) error {
-	c.evaluator.Reseed(c.run.options.Seed, c.index, number)
+	c.evaluator.Reseed(c.run.options.Seed, c.number(), number)
 	c.evaluate(stats)
 	r := c.run
 	c.kept = r.choice.pick(c.kept, c.row[:r.width])

@@ -30,6 +30,7 @@ func (h hamiltonian) config(density *target.Marginal) hmc.Config {
 		InverseMetric: o.InverseMetric,
 		StepSize:      o.StepSize,
 		Warmup:        o.Warmup,
+		MaxWarmup:     o.MaxWarmup,
 		TargetAccept:  o.TargetAccept,
 		MaxDepth:      o.MaxDepth,
 		Cost:          density.Cost(),

@@ -53,6 +53,9 @@ type Options struct {
 	Chains int
 	// Seed fixes the draws. Zero is a seed like any other.
 	Seed uint64
+	// FirstChain numbers the chains from there. Runs that share a seed and have no
+	// numbers in common are independent, and differ in their starts as one run's chains do.
+	FirstChain int
 	// Workers caps the cores in use. Zero means all. It never changes the draws.
 	Workers int
 
@@ -73,6 +76,8 @@ type Options struct {
 	// Warmup is the number of iterations that tune each chain and are not kept.
 	// Zero means as many as the posterior needs, and more if the draws are poor.
 	Warmup int
+	// MaxWarmup limits each warm-up whose length is left to the sampler. Zero means no limit.
+	MaxWarmup int
 	// TargetAccept is the least mean acceptance rate to aim for. Nearer 1 means
 	// smaller steps. Zero means 0.8.
 	TargetAccept float64
@@ -139,6 +144,7 @@ func (o Options) resolve() (Options, error) {
 	}{
 		{"Draws", int64(o.Draws)}, {"Chains", int64(o.Chains)}, {"Workers", int64(o.Workers)}, {"Warmup", int64(o.Warmup)},
 		{"MaxDepth", int64(o.MaxDepth)}, {"Steps", int64(o.Steps)}, {"MaxDraws", int64(o.MaxDraws)}, {"MemoryLimit", o.MemoryLimit},
+		{"FirstChain", int64(o.FirstChain)}, {"MaxWarmup", int64(o.MaxWarmup)},
 		{"Thin", int64(o.Thin)}, {"TimeBudget", int64(o.TimeBudget)}, {"CheckpointEvery", int64(o.Store.CheckpointEvery)},
 	} {
 		if count.value < 0 {
@@ -172,6 +178,10 @@ func (o Options) resolve() (Options, error) {
 		err = fmt.Errorf("a MaxDraws of %d needs a TargetESS or a TimeBudget; without them, set Draws", o.MaxDraws)
 	case o.MaxDraws > 0 && o.MaxDraws < o.Draws:
 		err = fmt.Errorf("MaxDraws is %d, which is under the %d of Draws", o.MaxDraws, o.Draws)
+	case o.MaxWarmup > 0 && (o.Warmup > 0 || o.Sampler == TextbookNUTS):
+		err = fmt.Errorf("a MaxWarmup of %d is for a warm-up whose length is left to the sampler", o.MaxWarmup)
+	case o.FirstChain >= streamsPerRestart/2:
+		err = &OptionError{"FirstChain", o.FirstChain, fmt.Sprint("it must be under ", streamsPerRestart/2)}
 	case o.MaxDepth > transition.MostDepth:
 		err = &OptionError{"MaxDepth", o.MaxDepth, fmt.Sprint("the limit is ", transition.MostDepth)}
 	case o.Sampler < AutoSampler || o.Sampler > TextbookNUTS:

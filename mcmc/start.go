@@ -39,7 +39,7 @@ func (c *chain) wake() (err error) {
 
 func (c *chain) start() (err error) {
 	r := c.run
-	index := c.index + c.Work.Restarts*streamsPerRestart
+	index := c.number() + c.Work.Restarts*streamsPerRestart
 	random := stream.New(r.options.Seed, -1-index).Rand // The chains themselves have the streams from 0 up.
 	points, err := c.startingPoints(random)
 	if err != nil {

@@ -57,6 +57,8 @@ type recordedOptions struct {
 		InverseMetric []float64              `json:",omitempty"`
 		Thin          int                    `json:",omitempty"`
 		KeepWarmup    bool                   `json:",omitempty"`
+		MaxWarmup     int                    `json:",omitempty"`
+		FirstChain    int                    `json:",omitempty"`
 		Record        []string               `json:",omitempty"`
 	}
 	Length
