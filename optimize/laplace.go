@@ -50,7 +50,7 @@ func Laplace(ctx context.Context, m *model.Model, options Options) (draws *trace
 	if err := f.fitNormal(); err != nil {
 		return nil, err
 	}
-	return f.draw(cmp.Or(options.Draws, defaultDraws))
+	return f.draw(cmp.Or(options.Draws, defaultDraws), options.OnDraw)
 }
 
 // fitNormal makes the frame at a mode exact, so that the approximation is a standard normal in it.
@@ -100,7 +100,7 @@ func (s *search) factorHessian() error {
 	})))
 }
 
-func (f *fit) draw(n int) (*trace.Trace, error) {
+func (f *fit) draw(n int, onDraw func(Proposal)) (*trace.Trace, error) {
 	recorder, err := trace.NewRecorder(trace.Layout{Variables: f.variables, Priors: f.posterior.Priors(), Chains: 1, Draws: n})
 	if err != nil {
 		return nil, err
@@ -112,6 +112,9 @@ func (f *fit) draw(n int) (*trace.Trace, error) {
 		}
 		f.frame.Move(position, step)
 		floats.Add(position, f.At.Position)
+		if onDraw != nil {
+			onDraw(Proposal{LogDensity: f.logDensity(position, f.Trial.Gradient), LogApproximation: -floats.Dot(step, step) / 2})
+		}
 		f.evaluator.Reseed(f.seed, 0, n)
 		f.evaluator.Record(position, values, f.logPriors)
 		err = cmp.Or(recorder.Chain(0).Append(values, f.logPriors, trace.Stats{}), f.ctx.Err())

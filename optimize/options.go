@@ -13,7 +13,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-const defaultDraws, defaultTolerance = 4000, 1e-8
+const defaultDraws, defaultPaths, defaultTolerance = 4000, 4, 1e-8
 
 // Options adjust MAP, Laplace and Pathfinder. The zero value is a good default.
 type Options struct {
@@ -31,6 +31,21 @@ type Options struct {
 	Draws int
 	// Paths is the number of starts from which Pathfinder climbs. Zero means 4.
 	Paths int
+	// PathStarts, if given, has a start for each of Pathfinder's paths, in place of Start.
+	PathStarts []map[string][]float64
+	// Unweighted makes Pathfinder keep as many draws from each path, without resampling them.
+	Unweighted bool
+	// OnDraw is called for each draw that Laplace or Pathfinder keeps, in order.
+	OnDraw func(Proposal)
+}
+
+// A Proposal says where a draw of an approximation came from.
+type Proposal struct {
+	// LogDensity is the posterior's, up to a constant, and LogApproximation is that of the normal
+	// distribution that the draw came from, in the same coordinates. Laplace's is 0 at the mode.
+	LogDensity, LogApproximation float64
+	// Path is Pathfinder's, from 0.
+	Path int
 }
 
 func (o Options) check(ctx context.Context, m *model.Model) error {
@@ -47,6 +62,8 @@ func (o Options) check(ctx context.Context, m *model.Model) error {
 		return fmt.Errorf("optimize: Draws is %d; it must not be negative", o.Draws)
 	case o.Paths < 0:
 		return fmt.Errorf("optimize: Paths is %d; it must not be negative", o.Paths)
+	case len(o.PathStarts) > 0 && len(o.PathStarts) != cmp.Or(o.Paths, defaultPaths):
+		return fmt.Errorf("optimize: PathStarts has %d entries for %d paths", len(o.PathStarts), cmp.Or(o.Paths, defaultPaths))
 	}
 	return ctx.Err()
 }

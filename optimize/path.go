@@ -33,6 +33,9 @@ type normal struct {
 // Each has the inverse Hessian as its covariance, and the end of the quasi-Newton step as its mean.
 func climbPath(ctx context.Context, p *target.Posterior, path int, o Options) (best *normal, err error) {
 	evaluator, dim := p.NewEvaluator(), p.Dim()
+	if len(o.PathStarts) > 0 {
+		o.Start = o.PathStarts[path]
+	}
 	start, err := p.Start(pathStream(o.Seed, path, forStart).Rand, evaluator, o.Start)
 	if err != nil {
 		return nil, err

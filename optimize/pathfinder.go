@@ -32,6 +32,7 @@ type Approximation struct {
 	// once is repeated in place, so that an effective sample size allows for it.
 	Draws *trace.Trace
 	// ParetoK is the shape of the tail of the importance weights. They can be trusted up to 0.7.
+	// It is 0 if the draws are unweighted.
 	ParetoK float64
 }
 
@@ -52,11 +53,11 @@ func Pathfinder(ctx context.Context, m *model.Model, options Options) (a *Approx
 		return nil, err
 	}
 	layout := trace.Layout{Variables: posteriors[0].Variables(), Priors: posteriors[0].Priors(), Chains: 1, Draws: cmp.Or(options.Draws, defaultDraws)}
-	paths, each := cmp.Or(options.Paths, 4), max(layout.Draws, fewestProposals)
+	paths, each := cmp.Or(options.Paths, defaultPaths), max(layout.Draws, fewestProposals)
 	if err := memory.Check(float64(each) * (32*float64(paths) + float64(layout.DrawBytes()))); err != nil {
 		return nil, failure.Errorf("optimize", "%d draws from %d paths: %w", layout.Draws, paths, err)
 	}
-	x := &mixture{seed: options.Seed, each: each, normals: make([]*normal, paths)}
+	x := &mixture{seed: options.Seed, each: each, unweighted: options.Unweighted, onDraw: options.OnDraw, normals: make([]*normal, paths)}
 	for path := range paths {
 		for _, p := range posteriors {
 			n, err := climbPath(ctx, p, path, options)
@@ -106,6 +107,9 @@ type mixture struct {
 	normals []*normal // nil for a path that found none
 	each    int
 	seed    uint64
+
+	unweighted bool
+	onDraw     func(Proposal)
 }
 
 // propose leaves each draw in turn in its normal's position.
@@ -136,7 +140,7 @@ func (x *mixture) weigh(ctx context.Context) (weights []float64, k float64, err 
 	if err != nil || len(inverses) < elboDraws {
 		return nil, 0, cmp.Or(err, errors.New("optimize: Pathfinder found no normal distribution whose draws have a finite density"))
 	}
-	if slices.Max(inverses)-slices.Min(inverses) < sameWeights {
+	if x.unweighted || slices.Max(inverses)-slices.Min(inverses) < sameWeights {
 		return weights, 0, nil
 	}
 	smoothed, k := psis.NewSmoother(len(inverses), 1).Weights(inverses)
@@ -157,10 +161,13 @@ func (x *mixture) resample(ctx context.Context, weights []float64, layout trace.
 	values, logPriors := make([]float64, draws.NewColumns(layout.Variables).Width()), make([]float64, len(layout.Priors))
 	unit := float64(layout.Draws) / vec.Sum(weights)
 	owed, left := stream.New(x.seed, 0).Uniform(), layout.Draws
-	err = x.propose(ctx, func(n *normal, _ float64) error {
+	err = x.propose(ctx, func(n *normal, logNormal float64) error {
 		owed += weights[0] * unit
 		weights = weights[1:]
 		for ; owed >= 1 && left > 0; owed-- {
+			if x.onDraw != nil {
+				x.onDraw(Proposal{n.logRatio(0), logNormal, slices.Index(x.normals, n)})
+			}
 			n.evaluator.Reseed(x.seed, 0, left)
 			n.evaluator.Record(n.position, values, logPriors)
 			if err := recorder.Chain(0).Append(values, logPriors, trace.Stats{}); err != nil {
