@@ -3,13 +3,18 @@ package posterior
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/stan/constraint"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
+	"github.com/kurumi-mcmc/kurumi/model"
 )
+
+// CoordinatesName is that of the one parameter of [Posterior.OverCoordinates]. No variable can have it.
+const CoordinatesName = "the unconstrained parameters"
 
 // Density is the log density of the model's own sites, over CmdStan's unconstrained coordinates.
 // It is for one goroutine at a time, and panics where the program has a fatal error.
@@ -21,27 +26,45 @@ type Density struct {
 	names           []string
 }
 
-// Unconstrained compiles the density as CmdStan defines it, up to a constant.
-func (p *Posterior) Unconstrained() (*Density, error) {
-	definition, err := p.Model.Definition()
-	if err != nil {
-		return nil, err
+// Dim returns the number of CmdStan's unconstrained coordinates.
+func (p *Posterior) Dim() (dim int) {
+	for _, parameter := range p.parameters {
+		dim += parameter.constraint.FreeSize()
 	}
-	positions := layout(p.freeElements())
-	d := &Density{dim: len(slices.Concat(positions...))}
-	free, constrained := autodiff.Input("unconstrained", max(1, d.dim)), autodiff.Substitution{}
-	terms, jacobians := []expr{zero}, []expr{zero}
-	for i, parameter := range p.parameters {
-		c := parameter.constraint
-		for _, bound := range []*expr{&c.Lower, &c.Upper, &c.Offset, &c.Multiplier} {
-			if *bound != (expr{}) {
-				*bound = constrained.Apply(*bound)
-			}
+	return dim
+}
+
+// boundedBy returns a constraint with other values for the parameters in its bounds.
+func boundedBy(c constraint.Constraint, values autodiff.Substitution) constraint.Constraint {
+	for _, bound := range []*expr{&c.Lower, &c.Upper, &c.Offset, &c.Multiplier} {
+		if *bound != (expr{}) {
+			*bound = values.Apply(*bound)
 		}
+	}
+	return c
+}
+
+// constrain returns the parameters at a point of CmdStan's coordinates, and the log Jacobian of each.
+func (p *Posterior) constrain(free expr) (constrained autodiff.Substitution, jacobians []expr) {
+	positions := layout(p.freeElements())
+	constrained = autodiff.Substitution{}
+	for i, parameter := range p.parameters {
+		c := boundedBy(parameter.constraint, constrained)
 		value, logJacobian := c.Constrain(free.Gather(autodiff.Const(positions[i])))
 		constrained[p.outputs[parameter.output].expr] = value.Reshape(c.Shape...)
 		jacobians = append(jacobians, logJacobian)
 	}
+	return constrained, jacobians
+}
+
+// logDensities returns the log density at a point of CmdStan's coordinates, with and without the Jacobian.
+func (p *Posterior) logDensities(free expr) (with, without expr, constrained autodiff.Substitution, err error) {
+	definition, err := p.Model.Definition()
+	if err != nil {
+		return with, without, nil, err
+	}
+	constrained, jacobians := p.constrain(free)
+	terms := []expr{zero}
 	for _, site := range definition.Sites {
 		switch {
 		case site.Kind == target.DerivedValue:
@@ -53,15 +76,48 @@ func (p *Posterior) Unconstrained() (*Density, error) {
 			terms = append(terms, constrained.Apply(site.LogLikelihood().Sum()))
 		}
 	}
-	values := []expr{zero}
-	for _, o := range p.outputs {
-		values = append(values, constrained.Apply(o.expr).Reshape(-1))
+	return autodiff.Concat(append(terms, jacobians...)...).Sum(), autodiff.Concat(terms...).Sum(), constrained, nil
+}
+
+// HasJacobian reports whether the program adds a Jacobian of its own.
+func (p *Posterior) HasJacobian() bool {
+	definition, _ := p.Model.Definition() // New has checked the model.
+	return slices.ContainsFunc(definition.Sites, func(site target.Site) bool { return site.Name == jacobianSite })
+}
+
+// OverCoordinates returns the posterior as a model whose one parameter is CmdStan's unconstrained
+// point, and whose derived values are the program's variables. The program must have parameters.
+func (p *Posterior) OverCoordinates(jacobian bool) (*model.Model, error) {
+	m := model.New()
+	with, logDensity, constrained, err := p.logDensities(m.Param(CoordinatesName, dist.Flat(), model.Size(p.Dim())))
+	if err != nil {
+		return nil, err
 	}
-	var order []int
-	d.names, order = p.columns()
-	without, errWithout := autodiff.Compile(autodiff.Concat(terms...).Sum(), free)
-	with, errWith := autodiff.Compile(autodiff.Concat(append(terms, jacobians...)...).Sum(), free)
-	record, errRecord := autodiff.CompileValues([]expr{autodiff.Concat(values...).Gather(autodiff.Const(append(order, 0)))}, free, target.Seed)
+	if jacobian {
+		logDensity = with
+	}
+	m.AddLogLikelihood("the log density", logDensity)
+	names := []string{CoordinatesName}
+	for _, o := range p.outputs {
+		m.Derived(o.Name, constrained.Apply(o.expr))
+		names = append(names, o.Name)
+	}
+	m.AsProgram(names)
+	return m, m.Err()
+}
+
+// Unconstrained compiles the density as CmdStan defines it, up to a constant.
+func (p *Posterior) Unconstrained() (*Density, error) {
+	columns := p.Columns()
+	d := &Density{dim: p.Dim(), names: columns.Names}
+	free := autodiff.Input("unconstrained", max(1, d.dim))
+	withJacobian, withoutJacobian, constrained, err := p.logDensities(free)
+	if err != nil {
+		return nil, err
+	}
+	without, errWithout := autodiff.Compile(withoutJacobian, free)
+	with, errWith := autodiff.Compile(withJacobian, free)
+	record, errRecord := autodiff.CompileValues([]expr{columns.row(constrained, len(columns.Names))}, free, target.Seed)
 	if err := cmp.Or(errWithout, errWith, errRecord); err != nil {
 		return nil, err
 	}
@@ -129,50 +185,4 @@ func (p *Posterior) freeElements() (elements []element) {
 		}
 	}
 	return elements
-}
-
-// columns returns the names of the outputs' elements in CmdStan's order, in which the first index
-// varies fastest, and where each lies among the outputs, counted from 1.
-func (p *Posterior) columns() (names []string, order []int) {
-	var (
-		elements []element
-		unsorted []string
-	)
-	for owner, o := range p.outputs {
-		for i := range o.Value.Cells {
-			name, key := column(o, i)
-			elements, unsorted = append(elements, element{owner, i, o.variable, key}), append(unsorted, name)
-		}
-	}
-	names, order = make([]string, len(elements)), make([]int, len(elements))
-	for source, position := range slices.Concat(layout(elements)...) {
-		names[position], order[position] = unsorted[source], source+1
-	}
-	return names, order
-}
-
-// column returns the name of an element, such as beta.2 or pair.3:1.2, and its key.
-func column(o output, i int) (name string, key []int) {
-	indexes := make([]int, len(o.Value.Shape))
-	for axis, n := range slices.Backward(o.Value.Shape) {
-		indexes[axis] = i % n
-		i /= n
-	}
-	name = o.variable.Name
-	add := func(indexes []int) {
-		for _, index := range indexes {
-			name += "." + strconv.Itoa(index+1)
-		}
-		slices.Reverse(indexes)
-		key = append(key, indexes...)
-	}
-	from := 0
-	for _, holder := range o.Path {
-		add(indexes[from:holder.Axes])
-		name += ":" + strconv.Itoa(holder.Field+1)
-		key = append(key, holder.Field)
-		from = holder.Axes
-	}
-	add(indexes[from:])
-	return name, key
 }

@@ -36,6 +36,8 @@ type Posterior struct {
 
 	parameters []*parameter
 	outputs    []output
+	// declared has the sizes of each variable of the parameters block.
+	declared map[*syntax.Variable]value.Value
 }
 
 // output is a part of a variable that a draw has.
