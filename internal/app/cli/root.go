@@ -9,10 +9,16 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kurumi-mcmc/kurumi/internal/app/cmdstan"
 )
 
-// Main carries out the process's command line, and exits.
+// Main carries out the process's command line, and exits. A copy of the executable that
+// stands in for a part of CmdStan does that instead.
 func Main(root *cobra.Command) {
+	if cargo := cmdstan.Own(); cargo != nil {
+		os.Exit(cargo.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+	}
 	os.Exit(Run(context.Background(), root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
@@ -48,7 +54,7 @@ Exit codes: 0 success, 1 a failure of the system, 2 bad input, 3 an unreliable f
   kurumi predict fit.zarr new.csv
   kurumi report fit.zarr`,
 	}
-	root.AddCommand(NewFit(nil), NewSample(nil), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport())
+	root.AddCommand(NewFit(nil), NewSample(nil), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport(), newCmdStan())
 	return root
 }
 
