@@ -25,7 +25,8 @@ func (r *recording) recordParameters() {
 	total := 0
 	r.declared = map[*syntax.Variable]value.Value{}
 	for _, d := range r.program.Declarations(syntax.Parameters) {
-		r.declared[d.Variable] = r.in.Allocate(d)
+		r.declared[d.Variable] = r.in.Measure(d)
+		r.in.Allocate(d)
 		from := len(r.outputs)
 		r.addOutputs(d)
 		for i := from; i < len(r.outputs); i++ {
