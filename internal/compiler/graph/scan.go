@@ -26,6 +26,32 @@ type recurrence struct {
 
 // recur returns the values of all states over all steps, state by state.
 func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *Node {
+	r := newRecurrence(steps, backward, holes, next)
+	slope, intercept := r.affine(g)
+	if slope == nil && len(holes) == 1 && initial[0].nonNegative() {
+		slope, intercept = r.affineFromZero(g)
+	}
+	if slope != nil {
+		return g.LinearRecurrence(steps, backward, initial[0], slope, intercept)
+	}
+	return g.Call(&Routine{
+		Name: "scan", Cost: 1.5 * float64(steps*(len(r.core)+len(r.frontier)+len(holes))),
+		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, pins: r.pins, unroll: r.unroll,
+	}, steps*len(holes), slices.Concat(initial, r.frontier)...)
+}
+
+// affineFromZero is affine for a step that keeps its state from going below 0, as that of a variance does.
+func (r *recurrence) affineFromZero(g *Graph) (slope, intercept *Node) {
+	state := g.NewHole(r.holes[0].Len)
+	state.bounds.lo = 0
+	next := r.instantiate(g, slices.Concat([]*Node{state}, r.frontier))[r.next[0]]
+	if !next.nonNegative() {
+		return nil, nil
+	}
+	return newRecurrence(r.steps, r.backward, []*Node{state}, []*Node{next}).affine(g)
+}
+
+func newRecurrence(steps int, backward bool, holes, next []*Node) *recurrence {
 	r := &recurrence{steps: steps, backward: backward, holes: holes, next: next}
 	inCore := dependence(holes)
 	seen := map[*Node]bool{}
@@ -48,13 +74,7 @@ func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *N
 		next[i] = unbroadcast(next[i])
 		visit(next[i])
 	}
-	if slope, intercept := r.affine(g); slope != nil {
-		return g.LinearRecurrence(steps, backward, initial[0], slope, intercept)
-	}
-	return g.Call(&Routine{
-		Name: "scan", Cost: 1.5 * float64(steps*(len(r.core)+len(r.frontier)+len(holes))),
-		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, pins: r.pins, unroll: r.unroll,
-	}, steps*len(holes), slices.Concat(initial, r.frontier)...)
+	return r
 }
 
 // dependence returns a test of whether a node is computed from one of the holes.

@@ -170,13 +170,17 @@ func (s *schedule) buildLevel(level int) {
 	}
 }
 
-// afterNarrowest returns the level of a period that follows the one with the fewest results, so that a scan carries little.
+// afterNarrowest returns the level of a period that follows the one with the fewest results, so that a scan carries
+// little. Of such levels it prefers a sum, in which the step may be linear.
 func (s *schedule) afterNarrowest(start, period int) int {
 	best, least := start, math.MaxInt
 	for offset := range period {
 		width := 0
 		for _, u := range s.levels[start+(offset+period-1)%period] {
-			width += len(u.indexes) * u.size
+			width += 2 * len(u.indexes) * u.size
+			if !u.isLinear() {
+				width++
+			}
 		}
 		if width < least {
 			best, least = start+offset, width
