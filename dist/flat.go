@@ -17,10 +17,10 @@ func HalfFlat() Distribution { return halfFlat.New() }
 
 var flat, halfFlat = improper("Flat", nil), improper("HalfFlat", nonNegative)
 
-// flatOn is the prior with density 1 on a support that has only a structure.
+// flatOn is the prior with density 1 on a support that has only a structure. With none, it is that of a series.
 func (s Support) flatOn() Distribution {
 	f := improper("Flat", func([]Expr) Support { return Support{Structure: s.Structure} })
-	f.Rank = s.Structure.rank()
+	f.Rank = max(1, s.Structure.rank())
 	return f.New()
 }
 

@@ -22,11 +22,14 @@ const deepestStandardised = 8
 // transformOf returns the transform of an unknown whose prior is the end of a chain of so many.
 func (how Mode) transformOf(site Site, depth int) transform {
 	plain := how.transform(site.support())
-	if how < Recentred || site.Kind != Parameter || site.walls != nil || site.Value.Shape().Size() == 0 || site.Dist.IsConst() {
+	if how < Recentred || site.Kind != Parameter || site.walls != nil || site.Value.Shape().Size() == 0 {
 		return plain
 	}
 	if clamp, ok := newSoftClamp(site); ok && how != firstRelease {
 		return clamp
+	}
+	if site.Dist.IsConst() {
+		return plain
 	}
 	form, exact := site.Dist.LocationScale()
 	ok := exact

@@ -23,6 +23,8 @@ type Constraint struct {
 	// Matrix says that the last two axes are a matrix's, whose free numbers go column by column.
 	// A Kind that is for matrices needs no telling.
 	Matrix bool
+	// Series says that the program's terms tie each element to others by a normal density.
+	Series bool
 	// Each of these is the zero Expr if absent, and otherwise a scalar or of the whole Shape.
 	// They may depend on parameters, and bounds may be infinite.
 	Lower, Upper, Offset, Multiplier Expr

@@ -53,6 +53,9 @@ func (c Constraint) restrict(d dist.Distribution) dist.Distribution {
 func (c Constraint) flat() dist.Distribution {
 	switch s := c.support(); s.Structure {
 	case dist.Unstructured, dist.Increasing:
+		if c.Series && c.Kind == syntax.Unconstrained && c.Lower != none && c.Upper != none {
+			return dist.Bounded(families.FlatOn(dist.Support{}), c.Lower, c.Upper) // which the engine can whiten
+		}
 		return c.restrict(dist.Flat())
 	case dist.Simplex:
 		return dist.Dirichlet(1)

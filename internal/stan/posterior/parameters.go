@@ -17,6 +17,7 @@ type parameter struct {
 	leaf       value.Value
 	constraint constraint.Constraint
 	prior      *record.Prior
+	series     bool // as in [constraint.Constraint]
 	// needs lists the parameters that its bounds and its prior use.
 	needs []int
 }
@@ -79,6 +80,9 @@ func (b *building) declareParameters(terms []*record.Term) {
 		}
 	}
 	for _, p := range b.parameters {
+		p.series = p.prior == nil && 2*b.Variates(terms, "normal_lpdf", p.leaf) > len(p.leaf.Cells) && len(p.leaf.Cells) > 2
+	}
+	for _, p := range b.parameters {
 		b.declare(p)
 	}
 }
@@ -106,6 +110,7 @@ func (b *building) declare(p *parameter) {
 		b.declare(b.parameters[needed])
 	}
 	p.constraint = constraintOf(o.Part, b.Expr)
+	p.constraint.Series = p.series
 	var prior *dist.Distribution
 	if p.prior != nil {
 		if d, ok := b.Distribution(p.prior); ok {

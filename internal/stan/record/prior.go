@@ -144,3 +144,19 @@ func (p *Prior) Take() {
 		*t = rest
 	}
 }
+
+// Variates counts the densities of one family, among some terms, whose variate is an element of a leaf
+// and whose first argument is not the same for all.
+func (b *Builder) Variates(terms []*Term, family string, leaf value.Value) (count int) {
+	for _, t := range terms {
+		if !t.node.isDensity() || t.Name() != family || t.node.columns[1].shared() || value.AllKnown(t.node.columns[1].cells) {
+			continue
+		}
+		for _, c := range t.cells {
+			if _, lane := split(c); sourceOf(t.node.columns[0].lane(lane)[0]) == sourceOf(leaf.Cells[0]) {
+				count++
+			}
+		}
+	}
+	return count
+}
