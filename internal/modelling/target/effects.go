@@ -63,7 +63,7 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 		scaled[prior.Name] = prior.NonCentred
 	}
 	multiplied := sync.OnceValue(p.multiplied)
-	hasPriorTerm := slices.ContainsFunc(p.terms, func(t term) bool { return t.Kind == PriorTerm })
+	penalised := p.penalised()
 	for _, u := range p.unknowns {
 		size := u.free.Shape().Size()
 		form, isStandardised := u.transform.(standardised)
@@ -82,12 +82,28 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 			site.Prior = latent.Centred
 		case u.Dist.Rank() == 0 && u.Dist.IsConst() && (scaled[u.Name] || size > 1 && isAboutZero(u.Site) && multiplied()[ir.Of(u.free)]):
 			site.Prior = latent.Scaled
-		case scaled[u.Name], !u.Dist.IsConst(), families.IsSeries(u.Dist), hasPriorTerm && size > 1:
+		case scaled[u.Name], !u.Dist.IsConst(), families.IsSeries(u.Dist), penalised[ir.Of(u.free)] && size > 1:
 			site.Prior = latent.Tied
 		}
 		sites = append(sites, site)
 	}
 	return sites
+}
+
+// penalised finds what the prior terms are computed from. A term that only chooses between constants is a wall, and ties nothing.
+func (p *Posterior) penalised() ir.Set {
+	var roots []*ir.Node
+	for _, t := range p.terms {
+		n := ir.Of(t.points)
+		if isWall := n.Op == ir.Where && n.Args[1].IsConst() && n.Args[2].IsConst(); t.Kind == PriorTerm && !isWall {
+			roots = append(roots, n)
+		}
+	}
+	found := ir.Set{}
+	for _, n := range ir.All(nil, roots...) {
+		found[n] = true
+	}
+	return found
 }
 
 // multiplied finds the coordinates that are multiplied, element by element, by something else that varies.

@@ -2,6 +2,7 @@ package interpret
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
@@ -17,7 +18,7 @@ func (in *Interpreter) tilde(s *syntax.Tilde) code {
 	return func(f *frame) flow {
 		values := args(f)
 		in.visit(f, p)
-		in.addUnlessConstant(f, masked, density(values).Cells[0])
+		in.addDensity(f, masked, density(values).Cells[0])
 		if truncate != nil {
 			truncate(f, values)
 		}
@@ -25,9 +26,9 @@ func (in *Interpreter) tilde(s *syntax.Tilde) code {
 	}
 }
 
-// addUnlessConstant adds a term to the target. Only a recorder can tell that one is the same at all points.
-func (in *Interpreter) addUnlessConstant(f *frame, p *place, c cell) {
-	if in.recorder == nil || !value.IsKnown(c) || !value.IsKnown(in.active) {
+// addDensity adds a term to the target. Stan drops one that is the same at all points, so that may be infinite.
+func (in *Interpreter) addDensity(f *frame, p *place, c cell) {
+	if in.recorder == nil || !value.IsKnown(in.active) || !math.IsInf(c, 0) {
 		in.add(f, p, &in.effects.Target, c)
 	}
 }
@@ -90,7 +91,7 @@ func (in *Interpreter) truncation(s *syntax.Tilde) func(f *frame, args []value.V
 					own[k] = param.At(i)
 				}
 			}
-			in.addUnlessConstant(f, masked, scale(f, value.Scalar(-float64(copies)), logMass(f, from, to, own)).Cells[0])
+			in.addDensity(f, masked, scale(f, value.Scalar(-float64(copies)), logMass(f, from, to, own)).Cells[0])
 		}
 	}
 }

@@ -53,8 +53,8 @@ func (r *recording) build() (err error) {
 	}
 	b.declareParameters(terms)
 	b.addTerms(terms)
-	if constant != 0 {
-		b.Model.AddLogLikelihood("the constant terms", autodiff.Const(constant))
+	if constant != 0 { // They may normalise priors that already are, so package evidence must refuse them.
+		b.Model.AddLogPrior("the constant terms", autodiff.Const(constant))
 	}
 	if cells := slices.Concat(transformed.Jacobian, main.Jacobian); len(cells) > 0 {
 		b.Model.AddLogPrior(jacobianSite, b.Expr(value.Vector(cells)))
