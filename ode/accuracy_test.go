@@ -118,6 +118,16 @@ func closedForms(x expr) map[string]closedForm {
 	}
 }
 
+// withFastState adds a last state that follows the time so closely that no explicit method can solve the system.
+func withFastState(s ode.System) ode.System {
+	rate, shape := s.Rate, s.Initial.Shape()
+	s.Initial = ad.Concat(s.Initial, num(0))
+	s.Rate = func(t, y expr, args ...expr) expr {
+		return ad.Concat(rate(t, y.Slice(0, -1).Reshape(shape...), args...), t.Sub(y.At(-1)).Scale(1e6))
+	}
+	return s
+}
+
 func TestValuesAndGradientsMatchClosedForms(t *testing.T) {
 	x, point := ad.Input("x", 4), []float64{1.3, 0.4, 2.5, 0.2}
 	for name, form := range closedForms(x) {
@@ -132,6 +142,9 @@ func TestValuesAndGradientsMatchClosedForms(t *testing.T) {
 						y = y.Col(-1)
 					}
 					assertWithin(t, want, jacobian(t, y, x, point), tolerance, tolerance)
+					if stiff {
+						assertWithin(t, want, jacobian(t, withFastState(s).Solve(form.times).Col(-2), x, point), tolerance, tolerance)
+					}
 				})
 			})
 		}
