@@ -139,7 +139,7 @@ def discrete() -> None:
     case("DiscreteUniform", o.discrete_uniform, [2, 9], [2, 5, 9], data=2)
     case("HyperGeometric", o.hypergeometric, [13, 6, 8], [1, 3, 6], data=3)
     case("HyperGeometric", o.hypergeometric, [900, 400, 150], [0, 70, 149], data=3)
-    for args, mass in [([2.5, 9.5, 1.75], 1), ([30, 0.5, 70], 0)]:
+    for args, mass in [([2.5, 9.5, 1.75], 1), ([30.0, 0.5, 70.0], 0)]:
         law = o.beta_negative_binomial
         case("BetaNegativeBinomial", law, args, [0, 4, 150], mass=mass)
     case("YuleSimon", o.yule_simon, [7.5], [1, 4, 150])

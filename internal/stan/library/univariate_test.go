@@ -95,10 +95,10 @@ func recordedExpr(known *eager.Machine, x value.Expr, f func(r *record.Recorder,
 	return b.Expr(result)
 }
 
-// lawRuns are the ways in which a program may meet a call. The gradient is nil if there is none.
+// lawRuns are the ways in which a program may meet a call. Known numbers have no gradient.
 var lawRuns = map[string]func(t *testing.T, m *eager.Machine, c lawCall) (result float64, gradient []float64){
 	"known": func(_ *testing.T, m *eager.Machine, c lawCall) (float64, []float64) {
-		return c.call(m, c.reals()).Cells[0], nil
+		return c.call(m, c.reals()).Cells[0], []float64{}
 	},
 	"tracked": func(_ *testing.T, m *eager.Machine, c lawCall) (float64, []float64) {
 		m.Reset(1)

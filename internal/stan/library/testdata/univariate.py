@@ -77,8 +77,8 @@ SKIPPED = [
 DIFFERENCED = ("cdf", "ordered_probit_lpmf")
 
 EDGES: list[tuple[str, list[float]]] = [
-    *[("bernoulli_lpmf", [y, p]) for y in (0, 1) for p in (0, 1)],
-    *[("binomial_lpmf", [y, 8, p]) for y in (0, 3, 8) for p in (0, 1)],
+    *[("bernoulli_lpmf", [y, p]) for y in (0, 1) for p in (0.0, 1.0)],
+    *[("binomial_lpmf", [y, 8, p]) for y in (0, 3, 8) for p in (0.0, 1.0)],
     *[("bernoulli_logit_lpmf", [y, v]) for y in (0, 1) for v in (-INF, INF)],
     *[("poisson_log_lpmf", [y, v]) for y in (0, 3) for v in (-INF, INF)],
     ("binomial_lpmf", [0, 0, 0.3]),
@@ -156,10 +156,10 @@ def container_calls() -> Iterator[Call]:
     yield "normal_id_glm_lpdf", "real, matrix, vector, vector, vector", [0.3, x, v, b, w]
     yield "normal_id_glm_lpdf", "vector, row_vector, real, vector, vector", [v, row, 0.3, b, w]
     slopes = [[0.4, -0.6, 0.1], [1, 0.2, -0.3]]
-    for y, kind in [([3, 1, 2], "int[]"), (2, "int")]:
+    for outcome, kind in [([3, 1, 2], "int[]"), (2, "int")]:
         for design, shape in [(x, "matrix"), (row, "row_vector")]:
-            yield "categorical_logit_glm_lpmf", f"{kind}, {shape}, vector, matrix", [y, design, v, slopes]
-            yield "ordered_logistic_glm_lpmf", f"{kind}, {shape}, vector, vector", [y, design, b, cuts]
+            yield "categorical_logit_glm_lpmf", f"{kind}, {shape}, vector, matrix", [outcome, design, v, slopes]
+            yield "ordered_logistic_glm_lpmf", f"{kind}, {shape}, vector, vector", [outcome, design, b, cuts]
 
 
 def flat(value: Any) -> list[float]:
