@@ -61,7 +61,8 @@ func link(groups []*group) []node {
 			n := &nodes[member.ID()]
 			c.carries = c.carries || n.isDensity()
 			for _, read := range n.reads {
-				c.cyclic = c.cyclic || nodes[read].component == c
+				n.recurs = n.recurs || nodes[read].component == c
+				c.cyclic = c.cyclic || n.recurs
 				c.carries = c.carries || n.isLinear() && nodes[read].component.carries
 			}
 		}

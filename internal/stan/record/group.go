@@ -35,6 +35,8 @@ type table struct {
 	size    int
 	lanes   int
 	columns []column
+	// recurs says that its lanes depend on one another.
+	recurs bool
 }
 
 // group is a table whose results cells refer to. A leaf has no operation, and one lane.

@@ -145,7 +145,7 @@ func (t *table) withoutRepeats() (kept, index []int32) {
 		return []int32{0}, make([]int32, t.lanes)
 	case t.op.Batching == value.OneByOne:
 		return distinctLanes(varying, t.lanes, t.lanes-1)
-	case isArithmetic(t.op) && (len(varying) > 1 || value.AllKnown(varying[0].cells)):
+	case isArithmetic(t.op) && !t.recurs && (len(varying) > 1 || value.AllKnown(varying[0].cells)):
 		return nil, nil // a linear predictor keeps its rows, for folding
 	}
 	return distinctLanes(varying, t.lanes, t.lanes/2)
