@@ -230,13 +230,11 @@ def multivariate() -> None:
             [9, 0.25, -0.5, 1.25, -0.5, 0.75],
             pairs,
         )
-        for name, args in [
-            ("Wishart", [6.5, 0.25, -0.125, 0.25]),
-            (
-                "InverseWishart",
-                [12, *([16, -4, 16] if scale is symmetric else [4, -1, 4])],
-            ),
-        ]:
+        wisharts: dict[str, list[float]] = {
+            "Wishart": [6.5, 0.25, -0.125, 0.25],
+            "InverseWishart": [12, *([16, -4, 16] if scale is symmetric else [4, -1, 4])],
+        }
+        for name, args in wisharts.items():
 
             def law(
                 nu: Real, *v: Real, name: str = name, scale: Callable[..., Any] = scale

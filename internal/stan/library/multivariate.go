@@ -81,14 +81,6 @@ func commonSizes(function string, operands []operand, args []value.Value) (lengt
 	return length, count
 }
 
-func expressionsOf(args []value.Arg) []value.Expr {
-	all := make([]value.Expr, len(args))
-	for i, arg := range args {
-		all[i] = arg.Expr
-	}
-	return all
-}
-
 // densityOp returns the log density of one observation, or the sum over an array of them. Lanes
 // go together if they share their matrices, each of which is then factored once.
 func (d multivariate) densityOp(name string, ofArrays bool) *value.Op {
@@ -98,7 +90,7 @@ func (d multivariate) densityOp(name string, ofArrays bool) *value.Op {
 				return dist.Distribution{}, false
 			}
 		}
-		return distMethods.AnyCounts(d.of(expressionsOf(params))), true
+		return distMethods.AnyCounts(d.of(exprsOf(params))), true
 	})
 	op.Lower = func(args []value.Arg) value.Expr {
 		law, ok := op.Distribution(args[1:])

@@ -14,7 +14,7 @@ import (
 // of gives the distribution and shape of one lane. Its arguments must be the first of the operation's.
 func laneDrawsOp(name string, of func(p []value.Expr) (dist.Distribution, autodiff.Shape)) *value.Op {
 	lower := func(args []value.Arg) value.Expr {
-		p, seed := expressionsOf(args[:len(args)-1]), args[len(args)-1].Expr
+		p, seed := exprsOf(args[:len(args)-1]), args[len(args)-1].Expr
 		if !args[0].Stacked {
 			d, shape := of(p)
 			return drawn(name, d, shape, seed)

@@ -178,11 +178,15 @@ func (b *building) holds(o *output) expr {
 		}
 		return one
 	}
-	if c.Kind != syntax.Unconstrained || len(o.Lower.Shape)+len(o.Upper.Shape) > 0 {
+	if len(o.Lower.Shape)+len(o.Upper.Shape) > 0 {
 		return c.Holds(o.expr)
 	}
-	holds := one
-	for _, part := range b.Distinct(o.Value) { // the compiler can prove the bounds of each by itself
+	holds, axes := one, 0
+	if c.Kind != syntax.Unconstrained {
+		axes = o.Type.Kind.Rank()
+	}
+	for _, part := range b.Distinct(o.Value, axes) { // the compiler can prove the bounds of each by itself
+		c.Shape = part.Shape()
 		holds = holds.Mul(c.Holds(part))
 	}
 	return holds

@@ -144,11 +144,18 @@ func (b *Builder) Points(t *Term) expr {
 	return autodiff.Concat(parts...)
 }
 
-// Distinct returns vectors that have each value of some cells, for a test that all must pass.
-func (b *Builder) Distinct(v value.Value) (parts []expr) {
-	b.resolve(v.Cells, v.Shape)
-	b.eachSource(v.Cells, make([]float64, len(v.Cells)), func(x expr, _ []float64) { parts = append(parts, x) })
-	return parts
+// Distinct returns arrays that have each of the pieces that a value's last axes make, for a test that all must pass.
+func (b *Builder) Distinct(v value.Value, axes int) (parts []expr) {
+	all := column{shape: v.Shape[len(v.Shape)-axes:], cells: b.resolve(v.Cells, v.Shape)}
+	if axes == 0 {
+		b.eachSource(v.Cells, make([]float64, len(v.Cells)), func(x expr, _ []float64) { parts = append(parts, x) })
+		return parts
+	}
+	all.size = value.Size(all.shape)
+	pieces := table{lanes: len(v.Cells) / all.size, columns: []column{all}}
+	kept, _ := distinctLanes([]*column{&all}, pieces.lanes, pieces.lanes)
+	distinct := pieces.pick(kept).columns[0]
+	return []expr{b.assemble(distinct.cells, distinct.wholeShape())}
 }
 
 // eachSource visits the elements that some cells take from each batch, once and in order, with their summed weights.
