@@ -46,6 +46,9 @@ type Config struct {
 	// OtherStarts are optimised from as well as the start. Warm-up begins in one
 	// of the modes that they lead to, and in none that plainly holds no mass.
 	OtherStarts [][]float64
+	// MoreStarts, if given, is called for further starts: once, and twice more if they lead to
+	// different heights. It is for a chain that will be compared with no other.
+	MoreStarts func() [][]float64
 	// Scales, if given, marks the coordinates that may be the log of a scale.
 	Scales []bool
 	// Earlier is set by package mcmc, for a chain that takes its tuning from an earlier fit.

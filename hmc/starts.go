@@ -26,14 +26,9 @@ func optimiseStarts(w *warmup) {
 	modes := []mode{s.optimise()}
 	var chosen mode
 	s.explore(func() {
-		for k, start := range w.config.OtherStarts {
-			if !s.moveTo(start) {
-				continue
-			}
-			if k == len(w.config.OtherStarts)-1 && w.rules.HoldScales {
-				s.climbHolding(w.likelyScales())
-			}
-			modes = append(modes, s.optimise())
+		modes = w.addModes(modes, w.config.OtherStarts, w.Index)
+		for k := 1; w.config.MoreStarts != nil && k <= moreRounds && (k == 1 || !agree(modes)); k++ {
+			modes = w.addModes(modes, w.config.MoreStarts(), w.Index+k)
 		}
 		chosen = w.chooseMode(modes)
 	})
@@ -46,6 +41,30 @@ func optimiseStarts(w *warmup) {
 	reopenTuning(w)
 }
 
+// moreRounds makes as many starts in all as four chains have.
+const moreRounds = 3
+
+// addModes optimises from some starts, as the chain of that index would.
+func (w *warmup) addModes(modes []mode, starts [][]float64, index int) []mode {
+	s := w.sampler
+	for k, start := range starts {
+		if len(start) != s.dim || !s.moveTo(start) {
+			continue
+		}
+		if k == len(starts)-1 && w.rules.HoldScales {
+			s.climbHolding(w.likelyScales(index))
+		}
+		modes = append(modes, s.optimise())
+	}
+	return modes
+}
+
+// agree reports whether all the starts led about as high, as they do if there is one mode.
+func agree(modes []mode) bool {
+	gap := 1 + smallGain(len(modes[0].position))
+	return !slices.ContainsFunc(modes, func(m mode) bool { return math.Abs(m.level-modes[0].level) > gap })
+}
+
 func (s *System) optimise() mode {
 	variances := slices.Clone(s.climb())
 	return mode{slices.Clone(s.position()), s.points[0].logDensity, variances}
@@ -55,12 +74,12 @@ func (s *System) optimise() mode {
 // explain them away, which can make a mode of its own; holding it sends the locations to
 // the data instead. A scale that is far too small is steep, so even chains take the steep
 // ones among the candidates, and the others one of the two steepest of all.
-func (w *warmup) likelyScales() []bool {
+func (w *warmup) likelyScales(index int) []bool {
 	s := w.sampler
 	steepness, held := make([]float64, s.dim), make([]bool, s.dim)
 	vec.Abs(steepness, s.points[0].gradient[:s.dim])
-	if w.Index%2 != 0 || !slices.Contains(w.config.Scales, true) {
-		if w.Index/2%2 != 0 {
+	if index%2 != 0 || !slices.Contains(w.config.Scales, true) {
+		if index/2%2 != 0 {
 			steepness[floats.MaxIdx(steepness)] = 0
 		}
 		held[floats.MaxIdx(steepness)] = true

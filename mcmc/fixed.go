@@ -10,7 +10,7 @@ import (
 // draws differ in their random derived values alone.
 type fixed struct{}
 
-func (f fixed) start(density *target.Marginal, _ [][]float64, _ transition.Earlier, _ int) (sampler, error) {
+func (f fixed) start(density *target.Marginal, _ origins, _ transition.Earlier, _ int) (sampler, error) {
 	return f.resume(density, nil)
 }
 

@@ -56,12 +56,13 @@ type level struct{}
 
 func (level) LogDensityGradient(_, _ []float64) float64 { return 0 }
 
-func (h hamiltonian) start(density *target.Marginal, positions [][]float64, earlier transition.Earlier, stream int) (sampler, error) {
+func (h hamiltonian) start(density *target.Marginal, from origins, earlier transition.Earlier, stream int) (sampler, error) {
 	config := h.config(density)
-	config.OtherStarts = positions[1:]
+	config.OtherStarts = from.positions[1:]
+	config.MoreStarts = from.more
 	config.Earlier = earlier
 	config.Scales = density.Bounded()
-	chain, err := hmc.NewChain(density, positions[0], h.options.Seed, stream, config)
+	chain, err := hmc.NewChain(density, from.positions[0], h.options.Seed, stream, config)
 	return wrap(chain, density, err)
 }
 

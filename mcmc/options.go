@@ -56,6 +56,9 @@ type Options struct {
 	// FirstChain numbers the chains from there. Runs that share a seed and have no
 	// numbers in common are independent, and differ in their starts as one run's chains do.
 	FirstChain int
+	// Apart says that these chains cannot be compared with the others of a fit, as when each has a run of its own.
+	// Each then tries twice the starts, or four times if they lead to different modes.
+	Apart bool
 	// Workers caps the cores in use. Zero means all. It never changes the draws.
 	Workers int
 

@@ -11,10 +11,16 @@ import (
 type method interface {
 	// start begins a chain with the random stream of that number, at the first of some
 	// finite positions. It may move to any of the others, and learn from an earlier chain.
-	start(density *target.Marginal, positions [][]float64, earlier transition.Earlier, stream int) (sampler, error)
+	start(density *target.Marginal, from origins, earlier transition.Earlier, stream int) (sampler, error)
 	// resume goes on from what a sampler's marshal gave. Its error matches
 	// plain.ErrOtherType if that was another version's.
 	resume(density *target.Marginal, state []byte) (sampler, error)
+}
+
+// origins are where a chain may start. more, unless it is nil, draws further positions.
+type origins struct {
+	positions [][]float64
+	more      func() [][]float64
 }
 
 // A sampler is one Markov chain: its warm-up, then its draws.

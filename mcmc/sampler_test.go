@@ -27,8 +27,8 @@ type randomWalk struct {
 	warmupLeft int
 }
 
-func (randomWalk) start(target *target.Marginal, positions [][]float64, _ transition.Earlier, index int) (sampler, error) {
-	return &randomWalk{target, stream.New(1, index), positions[0], math.Inf(-1), 200}, nil
+func (randomWalk) start(target *target.Marginal, from origins, _ transition.Earlier, index int) (sampler, error) {
+	return &randomWalk{target, stream.New(1, index), from.positions[0], math.Inf(-1), 200}, nil
 }
 
 func (randomWalk) resume(*target.Marginal, []byte) (sampler, error) {

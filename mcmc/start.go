@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
@@ -48,9 +49,12 @@ func (c *chain) start() (err error) {
 	if !c.marginal.Reaches(points[0]) {
 		c.whiten()
 	}
-	positions := make([][]float64, len(points))
-	for k, point := range points {
-		positions[k] = c.marginal.Position(point)
+	from := origins{positions: c.positions(points)}
+	if r.options.Apart && len(points) > 1 {
+		from.more = func() [][]float64 {
+			points, _ := c.startingPoints(random) // It has found some before, and none will do too.
+			return c.positions(slices.DeleteFunc(points, func(point []float64) bool { return point == nil }))
+		}
 	}
 	earlier, err := c.recall()
 	if err != nil {
@@ -59,8 +63,16 @@ func (c *chain) start() (err error) {
 	if r.posterior.Dim() == 0 { // There is no warm-up.
 		c.Arrival.Arrived = true
 	}
-	c.sampler, err = r.method.start(c.marginal, positions, earlier, index)
+	c.sampler, err = r.method.start(c.marginal, from, earlier, index)
 	return err
+}
+
+func (c *chain) positions(points [][]float64) [][]float64 {
+	positions := make([][]float64, len(points))
+	for k, point := range points {
+		positions[k] = c.marginal.Position(point)
+	}
+	return positions
 }
 
 // whiten has the chain begin again, and integrate nothing out.

@@ -59,6 +59,7 @@ type recordedOptions struct {
 		KeepWarmup    bool                   `json:",omitempty"`
 		MaxWarmup     int                    `json:",omitempty"`
 		FirstChain    int                    `json:",omitempty"`
+		Apart         bool                   `json:",omitempty"`
 		Record        []string               `json:",omitempty"`
 	}
 	Length
