@@ -17,7 +17,7 @@ import (
 // stands in for a part of CmdStan does that instead.
 func Main(root *cobra.Command) {
 	if cargo := cmdstan.Own(); cargo != nil {
-		os.Exit(cargo.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+		cargo.Main()
 	}
 	os.Exit(Run(context.Background(), root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -45,6 +45,7 @@ func (r *run) optimize() (err error) {
 	if err != nil {
 		return err
 	}
+	mode.LogDensity -= r.surplus
 	code, ending := gradientIsSmall, "Optimization terminated normally: \n  Convergence detected: the gradient is below tolerance"
 	switch {
 	case stopped == nil:
@@ -83,7 +84,7 @@ func (r *run) laplace() (err error) {
 	var own [][]float64
 	draws, err := optimize.Laplace(r.ctx, m, optimize.Options{
 		Start: starts[0], Seed: r.seed, Draws: r.method.at("draws").int(),
-		OnDraw: func(p optimize.Proposal) { own = append(own, []float64{p.LogDensity, p.LogApproximation}) },
+		OnDraw: func(p optimize.Proposal) { own = append(own, []float64{p.LogDensity - r.surplus, p.LogApproximation}) },
 	})
 	if err != nil {
 		return err
@@ -101,7 +102,7 @@ func (r *run) pathfinder() (err error) {
 		Seed: r.seed, Paths: paths, Draws: r.method.at("num_psis_draws").int(), MaxIterations: r.method.at("max_lbfgs_iters").int(),
 		Unweighted: paths == 1 || !r.method.at("psis_resample").on() || !r.method.at("calculate_lp").on(),
 		OnDraw: func(p optimize.Proposal) {
-			own = append(own, []float64{p.LogApproximation, p.LogDensity, float64(r.id + p.Path)})
+			own = append(own, []float64{p.LogApproximation, p.LogDensity - r.surplus, float64(r.id + p.Path)})
 		},
 	}
 	if offered := max(leastProposals, options.Draws); options.Unweighted {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
@@ -101,6 +102,15 @@ func (c *Cargo) write(path string) error {
 
 // errReported is a failure that has been described already.
 var errReported = errors.New("reported")
+
+// Main carries out the process's command line, and exits.
+func (c *Cargo) Main() {
+	if os.Getenv("GOGC") == "" { // Most runs are over before collecting could pay. After once, it is as usual.
+		usual := debug.SetGCPercent(800)
+		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+	os.Exit(c.Run(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
 
 // Run carries out a command line of the tool or the program, and returns the exit code.
 func (c *Cargo) Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {

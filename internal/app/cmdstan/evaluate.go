@@ -81,7 +81,8 @@ func (r *run) logProb() (err error) {
 	}
 	outputs[0].header([]string{"lp__"}, names)
 	for _, point := range points {
-		outputs[0].row([]float64{density.LogDensityGradient(point, gradient, r.method.at("jacobian").on())}, gradient)
+		logDensity := density.LogDensityGradient(point, gradient, r.method.at("jacobian").on())
+		outputs[0].row([]float64{logDensity - r.surplus}, gradient)
 	}
 	return nil
 }

@@ -32,6 +32,8 @@ type run struct {
 
 	posterior *posterior.Posterior
 	columns   *posterior.Columns
+	// surplus is taken from each of the model's log densities, to give the program's.
+	surplus float64
 }
 
 var methods = map[string]func(*run) error{
@@ -112,7 +114,7 @@ func (r *run) load() error {
 	if r.posterior, err = posterior.New(program, data, posterior.Options{Seed: r.seed, Print: r.stdout}); err != nil {
 		return err
 	}
-	r.columns = r.posterior.Columns()
+	r.columns, r.surplus = r.posterior.Columns(), r.posterior.Surplus()
 	if strings.Contains(program.Text, "profile") && regexp.MustCompile(`\bprofile\s*\(\s*"`).MatchString(program.Text) {
 		r.say("Kurumi does not time profile statements, and writes no profile_file.")
 	}

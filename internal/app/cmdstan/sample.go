@@ -10,6 +10,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
+// usualChains are enough to find out one that is stranded in a minor mode.
+const usualChains = 4
+
 var samplerColumns = []string{"lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__"}
 
 // statistics returns the values of samplerColumns.
@@ -137,6 +140,7 @@ func (s *sampling) hamiltonian(starts []start) error {
 	}
 	for first := 0; first < len(starts); first += together {
 		options.Chains, options.FirstChain = together, s.id+first
+		options.Apart = together < usualChains
 		options.ChainStarts, options.InverseMetric = starts[first:first+together], metrics[first]
 		options.Progress = func(p mcmc.Progress) { s.progress.note(first+p.Chain, p) }
 		draws, doubt := mcmc.Sample(s.ctx, m, options)
@@ -162,6 +166,8 @@ func (s *sampling) write(o *output, draws *trace.Trace, chain int, metric []floa
 		number := 0
 		return source.EachDraw(chain, func(d trace.Draw) error {
 			gather(row, d.Values, places)
+			d.Stats.LogDensity -= s.surplus
+			d.Stats.Energy += s.surplus
 			visit(number, statistics(d.Stats))
 			number++
 			return nil

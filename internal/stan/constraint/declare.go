@@ -13,6 +13,9 @@ import (
 
 var families = family.Of[dist.Distribution, dist.Support, dist.LocationScale]()
 
+// ScaleSuffix ends the name of a term that [Constraint.Declare] adds as a part of a prior.
+const ScaleSuffix = "~scale"
+
 // Declare adds a parameter with this support to a model. prior, unless it is nil, is a distribution whose
 // log density the program adds for the whole parameter. It becomes the site's own if that changes the posterior
 // only by a constant factor. Otherwise the site is flat, and the caller must add the term.
@@ -25,7 +28,7 @@ func (c Constraint) Declare(m *model.Model, name string, prior *dist.Distributio
 		value = m.Param(name, dist.ZeroSumNormal(sigma), size)
 		if !sigma.IsConst() { // The program divides by sigma once more than the plane has dimensions.
 			vectors := autodiff.Shape(c.Shape[:len(c.Shape)-1]).Size()
-			m.AddLogPrior(name+"~scale", sigma.Log().Scale(-float64(vectors)))
+			m.AddLogPrior(name+ScaleSuffix, sigma.Log().Scale(-float64(vectors)))
 		}
 		return value, true
 	}

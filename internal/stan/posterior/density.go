@@ -3,11 +3,13 @@ package posterior
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/constraint"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -77,6 +79,31 @@ func (p *Posterior) logDensities(free expr) (with, without expr, constrained aut
 		}
 	}
 	return autodiff.Concat(append(terms, jacobians...)...).Sum(), autodiff.Concat(terms...).Sum(), constrained, nil
+}
+
+// Surplus returns the constant by which the model's log density exceeds the program's, since
+// a site's prior may be normalised where the program's is not.
+func (p *Posterior) Surplus() float64 {
+	definition, _ := p.Model.Definition() // New has checked the model.
+	terms := []expr{zero}
+	for _, site := range definition.Sites {
+		if site.Kind == target.Parameter {
+			terms = append(terms, site.Dist.LogDensity(site.Value).Sum())
+		} else if strings.HasSuffix(site.Name, constraint.ScaleSuffix) {
+			terms = append(terms, site.LogLikelihood().Sum())
+		}
+	}
+	for _, parameter := range p.parameters {
+		terms = append(terms, cmp.Or(parameter.written, zero).Neg())
+	}
+	difference := autodiff.Concat(terms...).Sum()
+	for _, coordinate := range []float64{0.1, -0.1, 2, -2} { // Any point will do at which the priors are finite.
+		constrained, _ := p.constrain(autodiff.Const(slices.Repeat([]float64{coordinate}, p.Dim()+1)))
+		if surplus, err := constrained.Apply(difference).Eval(); err == nil && vec.Finite(surplus[0]) {
+			return surplus[0]
+		}
+	}
+	return 0
 }
 
 // HasJacobian reports whether the program adds a Jacobian of its own.

@@ -18,6 +18,8 @@ type parameter struct {
 	constraint constraint.Constraint
 	prior      *record.Prior
 	series     bool // as in [constraint.Constraint]
+	// written is the log density that the program gives it, if its site has taken that as a prior.
+	written expr
 	// needs lists the parameters that its bounds and its prior use.
 	needs []int
 }
@@ -122,6 +124,7 @@ func (b *building) declare(p *parameter) {
 	b.requireSound(o.Type.At)
 	if used {
 		p.prior.Take()
+		p.written = prior.LogDensity(o.expr).Sum()
 	}
 	b.Bind(p.leaf, o.expr)
 }
