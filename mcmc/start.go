@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
@@ -108,7 +110,24 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 		}
 		positions = append(positions, position)
 	}
+	for k, position := range positions {
+		positions[k] = c.unstrained(position)
+	}
 	return positions, nil
+}
+
+// unstrained moves a start towards the origin if that mends the factorisation of the effects. A variance
+// that is the exp of an unscaled predictor can span so many orders at a random point that no digit is left.
+func (c *chain) unstrained(point []float64) []float64 {
+	const shrinkings, shrinkage = 4, 0.2
+	moved := slices.Clone(point)
+	for range shrinkings + 1 {
+		if !c.marginal.Strained(c.marginal.Position(moved)) && c.marginal.Reaches(moved) {
+			return moved
+		}
+		floats.Scale(shrinkage, moved)
+	}
+	return point
 }
 
 // disperse moves a start 3 to 100 times as far from the origin. It spares logs and

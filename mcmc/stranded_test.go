@@ -118,3 +118,27 @@ func TestOneModeIsLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+// At a random start the variances span fifty orders of magnitude, and the effects' factor has no digits left.
+func TestNoChainStartsWhereItsFactorIsSpoilt(t *testing.T) {
+	const rows, groups = 120, 6
+	score, group, y := make([]float64, rows), make([]int, rows), make([]float64, rows)
+	for n := range rows {
+		score[n], group[n] = 30*math.Sin(float64(n)), n%groups
+		y[n] = 0.02*score[n] + math.Cos(float64(7*n))
+	}
+	m := model.New()
+	x, spread := m.Data("score", score), m.Param("spread", dist.HalfNormal(1))
+	level := m.Param("level", dist.Normal(0, spread), model.Size(groups)).Gather(m.Index("group", model.Size(groups), group))
+	mean := level.Add(m.Param("slope", dist.Normal(0, 100)).Mul(x)).Add(m.Param("curve", dist.Normal(0, 100)).Mul(x.Square()))
+	mean = mean.Add(m.Param("intercept", dist.Normal(0, 100)))
+	m.Observe("y", dist.Normal(mean, m.Param("fan", dist.Normal(0, 100)).Mul(x).Exp()), y)
+	for seed := range uint64(10) {
+		tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed, Draws: 200})
+		require.NoError(t, err)
+		for _, work := range tr.Work() {
+			assert.Less(t, work.WarmupGradients, 5000)
+			assert.Zero(t, work.Restarts)
+		}
+	}
+}
