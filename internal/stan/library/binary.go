@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
-	"github.com/kurumi-mcmc/kurumi/internal/numeric/special"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
@@ -46,7 +45,7 @@ func defineBinary() {
 		}, nil),
 		"log_inv_logit_diff": binaryOp(func(x, y expr) expr { return x.LogSigmoid().Sub(y.Softplus()).Add(y.Sub(x).Log1mExp()) }, nil),
 
-		"lbeta":                 binaryOp(autodiff.LogBeta, special.LogBeta),
+		"lbeta":                 binaryOp(logBeta, nil),
 		"beta":                  binaryOp(func(a, b expr) expr { return autodiff.LogBeta(a, b).Exp() }, nil),
 		"lchoose":               binaryOp(logBinomialCoefficient, nil),
 		"log_rising_factorial":  binaryOp(func(x, n expr) expr { return ifPositive(x, x.Add(n).Lgamma().Sub(x.Lgamma())) }, nil),
@@ -85,9 +84,14 @@ func ifPositive(x, result value.Expr) value.Expr {
 	return onlyWhere(x.Greater(autodiff.Const(0)), result)
 }
 
+// logBeta is +∞ where an argument is 0, so that there are no ways to choose −1 or n + 1 of n.
+func logBeta(a, b value.Expr) value.Expr {
+	return autodiff.Where(a.Min(b).Eq(autodiff.Const(0)), autodiff.Const(math.Inf(1)), autodiff.LogBeta(a, b))
+}
+
 // logBinomialCoefficient is −log((n+1)·B(n−k+1, k+1)), which does not cancel for large n.
 func logBinomialCoefficient(n, k value.Expr) value.Expr {
-	return autodiff.LogBeta(n.Sub(k).Shift(1), k.Shift(1)).Add(n.Log1p()).Neg()
+	return logBeta(n.Sub(k).Shift(1), k.Shift(1)).Add(n.Log1p()).Neg()
 }
 
 // owensT follows from the skew normal's CDF, Φ(h) − 2·T(h, a). T is even in h, so the lower tail serves.

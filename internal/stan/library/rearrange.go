@@ -128,7 +128,9 @@ func defineSlices() {
 		return segmentOf("tail", args[0], args[0].Shape[0]-n+1, n)
 	})
 	define("segment", sequence+", int, int => T", func(m value.Machine, args []value.Value) value.Value {
-		return segmentOf("segment", args[0], integer(m, args[1]), integer(m, args[2]))
+		from := integer(m, args[1])
+		checkSpan("segment", "elements", from, 1, args[0].Shape[0]) // even if none is taken
+		return segmentOf("segment", args[0], from, integer(m, args[2]))
 	})
 	define("reverse", sequence+" => T", func(_ value.Machine, args []value.Value) value.Value {
 		return eachField(args[0], func(v value.Value) value.Value {
