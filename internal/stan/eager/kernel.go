@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
@@ -30,10 +31,27 @@ type kernel struct {
 }
 
 // Shape returns that of an operation's result. Of the cells it reads only those that the operation must know.
-func (m *Machine) Shape(op *value.Op, args []value.Value) []int { return m.kernel(op, args).shape }
+func (m *Machine) Shape(op *value.Op, args []value.Value) []int {
+	return m.kernel(op, args, true).shape
+}
 
-func (m *Machine) kernel(op *value.Op, args []value.Value) *kernel {
-	key := m.key[:0]
+// allFinite reports whether the arguments have no infinity or NaN. Those that do need a more careful kernel.
+func (m *Machine) allFinite(args []value.Value) bool {
+	for _, arg := range args {
+		for _, c := range arg.Cells {
+			if !vec.Finite(m.Number(c)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (m *Machine) kernel(op *value.Op, args []value.Value, finite bool) *kernel {
+	key := append(m.key[:0], 0)
+	if finite {
+		key[0] = 1
+	}
 	for i, arg := range args {
 		key = append(key, byte(len(arg.Shape)))
 		for _, n := range arg.Shape {
@@ -60,18 +78,22 @@ func (m *Machine) kernel(op *value.Op, args []value.Value) *kernel {
 			clear(all.byKey)
 		}
 		k = &kernel{op: op, key: string(key)}
-		k.lower(m, args)
+		k.lower(m, args, finite)
 		all.byKey[k.key] = k
 	}
 	all.last = k
 	return k
 }
 
-func (k *kernel) lower(m *Machine, args []value.Value) {
+func (k *kernel) lower(m *Machine, args []value.Value, finite bool) {
 	var lowered []value.Arg
 	input := func(shape []int) {
-		k.inputs = append(k.inputs, autodiff.Input(k.op.Name, shape...))
-		lowered = append(lowered, value.Arg{Expr: k.inputs[len(k.inputs)-1]})
+		x := autodiff.Input(k.op.Name, shape...)
+		k.inputs = append(k.inputs, x)
+		if !finite {
+			x = value.PerhapsNotFinite(x)
+		}
+		lowered = append(lowered, value.Arg{Expr: x})
 	}
 	for i, arg := range args {
 		if !k.op.Knows(i) {

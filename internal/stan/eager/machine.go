@@ -72,7 +72,7 @@ func (m *Machine) Scalar(op *value.Op, cells ...value.Cell) value.Cell {
 	for k := range cells {
 		m.lane = append(m.lane, value.Value{Cells: m.numbers[k : k+1]})
 	}
-	k := m.kernel(op, m.lane)
+	k := m.kernel(op, m.lane, m.allFinite(m.lane))
 	m.load(k, m.lane)
 	if !tracked || op.Random {
 		return defined(op, k.values()[0])
@@ -89,7 +89,7 @@ func (m *Machine) Scalar(op *value.Op, cells ...value.Cell) value.Cell {
 }
 
 func (m *Machine) applyWhole(op *value.Op, args []value.Value) value.Value {
-	k := m.kernel(op, args)
+	k := m.kernel(op, args, m.allFinite(args))
 	m.load(k, args)
 	result := value.Value{Shape: k.shape, Cells: append([]value.Cell(nil), k.values()...)}
 	defined(op, result.Cells[0])

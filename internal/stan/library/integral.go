@@ -111,7 +111,7 @@ func lowerIntegral(name string, a, b, tolerance value.Expr, passed []value.Expr,
 	}
 	first := []value.Expr{autodiff.Input("x"), autodiff.Input("xc")}
 	replaced, inputs, flat := detached(passed)
-	program, err := autodiff.Compile(f(replaced, first...), append(first, inputs...)...)
+	program, err := autodiff.Compile(f(replaced, first[0], value.PerhapsNotFinite(first[1])), append(first, inputs...)...)
 	if err != nil {
 		return mistake(name, err)
 	}

@@ -157,8 +157,9 @@ func detached(args []value.Expr) (replaced, inputs, flat []value.Expr) {
 	replaced = slices.Clone(args)
 	for k, arg := range args {
 		if !arg.IsConst() {
-			replaced[k] = autodiff.Input("argument", arg.Shape()...)
-			inputs = append(inputs, replaced[k])
+			input := autodiff.Input("argument", arg.Shape()...)
+			replaced[k] = value.PerhapsNotFinite(input)
+			inputs = append(inputs, input)
 			flat = append(flat, arg.Reshape(-1))
 		}
 	}

@@ -110,3 +110,8 @@ func Broadcast(op *Op, args []Value) Value {
 	result.Cells = make([]Cell, size)
 	return result
 }
+
+// PerhapsNotFinite returns an input that may be infinite or NaN, which the compiler otherwise takes it not to be.
+func PerhapsNotFinite(input Expr) Expr {
+	return input.Map("identity", func(x float64) float64 { return x }, func(float64) float64 { return 1 })
+}
