@@ -34,12 +34,12 @@ func firstError(t *testing.T, source, json string, options ...Option) error {
 	return err
 }
 
-// requireOnLine wants an error that has some text, and a place on a line of the program.
-func requireOnLine(t *testing.T, err error, line int, text string) {
+// requireOnLineTwo wants an error that has some text, and a place on line 2 of the program.
+func requireOnLineTwo(t *testing.T, err error, text string) {
 	t.Helper()
 	placed, ok := errors.AsType[*Error](err)
 	require.True(t, ok, "%v", err)
-	assert.Equal(t, line, placed.Line, "%v", err)
+	assert.Equal(t, 2, placed.Line, "%v", err)
 	assert.Regexp(t, text, placed.Message)
 	assert.Regexp(t, `^(mcmc: )?stan: p.stan:`, err.Error())
 }
@@ -62,7 +62,7 @@ func TestMistakesInDataNameTheVariableAndItsDeclaration(t *testing.T) {
 	} {
 		t.Run(c.declaration, func(t *testing.T) {
 			json := strings.Replace(`{"N": 2, "y": `+c.y+"}", `, "y": null`, "", 1)
-			requireOnLine(t, firstError(t, "data { int N;\n"+c.declaration+"\n} parameters { real x; }", json), 2, c.want)
+			requireOnLineTwo(t, firstError(t, "data { int N;\n"+c.declaration+"\n} parameters { real x; }", json), c.want)
 		})
 	}
 }
@@ -97,7 +97,7 @@ func TestMistakesInRunningShowTheirLine(t *testing.T) {
 			t.Run(statement+" in "+name, func(t *testing.T) {
 				bothWays(t, func(t *testing.T, how Option) {
 					source := "data { int N; } " + strings.Replace(block, "%", statement, 1)
-					requireOnLine(t, firstError(t, source, `{"N": 2}`, how), 2, want)
+					requireOnLineTwo(t, firstError(t, source, `{"N": 2}`, how), want)
 				})
 			})
 		}
@@ -106,8 +106,8 @@ func TestMistakesInRunningShowTheirLine(t *testing.T) {
 
 func TestAFatalErrorShowsTheNumbersOfItsOwnTurn(t *testing.T) {
 	bothWays(t, func(t *testing.T, how Option) {
-		requireOnLine(t, firstError(t, `parameters { real<lower=0, upper=1> x; } model {
-			for (n in 1:4) if (n + x > 3) fatal_error("at ", n, " it is ", floor(n + x) / 2, "?"); }`, "{}", how), 2, `^at 3 it is 1.5\?$`)
+		requireOnLineTwo(t, firstError(t, `parameters { real<lower=0, upper=1> x; } model {
+			for (n in 1:4) if (n + x > 3) fatal_error("at ", n, " it is ", floor(n + x) / 2, "?"); }`, "{}", how), `^at 3 it is 1.5\?$`)
 	})
 }
 
@@ -119,7 +119,7 @@ func TestEndlessRecursionIsRefused(t *testing.T) {
 	const functions = "functions { real f(real x) { return x == 0.5 ? 0 :\nf(x) + 1; } }"
 	for _, name := range []string{"transformed data", "model"} {
 		source := functions + strings.Replace(blocks[name], "%", "v[1] = f(x);", 1)
-		requireOnLine(t, firstError(t, source, "{}"), 2, "nested over the limit of 10000")
+		requireOnLineTwo(t, firstError(t, source, "{}"), "nested over the limit of 10000")
 	}
 }
 
@@ -131,6 +131,6 @@ func TestTransformedDataMustBeValid(t *testing.T) {
 		"int y = 1 % (N - 2);":        `the divisor is 0`,
 		"real y = normal_rng(0, -N);": `normal_rng`,
 	} {
-		requireOnLine(t, firstError(t, "data { int N; } transformed data {\n"+statement+"}", `{"N": 2}`), 2, want)
+		requireOnLineTwo(t, firstError(t, "data { int N; } transformed data {\n"+statement+"}", `{"N": 2}`), want)
 	}
 }

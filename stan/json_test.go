@@ -27,7 +27,7 @@ func TestAProgramFromJSONKeepsItsFilesAndLines(t *testing.T) {
 	_, err = again.Model(nil)
 	assert.ErrorContains(t, err, included+":2:5: N is missing")
 	_, err = again.Model(map[string]any{"N": 3})
-	requireOnLine(t, err, 2, "^3$")
+	requireOnLineTwo(t, err, "^3$")
 
 	assert.ErrorContains(t, json.Unmarshal([]byte(`{"path": "p.stan", "text": "#include head.stan"}`), &again), "cannot include")
 }

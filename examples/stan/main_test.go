@@ -21,7 +21,7 @@ func exact(given func(fleet float64) (mean, variance float64)) mctest.Reference 
 		return quad.Fixed(func(logFleet float64) float64 {
 			fleet, density := math.Exp(logFleet), distuv.UnitNormal.Prob(logFleet)
 			for i, t := range years {
-				density *= math.Pow(3/fleet, 3) / math.Pow(3/fleet+t, 3+float64(failures[i]))
+				density *= math.Exp(-3*logFleet) / math.Pow(3/fleet+t, 3+float64(failures[i]))
 			}
 			return density * f(given(fleet))
 		}, -4, 4, 100, nil, 0)

@@ -73,7 +73,7 @@ func TestStoredProgramNeedsNothingElse(t *testing.T) {
 	succeed(t, "export", "fit.zarr", "--to", "stan", "--out", "chain")
 	assert.Contains(t, contents(t, "chain_2.csv"), "energy__,mu,next.1,next.2\n")
 	page := succeed(t, "report", "fit.zarr", "--out", "-")
-	for _, part := range []string{"mean.stan", "next[2]", "<svg"} {
+	for _, part := range []string{"mean.stan", "next[2]", `alt="Posterior of mu"`} {
 		assert.Contains(t, page, part)
 	}
 

@@ -2,11 +2,11 @@ package data
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/exp/rand"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -20,10 +20,10 @@ func TestFormatWritesCmdStansJSON(t *testing.T) {
 }
 
 func TestParseUndoesFormat(t *testing.T) {
-	random := rand.New(rand.NewSource(1))
+	random := rand.New(rand.NewPCG(1, 0))
 	reals := []float64{math.Copysign(0, -1), math.Inf(1), math.MaxFloat64, math.SmallestNonzeroFloat64}
 	for range 1000 {
-		reals = append(reals, math.Ldexp(random.NormFloat64(), random.Intn(200)-100))
+		reals = append(reals, math.Ldexp(random.NormFloat64(), random.IntN(200)-100))
 	}
 	given := map[string]any{
 		"reals": reals, "whole": [][]float64{{1, 2}, {3, 4}}, "ints": [][][]int{{{math.MinInt32}}}, "one": 1.0,
