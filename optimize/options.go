@@ -44,8 +44,6 @@ type Proposal struct {
 	// LogDensity is the posterior's, up to a constant, and LogApproximation is that of the normal
 	// distribution that the draw came from, in the same coordinates. Laplace's is 0 at the mode.
 	LogDensity, LogApproximation float64
-	// Path is Pathfinder's, from 0.
-	Path int
 }
 
 func (o Options) check(ctx context.Context, m *model.Model) error {

@@ -166,7 +166,7 @@ func (x *mixture) resample(ctx context.Context, weights []float64, layout trace.
 		weights = weights[1:]
 		for ; owed >= 1 && left > 0; owed-- {
 			if x.onDraw != nil {
-				x.onDraw(Proposal{n.logRatio(0), logNormal, slices.Index(x.normals, n)})
+				x.onDraw(Proposal{n.logRatio(0), logNormal})
 			}
 			n.evaluator.Reseed(x.seed, 0, left)
 			n.evaluator.Record(n.position, values, logPriors)

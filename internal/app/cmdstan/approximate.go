@@ -101,9 +101,7 @@ func (r *run) pathfinder() (err error) {
 	options := optimize.Options{
 		Seed: r.seed, Paths: paths, Draws: r.method.at("num_psis_draws").int(), MaxIterations: r.method.at("max_lbfgs_iters").int(),
 		Unweighted: paths == 1 || !r.method.at("psis_resample").on() || !r.method.at("calculate_lp").on(),
-		OnDraw: func(p optimize.Proposal) {
-			own = append(own, []float64{p.LogApproximation, p.LogDensity - r.surplus, float64(r.id + p.Path)})
-		},
+		OnDraw:     func(p optimize.Proposal) { own = append(own, []float64{p.LogApproximation, p.LogDensity - r.surplus}) },
 	}
 	if offered := max(leastProposals, options.Draws); options.Unweighted {
 		options.Draws = paths * each
@@ -125,7 +123,8 @@ func (r *run) pathfinder() (err error) {
 	} else if err != nil {
 		return err
 	}
-	err = r.writeApproximation(outputs[0], approximation.Draws, []string{"lp_approx__", "lp__", "path__"}, own)
+	// CmdStan also has the column path__, with which brms cannot read the file.
+	err = r.writeApproximation(outputs[0], approximation.Draws, []string{"lp_approx__", "lp__"}, own)
 	outputs[0].comment(timingLines(span{"Total", time.Since(r.began)})...)
 	return err
 }

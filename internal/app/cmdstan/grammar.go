@@ -21,7 +21,7 @@ func grammar() *argument {
 			group("pathfinder", append(searchArguments(),
 				count("num_psis_draws", "1000", 1),
 				count("num_paths", "4", 1),
-				boolean("save_single_paths", "false").frozen("with psis_resample=false the column path__ tells the paths apart"),
+				boolean("save_single_paths", "false").frozen("with psis_resample=false the one file has the draws of each path in turn"),
 				boolean("psis_resample", "true"),
 				boolean("calculate_lp", "true"),
 				count("max_lbfgs_iters", "1000", 1),

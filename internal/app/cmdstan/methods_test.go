@@ -22,17 +22,17 @@ const (
 )
 
 // checkKnown allows a quarter of each posterior sd, which is 4 standard errors at an ESS of 250.
-func checkKnown(t *testing.T, path string) {
+func checkKnown(t *testing.T) {
 	for name, law := range map[string][2]float64{
 		"grid.2.1": {21, 0.1}, "grid.1.3": {13, 0.3}, "mu": {2, 0.5}, "half": {1, 0.25}, "rate": {2, 0.45}, "shares.3": {0.5, 0.05}, "noticed": {1, 0},
 	} {
-		assert.InDelta(t, law[0], mean(t, path, name), law[1]/4, name)
+		assert.InDelta(t, law[0], mean(t, "output.csv", name), law[1]/4, name)
 	}
 }
 
 func TestSampleWritesCmdStansFile(t *testing.T) {
 	console := succeed(t, known(t), "sample adapt save_metric=1"+withData+" output save_cmdstan_config=1")
-	checkKnown(t, "output.csv")
+	checkKnown(t)
 	text := read(t, "output.csv")
 	assert.Contains(t, text, "#     num_warmup = 1000 (Default)\n")
 	assert.Contains(t, text, "energy__,grid.1.1,grid.2.1,grid.1.2,")
@@ -78,7 +78,7 @@ func TestAGivenMetricAndStepAreKept(t *testing.T) {
 	write(t, "metric.json", `{"metric_type": "diag_e", "inv_metric": [0.01, 0.01, 0.04, 0.04, 0.09, 0.09, 0.25, 0.05, 0.04, 0.02]}`)
 	write(t, "init.json", point)
 	succeed(t, p, "sample num_warmup=0 adapt engaged=0 algorithm=hmc metric_file=metric.json stepsize=0.6 init=init.json"+withData)
-	checkKnown(t, "output.csv")
+	checkKnown(t)
 	assert.Contains(t, read(t, "output.csv"), "# Step size = 0.6\n# Diagonal elements of inverse mass matrix:\n# 0.01, 0.01, 0.04,")
 	assert.Greater(t, mean(t, "output.csv", "accept_stat__"), 0.8, "the metric suits the coordinates")
 }
@@ -109,7 +109,7 @@ func TestOptimizeAndLaplace(t *testing.T) {
 	succeed(t, p, "optimize jacobian=1 output file=mode.csv"+withData)
 	assert.InDelta(t, 2, mean(t, "mode.csv", "rate"), 1e-6)
 	succeed(t, p, "laplace mode=mode.csv"+withData)
-	checkKnown(t, "output.csv")
+	checkKnown(t)
 	assert.InDelta(t, -5, mean(t, "output.csv", "log_q__"), 0.3)
 	assert.InDelta(t, mean(t, "mode.csv", "lp__")-5, mean(t, "output.csv", "log_p__"), 0.3)
 	assert.Contains(t, succeed(t, p, "optimize iter=1"+withData), "Maximum number of iterations")
@@ -127,9 +127,13 @@ func TestOnlyJacobianTrueCountsTheProgramsOwn(t *testing.T) {
 func TestPathfinder(t *testing.T) {
 	p := known(t)
 	succeed(t, p, "pathfinder"+withData)
-	checkKnown(t, "output.csv")
+	checkKnown(t)
 	succeed(t, p, "pathfinder num_paths=2 num_draws=3 psis_resample=0"+withData)
-	assert.Equal(t, []float64{1, 1, 1, 2, 2, 2}, column(t, "output.csv", "path__"))
+	assert.Len(t, column(t, "output.csv", "lp_approx__"), 6)
+
+	// The approximation of a normalised normal is exact.
+	succeed(t, program("parameters { real x; } model { x ~ normal(3, 2); }"), "pathfinder random seed=1")
+	assert.InDeltaSlice(t, column(t, "output.csv", "lp__"), column(t, "output.csv", "lp_approx__"), 1e-5)
 }
 
 func TestGenerateQuantitiesFromGivenDraws(t *testing.T) {
