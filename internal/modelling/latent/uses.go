@@ -41,14 +41,15 @@ const effectBits = 1<<32 - 1
 // uses holds the use of each node under a root.
 type uses struct {
 	*problem
-	roles []role // by coordinate
-	byID  []use
+	roles   []role // by coordinate
+	byID    []use
+	guarded map[*graph.Node]bool
 }
 
 // classify finds the uses. A product of two members is not affine, so one side's sites become given:
 // the scale, and not the effect. It reports whether any did, which leaves the uses out of date.
 func (p *problem) classify(roles []role) (u *uses, demoted bool) {
-	u = &uses{p, roles, make([]use, p.root.ID+1)}
+	u = &uses{p, roles, make([]use, p.root.ID+1), p.graph.Guarded(p.root)}
 	walked := map[*graph.Node]bool{}
 	for _, n := range p.graph.Live(p.root) {
 		if at := u.coordinates(n); at != nil {
@@ -117,7 +118,7 @@ func (u *uses) useOf(n *graph.Node) (result use) {
 	}
 	switch {
 	case result.grade == independent:
-	case result.inner:
+	case result.inner, u.guarded[n]: // a NaN in one coefficient would spoil the whole factor
 		result.grade = nonlinear
 	case varying > 1 && u.isQuadratic(n) && result.grade == affine:
 		result.grade = quadratic
