@@ -141,7 +141,7 @@ func (in *Interpreter) Allocate(s *syntax.Declaration) {
 func (in *Interpreter) Set(s *syntax.Declaration, v value.Value) { in.main.set(s.Variable, v) }
 
 // Cells appends those of a block's own variable to a list, part by part. They are not copies.
-func (in *Interpreter) Cells(to [][]cell, s *syntax.Declaration) [][]cell {
+func (in *Interpreter) Cells(to [][]value.Cell, s *syntax.Declaration) [][]value.Cell {
 	var collect func(v value.Value)
 	collect = func(v value.Value) {
 		if v.Fields == nil {

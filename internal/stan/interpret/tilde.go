@@ -49,8 +49,8 @@ func (in *Interpreter) step(at syntax.Pos, c *syntax.Callee) step {
 
 // ofTwoReals is the step of a built-in function.
 func (in *Interpreter) ofTwoReals(at syntax.Pos, name string) step {
-	real := types.Type{Kind: types.Real}
-	return in.step(at, &syntax.Callee{Name: name, Signature: types.Signature{Params: []types.Param{{Type: real}, {Type: real}}, Result: real}})
+	scalar := types.Type{Kind: types.Real}
+	return in.step(at, &syntax.Callee{Name: name, Signature: types.Signature{Params: []types.Param{{Type: scalar}, {Type: scalar}}, Result: scalar}})
 }
 
 // truncation compiles the check of the bounds, and the division by the mass between them.

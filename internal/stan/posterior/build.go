@@ -34,7 +34,7 @@ type building struct {
 
 func (r *recording) build() (err error) {
 	b := &building{recording: r, Builder: r.recorder.Builder(), names: map[string]int{}}
-	b.Builder.Seed = target.Seed
+	b.Seed = target.Seed
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:

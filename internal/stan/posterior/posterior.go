@@ -50,7 +50,7 @@ type output struct {
 // recording is what running a program leaves.
 type recording struct {
 	*Posterior
-	Options
+	options  Options
 	program  *syntax.Program
 	in       *interpret.Interpreter
 	recorder *record.Recorder
@@ -62,7 +62,7 @@ func New(program *syntax.Program, data map[string]any, options Options) (*Poster
 	machine := eager.New(options.Seed)
 	r := &recording{
 		Posterior: &Posterior{Model: model.New()},
-		Options:   options,
+		options:   options,
 		program:   program,
 		in:        interpret.New(program, options.Print),
 		recorder:  record.New(machine),
@@ -70,7 +70,7 @@ func New(program *syntax.Program, data map[string]any, options Options) (*Poster
 	if err := r.prepareData(machine, data); err != nil {
 		return nil, err
 	}
-	if _, err := r.with(syntax.Parameters, r.recordParameters); err != nil {
+	if err := r.with(syntax.Parameters, r.recordParameters); err != nil {
 		return nil, err
 	}
 	for block := syntax.TransformedParameters; block <= syntax.GeneratedQuantities; block++ {
@@ -91,17 +91,17 @@ func (r *recording) record(block syntax.Block) (err error) {
 	}
 	r.recorder.Draws = block == syntax.GeneratedQuantities
 	err = interpret.ErrUndecided
-	if !r.Interpret {
+	if !r.options.Interpret {
 		r.effects[block], err = r.in.With(r.recorder, func() { r.in.Run(block) })
 	}
 	if errors.Is(err, interpret.ErrUndecided) {
 		r.Interpreted = append(r.Interpreted, block)
-		_, err = r.with(block, func() { r.effects[block] = r.recordInterpreter(block) })
+		err = r.with(block, func() { r.effects[block] = r.recordInterpreter(block) })
 	}
 	if err != nil || block == syntax.Model {
 		return err
 	}
-	_, err = r.with(block, func() {
+	err = r.with(block, func() {
 		for _, d := range r.program.Declarations(block) {
 			r.addOutputs(d)
 		}
@@ -110,14 +110,14 @@ func (r *recording) record(block syntax.Block) (err error) {
 }
 
 // with records the sizes and bounds of a block's variables, which no interpreter can stand in for.
-func (r *recording) with(block syntax.Block, f func()) (interpret.Effects, error) {
+func (r *recording) with(block syntax.Block, f func()) error {
 	effects, err := r.in.With(r.recorder, f)
 	if errors.Is(err, interpret.ErrUndecided) || len(effects.Rejections) > 0 {
 		refusal := r.program.Blocks[block][0].Pos().Errorf("a constraint in the %v block has a loop, a size or a rejection that depends on parameters", block)
 		refusal.Unsupported = "a constraint whose course varies"
-		return effects, refusal
+		return refusal
 	}
-	return effects, err
+	return err
 }
 
 func (r *recording) addOutputs(d *syntax.Declaration) {

@@ -39,7 +39,9 @@ func (b *Builder) Bind(leaf value.Value, x expr) {
 }
 
 // Expr returns the expression of a value that has cells.
-func (b *Builder) Expr(v value.Value) expr { return b.assemble(b.resolve(v.Cells, v.Shape), v.Shape) }
+func (b *Builder) Expr(v value.Value) value.Expr {
+	return b.assemble(b.resolve(v.Cells, v.Shape), v.Shape)
+}
 
 // resolve returns the built cells for the recorded ones of a value.
 func (b *Builder) resolve(cells []cell, shape []int) []cell {

@@ -96,7 +96,7 @@ func (p *Prior) table() *table {
 }
 
 // Arguments returns the cells that the prior's arguments have.
-func (p *Prior) Arguments() (cells [][]cell) {
+func (p *Prior) Arguments() (cells [][]value.Cell) {
 	for _, c := range p.table().columns[1:] {
 		cells = append(cells, c.cells)
 	}

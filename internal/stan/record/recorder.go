@@ -77,7 +77,7 @@ func (r *Recorder) Number(c cell) float64 {
 }
 
 // Scalar applies an elementwise operation to one cell for each argument.
-func (r *Recorder) Scalar(op *value.Op, cells ...cell) cell {
+func (r *Recorder) Scalar(op *value.Op, cells ...value.Cell) value.Cell {
 	r.place.ordinal++
 	if r.computes(op, cells) {
 		return r.known.Scalar(op, cells...)

@@ -138,14 +138,14 @@ func (b *Builder) Split(t *Term) (terms []*Term) {
 }
 
 // Points returns the weighted elements of a term. Those that are the same are one.
-func (b *Builder) Points(t *Term) expr {
+func (b *Builder) Points(t *Term) value.Expr {
 	var parts []expr
 	b.eachSource(t.cells, t.weights, func(x expr, weights []float64) { parts = append(parts, weighted(x, weights)) })
 	return autodiff.Concat(parts...)
 }
 
 // Distinct returns arrays that have each of the pieces that a value's last axes make, for a test that all must pass.
-func (b *Builder) Distinct(v value.Value, axes int) (parts []expr) {
+func (b *Builder) Distinct(v value.Value, axes int) (parts []value.Expr) {
 	all := column{shape: v.Shape[len(v.Shape)-axes:], cells: b.resolve(v.Cells, v.Shape)}
 	if axes == 0 {
 		b.eachSource(v.Cells, make([]float64, len(v.Cells)), func(x expr, _ []float64) { parts = append(parts, x) })

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/exp/rand"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -148,7 +148,7 @@ func (c CmdStan) probe(ctx context.Context, folder string, a *Answers) error {
 	for _, p := range a.Points {
 		queue = append(queue, p.Unconstrained)
 	}
-	random := rand.New(rand.NewSource(c.Seed))
+	random := rand.New(rand.NewPCG(c.Seed, 0))
 	for range probes {
 		x := make(Numbers, len(queue[0]))
 		for i := range x {
