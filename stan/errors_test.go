@@ -116,10 +116,12 @@ func TestAFatalErrorThatIsNotReachedChangesNothing(t *testing.T) {
 }
 
 func TestEndlessRecursionIsRefused(t *testing.T) {
-	const functions = "functions { real f(real x) { return x == 0.5 ? 0 :\nf(x) + 1; } }"
-	for _, name := range []string{"transformed data", "model"} {
-		source := functions + strings.Replace(blocks[name], "%", "v[1] = f(x);", 1)
-		requireOnLineTwo(t, firstError(t, source, "{}"), "nested over the limit of 10000")
+	for _, end := range []string{"x == 0.5 ? 0 :", ""} {
+		functions := "functions { real f(real x) { return " + end + "\nf(x) + 1; } }"
+		for _, name := range []string{"transformed data", "model"} {
+			source := functions + strings.Replace(blocks[name], "%", "v[1] = f(x);", 1)
+			requireOnLineTwo(t, firstError(t, source, "{}"), "nested over the limit of 10000")
+		}
 	}
 }
 

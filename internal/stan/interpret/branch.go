@@ -178,12 +178,16 @@ func (in *Interpreter) oneWay(f *frame, mask cell, body code) outcome {
 func (in *Interpreter) guarded(f *frame, body code) (end flow) {
 	depth := in.depth
 	defer func() {
+		if in.ending { // to throw a panic again at each level of a recursion takes quadratic time
+			return
+		}
 		thrown := recover()
 		stop, stopped := thrown.(*value.Stop)
 		switch {
 		case thrown == nil:
 			return
 		case !stopped || value.IsKnown(in.active):
+			in.ending = true
 			panic(thrown)
 		case !stop.Rejects: // only running it can tell whether a point gets here
 			panic(record.Undecided{})

@@ -47,6 +47,8 @@ type run struct {
 	at           syntax.Pos
 	site         *record.Site
 	turns, depth int
+	// ending says that a panic is on its way that no branch can catch.
+	ending bool
 }
 
 // frame holds the variables of a call, or those outside functions. A slot is used in one of its two lists.
