@@ -7,7 +7,6 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/caller"
-	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/interpret"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/record"
@@ -35,6 +34,7 @@ type building struct {
 func (r *recording) build() (err error) {
 	b := &building{recording: r, Builder: r.recorder.Builder(), names: map[string]int{}}
 	b.Seed = target.Seed
+	r.skipsModel = b.stopsBeforeModel
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
@@ -59,8 +59,10 @@ func (r *recording) build() (err error) {
 	if cells := slices.Concat(transformed.Jacobian, main.Jacobian); len(cells) > 0 {
 		b.Model.AddLogPrior(jacobianSite, b.Expr(value.Vector(cells)))
 	}
-	for _, rejection := range slices.Concat(transformed.Rejections, main.Rejections) {
-		b.Model.AddLogPrior(b.termName("reject", rejection.At), autodiff.Where(b.happens(rejection), impossible, zero))
+	for _, block := range []syntax.Block{syntax.TransformedParameters, syntax.Model} {
+		for i, rejection := range r.effects[block].Rejections {
+			b.Model.AddLogPrior(b.termName("reject", rejection.At), autodiff.Where(b.happens(block, i), impossible, zero))
+		}
 	}
 	b.addDerived()
 	var names []string
@@ -107,39 +109,12 @@ func (b *building) addTerms(terms []*record.Term) {
 	}
 }
 
-// happens returns a scalar that is not 0 at the points that are rejected. A fatal rejection ends the run there.
-func (b *building) happens(r *interpret.Rejection) expr {
-	if r.Fatal == nil {
-		return b.Expr(value.Vector(r.When)).Sum()
-	}
-	cells := slices.Clone(r.When)
-	for _, message := range r.Fatal {
-		for _, gap := range message.Gaps {
-			cells = append(cells, gap.Cell)
-		}
-	}
-	alarm := func(x, _ []float64) float64 {
-		shown := x[len(r.When):]
-		for i, message := range r.Fatal {
-			if math.Abs(x[i]) > 0 {
-				raise(r.At.Errorf("%s", message.With(shown)))
-			}
-			shown = shown[len(message.Gaps):]
-		}
-		return 0
-	}
-	return autodiff.Func("fatal_error", alarm, b.Expr(value.Vector(cells)))
-}
-
-// raise ends whatever is evaluating the model, which returns the error.
-func raise(err error) { panic(failure.Raised{Err: failure.In("stan", err)}) }
-
 // addDerived adds the transformed parameters, with their constraints, and the generated quantities.
 // As in Stan, all the quantities of a draw are NaN if it is rejected or breaks a constraint.
 func (b *building) addDerived() {
 	valid := one
-	for _, rejection := range b.effects[syntax.GeneratedQuantities].Rejections {
-		valid = valid.Mul(b.happens(rejection).Eq(zero))
+	for i := range b.effects[syntax.GeneratedQuantities].Rejections {
+		valid = valid.Mul(b.happens(syntax.GeneratedQuantities, i).Eq(zero))
 	}
 	var derived []*output
 	for i := range b.outputs {
@@ -179,7 +154,7 @@ func (b *building) holds(o *output) expr {
 		return one
 	}
 	if len(o.Lower.Shape)+len(o.Upper.Shape) > 0 {
-		return c.Holds(o.expr)
+		return c.Holds(b.Expr(o.Value))
 	}
 	holds, axes := one, 0
 	if c.Kind != syntax.Unconstrained {

@@ -15,7 +15,8 @@ import (
 )
 
 // interpreted is a block as a Go function. It takes the parameters, any transformed ones, and a
-// last number that seeds its draws. It gives its variables, and what it adds to the target and the Jacobian.
+// last number that seeds its draws or, if it is not 0, skips the model block. It gives its variables, and
+// what it adds to the target and the Jacobian.
 type interpreted struct {
 	block           syntax.Block
 	inputs, outputs []*syntax.Declaration
@@ -55,7 +56,8 @@ func (r *recording) recordInterpreter(block syntax.Block) interpret.Effects {
 	data := r.in.Fork()
 	f.workers.New = func() any { return f.newWorker(data.Fork()) }
 
-	op := &value.Op{Name: "the " + block.String() + " block", Lower: f.lower, Random: block == syntax.GeneratedQuantities}
+	lower := func(args []value.Arg) expr { return f.lower(args, r.skipsModel) }
+	op := &value.Op{Name: "the " + block.String() + " block", Lower: lower, Random: block == syntax.GeneratedQuantities}
 	r.recorder.Visit(&record.Site{}, r.program.Blocks[block][0].Pos())
 	result := r.recorder.Apply(op, value.Vector(append(slices.Concat(inputs...), 0))).Cells
 	result = scatter(outputs, result)
@@ -73,10 +75,10 @@ func scatter(to [][]cell, cells []cell) []cell {
 	return cells
 }
 
-func (f *interpreted) lower(args []value.Arg) expr {
+func (f *interpreted) lower(args []value.Arg, skipsModel func() expr) expr {
 	name, x := f.block.String(), args[0].Expr
 	if f.block == syntax.Model {
-		return autodiff.Concat(autodiff.Func(name, f.logDensity, x), zero)
+		return autodiff.Concat(autodiff.Func(name, f.logDensity, autodiff.Concat(x, skipsModel())), zero)
 	}
 	if len(args) > 1 {
 		x = autodiff.Concat(x, args[1].Expr)
@@ -168,7 +170,7 @@ func (f *interpreted) pullback(byX, byY, x []float64) {
 func (f *interpreted) logDensity(x, gradient []float64) float64 {
 	w := f.workers.Get().(*worker)
 	defer f.workers.Put(w)
-	if !f.run(w, x, true) {
+	if x[len(x)-1] != 0 || !f.run(w, x, true) {
 		return math.Inf(-1)
 	}
 	var sums [2]float64

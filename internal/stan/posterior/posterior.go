@@ -55,17 +55,20 @@ type recording struct {
 	in       *interpret.Interpreter
 	recorder *record.Recorder
 	effects  [syntax.GeneratedQuantities + 1]interpret.Effects
+	// skipsModel builds a scalar that is not 0 at the points that do not get to the model block.
+	skipsModel func() expr
 }
 
 // New runs a checked program on its data.
 func New(program *syntax.Program, data map[string]any, options Options) (*Posterior, error) {
 	machine := eager.New(options.Seed)
 	r := &recording{
-		Posterior: &Posterior{Model: model.New()},
-		options:   options,
-		program:   program,
-		in:        interpret.New(program, options.Print),
-		recorder:  record.New(machine),
+		Posterior:  &Posterior{Model: model.New()},
+		options:    options,
+		program:    program,
+		in:         interpret.New(program, options.Print),
+		recorder:   record.New(machine),
+		skipsModel: func() expr { return zero }, // for the shape of a result, before there is a builder
 	}
 	if err := r.prepareData(machine, data); err != nil {
 		return nil, err
