@@ -136,3 +136,8 @@ func TestTransformedDataMustBeValid(t *testing.T) {
 		requireOnLineTwo(t, firstError(t, "data { int N; } transformed data {\n"+statement+"}", `{"N": 2}`), want)
 	}
 }
+
+func TestDataThatAProgramsOwnDensityRulesOutAreRefused(t *testing.T) {
+	assert.ErrorContains(t, firstError(t, `functions { real wait_lpdf(real y, real rate) { return y < 0 ? negative_infinity() : log(rate) - rate * y; } }
+		data { vector[2] y; } parameters { real<lower=0> rate; } model { for (each in y) each ~ wait(rate); }`, `{"y": [1, -1]}`), "adds -Inf")
+}

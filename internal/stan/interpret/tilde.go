@@ -14,11 +14,14 @@ func (in *Interpreter) tilde(s *syntax.Tilde) code {
 	e := s.Density
 	args := in.arguments(e.Args, e.Callee.Function == nil && s.Truncation == nil)
 	density, p, masked := in.callee(e.At, e.Callee, nil), in.newPlace(e.At), in.newPlace(e.At)
-	truncate := in.truncation(s)
+	truncate, add := in.truncation(s), in.addDensity
+	if e.Callee.Function != nil { // Stan drops nothing of what a program's own function returns
+		add = func(f *frame, p *place, c cell) { in.add(f, p, &in.effects.Target, c) }
+	}
 	return func(f *frame) flow {
 		values := args(f)
 		in.visit(f, p)
-		in.addDensity(f, masked, density(values).Cells[0])
+		add(f, masked, density(values).Cells[0])
 		if truncate != nil {
 			truncate(f, values)
 		}
