@@ -169,6 +169,9 @@ func (in *Interpreter) recordCall(fn *function, f *frame) {
 			f.result = in.choose(f, fn.returns, e.when, e.result, f.result)
 		}
 	}
+	if earlier != 0 { // or a recursion on data would keep its whole tree of calls
+		site.Prune()
+	}
 	in.site, in.active = site, active
 }
 

@@ -38,6 +38,13 @@ func (s *Site) Within(count int) []Site {
 	return s.inner
 }
 
+// Prune frees the sites of the function that is called here, if nothing is recorded at them.
+func (s *Site) Prune() {
+	if !slices.ContainsFunc(s.inner, func(inner Site) bool { return inner.groups != nil || inner.inner != nil }) {
+		s.inner = nil
+	}
+}
+
 // Place is how far a visit has got.
 type Place struct {
 	site    *Site
