@@ -11,8 +11,14 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/stan/value"
 )
 
-// maxChoices is the longest axis from which a recorded index may choose.
-const maxChoices = 256
+const (
+	// maxChoices is the longest axis from which a recorded index may choose.
+	maxChoices = 256
+	// A choice costs an operation for each candidate, where the interpreter needs one in all.
+	// So those among more than fewChoices may have only maxCandidates together.
+	fewChoices    = 16
+	maxCandidates = 1 << 17
+)
 
 // selection is the positions that a subscript picks from an axis, counted from 0.
 type selection struct {
@@ -258,11 +264,15 @@ func (in *Interpreter) part(e *syntax.Index) valueCode {
 
 // read is [pick], but an index that is being recorded chooses among all that it could pick.
 func (in *Interpreter) read(f *frame, x *indexing, v value.Value, selections []selection) value.Value {
+	candidates := 1
 	for axis, s := range selections {
 		if value.IsKnown(s.undecided) {
 			continue
 		}
-		if v.Shape[axis] > maxChoices || v.Shape[axis] == 0 || v.Fields != nil {
+		if candidates *= v.Shape[axis]; candidates > fewChoices {
+			in.candidates += candidates
+		}
+		if v.Shape[axis] > maxChoices || v.Shape[axis] == 0 || v.Fields != nil || in.candidates > maxCandidates {
 			in.machine.Number(s.undecided)
 		}
 		x.requireInRange(in, f, s.undecided, v.Shape, axis)

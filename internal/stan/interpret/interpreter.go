@@ -47,6 +47,7 @@ type run struct {
 	at           syntax.Pos
 	site         *record.Site
 	turns, depth int
+	candidates   int // of the wide choices that are recorded
 	// ending says that a panic is on its way that no branch can catch.
 	ending bool
 }

@@ -113,3 +113,11 @@ func TestEachDrawOfASimulatedSeriesIsItsOwn(t *testing.T) {
 	assert.InDelta(t, 1, squares, 4*0.032) // √(2/steps)
 	assert.InDelta(t, 0, lagged, 4*0.023)  // √(1/steps)
 }
+
+func TestAChoiceAmongVeryManyIsInterpreted(t *testing.T) {
+	p := build(t, `transformed data { array[60, 60, 60] real table = rep_array(1.5, 60, 60, 60); }
+		generated quantities { int k = discrete_range_rng(1, 60); real y = table[k, k, k]; }`, nil, posterior.Options{})
+	assert.Equal(t, []syntax.Block{syntax.GeneratedQuantities}, p.Interpreted)
+	_, values := density(t, p).Values(nil, 1)
+	assert.InDelta(t, 1.5, values[1], 0)
+}
