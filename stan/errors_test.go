@@ -141,3 +141,8 @@ func TestDataThatAProgramsOwnDensityRulesOutAreRefused(t *testing.T) {
 	assert.ErrorContains(t, firstError(t, `functions { real wait_lpdf(real y, real rate) { return y < 0 ? negative_infinity() : log(rate) - rate * y; } }
 		data { vector[2] y; } parameters { real<lower=0> rate; } model { for (each in y) each ~ wait(rate); }`, `{"y": [1, -1]}`), "adds -Inf")
 }
+
+func TestTooManyParametersAreRefusedBeforeTheyTakeMemory(t *testing.T) {
+	source := "parameters { real x;\narray[100000000] tuple(real, real, real) y; }"
+	requireOnLineTwo(t, firstError(t, source, "{}"), "y brings the program to 300000001 parameters")
+}

@@ -29,14 +29,14 @@ func (r *recording) recordParameters() {
 	r.declared = map[*syntax.Variable]value.Value{}
 	for _, d := range r.program.Declarations(syntax.Parameters) {
 		r.declared[d.Variable] = r.in.Measure(d)
+		if total += elementsOf(r.declared[d.Variable]); total > model.MaxParameters {
+			panic(d.Variable.At.Errorf("%s brings the program to %d parameters, over the limit of %d", d.Variable.Name, total, model.MaxParameters))
+		}
 		r.in.Allocate(d)
 		from := len(r.outputs)
 		r.addOutputs(d)
 		for i := from; i < len(r.outputs); i++ {
 			part := r.outputs[i].Part
-			if total += len(part.Value.Cells); total > model.MaxParameters {
-				panic(d.Variable.At.Errorf("%s brings the program to %d parameters, over the limit of %d", part.Name, total, model.MaxParameters))
-			}
 			if kind := part.Type.Constraint; kind == syntax.CholeskyFactorCov && part.Value.Shape[len(part.Value.Shape)-2] < part.Value.Shape[len(part.Value.Shape)-1] {
 				panic(d.Variable.At.Errorf("%s is a %s, so it must have at least as many rows as columns", part.Name, kind))
 			}
@@ -49,6 +49,17 @@ func (r *recording) recordParameters() {
 			r.parameters = append(r.parameters, &parameter{output: i, leaf: leaf})
 		}
 	}
+}
+
+// elementsOf counts those of a measured value.
+func elementsOf(v value.Value) (count int) {
+	if v.Fields == nil {
+		return value.Size(v.Shape)
+	}
+	for _, field := range v.Fields {
+		count += elementsOf(field)
+	}
+	return count
 }
 
 // fillPinned sets a value that its constraint leaves no choice in, as a simplex of one element.
