@@ -118,19 +118,7 @@ func (in *Interpreter) With(machine Machine, f func()) (effects Effects, err err
 		in.effects.Target = nil // its terms outlive the next run
 	}
 	in.main.journal, in.main.branches = nil, 0
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case record.Undecided:
-			err = ErrUndecided
-		case *syntax.Error:
-			err = thrown
-		case *value.Stop:
-			err = Stopped(thrown, in.at)
-		default:
-			panic(thrown)
-		}
-	}()
+	defer func() { err = Caught(recover(), in.at) }()
 	f()
 	effects = in.effects
 	if in.recorder != nil {
@@ -139,13 +127,23 @@ func (in *Interpreter) With(machine Machine, f func()) (effects Effects, err err
 	return effects, nil
 }
 
-// Stopped returns the error for a stop at some place.
-func Stopped(stop *value.Stop, at syntax.Pos) error {
-	cause := at.Errorf("%s", stop.Message)
-	if stop.Rejects {
-		return Rejected{cause}
+// Caught returns the error for what a run threw at some place, if anything. Any other panic goes on.
+func Caught(thrown any, at syntax.Pos) error {
+	switch thrown := thrown.(type) {
+	case nil:
+		return nil
+	case record.Undecided:
+		return ErrUndecided
+	case *syntax.Error:
+		return thrown
+	case *value.Stop:
+		cause := at.Errorf("%s", thrown.Message)
+		if thrown.Rejects {
+			return Rejected{cause}
+		}
+		return cause
 	}
-	return cause
+	panic(thrown)
 }
 
 // Run runs the statements of a block.

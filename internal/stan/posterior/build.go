@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -35,17 +36,7 @@ func (r *recording) build() (err error) {
 	b := &building{recording: r, Builder: r.recorder.Builder(), names: map[string]int{}}
 	b.Seed = target.Seed
 	r.skipsModel = b.stopsBeforeModel
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case *syntax.Error:
-			err = thrown
-		case *value.Stop:
-			err = interpret.Stopped(thrown, b.Pos())
-		default:
-			panic(thrown)
-		}
-	}()
+	defer func() { err = cmp.Or(interpret.Caught(recover(), b.Pos()), err) }()
 	transformed, main := r.effects[syntax.TransformedParameters], r.effects[syntax.Model]
 	terms, constant := b.Terms(slices.Concat(transformed.Target, main.Target))
 	if math.IsNaN(constant) || math.IsInf(constant, 0) {
