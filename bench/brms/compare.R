@@ -27,6 +27,7 @@ rows <- lapply(files, function(file) {
     worst = paste(rep(c("mean", "sd"), each = nrow(a)), a$variable)[which.max(z)],
     stan_ess = round(theirs$ess), ess = round(ours$ess), stan_div = theirs$divergences, div = ours$divergences,
     stan_chains = theirs$chains, chains = ours$chains, ratio = (ours$ess / ours$chains) / (theirs$ess / theirs$chains),
+    launch = ours$launch, net = (ours$ess / (ours$chains - ours$launch)) / (theirs$ess / (theirs$chains - ours$launch)),
     stan_brm = theirs$cpu, brm = ours$cpu
   )
 })
@@ -37,4 +38,5 @@ print(table, digits = 3, row.names = FALSE)
 bound <- qnorm(1 - 0.001 / 2 / sum(table$comparisons))
 cat(sprintf("\nThe largest of %d differences is %.2f standard errors, and the bound is %.2f.\n", sum(table$comparisons), max(table$z), bound))
 cat(sprintf("ESS per core-second is %.1f times CmdStan's, as a geometric mean over %d models.\n", exp(mean(log(table$ratio))), nrow(table)))
+cat(sprintf("Without R's cost of launching the chains, on either side, it is %.1f times.\n", exp(mean(log(table$net)))))
 quit(status = as.integer(max(table$z) > bound))

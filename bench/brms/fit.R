@@ -28,6 +28,13 @@ body(timed) <- bquote({
 })
 generator$set("public", "run_cmdstan", timed, overwrite = TRUE)
 
+# The part of that which is R's own: forking itself for each of four chains.
+launch_seconds <- function() {
+  before <- children()
+  for (chain in 1:4) processx::run("uname")
+  children() - before
+}
+
 check <- function(fit) {
   response <- if (is.mvbrmsformula(fit$formula)) fit$formula$responses[1]
   complete <- stats::na.omit(fit$data)
@@ -46,12 +53,12 @@ run <- function(name, path) {
   before <- proc.time()
   fit <- do.call(brm, c(models[[name]], backend = "cmdstanr", seed = 1, refresh = 0, silent = 2))
   took <- proc.time() - before
+  launch <- launch_seconds()
   if ("--check" %in% arguments) check(fit)
   statistics <- nuts_params(fit)
   saveRDS(list(
-    draws = as_draws_array(fit), chains = chain_seconds, wall = took[["elapsed"]], cpu = sum(took[-3]),
-    divergences = sum(statistics$Value[statistics$Parameter == "divergent__"]),
-    executable = attr(fit$fit, "CmdStanModel")$exe_file()
+    draws = as_draws_array(fit), chains = chain_seconds, launch = launch, cpu = sum(took[-3]),
+    divergences = sum(statistics$Value[statistics$Parameter == "divergent__"])
   ), path)
   sprintf("%.2f s in the chains, %.1f s of CPU in all", chain_seconds, sum(took[-3]))
 }
