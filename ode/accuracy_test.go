@@ -163,6 +163,17 @@ func robertson(x expr) ode.System {
 	}
 }
 
+// y' = k·(t − y) from 0 has the solution t − (1 − exp(−k·t))/k.
+func TestAStiffSystemIsSolvedUnasked(t *testing.T) {
+	x := ad.Input("x", 1)
+	k, times := x.At(0).Exp(), vector(1, 50)
+	y := ode.System{Rate: func(t, y expr, _ ...expr) expr { return t.Sub(y).Mul(k) }, Initial: num(0)}.Solve(times)
+	exact := times.Add(k.Mul(times).Neg().Expm1().Div(k))
+	for _, logRate := range []float64{0, 4, 20} {
+		assertWithin(t, jacobian(t, exact, x, []float64{logRate}), jacobian(t, y, x, []float64{logRate}), 1e-6, 1e-6)
+	}
+}
+
 func TestRobertsonsStiffSystem(t *testing.T) {
 	// From SciPy 1.18's Radau on the system with its sensitivities, at a relative tolerance of 1e-11.
 	want := [][]float64{

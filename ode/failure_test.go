@@ -18,6 +18,7 @@ func TestAFailedSolveIsNaNAndHasACause(t *testing.T) {
 	x := ad.Input("x")
 	root := func(t, _ expr, _ ...expr) expr { return x.Sub(t).Sqrt() }
 	fast := func(t, y expr, _ ...expr) expr { return t.Cos().Sub(y).Mul(x) }
+	shaking := func(t, _ expr, _ ...expr) expr { return t.Mul(x).Cos().Mul(x) }
 	for _, c := range []struct {
 		system    ode.System
 		bad, good float64
@@ -27,7 +28,7 @@ func TestAFailedSolveIsNaNAndHasACause(t *testing.T) {
 		{ode.System{Rate: explosive, Args: []expr{x}, Stiff: true}, 1, 0.1, `failed at time (1|0\.9999)\d*, where no step is short enough`},
 		{ode.System{Rate: root}, -1, 3, `failed at time 0, where a state, its rate or a derivative of that is not finite`},
 		{ode.System{Rate: root, Start: x.Shift(-3)}, 6, 3, `has a time that is not finite, or is before its start at 3`},
-		{ode.System{Rate: fast}, 1e9, 1, `took 10000 steps and reached only time .*; set Stiff`},
+		{ode.System{Rate: shaking}, 1e6, 1, `took 10000 steps and reached only time .*; set Stiff`},
 		{ode.System{Rate: fast, Doses: []ode.Dose{{Time: x.Log(), Amount: num(1)}}}, -1, 2, `has a time that is not finite`},
 		{ode.System{Rate: fast, Doses: []ode.Dose{{Time: num(1), Amount: num(1), Duration: x}}}, 0, 2, `failed at time 1, .* not finite`},
 	} {

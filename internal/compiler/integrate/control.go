@@ -10,9 +10,9 @@ const (
 	leastOfTime  = 1e-15 // a shorter step is lost to rounding
 	leastOfRange = 1e-30 // the limit near time 0
 
-	// An explicit method on trial is given up after so many steps with |h·λ| over 2, near the edge of its stability.
-	mostStiffSteps = 8
-	stiffStep      = 2 * 2
+	// The explicit method is given up after so many steps with |h·λ| over 2, near the edge of its stability.
+	patienceIfStiff, patienceUnasked = 8, 200
+	stiffStep                        = 2 * 2
 )
 
 // A clock chooses the steps of one subject.

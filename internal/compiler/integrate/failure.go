@@ -11,6 +11,7 @@ const (
 	notFinite
 	vanishingStep
 	tooManySteps
+	tooStiff // for a method on trial
 )
 
 // failureSize is the room for the first failure: its cause, its subject and its time.

@@ -75,7 +75,7 @@ func Solve(g *graph.Graph, problem Problem) (*graph.Node, error) {
 	}
 	const stepsPerEvent = 3 // a guess
 	solution := g.Call(&graph.Routine{
-		Name: "ODE", Cost: stepsPerEvent * p.methods[0].step.cost * float64(len(p.events)) / float64(p.slots),
+		Name: "ODE", Cost: stepsPerEvent * p.explicit.step.cost * float64(len(p.events)) / float64(p.slots),
 		Bind: p.bind, Pullback: p.pullback, Failure: p.failure,
 	}, p.recordAt(len(p.events)), g.Concat(parts...))
 	if solution.Fixed() {

@@ -32,16 +32,16 @@ type slot struct {
 func (l *slot) idle() bool { return l.next == l.end }
 
 func (p *plan) bind(out []float64, args [][]float64) func() {
-	var solvers []*solver
-	for _, m := range p.methods {
-		solvers = append(solvers, p.newSolver(m, out, args[0]))
-	}
+	first := p.newSolver(p.explicit, out, args[0])
+	var second *solver
 	return func() {
-		for _, s := range solvers {
-			if s.run(); !s.failed() {
-				return
-			}
+		if first.run(); !first.givesUp() {
+			return
 		}
+		if second == nil {
+			second = p.newSolver(p.fallback(), out, args[0])
+		}
+		second.run()
 	}
 }
 
@@ -62,7 +62,11 @@ func (p *plan) newSolver(m method, out, x []float64) *solver {
 	return s
 }
 
-func (s *solver) failed() bool { return cause(s.out[s.failureAt()]) != solved }
+// givesUp reports whether the method is on trial, and the next should start afresh.
+func (s *solver) givesUp() bool {
+	why := cause(s.out[s.failureAt()])
+	return s.method.patience > 0 && (why == tooStiff || s.stiff && why != solved)
+}
 
 func (s *solver) run() {
 	clear(s.out[s.failureAt():][:failureSize])
@@ -72,7 +76,7 @@ func (s *solver) run() {
 		s.prepare(&s.slot[i])
 	}
 	next, squared := s.step.results[:len(s.z)], s.step.results[len(s.z):]
-	for s.running > 0 && (!s.method.onTrial || !s.failed()) {
+	for s.running > 0 && !s.givesUp() {
 		s.step.run()
 		for i := range s.slot {
 			l := &s.slot[i]
@@ -114,7 +118,7 @@ func (s *solver) judge(l *slot, squared float64) {
 	why := solved
 	if squared <= 1 {
 		l.accept(squared)
-		if s.method.onTrial && s.step.results[len(s.z)+s.lanes+l.lane] > stiffStep {
+		if s.method.patience > 0 && s.step.results[len(s.z)+s.lanes+l.lane] > stiffStep {
 			l.stiffSteps++
 		}
 	} else {
@@ -123,8 +127,8 @@ func (s *solver) judge(l *slot, squared float64) {
 	switch {
 	case why != solved:
 		s.fail(l, why)
-	case l.stiffSteps > mostStiffSteps:
-		s.fail(l, tooManySteps)
+	case l.stiffSteps > s.method.patience:
+		s.fail(l, tooStiff)
 	case l.now >= l.target:
 		s.meetEvents(l)
 	case l.tries >= s.maxSteps:
@@ -226,7 +230,7 @@ func (s *solver) addRate(sum []float64, multiple float64, l *slot) {
 
 // fail gives up a subject, whose remaining rows are NaN.
 func (s *solver) fail(l *slot, why cause) {
-	if f := s.out[s.failureAt():]; cause(f[0]) == solved {
+	if f := s.out[s.failureAt():]; cause(f[0]) == solved || why == tooStiff {
 		copy(f, []float64{float64(why), float64(l.subject), l.now})
 	}
 	for ; !l.idle(); l.next++ {

@@ -1,9 +1,16 @@
 package integrate
 
-import "github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+import (
+	"sync"
+
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
+)
 
 // tightTolerance is the relative one below which the explicit method of order 8 takes less work than that of order 5.
 const tightTolerance = 1e-7
+
+// mostStatesUnasked is the largest system whose LU factors are compiled although it was not called stiff.
+const mostStatesUnasked = 20
 
 // A stepper holds the compiled programs of a [system].
 type stepper struct {
@@ -12,8 +19,9 @@ type stepper struct {
 	carried int // the registers of states and sensitivities
 	entries []entry
 	places  []int // of each entry among those registers, for the first slot
-	// methods are tried in turn. A system that is called stiff is often not, at most values of its parameters.
-	methods []method
+	// Stiffness depends on the parameters, so each solve tries the explicit method first. The other is compiled when first needed.
+	explicit method
+	fallback func() method
 	// rate gives dy/dt.
 	rate *program
 }
@@ -22,9 +30,10 @@ type stepper struct {
 type method struct {
 	// step gives the carried registers after a step, then its squared error in units
 	// of the tolerance, and then, if the method is on trial, the step's stiffness.
-	step    *program
-	growth  *growth
-	onTrial bool
+	step   *program
+	growth *growth
+	// patience is how many steps near the edge of stability end its trial, or 0 if it is not on trial.
+	patience int
 }
 
 func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, error) {
@@ -33,14 +42,24 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 		return nil, err
 	}
 	states := len(s.z[0])
-	st := &stepper{layout: s.layout, stiff: problem.Stiff, carried: states + len(s.entries), methods: []method{s.explicitMethod(problem)}}
-	if problem.Stiff {
-		next, estimates, err := s.rosenbrock()
+	st := &stepper{layout: s.layout, stiff: problem.Stiff, carried: states + len(s.entries)}
+	switch {
+	case problem.Stiff:
+		implicit, err := s.implicitMethod(problem)
 		if err != nil {
 			return nil, err
 		}
-		squared := s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
-		st.methods = append(st.methods, method{step: s.compile(append(s.packed(next), squared)), growth: fifthPower})
+		st.explicit, st.fallback = s.explicitMethod(problem, patienceIfStiff), func() method { return implicit }
+	case states > mostStatesUnasked:
+		st.explicit = s.explicitMethod(problem, 0)
+	default:
+		st.explicit = s.explicitMethod(problem, patienceUnasked)
+		st.fallback = sync.OnceValue(func() method {
+			if implicit, err := s.implicitMethod(problem); err == nil {
+				return implicit
+			}
+			return s.explicitMethod(problem, 0)
+		})
 	}
 	for i, e := range s.entries {
 		for lane := range s.width {
@@ -56,8 +75,17 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 	return st, nil
 }
 
-func (s *system) explicitMethod(problem Problem) method {
-	m, table := method{growth: fifthPower, onTrial: problem.Stiff}, fifthOrder
+func (s *system) implicitMethod(problem Problem) (method, error) {
+	next, estimates, err := s.rosenbrock()
+	if err != nil {
+		return method{}, err
+	}
+	squared := s.squaredError(next, estimates, problem.RelTol, problem.AbsTol)
+	return method{step: s.compile(append(s.packed(next), squared)), growth: fifthPower}, nil
+}
+
+func (s *system) explicitMethod(problem Problem, patience int) method {
+	m, table := method{growth: fifthPower, patience: patience}, fifthOrder
 	if problem.RelTol < tightTolerance {
 		m.growth, table = eighthPower, eighthOrder
 	}
@@ -68,7 +96,7 @@ func (s *system) explicitMethod(problem Problem) method {
 		squared = s.Div(s.Mul(squared, squared), s.Add(s.Scalar(1e-100), s.Add(squared, rough)))
 	}
 	results := append(s.packed(next), squared)
-	if m.onTrial {
+	if patience > 0 {
 		results = append(results, s.stiffness())
 	}
 	m.step = s.compile(results)
