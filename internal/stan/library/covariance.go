@@ -77,6 +77,12 @@ func defineCovariance(name, notation string, count int, covariance covarianceOf)
 		if x.Shape[1] == 0 {
 			value.Fail("%s: the points have no elements", name)
 		}
-		return m.Apply(op, append(all, args[sets:]...)...)
+		covariances := m.Apply(op, append(all, args[sets:]...)...)
+		for i, n := 0, x.Shape[0]; i < n && sets == 1; i++ {
+			for j := range i { // so that whatever needs it symmetric can see that it is
+				covariances.Cells[j*n+i] = covariances.Cells[i*n+j]
+			}
+		}
+		return covariances
 	})
 }
