@@ -17,7 +17,7 @@ lines = (HERE / "functions.txt").read_text().splitlines()
 cases = {i: line.split(" => ")[0] for i, line in enumerate(lines) if line and not line.startswith("#")}
 
 
-def of_parameters(expression):
+def of_parameters(expression: str) -> str:
     places = iter(range(1, 1000))
     return PARAMETER.sub(lambda _: f"x[{next(places)}]", expression)
 
@@ -33,7 +33,8 @@ with tempfile.TemporaryDirectory() as folder:
         + "".join(f"if (which == {i}) result = {name}(x);\n" for i, name in names.items())
         + "}\nmodel { target += result; }\n"
     )
-    subprocess.run(["make", "-s", "O=0", "STANCFLAGS=--O0", *sys.argv[1:], "-C", os.environ["CMDSTAN"], str(path / "all")], check=True)
+    make = ["make", "-s", "O=0", "STANCFLAGS=--O0", *sys.argv[1:], "-C", os.environ["CMDSTAN"]]
+    subprocess.run([*make, str(path / "all")], check=True)
     for i, expression in cases.items():
         point = [float(x) for x in PARAMETER.findall(expression)] or [0.0]
         (path / "data.json").write_text(json.dumps({"which": i, "n": len(point)}))
