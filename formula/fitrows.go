@@ -16,6 +16,13 @@ import (
 // that the model can be built again. Columns that the formula does not use stay out.
 const tableGroup = "table"
 
+// The table group has one of these variables, with each row's [table.Table.Line]: the first
+// if the rows came from a file. A store of the first release has neither.
+const (
+	lineVariable = "line"
+	rowVariable  = "row"
+)
+
 // savedColumn describes a column of the table group. Its values are numbers, or
 // else count into Levels.
 type savedColumn struct {
@@ -57,6 +64,11 @@ func (f *Fit) SaveRows(s *store.Store) error {
 		}
 		values[j] = saved.values(column)
 	}
+	numbering := trace.Variable{Name: rowVariable, Role: trace.Derived}
+	if rows.HasLines() {
+		numbering.Name = lineVariable
+	}
+	layout.Variables = append(layout.Variables, numbering)
 	group, err := s.AddGroup(tableGroup, layout)
 	if err != nil {
 		return err
@@ -65,17 +77,19 @@ func (f *Fit) SaveRows(s *store.Store) error {
 	if err != nil {
 		return err
 	}
-	cells := make([]float64, len(columns))
+	cells := make([]float64, len(columns)+1)
 	for row := 0; row < rows.Len() && err == nil; row++ {
-		for j := range cells {
+		for j := range columns {
 			cells[j] = values[j][row]
 		}
+		cells[len(columns)] = float64(rows.Line(row))
 		err = w.Append(cells, nil, trace.Stats{})
 	}
 	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len(), Final: true}), w.Close())
 }
 
 // Regression returns the model on the rows that were fitted. A stored fit builds it anew.
+// Its Table gives the lines of the source file, unless [table.Table.HasLines] is false.
 func (f *Fit) Regression() (*Regression, error) {
 	if f == nil || f.Design.isEmpty() {
 		return nil, errNoFit
@@ -102,7 +116,29 @@ func (f *Fit) Regression() (*Regression, error) {
 	if err != nil {
 		return nil, err
 	}
+	rows, err = renumber(rows, group)
+	if err != nil {
+		return nil, err
+	}
 	return f.Design.Rebuild(rows, false)
+}
+
+// renumber gives rows the numbers that they had in their source, if the group has them.
+func renumber(rows *table.Table, group *store.Group) (*table.Table, error) {
+	variables := group.Variables()
+	name := variables[len(variables)-1].Name
+	if name != lineVariable && name != rowVariable {
+		return rows, nil
+	}
+	values, err := group.Values(name)
+	if err != nil {
+		return nil, err
+	}
+	numbers := make([]int, len(values))
+	for row, value := range values {
+		numbers[row] = int(value)
+	}
+	return rows.Renumber(numbers, name == lineVariable)
 }
 
 func (saved savedColumn) restore(values []float64) *table.Column {
