@@ -5,5 +5,5 @@
 // data set's key, so its draws do not depend on the other data sets, their order,
 // or the machines that do the work.
 //
-// The cluster module runs the same batch on many machines. See docs/batch.md.
+// Package cluster runs the same batch on many machines. See docs/batch.md.
 package batch

@@ -46,7 +46,7 @@ func check(commit string) error {
 	if err != nil {
 		return err
 	}
-	return buildAndRun(snippets, scratch, checkout, filepath.Join(checkout, "cluster"))
+	return buildAndRun(snippets, scratch, checkout)
 }
 
 func unpack(checkout, commit, folder string) error {
@@ -59,8 +59,8 @@ func unpack(checkout, commit, folder string) error {
 }
 
 // buildAndRun makes a module of the snippets, and runs every program in it.
-func buildAndRun(snippets []snippet, folder string, modules ...string) error {
-	for _, args := range [][]string{{"mod", "init", "example.com/reader"}, append([]string{"work", "init", "."}, modules...)} {
+func buildAndRun(snippets []snippet, folder, checkout string) error {
+	for _, args := range [][]string{{"mod", "init", "example.com/reader"}, {"work", "init", ".", checkout}} {
 		if _, err := command(folder, "go", args...); err != nil {
 			return err
 		}
