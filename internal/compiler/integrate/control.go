@@ -4,7 +4,7 @@ import "math"
 
 // The rules for the size of a step.
 const (
-	firstShare   = 0.1 // of the way to the first event
+	firstShare   = math.Pi / 32 // of the way to the first event; with a round share, all stages can fall on one phase of a season
 	safety       = 0.9
 	mostStretch  = 1.05  // to reach an event
 	leastOfTime  = 1e-15 // a shorter step is lost to rounding

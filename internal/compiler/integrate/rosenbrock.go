@@ -55,10 +55,10 @@ var (
 	} // −h·u'
 )
 
-// rosenbrock returns the states after one step, and two estimates of their errors. The Jacobian of
+// rosenbrock returns the states after one step, and three estimates of their errors. The Jacobian of
 // states and sensitivities together is block triangular with J all down its diagonal, so one
 // factorisation serves every column.
-func (s *system) rosenbrock() (next []vector, estimates [][]vector, err error) {
+func (s *system) rosenbrock(absolute float64) (next []vector, estimates [][]vector, err error) {
 	slopes := make([][]vector, len(s.z)) // of each column's rates: by the time, then by each state
 	for c, rate := range s.rate {
 		slopes[c], err = s.byEach(rate, slices.Concat(vector{s.t}, s.z[0]))
@@ -71,12 +71,14 @@ func (s *system) rosenbrock() (next []vector, estimates [][]vector, err error) {
 	shift := s.Scale(1/rodasGamma, perStep)
 	lu := s.factorise(shift, slopes[0][1:])
 	var k [][]vector
+	var residual vector // the right-hand side of the latest stage, for the states
 	stageAt := func(share float64, z []vector, weights []float64, d float64) []vector {
 		rate, carried := s.rateAt(share, z), s.combine(nil, weights, k)
 		stage := s.each(func(c, i int) *graph.Node {
 			drift := s.Scale(d, s.Mul(s.h, slopes[c][0][i]))
 			return s.Add(s.Add(rate[c][i], s.Mul(perStep, carried[c][i])), drift)
 		})
+		residual = slices.Clone(stage[0])
 		for c := range stage {
 			if c > 0 {
 				stage[c] = s.addProduct(stage[c], slopes[c][1:], stage[0], graph.Mul)
@@ -94,12 +96,32 @@ func (s *system) rosenbrock() (next []vector, estimates [][]vector, err error) {
 			next = s.combine(next, []float64{1}, k[i:])
 		}
 	}
+	again := s.each(func(int, int) *graph.Node { return s.Scalar(0) })
+	again[0] = s.solveAtEnd(shift, slopes[0][1:], next, residual, absolute)
+	for i, stage := range k[len(k)-1][0] {
+		again[0][i] = s.Sub(again[0][i], stage)
+	}
 	probe := stageAt(rodasProbeTime, s.combine(s.z, rodasProbe, k), rodasProbeSlope, 0)
 	defect := s.each(func(c, i int) *graph.Node { return s.Mul(shift, probe[c][i]) })
 	for _, column := range defect {
 		s.solve(lu, column) // which damps the stiff directions, where u has a lower order than the step
 	}
-	return next, [][]vector{k[len(k)-1], defect}, nil
+	return next, [][]vector{k[len(k)-1], defect, again}, nil
+}
+
+// solveAtEnd solves a stage again, with the Jacobian at the step's end. A large J damps every
+// stage and estimate, so without this the states would freeze in a step during which stiffness ends.
+// They are moved from 0 by the absolute tolerance, since a rate may saturate within it.
+func (s *system) solveAtEnd(shift *graph.Node, jacobian, next []vector, residual vector, absolute float64) vector {
+	end := slices.Clone(next)
+	end[0] = nil
+	for _, y := range next[0] {
+		away := s.Apply(graph.Select, s.Apply(graph.Less, y, s.Scalar(0)), s.Scalar(-absolute), s.Scalar(absolute))
+		end[0] = append(end[0], s.Add(y, away))
+	}
+	solution := slices.Clone(residual)
+	s.solve(s.factorise(shift, s.at(jacobian, 1, end)), solution)
+	return solution
 }
 
 // dropInfinite takes a slope as 0 where it is not finite, as that of √y is at 0. The step
@@ -150,8 +172,11 @@ func (s *system) solve(lu []vector, b vector) {
 
 // eliminate subtracts factor·column from v.
 func (s *system) eliminate(v, column vector, factor *graph.Node) {
+	if factor.IsZero() {
+		return
+	}
 	for i, element := range column {
-		if !element.IsZero() && !factor.IsZero() {
+		if !element.IsZero() {
 			v[i] = s.Sub(v[i], s.Mul(element, factor))
 		}
 	}

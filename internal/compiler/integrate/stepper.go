@@ -76,7 +76,7 @@ func newStepper(problem Problem, seeded, moving []int, subjects int) (*stepper, 
 }
 
 func (s *system) implicitMethod(problem Problem) (method, error) {
-	next, estimates, err := s.rosenbrock()
+	next, estimates, err := s.rosenbrock(problem.AbsTol)
 	if err != nil {
 		return method{}, err
 	}

@@ -159,7 +159,10 @@ func (s *system) addProduct(v vector, a []vector, x vector, times *graph.Functio
 }
 
 // rateAt returns the rates a share of the step ahead, at other states and sensitivities.
-func (s *system) rateAt(share float64, z []vector) []vector {
+func (s *system) rateAt(share float64, z []vector) []vector { return s.at(s.rate, share, z) }
+
+// at does the same for any formulas.
+func (s *system) at(formulas []vector, share float64, z []vector) []vector {
 	var old, replacements vector
 	for c, column := range s.z {
 		for i, n := range column {
@@ -169,7 +172,7 @@ func (s *system) rateAt(share float64, z []vector) []vector {
 		}
 	}
 	old, replacements = append(old, s.t), append(replacements, s.Add(s.t, s.Scale(share, s.h)))
-	return slices.Collect(slices.Chunk(s.Substitute(slices.Concat(s.rate...), old, replacements), len(z[0])))
+	return slices.Collect(slices.Chunk(s.Substitute(slices.Concat(formulas...), old, replacements), len(z[0])))
 }
 
 // each returns a formula for each state and sensitivity.
