@@ -24,6 +24,13 @@ type Dose struct {
 
 func (d Dose) isInfusion() bool { return isSet(d.Duration) }
 
+func checkDuration(args ...Expr) (Expr, error) {
+	if at, v := args[0].Find(func(v float64) bool { return !(v > 0) }); at >= 0 {
+		return Expr{}, fmt.Errorf("dose %d has the Duration %v, which must be positive; give instant doses in a Dose without one", at, v)
+	}
+	return args[0], nil
+}
+
 // withInflows returns the system with one more state for each that is infused: its rate of
 // inflow, which is constant but for a dose at either end of an infusion.
 func (s System) withInflows(states int) System {
@@ -38,6 +45,7 @@ func (s System) withInflows(states int) System {
 			infused = append(infused, d.State)
 		}
 		inflow := states + slices.Index(infused, d.State)
+		d.Duration = autodiff.Compose(name, checkDuration, d.Duration)
 		flow := autodiff.Where(d.Duration.Greater(autodiff.Const(0)), d.Amount.Div(d.Duration), autodiff.Const(math.NaN()))
 		doses = append(doses,
 			Dose{Time: d.Time, Amount: flow, State: inflow, Subject: d.Subject},

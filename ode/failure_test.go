@@ -45,6 +45,47 @@ func TestAFailedSolveIsNaNAndHasACause(t *testing.T) {
 	}
 }
 
+func TestAStiffStepNoticesWhenStiffnessEnds(t *testing.T) {
+	one := num(1)
+	for name, c := range map[string]struct {
+		rate func(t, y expr, _ ...expr) expr
+		want float64
+	}{
+		"a switch": {func(t, y expr, _ ...expr) expr { return ad.Where(t.Less(num(7)), y.OneMinus().Scale(1e9), one) }, 4},
+		// Elimination saturates at once, and inflow exceeds its capacity from time 7.
+		"saturation": {func(t, y expr, _ ...expr) expr { return t.Scale(1.0 / 7).Sub(y.Div(y.Abs().Shift(1e-12))) }, 9.0 / 14},
+		"a floor":    {func(t, y expr, _ ...expr) expr { return t.Shift(-7).Sub(y.Min(num(0)).Scale(1e9)) }, 4.5},
+	} {
+		got, err := ode.System{Rate: c.rate, Initial: num(0), Stiff: true}.Solve(vector(10)).Eval()
+		require.NoError(t, err, name)
+		assert.InDelta(t, c.want, got[0], 1e-4, name)
+	}
+}
+
+// Weibull absorption of shape under 1 has an infinite rate at time 0.
+func TestAnInfiniteRateGivesTheSolutionOrAFailure(t *testing.T) {
+	shape := ad.Input("shape")
+	rate := func(t, y expr, _ ...expr) expr { return t.Scale(0.5).Pow(shape.Shift(-1)).Mul(y).Neg() }
+	for _, tolerance := range []float64{1e-6, 1e-9} {
+		s := ode.System{Rate: rate, Initial: num(1), Stiff: true, RelTol: tolerance, AbsTol: tolerance}
+		program, err := ad.Compile(s.Solve(vector(0.5)).Sum(), shape)
+		require.NoError(t, err)
+		e := program.NewEvaluator()
+		for k := 0.3; k < 2; k += 0.05 {
+			if got := e.Gradient([]float64{k}, []float64{0}); k > 1 || e.Failure() == nil {
+				assert.InDelta(t, math.Exp(-2/k*math.Pow(0.25, k)), got, 100*tolerance, "shape %v", k)
+			}
+		}
+	}
+}
+
+func TestStagesDoNotAllFallOnOnePhaseOfASeason(t *testing.T) {
+	daily := func(t, _ expr, _ ...expr) expr { return t.Scale(2 * math.Pi).Cos().OneMinus() }
+	got, err := ode.System{Rate: daily, Initial: num(0)}.Solve(vector(900)).Eval()
+	require.NoError(t, err)
+	assert.InEpsilon(t, 900, got[0], 1e-3)
+}
+
 func TestOneSubjectsFailureSparesTheOthers(t *testing.T) {
 	k := ad.Input("k", 5)
 	s := ode.System{Rate: explosive, Initial: num(1), Args: []expr{k}}
@@ -78,6 +119,13 @@ func TestMistakes(t *testing.T) {
 		"differ in their number":          ode.System{Rate: same, Initial: x.Diag(), Args: []expr{vector(1)}}.SolveEach(vector(0, 0), times),
 		"needs a Time and an Amount":      dosed(ode.Dose{Time: num(1)}).Solve(times),
 		"goes to state 2":                 dosed(ode.Dose{Time: num(1), Amount: num(1), State: 2}).Solve(times),
+		"subject of dose 0 is -1":         dosed(ode.Dose{Time: num(1), Amount: num(1), Subject: num(-1)}).Solve(times),
+		"dose 1 has the Duration 0":       dosed(ode.Dose{Time: times, Amount: num(1), Duration: vector(1, 0)}).Solve(times),
+		"the time -2 in dose 1":           dosed(ode.Dose{Time: vector(1, -2), Amount: num(1)}).Solve(times),
+		"the time -1 in row 1":            dosed(ode.Dose{Time: x, Amount: num(1)}).Solve(vector(1, -1)),
+		"has 5000 states, and the limit":  ode.System{Rate: same, Initial: x.Sum().Broadcast(5000)}.Solve(times),
+		"600 states and 600 unknowns":     ode.System{Rate: same, Initial: x.Sum().Broadcast(600)}.Solve(times),
+		"a state that gets doses":         ode.System{Rate: func(t, _ expr, _ ...expr) expr { return x.Gather(t.Floor()) }, Initial: num(1)}.Solve(times),
 		"shapes differ":                   dosed(ode.Dose{Time: times, Amount: vector(1, 2, 3)}).Solve(times),
 		"subject of dose 0 is 0.5":        dosed(ode.Dose{Time: num(1), Amount: num(1), Subject: num(0.5)}).Solve(times),
 		"where no step is short enough":   ode.System{Rate: explosive, Initial: num(1), Args: []expr{num(2)}}.Solve(times),

@@ -9,8 +9,11 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/graph"
 )
 
-// Everyone is the subject of a dose that all subjects get.
-const Everyone = -1
+// Everyone is the subject of a dose that all subjects get. It is not −1, which a failed look-up gives.
+const Everyone = math.MinInt32
+
+// A step is written out as formulas, whose number grows as the states times the columns of the sensitivities.
+const mostStates, mostSensitivities = 1000, 250_000
 
 // Problem is an initial value problem for each of some subjects.
 type Problem struct {
@@ -61,7 +64,7 @@ type plan struct {
 // From where a subject's solve fails its rows are NaN, or that is an error if nothing varies.
 func Solve(g *graph.Graph, problem Problem) (*graph.Node, error) {
 	p := newPlan(problem)
-	err := p.checkTimes(g.Concat(problem.Start, problem.Times, problem.DoseTimes))
+	err := cmp.Or(p.checkSize(), p.checkTimes(problem))
 	if err != nil {
 		return nil, err
 	}
@@ -136,19 +139,38 @@ func (p *plan) listEvents(problem Problem) {
 	p.first = append(p.first, len(p.events))
 }
 
-// checkTimes finds at once what would fail every solve.
-func (p *plan) checkTimes(times *graph.Node) error {
-	if !times.Fixed() {
-		return nil
-	}
-	x := times.Values()
-	for subject := range p.subjects {
-		if _, ok := p.order(p.events, x, subject); !ok {
-			return p.describe(badTime, subject, x[start])
-		}
+func (p *plan) checkSize() error {
+	const advice = "independent systems are subjects of SolveEach"
+	switch columns := len(p.seeded) + len(p.moving); {
+	case p.states > mostStates:
+		return fmt.Errorf("%s has %d states, and the limit is %d; %s", p.name, p.states, mostStates, advice)
+	case p.states*columns > mostSensitivities:
+		return fmt.Errorf("%s has %d states and %d unknowns, and the limit of their product is %d; %s", p.name, p.states, columns, mostSensitivities, advice)
 	}
 	return nil
 }
+
+// checkTimes finds at once the data that would fail every solve.
+func (p *plan) checkTimes(problem Problem) error {
+	if !problem.Start.Fixed() {
+		return nil
+	}
+	from := problem.Start.Values()[0]
+	check := func(what string, times *graph.Node) error {
+		if !times.Fixed() {
+			return nil
+		}
+		for i, time := range times.Values() {
+			if !follows(time, from) {
+				return fmt.Errorf("%s has the time %v in %s %d, which is not finite, or is before its start at %v", p.name, time, what, i, from)
+			}
+		}
+		return nil
+	}
+	return cmp.Or(check("row", problem.Times), check("dose", problem.DoseTimes))
+}
+
+func follows(time, start float64) bool { return time >= start && time-start <= math.MaxFloat64 }
 
 // busy counts the subjects that have rows.
 func (p *plan) busy() int { return len(slices.Compact(slices.Clone(p.first))) - 1 }
@@ -185,7 +207,7 @@ func (p *plan) order(events []int, x []float64, subject int) (end int, ok bool) 
 	own := events[p.first[subject]:p.first[subject+1]]
 	ok, sorted := true, true
 	for i, event := range own {
-		ok = ok && x[event] >= x[start] && x[event]-x[start] <= math.MaxFloat64
+		ok = ok && follows(x[event], x[start])
 		sorted = sorted && (i == 0 || x[own[i-1]] < x[event] || x[own[i-1]] == x[event] && own[i-1] < event)
 	}
 	if !sorted {

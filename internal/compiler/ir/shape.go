@@ -229,7 +229,8 @@ func chooseShape(n *Node) (Axes, error) {
 func needFixed(index *Node) error {
 	switch {
 	case index.InStep():
-		return errors.New("the index cannot change from step to step of a scan; gather first, and make the result an input")
+		return errors.New("the index cannot change from step to step of a scan; gather first, and make the result an input. " +
+			"In an ODE, a value that changes with time is a state that gets doses")
 	case index.varies:
 		return errors.New("the index must be data, not something that varies")
 	}

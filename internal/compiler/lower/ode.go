@@ -27,14 +27,17 @@ func (l *Lowering) ode(n *ir.Node, args []*graph.Node) *graph.Node {
 		most = own[0].Axes.Rows()
 	}
 	states := parts.State.Len
-	p.Subject = l.positions(p.Name+": the subject of row", parts.Subject, 0, most)
+	p.Subject = l.positions(p.Name+": the subject of row", parts.Subject, most)
 	var times, amounts []*graph.Node
 	for i, d := range ir.SplitODE(n, n.Args).Doses {
 		axes, _ := ir.Common(d.Time, d.Amount, d.Subject)
 		lowered, count := parts.Doses[i], axes.Size()
 		times = append(times, l.Broadcast(lowered.Time, count))
 		amounts = append(amounts, l.Broadcast(lowered.Amount, count))
-		given := l.positions(p.Name+": the subject of dose", l.Broadcast(lowered.Subject, count), integrate.Everyone, most)
+		given := slices.Repeat([]int{integrate.Everyone}, count)
+		if !lowered.Subject.Equals(integrate.Everyone) {
+			given = l.positions(p.Name+": the subject of dose", l.Broadcast(lowered.Subject, count), most)
+		}
 		p.DoseSubject = append(p.DoseSubject, given...)
 		p.DoseState = append(p.DoseState, slices.Repeat(solver.Dosed[i:i+1], count)...)
 	}
@@ -62,11 +65,11 @@ func (l *Lowering) ode(n *ir.Node, args []*graph.Node) *graph.Node {
 	return solution
 }
 
-// positions returns the elements of a constant index, which must lie in [from, to).
-func (l *Lowering) positions(what string, index *graph.Node, from, to int) []int {
+// positions returns the elements of a constant index, which must lie in [0, to).
+func (l *Lowering) positions(what string, index *graph.Node, to int) []int {
 	positions := make([]int, index.Len)
 	for i, v := range index.Values() {
-		if !(v >= float64(from) && v < float64(to)) || v != math.Floor(v) {
+		if !(v >= 0 && v < float64(to)) || v != math.Floor(v) {
 			l.fail(fmt.Errorf("%s %d is %v, but there are %d to choose from, counted from 0", what, i, v, to))
 		}
 		positions[i] = int(v)
