@@ -18,8 +18,9 @@ import (
 var ErrMismatch = errors.New("the draws do not belong to this model")
 
 var (
-	errNoFit  = failure.Errorf("predict", "the fit did not come from NewFit")
-	errNoData = failure.Errorf("predict", "this needs the fitted data; use NewFit, with the model built on them")
+	errNoFit        = failure.Errorf("predict", "the fit did not come from NewFit")
+	errNoPrediction = failure.Errorf("predict", "the prediction did not come from a Fit")
+	errNoData       = failure.Errorf("predict", "this needs the fitted data; use NewFit, with the model built on them")
 )
 
 func errOtherPrior(name string) error {

@@ -34,6 +34,7 @@ type Prediction struct {
 	plan    *plan
 	seed    uint64
 	outputs []output
+	undrawn string // the observation at which drawing stops, if no output needs it
 	idle    atomic.Pointer[predictor]
 }
 
@@ -160,7 +161,7 @@ type predictor struct {
 }
 
 func (p *Prediction) newPredictor() (*predictor, error) {
-	c, err := newPredictiveSampler(p.plan, "")
+	c, err := newPredictiveSampler(p.plan, p.undrawn)
 	if err != nil {
 		return nil, err
 	}
@@ -226,7 +227,7 @@ func (p *Prediction) Trace(ctx context.Context) (*trace.Trace, error) {
 
 func (p *Prediction) check(ctx context.Context) error {
 	if p == nil || p.plan == nil {
-		return failure.Errorf("predict", "the prediction did not come from a Fit")
+		return errNoPrediction
 	}
 	return checkContext(ctx)
 }
