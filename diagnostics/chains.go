@@ -1,10 +1,10 @@
 package diagnostics
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -57,10 +57,7 @@ func MCSESD(chains [][]float64) (float64, error) {
 // HDI returns the highest-density interval: the narrowest one that holds the
 // given share of the draws, such as 0.94.
 func HDI(draws []float64, mass float64) (low, high float64, err error) {
-	if err = checkDraws(draws); !(mass > 0 && mass < 1) {
-		err = failure.Errorf("diagnostics", "an HDI of mass %v; want a mass between 0 and 1, such as 0.94", mass)
-	}
-	if err != nil {
+	if err := cmp.Or(checkMass(mass), checkDraws(draws)); err != nil {
 		return math.NaN(), math.NaN(), err
 	}
 	low, high = mixing.Narrowest(new(mixing.Sorter).Sort(draws), mass)

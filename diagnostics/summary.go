@@ -21,6 +21,8 @@ type Summary struct {
 	Sensitivities []Sensitivity `json:"sensitivities,omitempty"`
 	// Incomplete is set if the run stopped before it had all its draws.
 	Incomplete bool `json:"incomplete"`
+	// Interval is zero unless [Summary.WithInterval] has set it.
+	Interval float64 `json:"interval,omitempty"`
 
 	index draws.Columns
 }

@@ -47,7 +47,7 @@ func (s Summary) Headline() string {
 	if vec.Finite(lowest) {
 		line += fmt.Sprintf(", %s, lowest E-BFMI %.2f", phrase.Counted(divergences, "divergence"), lowest)
 	}
-	return line + fmt.Sprintf("; %v%% highest-density intervals", 100*HDIMass)
+	return line + fmt.Sprintf("; %.10g%% highest-density intervals", 100*s.Mass())
 }
 
 // shownRows deals out maxRows in rounds: every variable's first element, then
