@@ -133,10 +133,12 @@ var builders = map[string]builder{
 	"ZeroInflated/hurdle":     func(p ...Expr) Distribution { return ZeroInflated(p[0], Truncated(Poisson(p[1]), 1, inf)) },
 	"ZeroInflated/continuous": func(p ...Expr) Distribution { return ZeroInflated(p[0], Gamma(2, p[1])) },
 
-	"Censored":        func(p ...Expr) Distribution { return Censored(Normal(p[2], p[3]), p[0], p[1]) },
-	"Censored/counts": func(p ...Expr) Distribution { return Censored(Poisson(p[2]), p[0], p[1]) },
-	"LeftCensored":    func(p ...Expr) Distribution { return LeftCensored(Weibull(p[1], p[2]), p[0]) },
-	"RightCensored":   func(p ...Expr) Distribution { return RightCensored(Weibull(p[1], p[2]), p[0]) },
+	"Censored":                func(p ...Expr) Distribution { return Censored(Normal(p[2], p[3]), p[0], p[1]) },
+	"Censored/counts":         func(p ...Expr) Distribution { return Censored(Poisson(p[2]), p[0], p[1]) },
+	"LeftCensored":            func(p ...Expr) Distribution { return LeftCensored(Weibull(p[1], p[2]), p[0]) },
+	"IntervalCensored":        func(p ...Expr) Distribution { return IntervalCensored(Weibull(p[2], p[3]), p[0], p[1]) },
+	"IntervalCensored/counts": func(p ...Expr) Distribution { return IntervalCensored(Poisson(p[2]), p[0], p[1]) },
+	"RightCensored":           func(p ...Expr) Distribution { return RightCensored(Weibull(p[1], p[2]), p[0]) },
 
 	"Bounded":      func(p ...Expr) Distribution { return Bounded(Normal(p[2], p[3]), p[0], p[1]) },
 	"Bounded/flat": func(p ...Expr) Distribution { return Bounded(Flat(), p[0], p[1]) },

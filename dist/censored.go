@@ -42,11 +42,35 @@ func LeftCensored[C Arg](d Distribution, censored C) Distribution {
 	return indicated("LeftCensored", d, lift(censored), func(c part, x Expr, p []Expr) Expr { return c.censored(x, p, p[0], zero) })
 }
 
+// IntervalCensored is for values that are only known to lie in a range. A row with lower < upper
+// has the probability P(lower < X ≤ upper), whatever its observation, and any other row has d's
+// density. The ends are data, and may be infinite, so one call covers left, right and interval
+// censoring. Its draws and moments are those of d.
+func IntervalCensored[L, U Arg](d Distribution, lower L, upper U) Distribution {
+	params := []Param{{"lower", limit | dataOnly}, {"upper", limit | dataOnly}}
+	return marking("IntervalCensored", params, []Expr{lift(lower), lift(upper)}, d,
+		func(p []Expr) Expr { return p[0].Less(p[1]) },
+		func(c part, x Expr, p []Expr) Expr {
+			args := c.args(p)
+			atMost, _ := c.tails(p[1], args)
+			_, above := c.tails(p[0], args)
+			bounded := choose(p[1].Eq(minusInfinity.Neg()), above, c.logBetween(p[0], p[1], args))
+			return choose(p[0].Less(p[1]), choose(p[0].Eq(minusInfinity), atMost, bounded), c.masked(x, args))
+		})
+}
+
 func indicated(name string, d Distribution, censored Expr, logDensity func(c part, x Expr, p []Expr) Expr) Distribution {
-	return censoring(name, []Param{{"censored", indicator | dataOnly}}, []Expr{censored}, d, func(f *Family, c part) {
+	return marking(name, []Param{{"censored", indicator | dataOnly}}, []Expr{censored}, d, func(p []Expr) Expr { return p[0] }, logDensity)
+}
+
+// marking censors the rows that its own arguments mark.
+func marking(name string, params []Param, args []Expr, d Distribution, marks func(p []Expr) Expr,
+	logDensity func(c part, x Expr, p []Expr) Expr,
+) Distribution {
+	return censoring(name, params, args, d, func(f *Family, c part) {
 		f.Support = func(p []Expr) Support { return withPointMasses(c.fixedSupport(p)) }
 		f.LogDensity = func(x Expr, p []Expr) Expr { return logDensity(c, x, p) }
-		f.atoms = func(x Expr, p []Expr) Expr { return p[0].Max(c.isAtom(x, c.args(p))) }
+		f.atoms = func(x Expr, p []Expr) Expr { return marks(p).Max(c.isAtom(x, c.args(p))) }
 		f.marked = true
 		f.momentsLike = func(x Expr, p []Expr) (Expr, Expr) { return c.moments(x, c.args(p)) }
 	})

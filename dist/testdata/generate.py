@@ -399,6 +399,30 @@ def restricted() -> None:
                 return Law(lambda x: d.tails(x)[side] if c else d.pdf(x))
 
             case(name, marked, [flag, 1.75, 2.5], [1e-9, 2, 90], data=1, mass=1 - flag)
+
+    def between(d: Law, lower: Real, upper: Real) -> Law:
+        if lower == upper:
+            return Law(d.pdf)
+        return Law(lambda _: d.tails(lower)[1] - d.tails(upper)[1])
+
+    for lower, upper in [(2, 2), (0.5, 2), (2, 3), (40, 41), (1e-9, 2e-9)]:
+        case(
+            "IntervalCensored",
+            lambda lo, hi, a, b: between(o.weibull(a, b), lo, hi),
+            [lower, upper, 1.75, 2.5],
+            [upper],
+            data=2,
+            mass=int(lower == upper),
+        )
+    case(
+        "IntervalCensored/counts",
+        lambda lo, hi, m: between(o.poisson(m), lo, hi),
+        [1, 4, 2.5],
+        [1],
+        data=2,
+        mass=0,
+        smooth=False,
+    )
     case(
         "Bounded",
         lambda a, b, m, s: Law(o.normal(m, s).pdf),
