@@ -3,6 +3,7 @@ package formula
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -30,53 +31,84 @@ type grouping struct {
 
 // model declares the parameters in the order in which a summary should list them.
 func (d *Design) model(r rows) (*model.Model, []model.Binding, error) {
-	b := builder{
+	b := &builder{
 		Model: model.New(), Design: d, standIn: r.responses == nil,
 		priors: map[string]Prior{}, groupings: map[string]grouping{}, names: map[string]bool{d.Response(): true},
 	}
 	for _, p := range d.stored.Priors {
 		b.priors[p.Name], b.names[p.Name] = p, true
 	}
-	eta := autodiff.Const(0)
-	var extras []expr
-	for j, c := range r.fixed {
-		if d.family == ordinal && j == 0 {
-			extras = append(extras, b.cutpoints())
-		} else {
-			eta = eta.Add(b.times(c, b.param(c.name, anyNumber)))
-		}
+	var o outcome
+	if d.family == ordinal {
+		o.extras, r.fixed = []expr{b.cutpoints()}, r.fixed[1:]
+	}
+	means := d.means(r)
+	if len(means) == 0 {
+		return nil, nil, errNotStored("the levels", d.formula.response.String())
+	}
+	linears := slices.Concat(means, r.others)
+	sums := make([]expr, len(linears))
+	for i, l := range linears {
+		sums[i] = b.population(l)
 	}
 	for _, e := range d.family.extras {
-		extras = append(extras, b.param(e.name, positive))
+		o.extras = append(o.extras, b.extra(e))
 	}
-	covariances := make([]covariance, len(r.groups))
-	for i, g := range r.groups {
-		covariances[i] = b.covariance(g)
+	b.addVarying(sums, linears)
+	for i, l := range linears {
+		sums[i] = b.withOffset(sums[i], l, r.count)
+		if at := slices.Index(d.family.extraNames(), l.parameter); at >= 0 {
+			o.extras[at] = d.family.extras[at].fromLinear(sums[i])
+		}
 	}
-	for i, g := range r.groups {
-		eta = eta.Add(b.effects(g, covariances[i]))
+	o.eta = sums[0]
+	if d.family == categorical {
+		o.eta = autodiff.StackCols(slices.Insert(sums, 0, autodiff.Const(0).Expand(sums[0]))...)
 	}
-	b.observe(r, eta, extras)
+	b.observe(r, o)
 	return b.Model, b.bindings, cmp.Or(b.err, withoutCaller(b.Err()))
 }
 
-func (b *builder) observe(r rows, eta expr, extras []expr) {
-	if r.offset == nil && len(eta.Shape()) == 0 { // some data must say how many rows there are
-		r.offset = make([]float64, r.count)
+// population declares the coefficients that all rows share, and returns their part of a linear predictor.
+func (b *builder) population(l linearRows) expr {
+	sum := autodiff.Const(0)
+	for _, c := range l.fixed {
+		sum = sum.Add(b.times(c, b.param(c.name, anyNumber)))
 	}
-	if r.offset != nil {
-		eta = eta.Add(b.data("offset", r.offset))
+	return sum
+}
+
+// extra declares a parameter of the family, unless a formula or the data give it.
+func (b *builder) extra(e extra) expr {
+	if b.formula.predicts(e.name) || !b.formula.estimates(e) {
+		return autodiff.Const(0)
 	}
-	var trials expr
-	if r.trials != nil {
-		trials = b.data("trials", r.trials)
+	return b.param(e.name, e.role)
+}
+
+// addVarying adds the effects of groups to each linear predictor. All their scales are declared first.
+func (b *builder) addVarying(sums []expr, linears []linearRows) {
+	covariances := make([][]covariance, len(linears))
+	for i, l := range linears {
+		for _, g := range l.groups {
+			covariances[i] = append(covariances[i], b.covariance(g))
+		}
 	}
-	if b.standIn && b.family.allows(0) {
-		r.responses = []float64{0}
-	} else if b.standIn {
-		r.responses = []float64{0.5}
+	for i, l := range linears {
+		for k, g := range l.groups {
+			sums[i] = sums[i].Add(b.effects(g, covariances[i][k]))
+		}
 	}
-	b.Observe(b.Response(), b.family.likelihood(eta, trials, extras), r.responses)
+}
+
+func (b *builder) withOffset(sum expr, l linearRows, count int) expr {
+	if l.offset == nil && l.parameter == "" && len(sum.Shape()) == 0 { // some data must say how many rows there are
+		l.offset = make([]float64, count)
+	}
+	if l.offset == nil {
+		return sum
+	}
+	return sum.Add(b.data("offset", l.offset))
 }
 
 func (b *builder) data(name string, values []float64) expr {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -20,12 +21,13 @@ const weak = 2.5
 // responseScale sums up the responses, for the default priors.
 type responseScale struct {
 	mean, variance float64
-	// spread is on the scale of the linear predictor, without the offset.
-	spread float64
+	// spread is on the scale of the linear predictor, without the offset, and
+	// noise is what least squares on the population's columns leaves of it.
+	spread, noise float64
 }
 
 // linked returns the responses on the scale of the linear predictor, less the offset, and their centre.
-func (r rows) linked(fam *family) (values []float64, centre float64) {
+func (d *Design) linked(r rows) (values []float64, centre float64) {
 	values = make([]float64, r.count)
 	total := 0.0
 	for row, y := range r.responses {
@@ -33,9 +35,12 @@ func (r rows) linked(fam *family) (values []float64, centre float64) {
 		if r.trials != nil {
 			count = r.trials[row]
 		}
-		values[row], total = fam.link(y, count), total+count
+		values[row], total = d.onLinkScale(y, count), total+count
 	}
-	centre = fam.link(floats.Sum(r.responses), total)
+	centre = d.onLinkScale(floats.Sum(r.responses), total)
+	if d.family == lognormal {
+		centre = stat.Mean(values, nil)
+	}
 	if r.offset != nil {
 		floats.Sub(values, r.offset)
 		centre -= stat.Mean(r.offset, nil)
@@ -43,57 +48,133 @@ func (r rows) linked(fam *family) (values []float64, centre float64) {
 	return values, centre
 }
 
+// hidden returns how many times more the responses may vary than those on record do.
+func (r rows) hidden() float64 {
+	const byTruncation, mostByCensoring = 4, 20
+	factor := 1.0
+	if r.lower != nil || r.upper != nil {
+		factor = byTruncation
+	}
+	if r.censoring != nil {
+		seen := floats.Count(func(code float64) bool { return code == 0 || code == intervalCensored }, r.censoring)
+		factor *= min(float64(r.count)/float64(seen), mostByCensoring)
+	}
+	return factor
+}
+
 // slots lists the parameters, with their default priors.
 func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
-	linked, centre := r.linked(d.family)
+	linked, centre := d.linked(r)
 	shift := 0.0
 	if d.formula.fixed.hasIntercept() { // so that small noise on a large level is not taken for none
 		shift = centre
 		floats.AddConst(-shift, linked)
 	}
 	fixed := newSpan(r.count, valuesOf(r.fixed), nil, linked)
-	ones, exact := fixed.recipes[len(r.fixed)], fixed.recipes[len(r.fixed)+1]
-	if ones == nil { // the coefficients must carry the responses all the way from 0
-		ones, centre = make([]float64, len(r.fixed)), 0
-	}
-	if err := d.checkNoise(r, exact != nil, given); err != nil {
-		return nil, err
+	if fixed.ones() == nil { // the coefficients must carry the responses all the way from 0
+		centre = 0
 	}
 	floats.AddConst(shift-centre, linked)
-	scale := responseScale{spread: max(d.family.leastScale, floats.Norm(linked, 2)/math.Sqrt(float64(r.count)))}
+	rms := func(values []float64) float64 { return floats.Norm(values, 2) / math.Sqrt(float64(r.count)) }
+	scale := responseScale{spread: max(d.leastScale(), r.hidden()*rms(linked), rms(r.se)), noise: fixed.residuals[1]}
 	scale.mean, scale.variance = stat.MeanVariance(r.responses, nil)
 
-	var slots []slot
-	for j, c := range r.fixed {
-		mean, sd := centre*ones[j], weak*scale.spread*fixed.spreads[j]
-		names := []string{c.name, c.term}
-		if d.family == ordinal && j == 0 {
-			mean, names = -mean, []string{cutpointName}
+	var population, own, varying []slot
+	for _, l := range d.means(r) {
+		population = append(population, l.populationSlots(r.count, fixed, centre, scale.spread)...)
+		varying = append(varying, l.groupSlots(r.count, scale.spread)...)
+	}
+	if d.family == ordinal {
+		sd := weak * scale.spread * fixed.spreads[0]
+		population[0] = newSlot(anyNumber, normal(-centre, sd), cutpointName)
+	}
+	if err := d.checkNoise(r, fixed, population, given); err != nil {
+		return nil, err
+	}
+	for _, l := range r.others {
+		e := d.family.extras[slices.Index(d.family.extraNames(), l.parameter)]
+		centre := e.centre(scale)
+		if l.offset != nil {
+			centre -= stat.Mean(l.offset, nil)
 		}
-		s := newSlot(anyNumber, "Normal("+roundedLike(mean, sd)+", "+rounded(sd)+")", names...)
-		s.redundancy = fixed.redundancy(r, r.fixed, j, s.names[0])
-		slots = append(slots, s)
+		population = append(population, l.populationSlots(r.count, newSpan(r.count, valuesOf(l.fixed), nil), centre, e.spread)...)
+		varying = append(varying, l.groupSlots(r.count, e.spread)...)
 	}
 	for _, e := range d.family.extras {
-		slots = append(slots, newSlot(positive, e.prior(scale), e.name))
+		if d.formula.estimates(e) && !d.formula.predicts(e.name) {
+			own = append(own, newSlot(e.role, e.prior(scale), e.names()...))
+		}
 	}
-	return append(slots, r.groupSlots(scale.spread)...), nil
+	return slices.Concat(population, own, varying), nil
+}
+
+func normal(mean, sd float64) string {
+	return "Normal(" + roundedLike(mean, sd) + ", " + rounded(sd) + ")"
+}
+
+// ones returns the coefficients that make a column of ones, or nil. That must be the first target.
+func (s span) ones() []float64 { return s.recipes[len(s.spreads)] }
+
+// slopesName is that of the set of all coefficients but the intercept, as in brms.
+const slopesName = "b"
+
+// populationSlots lets a linear predictor move by some times spread from its centre.
+func (r linearRows) populationSlots(count int, fixed span, centre, spread float64) (slots []slot) {
+	for j, c := range r.fixed {
+		mean := 0.0
+		if ones := fixed.ones(); ones != nil {
+			mean = centre * ones[j]
+		}
+		class := slopesName
+		if c.values == nil {
+			class = interceptName
+		}
+		s := newSlot(anyNumber, normal(mean, weak*spread*fixed.spreads[j]), r.names(c.name, c.term, r.prefix+class)...)
+		s.redundancy = fixed.redundancy(count, r.fixed, j, c.name)
+		slots = append(slots, s)
+	}
+	return slots
+}
+
+// names returns those by which a prior can name a parameter. Without their prefix, they serve
+// every category of a categorical response.
+func (r linearRows) names(own ...string) []string {
+	if r.parameter != "" || r.prefix == "" {
+		return own
+	}
+	names := slices.Clone(own)
+	for _, name := range own {
+		names = append(names, strings.ReplaceAll(name, r.prefix, ""))
+	}
+	return names
 }
 
 // checkNoise refuses data that say nothing of a family's noise.
-func (d *Design) checkNoise(r rows, fitsExactly bool, given []givenPrior) error {
+func (d *Design) checkNoise(r rows, fixed span, population []slot, given []givenPrior) error {
+	isGiven := func(s slot) bool {
+		return slices.ContainsFunc(given, func(p givenPrior) bool {
+			matches, _ := match([]slot{s}, p.name)
+			return matches != nil
+		})
+	}
+	// With no rows to spare any responses are given exactly, and only priors can tell the noise.
+	isShrunk := r.count <= len(r.fixed) && slices.ContainsFunc(population, func(s slot) bool {
+		return s.redundancy != nil || isGiven(s) && s.names[0] != interceptName
+	})
+	fitsExactly := fixed.recipes[len(r.fixed)+1] != nil
 	label := labelOf(d.formula.response)
 	switch {
-	case d.family.extras != nil && d.family != negbinomial && r.offset == nil && vec.AllEqual(r.responses):
-		return fmt.Errorf("%s is %v in every row, so there is no variation to explain", label, r.responses[0])
-	case !slices.Contains(d.family.reserved(), sigma.name),
-		slices.ContainsFunc(given, func(p givenPrior) bool { return p.name == sigma.name }):
+	case r.se != nil:
 		return nil
-	case fitsExactly && r.count > len(r.fixed):
+	case !d.family.isDiscrete() && r.offset == nil && vec.AllEqual(r.responses):
+		return fmt.Errorf("%s is %v in every row, so there is no variation to explain", label, r.responses[0])
+	case !slices.Contains(d.family.reserved(), sigma.name), isGiven(slot{names: []string{sigma.name, sigma.name + "_" + interceptName}}):
+		return nil
+	case fitsExactly && !isShrunk:
 		return fmt.Errorf("the predictors give %s exactly, so there is no noise to estimate", label)
 	}
 	for _, g := range r.groups {
-		if d.family == gaussian && len(g.levels) == r.count && g.hasIntercept() {
+		if (d.family == gaussian || d.family == lognormal) && len(g.levels) == r.count && g.hasIntercept() {
 			return g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma", g.by)
 		}
 	}
@@ -101,23 +182,23 @@ func (d *Design) checkNoise(r rows, fitsExactly bool, given []givenPrior) error 
 }
 
 // groupSlots scales all the columns of a grouping together, however they are split among terms.
-func (r rows) groupSlots(spread float64) (slots []slot) {
+func (r linearRows) groupSlots(count int, spread float64) (slots []slot) {
 	columns, spans, done := map[string][]column{}, map[string]span{}, map[string]int{}
 	for _, g := range r.groups {
 		columns[g.by.String()] = append(columns[g.by.String()], g.columns...)
 	}
 	for by, all := range columns {
-		spans[by] = newSpan(r.count, valuesOf(all))
+		spans[by] = newSpan(count, valuesOf(all))
 	}
 	for _, g := range r.groups {
 		by := g.by.String()
 		for _, c := range g.columns {
-			s := newSlot(positive, "HalfNormal("+rounded(weak*spread*spans[by].spreads[done[by]])+")", g.sdName(c), "sd")
-			s.redundancy = spans[by].redundancy(r, columns[by], done[by], s.names[0])
+			s := newSlot(positive, "HalfNormal("+rounded(weak*spread*spans[by].spreads[done[by]])+")", r.names(g.sdName(c), r.prefix+"sd")...)
+			s.redundancy = spans[by].redundancy(count, columns[by], done[by], s.names[0])
 			slots, done[by] = append(slots, s), done[by]+1
 		}
 		if g.hasCorrelations() {
-			slots = append(slots, newSlot(correlations, "LKJ(2)", g.corName(g.columns...), "cor"))
+			slots = append(slots, newSlot(correlations, "LKJ(2)", g.corName(g.columns...), r.prefix+"cor", "cor"))
 		}
 	}
 	return slots
@@ -132,7 +213,7 @@ func valuesOf(columns []column) [][]float64 {
 }
 
 // redundancy explains why column j adds nothing to those before it, or returns nil.
-func (s span) redundancy(r rows, columns []column, j int, parameter string) error {
+func (s span) redundancy(count int, columns []column, j int, parameter string) error {
 	if s.recipes[j] == nil {
 		return nil
 	}
@@ -144,8 +225,11 @@ func (s span) redundancy(r rows, columns []column, j int, parameter string) erro
 	}
 	cause := "is collinear with " + listed(parts)
 	switch {
-	case len(columns) > r.count:
-		cause = fmt.Sprintf("is one of %d coefficients for only %d rows", len(columns), r.count)
+	case columns[j].emptyCell != "":
+		return fmt.Errorf("no row has %s, so the data cannot tell every effect of %s; remove a term, or give %[2]s a proper prior",
+			columns[j].emptyCell, columns[j].term)
+	case len(columns) > count:
+		cause = fmt.Sprintf("is one of %d coefficients for only %d rows", len(columns), count)
 	case columns[j].values != nil && vec.AllEqual(columns[j].values):
 		cause = fmt.Sprintf("is %v in every row", columns[j].values[0])
 	}

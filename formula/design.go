@@ -15,6 +15,8 @@ type Design struct {
 	stored  storedDesign
 	formula *formula
 	family  *family
+	link    *chanceLink // nil if the family has no choice of one
+	subset  *node
 }
 
 const storedVersion = 1
@@ -23,7 +25,8 @@ type storedDesign struct {
 	Version int      `json:"version"`
 	Formula string   `json:"formula"`
 	Dot     []string `json:"dot,omitempty"` // the columns that a dot stands for
-	Family  string   `json:"family"`
+	Family  string   `json:"family"`        // with its link, unless that is the usual one
+	Subset  string   `json:"subset,omitempty"`
 	Priors  []Prior  `json:"priors"`
 	memory
 }
@@ -33,10 +36,28 @@ var errNoDesign = errors.New("the design is empty; get one from Build or from JS
 // Formula returns the formula as it was given.
 func (d *Design) Formula() string { return d.record().Formula }
 
-// Family returns the name of the family.
-func (d *Design) Family() string { return d.record().Family }
+// Family returns the name of the family, without its link.
+func (d *Design) Family() string {
+	if d.isEmpty() {
+		return ""
+	}
+	return d.family.name
+}
 
-// Priors returns the prior of every parameter but the effects of groups.
+// Link returns the name of the function that takes the mean to the linear predictor.
+func (d *Design) Link() string {
+	if d.isEmpty() {
+		return ""
+	} else if d.link != nil {
+		return d.link.name
+	}
+	return d.family.linkName
+}
+
+// IsDiscrete reports whether the responses are counts or categories.
+func (d *Design) IsDiscrete() bool { return !d.isEmpty() && d.family.isDiscrete() }
+
+// Priors returns the prior of every parameter but the effects of groups, and the like vectors of smooths and horseshoes.
 func (d *Design) Priors() []Prior { return slices.Clone(d.record().Priors) }
 
 func (d *Design) record() storedDesign {
@@ -78,8 +99,13 @@ func (d *Design) String() string {
 	fmt.Fprintf(&b, "Formula: %s\nFamily: %s", d.stored.Formula, d.stored.Family)
 	if levels := d.ResponseLevels(); d.family == ordinal {
 		fmt.Fprintf(&b, ", with %s", strings.Join(levels, " < "))
+	} else if d.family == categorical && len(levels) > 0 {
+		fmt.Fprintf(&b, ", for the odds of each category against %q", levels[0])
 	} else if len(levels) == 2 {
 		fmt.Fprintf(&b, ", for the probability of %q and not %q", levels[1], levels[0])
+	}
+	if d.subset != nil {
+		fmt.Fprintf(&b, "\nSubset: %s", d.stored.Subset)
 	}
 	b.WriteString("\nPriors:")
 	for _, p := range d.stored.Priors {
@@ -114,13 +140,20 @@ func (d *Design) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// interpret reads the stored formula and family.
+// interpret reads the stored formula, family and subset.
 func (d *Design) interpret(others func(left, right *node) []string) (err error) {
 	if d.formula, err = parseFormula(d.stored.Formula, others); err != nil {
 		return err
 	}
-	if d.family, err = findFamily(d.stored.Family, d.formula); err == nil {
-		d.stored.Family = d.family.name
+	if d.family, d.link, err = findFamily(d.stored.Family, d.formula); err != nil {
+		return err
 	}
-	return err
+	d.stored.Family = d.family.name
+	if d.Link() != d.family.linkName {
+		d.stored.Family += "(" + d.Link() + ")"
+	}
+	if d.subset, err = parseSubset(d.stored.Subset); err != nil {
+		return err
+	}
+	return d.family.check(d.formula)
 }

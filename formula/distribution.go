@@ -94,28 +94,14 @@ func distribution(n *node) (d dist.Distribution, err error) {
 	return d, nil
 }
 
-// arguments puts those of a call, given by position or by name, in the order of params.
-func arguments(n *node, params string) ([]*node, error) {
-	names := strings.Fields(strings.ReplaceAll(params, ",", ""))
-	if len(n.args) != len(names) {
-		return nil, n.errorf("expected %s(%s), but the number of arguments is %d", n.text, params, len(n.args))
-	}
-	args := make([]*node, len(names))
-	for i, arg := range n.args {
-		value := arg
-		if arg.is("=") {
-			i, arg, value = slices.Index(names, arg.args[0].String()), arg.args[0], arg.args[1]
-		}
-		if i < 0 || args[i] != nil {
-			return nil, arg.errorf("expected each argument of %s(%s) once", n.text, params)
-		}
-		args[i] = value
-	}
-	return args, nil
-}
-
 // allowsNegative reports whether a distribution gives numbers under 0.
 func allowsNegative(d dist.Distribution) bool {
 	lower, err := d.Support().Lower.Eval()
 	return err != nil || lower[0] < 0
+}
+
+// isWithinUnit reports whether a distribution gives only numbers from 0 to 1.
+func isWithinUnit(d dist.Distribution) bool {
+	upper, err := d.Support().Upper.Eval()
+	return err == nil && upper[0] <= 1 && !allowsNegative(d)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kurumi-mcmc/kurumi/table"
+	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
 
 // factor gives each row one of some levels.
@@ -20,31 +20,36 @@ func (f frame) isCategorical(n *node) bool {
 	if n.isFactor() || !f.learning {
 		return n.isFactor() || f.memory.Levels[n.String()] != nil
 	}
-	if n.kind != name {
-		return false
-	}
-	column, err := n.column(f.Table)
-	return err == nil && !column.IsNumeric()
+	return f.holdsText(n)
 }
 
 // categories returns the levels that occur in these rows.
 func (f frame) categories(n *node) (found factor, err error) {
-	if n.isFactor() {
-		n = n.args[0]
-	}
-	var column *table.Column
-	if n.kind == name {
-		column, err = n.column(f.Table)
-	} else {
-		var values []float64
-		values, err = f.numbers(n)
-		column = table.Numbers("", values)
-	}
+	column, err := f.cells(n.unfactored())
 	if err == nil {
 		found.levels, found.codes = column.Categories()
 		err = column.CheckCodes()
 	}
 	return found, err
+}
+
+// ordered returns the levels that n asks for, given those that occur.
+func ordered(n *node, found []string) ([]string, error) {
+	if n.declaresOrder() {
+		return declaredLevels(n)
+	} else if !n.isFactor() {
+		return found, nil
+	}
+	levels, err := ordered(n.args[0], found)
+	if err != nil || !n.calls("relevel") {
+		return levels, err
+	}
+	first, _ := reference(n) // the parser has checked it
+	at := slices.Index(levels, first)
+	if at < 0 {
+		return nil, n.args[1].errorf("%s has no level %q%s", labelOf(n), first, display.Suggest(first, levels))
+	}
+	return slices.Concat([]string{first}, levels[:at], levels[at+1:]), nil
 }
 
 // factor codes the rows by the design's levels of n, of which there are at least two.
@@ -54,9 +59,9 @@ func (f frame) factor(n *node) (factor, error) {
 		return found, err
 	}
 	if f.learning {
-		levels, _ := declaredLevels(n) // the parser has checked them
-		if levels == nil {
-			levels = found.levels
+		levels, err := ordered(n, found.levels)
+		if err != nil {
+			return found, err
 		}
 		if len(levels) < 2 {
 			return found, n.errorf("%s has only one level, %q, so there is nothing to compare it with", labelOf(n), levels[0])

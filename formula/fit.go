@@ -61,6 +61,8 @@ func (r *Regression) Describe(source string) *Fit {
 	if r.Dropped > 0 {
 		message := fmt.Sprintf("Left out %d of %d rows for a missing value.", r.Dropped, r.Dropped+f.RowsUsed)
 		f.Findings = append(f.Findings, diagnostics.Finding{Kind: rowsDropped, Message: message})
+	}
+	if r.Dropped+r.excluded > 0 {
 		lines := fnv.New64a()
 		for row := range f.RowsUsed {
 			fmt.Fprintln(lines, r.Table.Line(row))

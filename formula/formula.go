@@ -7,12 +7,23 @@ import (
 
 // formula is what the text of a formula says, before it meets data.
 type formula struct {
-	tree *node
-	// A binomial response has trials or failures.
-	response, trials, failures *node
-	fixed                      predictor
-	offsets                    []*node
-	groups                     []groupTerm
+	// tree is the response's own formula.
+	tree     *node
+	response *node
+	additions
+	// The embedded linear predictor is the mean's, and others are those of the family's own parameters.
+	linear
+	others []linear
+}
+
+// linear is the right of one ~.
+type linear struct {
+	// parameter is on the left, and is nil for the mean.
+	parameter *node
+	right     *node
+	fixed     predictor
+	offsets   []*node
+	groups    []groupTerm
 }
 
 // groupTerm is a set of coefficients that vary by the levels of by.
@@ -29,14 +40,16 @@ func parseFormula(text string, others func(left, right *node) []string) (*formul
 	if strings.HasPrefix(strings.TrimSpace(text), "~") || !strings.Contains(text, "~") {
 		return nil, place{text, 0}.errorf(expected)
 	}
-	tree, err := parse(text, 0)
+	whole, err := parse(text, 0)
 	if err != nil {
 		return nil, err
 	}
-	if !tree.is("~") {
-		return nil, tree.errorf(expected)
+	parts := formulasIn(whole)
+	if !parts[0].is("~") {
+		return nil, parts[0].errorf(expected)
 	}
-	f, left, right := &formula{tree: tree}, tree.args[0], tree.args[1]
+	f := &formula{tree: parts[0]}
+	left, right := f.tree.args[0], f.tree.args[1]
 	if err := f.readResponse(left); err != nil {
 		return nil, err
 	}
@@ -45,12 +58,11 @@ func parseFormula(text string, others func(left, right *node) []string) (*formul
 			return nil, err
 		}
 	}
-	var e expander
-	if f.fixed, err = e.predictor(right); err != nil {
+	if f.linear, err = readLinear(nil, right); err != nil {
 		return nil, err
 	}
-	for _, extra := range f.fixed.extras {
-		if err := f.readExtra(&e, extra); err != nil {
+	for _, part := range parts[1:] {
+		if err := f.readOther(part); err != nil {
 			return nil, err
 		}
 	}
@@ -63,31 +75,58 @@ func parseFormula(text string, others func(left, right *node) []string) (*formul
 	return f, nil
 }
 
-func (f *formula) readResponse(n *node) error {
-	switch f.response = n; {
-	case n.is("~"):
-		return n.errorf("a formula has only one ~")
-	case n.is("|") && (!n.args[1].calls("trials") || len(n.args[1].args) != 1):
-		return n.args[1].errorf("expected the number of trials, as in successes | trials(n)")
-	case n.is("|"):
-		f.response, f.trials = n.args[0], n.args[1].args[0]
-		return checkArithmetic(f.response, f.trials)
-	case n.calls("cbind") && len(n.args) != 2:
-		return n.errorf("cbind takes two columns, successes and failures")
-	case n.calls("cbind"):
-		f.response, f.failures = n.args[0], n.args[1]
-		return checkArithmetic(n.args...)
+// formulasIn returns the parts of a; b or of bf(a, b).
+func formulasIn(n *node) (parts []*node) {
+	if isList := n.is(";") || n.calls("bf") || n.calls("brmsformula"); !isList || len(n.args) == 0 {
+		return []*node{n}
 	}
-	return checkVariable(n)
+	for _, arg := range n.args {
+		parts = append(parts, formulasIn(arg)...)
+	}
+	return parts
 }
 
-func (f *formula) readExtra(e *expander, n *node) error {
+func (f *formula) readOther(n *node) error {
+	if !n.is("~") || n.args[0].kind != name {
+		return n.errorf("expected the formula of one of the family's parameters, as in sigma ~ x")
+	}
+	other, err := readLinear(n.args[0], n.args[1])
+	f.others = append(f.others, other)
+	return err
+}
+
+func readLinear(parameter, right *node) (l linear, err error) {
+	l = linear{parameter: parameter, right: right}
+	var e expander
+	if l.fixed, err = e.predictor(right); err != nil {
+		return l, err
+	}
+	for _, extra := range l.fixed.extras {
+		if err := l.readExtra(&e, extra); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+// linears returns every linear predictor, the mean's first.
+func (f *formula) linears() []linear { return slices.Concat([]linear{f.linear}, f.others) }
+
+// predicts reports whether a parameter of the family has a formula.
+func (f *formula) predicts(parameter string) bool {
+	return slices.ContainsFunc(f.others, func(l linear) bool { return l.parameter.text == parameter })
+}
+
+func (l *linear) readExtra(e *expander, n *node) error {
 	if n.calls("offset") {
 		if len(n.args) != 1 {
 			return n.errorf("offset takes one argument")
 		}
-		f.offsets = append(f.offsets, n.args[0])
+		l.offsets = append(l.offsets, n.args[0])
 		return checkArithmetic(n.args[0])
+	}
+	if n.args[0].is("|", "||") {
+		return n.args[0].errorf("group terms cannot share their correlations by a label; write (%v | %v)", n.args[0].args[0], n.args[1])
 	}
 	varying, err := e.predictor(n.args[0])
 	if err != nil {
@@ -98,16 +137,18 @@ func (f *formula) readExtra(e *expander, n *node) error {
 	case err != nil:
 		return err
 	case len(nested) > 0:
-		return nested[0].errorf("an offset or a group term cannot be inside a group term")
+		return nested[0].errorf("an offset, a smooth or a group term cannot be inside a group term")
+	case slices.ContainsFunc(slices.Concat(groups.terms...), (*variable).isBasis):
+		return n.errorf("a basis cannot make groups")
 	case len(varying.terms) == 0 && !varying.hasIntercept():
 		return n.errorf("nothing is left to vary by group")
 	case len(groups.terms) == 0 || groups.intercept != 0:
 		return n.errorf("the right of the bar must name the columns that make the groups")
 	}
 	for _, by := range groups.terms {
-		f.groups = append(f.groups, groupTerm{varying, n, by, n.is("|")})
+		l.groups = append(l.groups, groupTerm{varying, n, by, n.is("|")})
 	}
-	if len(f.groups) > maxTerms {
+	if len(l.groups) > maxTerms {
 		return errTooManyTerms(n)
 	}
 	return nil
@@ -147,12 +188,16 @@ func fillDot(dot *node, columns []string) error {
 	return nil
 }
 
-// variables returns those of all terms and groupings.
+// variables returns those of all terms and groupings, of every parameter.
 func (f *formula) variables() (nodes []*node) {
-	terms, seen := slices.Clone(f.fixed.terms), map[*variable]bool{}
-	for _, g := range f.groups {
-		terms = append(append(terms, g.terms...), g.by)
+	var terms []term
+	for _, l := range f.linears() {
+		terms = append(terms, l.fixed.terms...)
+		for _, g := range l.groups {
+			terms = append(append(terms, g.terms...), g.by)
+		}
 	}
+	seen := map[*variable]bool{}
 	for _, v := range slices.Concat(terms...) {
 		if !seen[v] {
 			nodes, seen[v] = append(nodes, v.node), true
@@ -161,12 +206,11 @@ func (f *formula) variables() (nodes []*node) {
 	return nodes
 }
 
-// trialCounts returns the expressions whose sum is the number of trials, if there are any.
-func (f *formula) trialCounts() []*node {
-	if f.trials != nil {
-		return []*node{f.trials}
-	} else if f.failures != nil {
-		return []*node{f.response, f.failures}
+// columns returns the names of all columns in the formula, even those that are only subtracted.
+func (f *formula) columns() []*node {
+	nodes := present(f.response, f.trials, f.failures, f.weights, f.se, f.censoring, f.intervalEnd, f.lower, f.upper)
+	for _, l := range f.linears() {
+		nodes = append(nodes, l.right)
 	}
-	return nil
+	return columnsIn(nodes...)
 }

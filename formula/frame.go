@@ -18,17 +18,34 @@ type frame struct {
 	memory *memory
 	// learning says that these rows fill the memory. Later ones only read it.
 	learning bool
+	// unused marks the rows whose values will not be read, and so need not be finite. It may be nil.
+	unused []bool
+	// Rows are dropped for a missing value, and excluded by a subset.
+	dropped, excluded int
 }
+
+// only returns the frame for an expression that is read in some rows alone.
+func (f frame) only(isUsed func(row int) bool) frame {
+	unused := make([]bool, f.Len())
+	for row := range unused {
+		unused[row] = !f.uses(row) || !isUsed(row)
+	}
+	f.unused = unused
+	return f
+}
+
+func (f frame) uses(row int) bool { return f.unused == nil || !f.unused[row] }
 
 // memory is what a design has learnt from its data, by the text of each expression.
 type memory struct {
-	Levels map[string][]string `json:"levels,omitempty"`
-	Groups map[string][]string `json:"groups,omitempty"`
-	Scales map[string]scaling  `json:"scales,omitempty"`
+	Levels map[string][]string  `json:"levels,omitempty"`
+	Groups map[string][]string  `json:"groups,omitempty"`
+	Scales map[string]scaling   `json:"scales,omitempty"`
+	Bases  map[string]placement `json:"bases,omitempty"`
 }
 
 func newMemory() memory {
-	return memory{map[string][]string{}, map[string][]string{}, map[string]scaling{}}
+	return memory{map[string][]string{}, map[string][]string{}, map[string]scaling{}, map[string]placement{}}
 }
 
 type scaling struct {
@@ -36,7 +53,17 @@ type scaling struct {
 	SD   float64 `json:"sd"`
 }
 
-// completeRows returns the rows of t that have a value in every named column.
+// complete keeps the rows that have a value in every named column.
+func (f frame) complete(columns []*node, drop bool) (frame, error) {
+	kept, err := completeRows(f.Table, columns, drop)
+	if err != nil {
+		return f, err
+	}
+	f.dropped += f.Len() - kept.Len()
+	f.Table = kept
+	return f, nil
+}
+
 func completeRows(t *table.Table, columns []*node, drop bool) (*table.Table, error) {
 	var names []string
 	for _, n := range columns {
@@ -72,10 +99,21 @@ func (n *node) column(t *table.Table) (*table.Column, error) {
 	return column, nil
 }
 
+// hasColumns reports whether t has all the columns of n.
+func hasColumns(t *table.Table, n *node) bool {
+	return !slices.ContainsFunc(columnsIn(n), func(n *node) bool {
+		_, err := t.Column(n.text)
+		return err != nil
+	})
+}
+
 // numbers returns a finite number for each row. The slice may be the table's own.
 func (f frame) numbers(n *node) ([]float64, error) {
 	switch n.kind {
 	case number:
+		if !vec.Finite(n.value) {
+			return nil, n.errorf("expected a finite number")
+		}
 		return slices.Repeat([]float64{n.value}, f.Len()), nil
 	case name:
 		column, err := n.column(f.Table)
@@ -89,8 +127,13 @@ func (f frame) numbers(n *node) ([]float64, error) {
 		}
 		return values, err
 	}
+	if n.isLogical() {
+		return f.truths(n)
+	} else if n.calls("ifelse") {
+		return choose(f, n, frame.numbers)
+	}
 	x, err := f.numbers(n.args[0])
-	if err != nil || n.is("(") || n.calls("I") {
+	if err != nil || n.isTransparent() {
 		return x, err
 	}
 	apply, err := f.operation(n, x)
@@ -99,7 +142,7 @@ func (f frame) numbers(n *node) ([]float64, error) {
 	}
 	values := make([]float64, len(x))
 	for row := range values {
-		if values[row] = apply(row); !vec.Finite(values[row]) {
+		if values[row] = apply(row); !vec.Finite(values[row]) && f.uses(row) {
 			return nil, fmt.Errorf("%s: %v is %v, because %v is %v; it must be a finite number",
 				f.Where(row), n, values[row], n.args[0], x[row])
 		}

@@ -21,7 +21,7 @@ func TestMatricesMatchR(t *testing.T) {
 			f, err := parseFormula(want.Formula, func(left, right *node) []string { return otherColumns(data, left, right) })
 			require.NoError(t, err)
 			learnt := newMemory()
-			got, err := frame{data, &learnt, true}.matrix(f.fixed, nil)
+			got, err := frame{Table: data, memory: &learnt, learning: true}.matrix(f.fixed, nil)
 			require.NoError(t, err)
 			require.Len(t, got, len(want.Columns), "R has %q", want.Names)
 			for j, c := range got {
@@ -52,7 +52,7 @@ func TestFitsMatchNumPyro(t *testing.T) {
 		}
 		covered = append(covered, c.Family)
 	}
-	assert.Subset(t, covered, Families())
+	assert.Subset(t, Families(), covered)
 	assert.NoError(t, comparisons.Err())
 	t.Logf("largest difference %.2f standard errors, of %.2f allowed", comparisons.Worst(), comparisons.Bound())
 }

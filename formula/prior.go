@@ -71,12 +71,16 @@ type role uint8
 const (
 	anyNumber role = iota
 	positive
+	probability
 	correlations
 )
 
+// mostNames is how many a slot can have.
+const mostNames = 6
+
 // slot is a parameter that needs a prior.
 type slot struct {
-	// names are its own, and then that of the set which it is in, if any.
+	// names are its own, and then those of ever wider sets that it is in.
 	names []string
 	role  role
 	prior Prior
@@ -94,6 +98,8 @@ func (r role) check(p givenPrior) error {
 		return p.call.errorf("the prior of correlations must be LKJ(eta)")
 	case r != correlations && isLKJ:
 		return p.call.errorf("LKJ is a prior for the correlations of a group term, not for %s", p.name)
+	case r == probability && !isWithinUnit(p.dist):
+		return p.call.errorf("%s is a probability, but %v allows values outside 0 to 1; use a prior such as Beta(1, 1)", p.name, p.call)
 	case r == positive && allowsNegative(p.dist):
 		return p.call.errorf("%s is positive, but %v allows negative values; "+
 			"use a prior such as HalfNormal or Exponential, or Truncated(%[2]v, 0, Inf)", p.name, p.call)
@@ -104,7 +110,7 @@ func (r role) check(p givenPrior) error {
 // assign puts given priors in place of defaults. One that names a parameter wins
 // over one that names its set.
 func assign(slots []slot, given []givenPrior) ([]Prior, error) {
-	chosen := make([][2]*givenPrior, len(slots)) // by own name, and by set
+	chosen := make([][mostNames]*givenPrior, len(slots))
 	for i := range given {
 		p := &given[i]
 		matches, rank := match(slots, p.name)
@@ -152,7 +158,7 @@ func match(slots []slot, name string) (matches []int, rank int) {
 		}, name)
 	}
 	for _, simplify := range []func(string) string{strings.TrimSpace, loosely} {
-		for rank := range 2 {
+		for rank := range mostNames {
 			for k, s := range slots {
 				if rank < len(s.names) && simplify(s.names[rank]) == simplify(name) {
 					matches = append(matches, k)

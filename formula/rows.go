@@ -3,20 +3,32 @@ package formula
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/kurumi-mcmc/kurumi/model"
 )
 
-// rows holds the numbers of a regression.
+// rows holds the numbers of a regression. A slice is nil where there are none.
 type rows struct {
-	count                     int
-	responses, trials, offset []float64 // nil where there are none
-	fixed                     []column
-	groups                    []groupRows
+	count             int
+	responses, trials []float64
+	weights, se       []float64
+	// censoring holds a code for each row, and intervalEnds the upper ends of intervals.
+	censoring, intervalEnds []float64
+	// lower and upper truncate the responses.
+	lower, upper []float64
+	// The embedded linear predictor is the mean's.
+	linearRows
+	others []linearRows
+}
+
+// linearRows holds the numbers of one linear predictor.
+type linearRows struct {
+	// parameter is that of the family, or "" for the mean. The names of its coefficients start with prefix.
+	parameter, prefix string
+	offset            []float64
+	fixed             []column
+	groups            []groupRows
+	smooths           []smoothRows
 }
 
 type groupRows struct {
@@ -29,27 +41,134 @@ type groupRows struct {
 const maxCorrelated = 20
 
 // predictors evaluates all of the formula that a prediction needs.
-func (d *Design) predictors(f frame) (r rows, err error) {
+func (d *Design) predictors(f frame, observed bool) (r rows, err error) {
 	r.count = f.Len()
-	if r.fixed, err = f.matrix(d.formula.fixed, d.family.reserved()); err != nil {
+	if r.linearRows, err = f.linear(d.formula.linear, d.family.reserved()); err != nil {
 		return r, err
 	}
-	if r.offset, err = f.sum(d.formula.offsets...); err != nil {
+	for _, l := range d.formula.others {
+		other, err := f.linear(l, nil)
+		if err != nil {
+			return r, err
+		}
+		other.parameter = l.parameter.text
+		r.others = append(r.others, other.prefixed(other.parameter+"_"))
+	}
+	if r.trials, err = d.trials(f); err != nil {
 		return r, err
 	}
-	for _, term := range d.formula.groups {
+	if r.se, err = d.standardErrors(f, observed); err != nil {
+		return r, err
+	}
+	r.lower, r.upper, err = d.bounds(f)
+	return r, err
+}
+
+func (d *Design) trials(f frame) ([]float64, error) {
+	if d.family != binomial {
+		return nil, nil
+	} else if d.formula.trials != nil {
+		return f.allowed(d.formula.trials, binomial)
+	}
+	total := make([]float64, f.Len())
+	for _, s := range d.formula.trialCounts() {
+		values, err := f.numbers(s.node)
+		if err != nil {
+			return nil, err
+		}
+		floats.AddScaled(total, s.sign, values)
+	}
+	if row := slices.IndexFunc(total, func(n float64) bool { return !isCount(n) }); row >= 0 {
+		return nil, fmt.Errorf("%s: there are %v trials, but %s", f.Where(row), total[row], binomial.need())
+	}
+	return total, nil
+}
+
+// noError stands for the standard error of a new row that has none. A scale must be positive.
+const noError = 1e-100
+
+func (d *Design) standardErrors(f frame, observed bool) ([]float64, error) {
+	switch n := d.formula.se; {
+	case n == nil:
+		return nil, nil
+	case !observed && !hasColumns(f.Table, n):
+		return slices.Repeat([]float64{noError}, f.Len()), nil
+	case d.formula.addsSigma:
+		return f.satisfying(n, "a standard error cannot be negative", func(se float64) bool { return se >= 0 })
+	default:
+		return f.satisfying(n, "a standard error must be above 0", isPositive)
+	}
+}
+
+func (d *Design) bounds(f frame) (lower, upper []float64, err error) {
+	if lower, err = f.sum(present(d.formula.lower)...); err != nil {
+		return nil, nil, err
+	}
+	if upper, err = f.sum(present(d.formula.upper)...); err != nil {
+		return nil, nil, err
+	}
+	for row := range min(len(lower), len(upper)) {
+		if lower[row] >= upper[row] {
+			return nil, nil, fmt.Errorf("%s: the lower bound, %v, is not under the upper, %v", f.Where(row), lower[row], upper[row])
+		}
+	}
+	return lower, upper, nil
+}
+
+func (f frame) linear(l linear, reserved []string) (r linearRows, err error) {
+	if r.fixed, err = f.matrix(l.fixed, reserved); err != nil {
+		return r, err
+	}
+	if r.offset, err = f.sum(l.offsets...); err != nil {
+		return r, err
+	}
+	for _, term := range l.groups {
 		if err := r.addGroup(f, term); err != nil {
 			return r, err
 		}
 	}
-	counted := d.formula.trialCounts()
-	for _, n := range counted {
-		if _, err := f.allowed(n, binomial); err != nil {
-			return r, err
+	return r, nil
+}
+
+// prefixed returns the same numbers under the names of another parameter.
+func (r linearRows) prefixed(prefix string) linearRows {
+	rename := func(columns []column) []column {
+		columns = slices.Clone(columns)
+		for j := range columns {
+			columns[j].name = prefix + columns[j].name
+			columns[j].term = prefix + columns[j].term
+		}
+		return columns
+	}
+	r.prefix = prefix
+	r.fixed = rename(r.fixed)
+	r.groups = slices.Clone(r.groups)
+	for i := range r.groups {
+		r.groups[i].columns = rename(r.groups[i].columns)
+	}
+	return r
+}
+
+// means returns the linear predictors of the mean. A categorical response has one for each category but the first.
+func (d *Design) means(r rows) (means []linearRows) {
+	if d.family != categorical {
+		return []linearRows{r.linearRows}
+	}
+	for k, level := range d.ResponseLevels() {
+		if k > 0 {
+			means = append(means, r.prefixed("mu"+level+"_"))
 		}
 	}
-	r.trials, err = f.sum(counted...)
-	return r, err
+	return means
+}
+
+// allGroups returns the group terms of every parameter.
+func (r rows) allGroups() []groupRows {
+	groups := slices.Clone(r.groups)
+	for _, other := range r.others {
+		groups = append(groups, other.groups...)
+	}
+	return groups
 }
 
 func (f frame) sum(nodes ...*node) (total []float64, err error) {
@@ -66,7 +185,7 @@ func (f frame) sum(nodes ...*node) (total []float64, err error) {
 	return total, nil
 }
 
-func (r *rows) addGroup(f frame, term groupTerm) (err error) {
+func (r *linearRows) addGroup(f frame, term groupTerm) (err error) {
 	g := groupRows{groupTerm: term}
 	if g.factor, err = f.groups(term); err != nil {
 		return err
@@ -91,69 +210,4 @@ func (r *rows) addGroup(f frame, term groupTerm) (err error) {
 	}
 	r.groups = append(r.groups, g)
 	return nil
-}
-
-// allowed returns the values of n, if the family can give them.
-func (f frame) allowed(n *node, fam *family) ([]float64, error) {
-	values, err := f.numbers(n)
-	if row := slices.IndexFunc(values, func(y float64) bool { return !fam.allows(y) }); row >= 0 {
-		return nil, fmt.Errorf("%s: %s is %v, but the %s family needs %s", f.Where(row), labelOf(n), values[row], fam.name, fam.needs)
-	}
-	return values, err
-}
-
-// responses returns the left of the formula as numbers, with categories counted from 0.
-func (d *Design) responses(f frame, trials []float64) ([]float64, error) {
-	n := d.formula.response
-	if d.family == ordinal || f.isCategorical(n) {
-		return d.categoricalResponses(f)
-	}
-	values, err := f.allowed(n, d.family)
-	if err != nil {
-		return nil, err
-	}
-	for row, most := range trials {
-		if values[row] > most {
-			return nil, fmt.Errorf("%s: %s is %v, which is more than the %v trials", f.Where(row), labelOf(n), values[row], most)
-		}
-	}
-	return values, nil
-}
-
-// maxRanks tells ordered categories from a measurement or a column of names.
-const maxRanks = 200
-
-func (d *Design) categoricalResponses(f frame) ([]float64, error) {
-	n := d.formula.response
-	if d.family != bernoulli && d.family != ordinal {
-		return nil, n.errorf("%s holds categories, but the %s family needs numbers; "+
-			"use bernoulli for two categories, or ordinal for ordered ones", labelOf(n), d.family.name)
-	}
-	if column, err := n.column(f.Table); n.kind == name && err == nil && column.IsNumeric() {
-		if _, err := column.Numbers(); err != nil { // a stray word must not become a rank
-			return nil, err
-		}
-	}
-	y, err := f.factor(n)
-	declared, _ := declaredLevels(n)
-	switch {
-	case err != nil:
-		return nil, err
-	case d.family == bernoulli && len(y.levels) > 2:
-		return nil, n.errorf("bernoulli needs two categories, but %s has %d: %s", labelOf(n), len(y.levels), listed(y.levels))
-	case len(y.levels) > maxRanks:
-		return nil, n.errorf("ordinal takes up to %d categories, but %s has %d", maxRanks, labelOf(n), len(y.levels))
-	case d.family == ordinal && declared == nil && areAlphabetical(y.levels):
-		return nil, n.errorf(`the order of the categories %s is not known; list them from lowest to highest, `+
-			`as in factor(%s, levels = c("low", "medium", "high"))`, listed(y.levels), spell(labelOf(n)))
-	}
-	return model.Floats(y.codes), nil
-}
-
-// areAlphabetical reports whether levels are words in the order that they have when none is given.
-func areAlphabetical(levels []string) bool {
-	_, err := strconv.ParseFloat(levels[len(levels)-1], 64)
-	return err != nil && slices.IsSortedFunc(levels, func(a, b string) int {
-		return strings.Compare(strings.ToLower(a), strings.ToLower(b))
-	})
 }

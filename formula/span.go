@@ -25,6 +25,8 @@ type span struct {
 	recipes [][]float64
 	// units holds the largest magnitude in each column and target.
 	units []float64
+	// residuals holds the root mean square of what the columns leave of each target.
+	residuals []float64
 }
 
 // newSpan examines columns, and targets that may lie in their span. Nil is a column of ones.
@@ -43,6 +45,10 @@ func newSpan(rows int, columns [][]float64, targets ...[]float64) span {
 		floors[j] = negligible * floats.Norm(left[j], 2)
 	}
 	orthogonalise(left, r, floors[:p])
+
+	for j := p; j < len(all); j++ {
+		s.residuals = append(s.residuals, s.units[j]*floats.Norm(left[j], 2)/math.Sqrt(float64(rows)))
+	}
 
 	redundant := func(j int) bool { return j < p && r[j][j] == 0 || j >= p && floats.Norm(left[j], 2) <= floors[j] }
 	inverse := blas64.Triangular{Uplo: blas.Upper, Diag: blas.NonUnit, N: p, Stride: max(p, 1), Data: make([]float64, p*p)}

@@ -18,9 +18,9 @@ type node struct {
 
 // precedence is that of R. Operators group from the left, except for ^.
 var precedence = map[string]int{
-	"=": 1, "~": 2, "|": 3, "||": 3,
-	"<": 4, "<=": 4, ">": 4, ">=": 4, "==": 4, "!=": 4,
-	"+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 8,
+	";": 1, "=": 2, "~": 3, "|": 4, "||": 4, "&": 5, "&&": 5,
+	"<": 6, "<=": 6, ">": 6, ">=": 6, "==": 6, "!=": 6,
+	"+": 7, "-": 7, "*": 8, "/": 8, "%in%": 9, ":": 10, "^": 11,
 }
 
 type parser struct {
@@ -65,6 +65,9 @@ func (p *parser) expression(least int) (*node, error) {
 	left, err := p.operand()
 	for err == nil && p.tokens[0].kind == operator && precedence[p.tokens[0].text] >= least {
 		op := p.next()
+		if op.is(";") && p.tokens[0].kind == end {
+			break
+		}
 		var right *node
 		if op.is("^") {
 			right, err = p.nested(op, precedence["^"])
@@ -95,6 +98,9 @@ func (p *parser) operand() (*node, error) {
 		return &node{token: t}, nil
 	case t.is("+", "-"):
 		arg, err := p.nested(t, precedence["^"])
+		return &node{t, []*node{arg}}, err
+	case t.is("!"):
+		arg, err := p.nested(t, precedence["=="])
 		return &node{t, []*node{arg}}, err
 	case t.is("("):
 		args, err := p.bracketed(t)

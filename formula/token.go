@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +38,10 @@ func (t token) describe() string {
 }
 
 // operators lists the longer of two that start alike first.
-var operators = strings.Fields("|| <= >= == != | < > = ~ + - * / : ^ ( ) , .")
+var operators = strings.Fields("%in% || && <= >= == != | & ! < > = ~ + - * / : ^ ( ) , . ;")
+
+// keywords are the numbers that are written as words.
+var keywords = map[string]float64{"TRUE": 1, "FALSE": 0, "Inf": math.Inf(1)}
 
 func startsName(r rune) bool { return unicode.IsLetter(r) || r == '_' }
 
@@ -82,6 +86,9 @@ func (t *token) scan(rest []rune) (int, error) {
 			length++
 		}
 		t.kind, t.text = name, string(rest[:length])
+		if value, ok := keywords[t.text]; ok {
+			t.kind, t.value = number, value
+		}
 		return length, nil
 	}
 	for _, op := range operators {
@@ -138,6 +145,9 @@ func quote(text, mark string) string {
 
 // spell writes a name as a formula must.
 func spell(name string) string {
+	if _, ok := keywords[name]; ok {
+		return quote(name, "`")
+	}
 	for i, r := range name {
 		if !continuesName(r) || i == 0 && !startsName(r) {
 			return quote(name, "`")

@@ -15,7 +15,7 @@ import (
 const farFromZero = 10
 
 // distantSlopes warns of predictors whose group slopes all but fix the groups' intercepts.
-func (r rows) distantSlopes() (warnings []string) {
+func (r linearRows) distantSlopes() (warnings []string) {
 	for _, g := range r.groups {
 		if !slices.ContainsFunc(r.groups, func(o groupRows) bool { return o.hasIntercept() && o.by.String() == g.by.String() }) {
 			continue
@@ -35,7 +35,7 @@ func (r rows) distantSlopes() (warnings []string) {
 
 // unseenGroups names the groups that the design lacks, since a misspelt one passes for new.
 func (d *Design) unseenGroups(r rows) (warnings []string) {
-	for _, g := range r.groups {
+	for _, g := range r.allGroups() {
 		known := d.stored.Groups[g.by.String()]
 		unseen := g.levels[len(known):]
 		if len(unseen) == 0 {

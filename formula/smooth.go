@@ -1,0 +1,3 @@
+package formula
+
+type smoothRows struct{ x *node }
