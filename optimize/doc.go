@@ -8,5 +8,5 @@
 // finds a mode at a kink, as a lasso's is.
 //
 // [Pathfinder] takes the best normal approximation on the way to a mode, corrects it by importance
-// sampling, and says whether that worked.
+// sampling, and says whether that worked. [ADVI] goes on to the normal distribution that is nearest to the posterior.
 package optimize

@@ -33,6 +33,10 @@ type Options struct {
 	Paths int
 	// PathStarts, if given, has a start for each of Pathfinder's paths, in place of Start.
 	PathStarts []map[string][]float64
+	// History is the number of steps from which a path takes its covariance. Zero means 20.
+	History int
+	// ELBODraws is the number of draws that estimate an evidence lower bound. Zero means 25 for Pathfinder, and 100 for ADVI.
+	ELBODraws int
 	// Unweighted makes Pathfinder keep as many draws from each path, without resampling them.
 	Unweighted bool
 	// OnDraw is called for each draw that Laplace or Pathfinder keeps, in order.
@@ -60,6 +64,8 @@ func (o Options) check(ctx context.Context, m *model.Model) error {
 		return fmt.Errorf("optimize: Draws is %d; it must not be negative", o.Draws)
 	case o.Paths < 0:
 		return fmt.Errorf("optimize: Paths is %d; it must not be negative", o.Paths)
+	case o.History < 0 || o.ELBODraws < 0:
+		return fmt.Errorf("optimize: History is %d and ELBODraws is %d; neither may be negative", o.History, o.ELBODraws)
 	case len(o.PathStarts) > 0 && len(o.PathStarts) != cmp.Or(o.Paths, defaultPaths):
 		return fmt.Errorf("optimize: PathStarts has %d entries for %d paths", len(o.PathStarts), cmp.Or(o.Paths, defaultPaths))
 	}

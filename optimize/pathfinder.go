@@ -3,7 +3,6 @@ package optimize
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -32,7 +31,6 @@ type Approximation struct {
 	// once is repeated in place, so that an effective sample size allows for it.
 	Draws *trace.Trace
 	// ParetoK is the shape of the tail of the importance weights. They can be trusted up to 0.7.
-	// It is 0 if the draws are unweighted.
 	ParetoK float64
 }
 
@@ -75,10 +73,15 @@ func Pathfinder(ctx context.Context, m *model.Model, options Options) (a *Approx
 	if err != nil {
 		return nil, err
 	}
+	return &Approximation{Draws: resampled, ParetoK: k}, x.doubt
+}
+
+// judge returns an error if importance weights show that an approximation is poor.
+func judge(weights []float64, k float64) error {
 	if limit := psis.GoodK(len(weights)); !(k <= limit) && efficiency(weights) < evenWeights {
-		err = fmt.Errorf("%w: its Pareto k is %.2f, above %.2f. Sample the model instead", ErrUnreliable, k, limit)
+		return fmt.Errorf("%w: its Pareto k is %.2f, above %.2f. Sample the model instead", ErrUnreliable, k, limit)
 	}
-	return &Approximation{Draws: resampled, ParetoK: k}, err
+	return nil
 }
 
 // efficiency is the effective sample size of importance weights, for each draw.
@@ -110,6 +113,8 @@ type mixture struct {
 
 	unweighted bool
 	onDraw     func(Proposal)
+	// doubt is set by weigh, if the weights are poor. That matters all the more if they are not used.
+	doubt error
 }
 
 // propose leaves each draw in turn in its normal's position.
@@ -138,14 +143,15 @@ func (x *mixture) weigh(ctx context.Context) (weights []float64, k float64, err 
 		return nil
 	})
 	if err != nil || len(inverses) < elboDraws {
-		return nil, 0, cmp.Or(err, errors.New("optimize: Pathfinder found no normal distribution whose draws have a finite density"))
+		return nil, 0, cmp.Or(err, errNoNormal)
 	}
-	if x.unweighted || slices.Max(inverses)-slices.Min(inverses) < sameWeights {
+	if slices.Max(inverses)-slices.Min(inverses) < sameWeights {
 		return weights, 0, nil
 	}
 	smoothed, k := psis.NewSmoother(len(inverses), 1).Weights(inverses)
+	x.doubt = judge(smoothed, k)
 	for i, weight := range weights {
-		if weight > 0 {
+		if weight > 0 && !x.unweighted {
 			weights[i], smoothed = smoothed[0], smoothed[1:]
 		}
 	}

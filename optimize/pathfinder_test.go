@@ -35,6 +35,19 @@ func TestPathfinderOnACorrelatedNormal(t *testing.T) {
 	assert.NoError(t, family.Err())
 }
 
+func TestPathfinderTakesAnyUnits(t *testing.T) {
+	var family mctest.Family
+	for _, unit := range []float64{1e-8, 1e4, 1e9} {
+		m := model.New()
+		x := m.Data("x", []float64{99 * unit, 100 * unit, 101 * unit})
+		m.Observe("y", dist.Normal(m.Param("a", dist.Flat()).Add(m.Param("b", dist.Flat()).Mul(x)), 2), []float64{1, 5, 3})
+		a := pathfinder(t, m, optimize.Options{Draws: 500})
+		family.Trace(a.Draws, "a", mctest.Reference{Mean: -97, SD: 2 * math.Sqrt(1.0/3+5000)})
+		family.Trace(a.Draws, "b", mctest.Reference{Mean: 1 / unit, SD: math.Sqrt2 / unit})
+	}
+	assert.NoError(t, family.Err())
+}
+
 // The posterior is Gamma(22, 4). Laplace's draws have a mean that is 0.11 sd too high.
 func TestPathfinderCorrectsSkew(t *testing.T) {
 	m := model.New()

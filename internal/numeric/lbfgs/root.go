@@ -51,6 +51,14 @@ func (r *Root) Mul(dst, z []float64) {
 	}
 }
 
+// MulTransposed sets x to L'·x.
+func (r *Root) MulTransposed(x []float64) {
+	for _, t := range slices.Backward(r.terms) {
+		vec.Axpy(x, vec.Dot(t.s, x), t.v, x)
+	}
+	vec.Mul(x, r.scale, x)
+}
+
 // solve sets x to H⁻¹x.
 func (r *Root) solve(x []float64) {
 	for _, t := range slices.Backward(r.terms) {
