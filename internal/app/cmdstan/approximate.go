@@ -34,10 +34,10 @@ func (r *run) optimize() (err error) {
 	if err != nil {
 		return err
 	}
-	defer closeAll(outputs, &err)
+	defer r.close(outputs, &err)
 	r.say("Optimizing with Kurumi %s, which has one search for every algorithm", kurumiVersion())
 	most := r.method.at("iter").int()
-	mode, stopped := optimize.MAP(r.ctx, m, optimize.Options{Start: starts[0], Seed: r.seed, MaxIterations: most})
+	mode, stopped := optimize.MAP(r.ctx, m, optimize.Options{Start: starts[0], Seed: r.ownSeed(), MaxIterations: most})
 	if mode == nil || stopped != nil && !errors.Is(stopped, optimize.ErrNotConverged) {
 		return stopped // cmdstanr takes even "terminated with error" to mean that there is a point to read.
 	}
@@ -79,17 +79,18 @@ func (r *run) laplace() (err error) {
 	if err != nil {
 		return err
 	}
-	defer closeAll(outputs, &err)
+	defer r.close(outputs, &err)
 	r.say("Drawing from the Laplace approximation with Kurumi %s", kurumiVersion())
 	var own [][]float64
 	draws, err := optimize.Laplace(r.ctx, m, optimize.Options{
-		Start: starts[0], Seed: r.seed, Draws: r.method.at("draws").int(),
+		Start: starts[0], Seed: r.ownSeed(), Draws: r.method.at("draws").int(),
 		OnDraw: func(p optimize.Proposal) { own = append(own, []float64{p.LogDensity - r.surplus, p.LogApproximation}) },
 	})
 	if err != nil {
 		return err
 	}
-	return r.writeApproximation(outputs[0], draws, []string{"log_p__", "log_q__"}, own)
+	outputs[0].header([]string{"log_p__", "log_q__"}, r.columns.Names)
+	return r.writeDraws(outputs[0], draws, own)
 }
 
 // leastProposals is how many draws each of Pathfinder's paths offers for resampling.
@@ -99,7 +100,8 @@ func (r *run) pathfinder() (err error) {
 	paths, each := r.method.at("num_paths").int(), r.method.at("num_draws").int()
 	var own [][]float64
 	options := optimize.Options{
-		Seed: r.seed, Paths: paths, Draws: r.method.at("num_psis_draws").int(), MaxIterations: r.method.at("max_lbfgs_iters").int(),
+		Seed: r.ownSeed(), Paths: paths, Draws: r.method.at("num_psis_draws").int(), MaxIterations: r.method.at("max_lbfgs_iters").int(),
+		History: r.method.at("history_size").int(), ELBODraws: r.method.at("num_elbo_draws").int(),
 		Unweighted: paths == 1 || !r.method.at("psis_resample").on() || !r.method.at("calculate_lp").on(),
 		OnDraw:     func(p optimize.Proposal) { own = append(own, []float64{p.LogApproximation, p.LogDensity - r.surplus}) },
 	}
@@ -115,7 +117,7 @@ func (r *run) pathfinder() (err error) {
 	if err != nil {
 		return err
 	}
-	defer closeAll(outputs, &err)
+	defer r.close(outputs, &err)
 	r.say("Running Pathfinder with Kurumi %s", kurumiVersion())
 	approximation, err := optimize.Pathfinder(r.ctx, r.posterior.Model, options)
 	if errors.Is(err, optimize.ErrUnreliable) {
@@ -124,14 +126,14 @@ func (r *run) pathfinder() (err error) {
 		return err
 	}
 	// CmdStan also has the column path__, with which brms cannot read the file.
-	err = r.writeApproximation(outputs[0], approximation.Draws, []string{"lp_approx__", "lp__"}, own)
+	outputs[0].header([]string{"lp_approx__", "lp__"}, r.columns.Names)
+	err = r.writeDraws(outputs[0], approximation.Draws, own)
 	outputs[0].comment(timingLines(span{"Total", time.Since(r.began)})...)
 	return err
 }
 
-// writeApproximation writes draws after the method's own columns.
-func (r *run) writeApproximation(o *output, draws *trace.Trace, names []string, own [][]float64) error {
-	o.header(names, r.columns.Names)
+// writeDraws writes those of an approximation, after the method's own columns.
+func (r *run) writeDraws(o *output, draws *trace.Trace, own [][]float64) error {
 	places, row := r.columns.In(draws.Variables()), make([]float64, len(r.columns.Names))
 	return draws.EachDraw(0, func(d trace.Draw) error {
 		gather(row, d.Values, places)

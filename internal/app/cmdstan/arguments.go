@@ -101,7 +101,7 @@ func parseArguments(words []string) (*argument, error) {
 		}
 	}
 	if !method.given {
-		return nil, errors.New("name a method: sample, optimize, laplace, pathfinder, generate_quantities or log_prob")
+		return nil, errors.New("name a method: sample, optimize, laplace, pathfinder, variational, generate_quantities, log_prob or diagnose")
 	}
 	return root, nil
 }

@@ -26,7 +26,7 @@ func diagnose(args []string, stdout io.Writer) error {
 	fmt.Fprint(stdout, "Checking tree depth, divergences, E-BFMI, effective sample size and R-hat, with Kurumi.\n\n")
 	ending := "Processing complete, no problems detected."
 	for _, finding := range summary.Findings {
-		fmt.Fprintf(stdout, "%s\n\n", finding.Message)
+		fmt.Fprintf(stdout, "%s\n\n", explainChains(finding.Message))
 		if !finding.IsNote() {
 			ending = "Processing complete."
 		}

@@ -36,7 +36,7 @@ func (r *run) generateQuantities() (err error) {
 	if err != nil {
 		return err
 	}
-	defer closeAll(outputs, &err)
+	defer r.close(outputs, &err)
 	for chain, o := range outputs {
 		began := time.Now()
 		complete, err := r.posterior.Completer(r.columns, r.random(chain, forQuantities))
@@ -74,11 +74,12 @@ func (r *run) logProb() (err error) {
 	if err != nil {
 		return err
 	}
-	defer closeAll(outputs, &err)
+	defer r.close(outputs, &err)
 	names, gradient := r.posterior.CoordinateNames(r.columns), make([]float64, density.Dim())
 	for i, name := range names {
 		names[i] = "g_" + name
 	}
+	outputs[0].generated = 0
 	outputs[0].header([]string{"lp__"}, names)
 	for _, point := range points {
 		logDensity := density.LogDensityGradient(point, gradient, r.method.at("jacobian").on())

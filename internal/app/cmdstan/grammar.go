@@ -9,16 +9,26 @@ func grammar() *argument {
 			sampleArguments(),
 			group("optimize",
 				choice("algorithm", "lbfgs",
-					group("bfgs", searchArguments()[:6]...),
-					group("lbfgs", searchArguments()...),
+					group("bfgs", searchArguments()...),
+					group("lbfgs", append(searchArguments(), count("history_size", "5", 1).frozen(ownSearch))...),
 					group("newton")),
 				boolean("jacobian", "false"),
 				count("iter", "2000", 1),
 				boolean("save_iterations", "false").frozen("it keeps only the last point")),
-			group("variational").frozen("use pathfinder or laplace for a quick approximation"),
-			group("diagnose").frozen("log_prob gives the gradient"),
+			group("variational",
+				choice("algorithm", "meanfield", group("meanfield"), group("fullrank")),
+				count("iter", "10000", 1),
+				count("grad_samples", "1", 1),
+				count("elbo_samples", "100", 1),
+				number("eta", "1"),
+				group("adapt", boolean("engaged", "true"), count("iter", "50", 1)),
+				number("tol_rel_obj", "0.01"),
+				count("eval_elbo", "100", 1),
+				count("output_samples", "1000", 1)),
+			group("diagnose", choice("test", "gradient", group("gradient", number("epsilon", "1e-06"), number("error", "1e-06")))),
 			group("generate_quantities", text("fitted_params", ""), count("num_chains", "1", 1)),
 			group("pathfinder", append(searchArguments(),
+				count("history_size", "20", 1),
 				count("num_psis_draws", "1000", 1),
 				count("num_paths", "4", 1),
 				boolean("save_single_paths", "false").frozen("with psis_resample=false the one file has the draws of each path in turn"),
@@ -26,7 +36,7 @@ func grammar() *argument {
 				boolean("calculate_lp", "true"),
 				count("max_lbfgs_iters", "1000", 1),
 				count("num_draws", "1000", 1),
-				count("num_elbo_draws", "25", 1).frozen("it always takes 25"))...),
+				count("num_elbo_draws", "25", 1))...),
 			group("log_prob", text("unconstrained_params", ""), text("constrained_params", ""), boolean("jacobian", "true")),
 			group("laplace", text("mode", ""), boolean("jacobian", "true"), count("draws", "1000", 1), boolean("calculate_lp", "true"))),
 		whole("id", "1", 0, 1<<22),
@@ -74,9 +84,10 @@ func sampleArguments() *argument {
 		whole("num_chains", "1", 1, 1<<16))
 }
 
-// searchArguments are those of CmdStan's L-BFGS.
+const ownSearch = "its search measures the curvature, and stops within 1e-8 posterior standard deviations of the mode"
+
+// searchArguments are those of CmdStan's BFGS.
 func searchArguments() []*argument {
-	const ownSearch = "its search measures the curvature, and stops within 1e-8 posterior standard deviations of the mode"
 	return []*argument{
 		number("init_alpha", "0.001").frozen(ownSearch),
 		number("tol_obj", "1e-12").frozen(ownSearch),
@@ -84,6 +95,5 @@ func searchArguments() []*argument {
 		number("tol_grad", "1e-08").frozen(ownSearch),
 		number("tol_rel_grad", "10000000").frozen(ownSearch),
 		number("tol_param", "1e-08").frozen(ownSearch),
-		count("history_size", "5", 1).frozen(ownSearch),
 	}
 }

@@ -131,9 +131,59 @@ func TestPathfinder(t *testing.T) {
 	succeed(t, p, "pathfinder num_paths=2 num_draws=3 psis_resample=0"+withData)
 	assert.Len(t, column(t, "output.csv", "lp_approx__"), 6)
 
+	before := column(t, "output.csv", "mu")
+	for _, other := range []string{"history_size=1", "id=2"} {
+		succeed(t, p, "pathfinder num_paths=2 num_draws=3 psis_resample=0 "+other+withData)
+		assert.NotEqual(t, before, column(t, "output.csv", "mu"), other)
+	}
+
 	// The approximation of a normalised normal is exact.
 	succeed(t, program("parameters { real x; } model { x ~ normal(3, 2); }"), "pathfinder random seed=1")
 	assert.InDeltaSlice(t, column(t, "output.csv", "lp__"), column(t, "output.csv", "lp_approx__"), 1e-5)
+}
+
+func TestVariational(t *testing.T) {
+	t.Chdir(t.TempDir())
+	p := program("parameters { real<lower=0> s; real x; } model { log(s) ~ normal(1, 1); target += -log(s); x ~ normal(log(s), 1); }")
+	sds := map[string]float64{"meanfield": 1, "fullrank": math.Sqrt2}
+	for _, algorithm := range []string{"meanfield", "fullrank"} {
+		succeed(t, p, "variational algorithm="+algorithm+" tol_rel_obj=0.0001 iter=100000 output_samples=4000 random seed=1")
+		x := column(t, "output.csv", "x")
+		assert.Len(t, x, 4001)
+		assert.InDelta(t, math.E, column(t, "output.csv", "s")[0], 0.03, "the first row is at the normal's mean")
+		assert.InEpsilon(t, sds[algorithm], stat.StdDev(x[1:], nil), 4/math.Sqrt(2*4000), algorithm)
+	}
+	assert.InDeltaSlice(t, column(t, "output.csv", "log_p__"), column(t, "output.csv", "log_g__"), 0.01, "full rank is exact")
+
+	assert.Contains(t, succeed(t, p, "variational iter=3 eta=0.125 adapt engaged=0"), "The algorithm may not have converged.")
+	assert.Contains(t, read(t, "output.csv"), "# Stepsize adaptation complete.\n# eta = 0.125\n0,0,0,")
+}
+
+func TestDiagnoseComparesGradients(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "start.json", `{"s": 1}`)
+	p := program("parameters { real<lower=0> s; } model { target += -3 * s; }")
+	assert.Regexp(t, `Log probability=-3\n(?s:.*) 0 +0 +-2 +-2 `, succeed(t, p, "diagnose init=start.json"))
+	code, _, stderr := execute(t, p, "diagnose test=gradient epsilon=1 init=start.json")
+	assert.Equal(t, 1, code)
+	assert.Contains(t, stderr, "differs from finite differences")
+}
+
+func TestFailuresOfGeneratedQuantitiesAreReported(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "fit.csv", "x\n1\n-1\n-2\n")
+	p := program("parameters { real x; } model { x ~ std_normal(); } generated quantities { real y = normal_rng(0, x); }")
+	assert.Contains(t, succeed(t, p, "generate_quantities fitted_params=fit.csv"), "Exception: every generated quantity is NaN in 2 rows")
+	assert.Contains(t, succeed(t, p, "sample num_samples=30"), "Exception: every")
+	assert.NotContains(t, succeed(t, p, "sample num_samples=0 algorithm=hmc engine=nuts max_depth=30"), "\nEx")
+}
+
+func TestTuplesAreSummarisedAsAProgramNamesThem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, program("generated quantities { real w2 = 0; array[2] tuple(real, vector[2]) w = {(1, [2, 3]'), (4, [5, 6]')}; }"), "sample num_samples=2")
+	table := succeed(t, &Cargo{Tool: "stansummary"}, "-i w output.csv")
+	assert.Regexp(t, `w\[2\]\.2\[1\] +5 `, table)
+	assert.NotContains(t, table, "w2")
 }
 
 func TestGenerateQuantitiesFromGivenDraws(t *testing.T) {
@@ -165,7 +215,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	write(t, "fit.csv", "lp__,mu\n0,1\n")
 	for line, want := range map[string]string{
 		"":                                            "name a method",
-		"variational":                                 "method=variational is not supported",
+		"variational eta=0":                           "must be above 0",
 		"sample opencl device=0":                      "opencl is not supported",
 		"sample adapt window=10":                      "window=10 is not supported",
 		"sample output diagnostic_file=d.csv":         "diagnostic_file=d.csv is not supported",

@@ -4,11 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 )
 
 // An output is the CSV file of one chain. Its writer keeps the first error until it is closed.
@@ -17,6 +20,8 @@ type output struct {
 	file   *os.File
 	digits int
 	line   []byte
+	// generated is the number of columns that end a row and are generated quantities. failures counts the rows in which all are NaN.
+	generated, failures int
 }
 
 // outputs creates the files of so many chains, with their settings, so that a bad path is found before any work.
@@ -31,10 +36,10 @@ func (r *run) outputs(chains int) ([]*output, error) {
 	for chain, path := range paths {
 		file, err := os.Create(path)
 		if err != nil {
-			closeAll(outputs[:chain], &err)
+			r.close(outputs[:chain], &err)
 			return nil, err
 		}
-		o := &output{Writer: bufio.NewWriterSize(file, 1<<16), file: file, digits: r.digits()}
+		o := &output{Writer: bufio.NewWriterSize(file, 1<<16), file: file, digits: r.digits(), generated: len(r.columns.Names) - r.columns.Generated}
 		outputs[chain], id.value = o, strconv.Itoa(r.id+chain)
 		o.comment(versionLines...)
 		o.comment("model = "+r.Name, "start_datetime = "+r.startTime())
@@ -42,16 +47,22 @@ func (r *run) outputs(chains int) ([]*output, error) {
 		o.comment("stanc_version = Kurumi "+kurumiVersion(), "stancflags = ", "kurumi_version = "+kurumiVersion())
 	}
 	if err := r.saveSettings(paths[0]); err != nil {
-		closeAll(outputs, &err)
+		r.close(outputs, &err)
 		return nil, err
 	}
 	return outputs, nil
 }
 
-// closeAll sets err, unless it is set. It is for defer.
-func closeAll(outputs []*output, err *error) {
+// close sets err, unless it is set. It is for defer.
+func (r *run) close(outputs []*output, err *error) {
+	failures := 0
 	for _, o := range outputs {
 		*err = cmp.Or(*err, o.Flush(), o.file.Close())
+		failures += o.failures
+	}
+	if failures > 0 { // Clients show a line that begins so.
+		r.say("Exception: every generated quantity is NaN in %s. That block leaves them so when it rejects a draw, "+
+			"breaks a constraint, or gives a function an invalid argument.", phrase.Counted(failures, "row"))
 	}
 }
 
@@ -88,6 +99,9 @@ func (o *output) header(own []string, names []string) {
 
 // row writes the method's own columns, and then the program's.
 func (o *output) row(own, values []float64) {
+	if o.generated > 0 && !slices.ContainsFunc(values[len(values)-o.generated:], func(v float64) bool { return !math.IsNaN(v) }) {
+		o.failures++
+	}
 	o.line = o.line[:0]
 	for _, part := range [...][]float64{own, values} {
 		for _, v := range part {

@@ -41,8 +41,10 @@ var methods = map[string]func(*run) error{
 	"optimize":            (*run).optimize,
 	"laplace":             (*run).laplace,
 	"pathfinder":          (*run).pathfinder,
+	"variational":         (*run).variational,
 	"generate_quantities": (*run).generateQuantities,
 	"log_prob":            (*run).logProb,
+	"diagnose":            (*run).testGradient,
 }
 
 func (c *Cargo) runProgram(ctx context.Context, args []string, stdout io.Writer) error {
@@ -132,7 +134,16 @@ func (r *run) say(format string, args ...any) { fmt.Fprintf(r.stdout, format+"\n
 
 // warning puts a doubt about the results in one line. cmdstanpy shows it because of its first two letters.
 func warning(doubt error) string {
-	return "Examine these results before using them: " + strings.ReplaceAll(failure.Message(doubt, nil), "\n", "; ")
+	message := strings.TrimPrefix(failure.Message(doubt, nil), "optimize: ")
+	return "Examine these results before using them: " + explainChains(strings.ReplaceAll(message, "\n", "; "))
+}
+
+// explainChains keeps a reader from taking the numbers in a finding for CmdStan's ids.
+func explainChains(finding string) string {
+	if regexp.MustCompile(`\b[Cc]hains? \d`).MatchString(finding) {
+		return finding + " (This counts chains from 0, whatever their ids.)"
+	}
+	return finding
 }
 
 // eachChain returns the files of so many chains: those of a list with commas, or else the name with each chain's id.

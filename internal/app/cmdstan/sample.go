@@ -13,6 +13,9 @@ import (
 // usualChains are enough to find out one that is stranded in a minor mode.
 const usualChains = 4
 
+// deepest is the sampler's limit. Such a tree has a million steps.
+const deepest = 20
+
 var samplerColumns = []string{"lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__"}
 
 // statistics returns the values of samplerColumns.
@@ -55,7 +58,7 @@ func (r *run) sample() (err error) {
 	s.progress = newProgress(s)
 	err = draw(starts)
 	// cmdstanr takes the last line of progress for success, and shows nothing after it.
-	if closeAll(s.outputs, &err); err == nil {
+	if r.close(s.outputs, &err); err == nil {
 		s.progress.finish()
 	}
 	return err
@@ -91,6 +94,10 @@ func (s *sampling) options() (mcmc.Options, error) {
 	o := mcmc.Options{
 		Draws: max(1, s.rows(s.draws)), Thin: s.thin, Seed: s.seed, Workers: s.threads(),
 		MaxDepth: hmc.at("engine", "max_depth").int(), TargetAccept: adapt.at("delta").float(), KeepWarmup: s.savesWarmup,
+	}
+	if o.MaxDepth > deepest {
+		s.say("Kurumi's trees end at a depth of %d, in place of max_depth=%d.", deepest, o.MaxDepth)
+		o.MaxDepth = deepest
 	}
 	stepSize := hmc.at("stepsize")
 	switch {
@@ -146,6 +153,9 @@ func (s *sampling) hamiltonian(starts []start) error {
 		draws, doubt := mcmc.Sample(s.ctx, m, options)
 		if doubt != nil && (!errors.Is(doubt, mcmc.ErrUnreliable) || draws.Incomplete()) {
 			return doubt
+		}
+		if s.draws == 0 { // The one draw that was judged is not written.
+			doubt = nil
 		}
 		if doubt != nil {
 			s.say("%s", warning(doubt))

@@ -33,6 +33,9 @@ func (r *run) random(chain, use int) *stream.Stream {
 	return stream.New(r.seed+uint64(use)<<32, r.id+chain)
 }
 
+// ownSeed is for the methods that have no chains, whose draws must also change with the argument id.
+func (r *run) ownSeed() uint64 { return r.seed + uint64(r.id)<<40 }
+
 // starts returns what the argument init gives each of so many chains.
 func (r *run) starts(chains int) ([]start, error) {
 	init, starts := r.arguments.at("init"), make([]start, chains)

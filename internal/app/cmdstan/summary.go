@@ -100,19 +100,12 @@ func (s *summarising) addAll(fit *fitted, included []string) error {
 		}
 		s.table = append(s.table, s.describe(name, chains))
 	}
-	for _, name := range included {
-		if _, _, err := trace.Locate(fit.variables, name); err != nil {
-			if _, err := trace.Column(fit.variables, name); err != nil {
-				return err
-			}
-		}
-	}
 	columns, lengths := draws.NewColumns(fit.variables), fit.Lengths()
 	rows := make([][]string, columns.Width())
 	err := fit.ScanColumns(1, func() trace.Visitor {
 		return func(column int, values []float64) {
-			name := columns.Name(column)
-			if variable, _, _ := strings.Cut(name, "["); len(included) > 0 && !slices.Contains(included, name) && !slices.Contains(included, variable) {
+			name := shownName(columns.Name(column))
+			if len(included) > 0 && !slices.ContainsFunc(included, func(whole string) bool { return isPart(name, whole) }) {
 				return
 			}
 			chains := make([][]float64, len(lengths))
@@ -123,7 +116,27 @@ func (s *summarising) addAll(fit *fitted, included []string) error {
 		}
 	})
 	s.table = append(s.table, slices.DeleteFunc(rows, func(row []string) bool { return row == nil })...)
+	for _, whole := range included {
+		if !slices.ContainsFunc(s.table[1:], func(row []string) bool { return isPart(row[0], whole) }) {
+			return fmt.Errorf("the files have no variable or element %s", whole)
+		}
+	}
 	return err
+}
+
+// shownName writes an element of a tuple as a program does: the column pairs.3:1.2 is pairs[3].1[2].
+func shownName(column string) string {
+	fields := strings.Split(column, ":")
+	for k, field := range fields {
+		if name, indexes, found := strings.Cut(field, "."); found {
+			fields[k] = name + "[" + strings.ReplaceAll(indexes, ".", ",") + "]"
+		}
+	}
+	return strings.Join(fields, ".")
+}
+
+func isPart(element, whole string) bool {
+	return element == whole || strings.HasPrefix(element, whole+"[") || strings.HasPrefix(element, whole+".")
 }
 
 func (s *summarising) describe(name string, chains [][]float64) []string {

@@ -38,6 +38,10 @@ mode <- quietly(model$optimize, jacobian = TRUE)
 near(mode$mle("rate"), 2, 1e-6)
 check(quietly(model$laplace, mode = mode, draws = 2000))
 pathfinder <- check(quietly(model$pathfinder, draws = 2000))
+check(quietly(model$pathfinder, num_paths = 10, single_path_draws = 40, history_size = 50, max_lbfgs_iters = 100))
+check(quietly(model$variational, draws = 2000))
+check(quietly(model$variational, algorithm = "fullrank"))
+near(model$diagnose(data = data, seed = 1, error = 0.01)$gradients()$error, 0, 0.01)
 fit <- check(quietly(model$sample, chains = 2, init = pathfinder))
 near(model$generate_quantities(fit, data = data)$draws("log_lik"), fit$draws("log_lik"), 1e-5)
 
@@ -46,5 +50,5 @@ near(simulation$sample(seed = 1, threads_per_chain = 1, show_messages = FALSE)$s
 
 shown <- capture.output(poor <- model$sample(data = data, seed = 1, chains = 1, adapt_engaged = FALSE, step_size = 1e-4, max_treedepth = 2, refresh = 0))
 stopifnot(any(grepl("unreliable", shown)), posterior::ndraws(poor$draws()) == 1000)
-stopifnot(fails(quietly(model$variational)$draws()), fails(cmdstan_model(write_stan_file("model { x ~ normal(0, 1); }"))))
+stopifnot(fails(quietly(model$sample, chains = 1, window = 10)$draws()), fails(cmdstan_model(write_stan_file("model { x ~ normal(0, 1); }"))))
 cat("cmdstanr passed\n")

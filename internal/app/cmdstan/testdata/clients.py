@@ -120,6 +120,17 @@ class Clients(unittest.TestCase):
         self.check_draws(pathfinder.stan_variable)
         self.check_draws(self.model.sample(**QUIET, inits=pathfinder.create_inits(seed=1)).stan_variable)
 
+    def test_variational(self) -> None:
+        fit = self.model.variational(data=DATA, seed=1)
+        self.check_draws(lambda name: fit.stan_variable(name, mean=False))
+        assert_allclose(fit.stan_variable("grid", mean=True), GRID, atol=0.01)
+        self.assertEqual(self.model.variational(data=DATA, algorithm="fullrank", eta=0.5, adapt_engaged=False).eta, 0.5)
+        with self.assertRaisesRegex(RuntimeError, "may not have converged"):
+            self.model.variational(data=DATA, iter=5)
+
+    def test_diagnose(self) -> None:
+        assert_allclose(self.model.diagnose(inits=POINT, data=DATA)["finite_diff"][:2], [-10, -10], rtol=1e-5)
+
     def test_generate_quantities(self) -> None:
         quantities = self.model.generate_quantities(data=DATA, previous_fit=self.fit, seed=2)
         assert_allclose(quantities.stan_variable("log_lik"), self.fit.stan_variable("log_lik"), rtol=1e-6)
@@ -141,8 +152,8 @@ class Clients(unittest.TestCase):
     def test_refusals(self) -> None:
         with self.assertRaisesRegex(ValueError, "wrong.stan:1:"):
             build("model { x ~ normal(0, 1); }", "wrong")
-        with self.assertRaisesRegex(RuntimeError, "variational is not supported by Kurumi"):
-            self.model.variational(data=DATA)
+        with self.assertRaisesRegex(RuntimeError, "window=10 is not supported by Kurumi"):
+            self.model.sample(**QUIET, chains=1, adapt_metric_window=10)
         with self.assertRaisesRegex(RuntimeError, "y has"):
             self.model.sample(data=DATA | {"N": 5}, show_progress=False)
 
