@@ -66,9 +66,6 @@ func (f frame) factor(n *node) (factor, error) {
 		if len(levels) < 2 {
 			return found, n.errorf("%s has only one level, %q, so there is nothing to compare it with", labelOf(n), levels[0])
 		}
-		if err := checkNotDates(n, levels); err != nil {
-			return found, err
-		}
 		f.memory.Levels[n.String()] = levels
 	}
 	known := f.memory.Levels[n.String()]

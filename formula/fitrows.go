@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -28,12 +30,29 @@ const (
 type savedColumn struct {
 	Name   string   `json:"name"`
 	Levels []string `json:"levels,omitempty"`
+	// Numbers has the value of each level, if its label alone does not tell it.
+	Numbers []float64 `json:"numbers,omitempty"`
 }
 
 func describeColumn(c *table.Column) savedColumn {
 	saved := savedColumn{Name: c.Name()}
-	if _, err := c.Numbers(); err != nil || c.HasWords() {
-		saved.Levels, _ = c.Categories()
+	numbers, err := c.Numbers()
+	if err == nil && !c.HasWords() {
+		return saved
+	}
+	levels, codes := c.Categories()
+	saved.Levels = levels
+	if err != nil {
+		return saved
+	}
+	ofLevels := make([]float64, len(levels))
+	for row, code := range codes {
+		if code >= 0 {
+			ofLevels[code] = numbers[row]
+		}
+	}
+	if told, _ := table.Parse("", levels).Numbers(); !slices.Equal(told, ofLevels) {
+		saved.Numbers = ofLevels
 	}
 	return saved
 }
@@ -151,5 +170,15 @@ func (saved savedColumn) restore(values []float64) *table.Column {
 			cells[row] = saved.Levels[code]
 		}
 	}
-	return table.Parse(saved.Name, cells)
+	column := table.Parse(saved.Name, cells)
+	if len(saved.Numbers) != len(saved.Levels) {
+		return column
+	}
+	numbers := slices.Repeat([]float64{math.NaN()}, len(values))
+	for row, value := range values {
+		if cells[row] != "" {
+			numbers[row] = saved.Numbers[int(value)]
+		}
+	}
+	return column.WithNumbers(numbers)
 }

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -120,12 +119,7 @@ func (f frame) numbers(n *node) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		values, err := column.Numbers()
-		if errors.Is(err, table.ErrNotNumber) {
-			levels, _ := column.Categories()
-			err = cmp.Or(checkNotDates(n, levels), err)
-		}
-		return values, err
+		return column.Numbers()
 	}
 	if n.isLogical() {
 		return f.truths(n)

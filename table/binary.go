@@ -23,12 +23,15 @@ type savedColumn struct {
 	Name             string
 	Values           []float64
 	WordOf           []int32
-	Words            []string
+	Words, Marks     []string
 	Endings          []ending
 	Numeric, Ordered bool
+	Dates            bool
 	Doubt            string
-	DoubtsDecimal    bool
+	DoubtKind        int // counts from 1 into doubtKinds
 }
+
+var doubtKinds = []error{ErrDecimalMark, ErrDateOrder, ErrNotNumber}
 
 // MarshalBinary encodes the table exactly, with its line numbers, for another
 // process of the same version of Kurumi.
@@ -38,9 +41,10 @@ func (t *Table) MarshalBinary() ([]byte, error) {
 	}
 	saved := savedTable{Origin: savedOrigin{t.origin.numbers, t.origin.fromFile}, HeaderLine: t.layout.headerLine}
 	for _, c := range t.columns {
-		column := savedColumn{Name: c.name, Values: c.values, Endings: c.endings, Numeric: c.numeric, Ordered: c.ordered}
+		column := savedColumn{Name: c.name, Values: c.values, Endings: c.endings, Numeric: c.numeric, Ordered: c.ordered, Marks: c.marks, Dates: c.dates}
 		if column.WordOf, column.Words = c.wordsInUse(); c.doubt != nil {
-			column.Doubt, column.DoubtsDecimal = c.doubt.Error(), errors.Is(c.doubt, ErrDecimalMark)
+			column.Doubt = c.doubt.Error()
+			column.DoubtKind = 1 + slices.IndexFunc(doubtKinds, func(kind error) bool { return errors.Is(c.doubt, kind) })
 		}
 		saved.Columns = append(saved.Columns, column)
 	}
@@ -76,12 +80,13 @@ func (t *Table) UnmarshalBinary(data []byte) error {
 		unknown := func(word int32) bool { return word < 0 || int(word) > len(s.Words) }
 		rows := len(saved.Columns[0].Values)
 		if len(s.Values) != rows || s.WordOf != nil && len(s.WordOf) != rows || s.Endings != nil && len(s.Endings) != rows ||
-			slices.ContainsFunc(s.WordOf, unknown) {
+			slices.ContainsFunc(s.WordOf, unknown) || s.DoubtKind < 0 || s.DoubtKind > len(doubtKinds) {
 			return fmt.Errorf("reading a table: column %q is damaged", s.Name)
 		}
 		c := &Column{name: s.Name, origin: next.origin, values: s.Values, endings: s.Endings, wordOf: s.WordOf, words: s.Words, numeric: s.Numeric, ordered: s.Ordered}
-		if s.DoubtsDecimal {
-			c.doubt = fmt.Errorf("%s%.0w", s.Doubt, ErrDecimalMark)
+		c.marks, c.dates = s.Marks, s.Dates
+		if s.DoubtKind > 0 {
+			c.doubt = fmt.Errorf("%s%.0w", s.Doubt, doubtKinds[s.DoubtKind-1])
 		} else if s.Doubt != "" {
 			c.doubt = errors.New(s.Doubt)
 		}

@@ -3,9 +3,9 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -15,7 +15,7 @@ import (
 func Parse(name string, cells []string) *Column {
 	b := builder{name: name}
 	b.add(cells, 0, 1)
-	return b.finish(origin{}, decimalMarks{given: '.'})
+	return b.finish(origin{}, decimalMarks{given: '.'}, 0)
 }
 
 // builder collects one column of a file. It keeps numbers and not their text,
@@ -30,7 +30,7 @@ type builder struct {
 	first      [forms]example // the first cell of each form
 	currencies []example      // the first cells with two different signs
 	currency   string
-	invalid    example // the first cell that is not text
+	marks      dictionary // the missing marks that occur
 }
 
 type block struct {
@@ -38,6 +38,13 @@ type block struct {
 	forms   []form
 	wordOf  []int32  // nil if the block has no words
 	endings []ending // nil if all are plain
+}
+
+func (b *block) setEnding(i int, e ending) {
+	if b.endings == nil {
+		b.endings = make([]ending, len(b.values))
+	}
+	b.endings[i] = e
 }
 
 // example is a cell kept for a message. Its text is empty if there was none.
@@ -63,8 +70,13 @@ func (b *builder) add(batch []string, column, width int) {
 			text = trim(text)
 			value, written = b.parseOther(text)
 		}
-		if text == "" || b.isMissing(text, written) {
+		if text == "" {
+			value = math.NaN()
+		} else if b.isMissing(text, written) {
 			value, written = math.NaN(), notNumber
+			if mark := b.marks.add(text); mark <= math.MaxUint8 {
+				next.setEnding(i, ending(mark))
+			}
 		} else {
 			b.first[written].keep(b.rows, text)
 			if written == notNumber || written == code {
@@ -73,10 +85,7 @@ func (b *builder) add(batch []string, column, width int) {
 				}
 				next.wordOf[i] = b.words.add(norm.NFC.String(text))
 			} else if e := endingOf(text, written); e != 0 {
-				if next.endings == nil {
-					next.endings = make([]ending, n)
-				}
-				next.endings[i] = e
+				next.setEnding(i, e)
 			}
 		}
 		next.values[i], next.forms[i] = value, written
@@ -85,6 +94,9 @@ func (b *builder) add(batch []string, column, width int) {
 	b.blocks = append(b.blocks, next)
 }
 
+// sheetError matches a spreadsheet's errors in any language, such as #VALUE!, #NAME? and #¡DIV/0!.
+var sheetError = regexp.MustCompile(`^(?:#[¡¿]?\p{Lu}[\p{Lu}/0_.]+ ?[!?]|#N/[ABD]|#NV|#Н/Д|Err:\d{3})$`)
+
 // isMissing is quick for numbers, which only a mark such as -999 can match.
 func (b *builder) isMissing(text string, written form) bool {
 	for _, mark := range b.missing {
@@ -92,7 +104,7 @@ func (b *builder) isMissing(text string, written form) bool {
 			return true
 		}
 	}
-	return false
+	return (text[0] == '#' || strings.HasPrefix(text, "Err:")) && sheetError.MatchString(text)
 }
 
 // parseOther handles a cell that is not a plain number as it stood.
@@ -102,9 +114,6 @@ func (b *builder) parseOther(text string) (float64, form) {
 	}
 	if _, known := b.words.index[text]; known && b.first[code].text == "" {
 		return math.NaN(), notNumber
-	}
-	if !utf8.ValidString(text) {
-		b.invalid.keep(b.rows, text)
 	}
 	value, written, currency := parseNumber(text)
 	if written == notNumber {
@@ -117,8 +126,14 @@ func (b *builder) parseOther(text string) (float64, form) {
 	return value, written
 }
 
-func (b *builder) finish(from origin, marks decimalMarks) *Column {
-	c := &Column{name: b.name, origin: from, words: b.words.words, values: make([]float64, 0, b.rows)}
+func (b *builder) finish(from origin, marks decimalMarks, order DateOrder) *Column {
+	c := b.finishNumbers(from, marks)
+	c.readWords(marks, order)
+	return c
+}
+
+func (b *builder) finishNumbers(from origin, marks decimalMarks) *Column {
+	c := &Column{name: b.name, origin: from, words: b.words.words, marks: b.marks.words, values: make([]float64, 0, b.rows)}
 	if len(c.words) > 0 {
 		c.wordOf = make([]int32, b.rows)
 	}
@@ -149,7 +164,6 @@ func (b *builder) finish(from origin, marks decimalMarks) *Column {
 		c.doubt = c.errorAt(other.row, fmt.Errorf("%q is in another currency than %q on %s", other.text, one.text, c.Where(one.row)))
 	}
 	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" }) || areQuantities(c.words)
-	unifyTruth(c)
 	return c
 }
 
@@ -164,24 +178,10 @@ func (b *builder) blankMarkedNumbers(c *Column) {
 		for row, value := range c.values {
 			if value == marked && c.word(row) == 0 {
 				c.values[row] = math.NaN()
+				if c.endings != nil {
+					c.endings[row] = 0
+				}
 			}
 		}
-	}
-}
-
-// unifyTruth spells a column of true and false as spreadsheets and R do, since
-// saving it again changes its letter case.
-func unifyTruth(c *Column) {
-	var truths dictionary
-	renumbered := []int32{0}
-	for _, word := range c.words {
-		if word = strings.ToUpper(word); word != "TRUE" && word != "FALSE" {
-			return
-		}
-		renumbered = append(renumbered, truths.add(word))
-	}
-	c.words = truths.words
-	for row, word := range c.wordOf {
-		c.wordOf[row] = renumbered[word]
 	}
 }

@@ -6,11 +6,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Categories returns the distinct labels that occur, and each row's index into
 // them, or -1 where the value is missing. Unless [Strings] was given an order,
-// numbers come first, by value, and then words alphabetically.
+// numbers, dates and bands such as 3+ come first, by value, and then words alphabetically.
 func (c *Column) Categories() (levels []string, codes []int) {
 	type key struct {
 		word  int32
@@ -41,11 +42,18 @@ func (c *Column) Categories() (levels []string, codes []int) {
 		codes[row] = code
 	}
 
+	bands := bandsOf(c.words)
+	place := func(row int) float64 {
+		if word := c.word(row); word != 0 && bands != nil {
+			return bands[word-1].low
+		}
+		return wordsLast(c.values[row])
+	}
 	slices.SortFunc(found, func(a, b level) int {
 		if c.ordered {
 			return cmp.Compare(c.word(a.row), c.word(b.row))
 		}
-		return cmp.Or(cmp.Compare(wordsLast(c.values[a.row]), wordsLast(c.values[b.row])),
+		return cmp.Or(cmp.Compare(place(a.row), place(b.row)),
 			cmp.Compare(a.folded, b.folded), cmp.Compare(a.text, b.text))
 	})
 	rank := make([]int, len(found))
@@ -89,7 +97,8 @@ func (d *dictionary) add(word string) int32 {
 
 // CheckLabels returns an error that names two labels which differ only in letter
 // case, width, spacing or a last full stop. They stay separate categories, as Aa
-// and AA must, but more often one is a slip.
+// and AA must, but more often one is a slip. It also names a label with
+// U+FFFD, which some program has put for a letter that it could not read.
 func (c *Column) CheckLabels() error {
 	firstRow := map[string]int{}
 	seen := make([]bool, len(c.words)+1)
@@ -98,6 +107,9 @@ func (c *Column) CheckLabels() error {
 			continue
 		}
 		seen[word] = true
+		if strings.ContainsRune(c.Text(row), utf8.RuneError) {
+			return c.errorAt(row, fmt.Errorf("%q has lost a letter, so it may stand for several labels", c.Text(row)))
+		}
 		label := foldLabel(c.Text(row))
 		if other, ok := firstRow[label]; ok {
 			return c.errorAt(row, fmt.Errorf("%q and %q on %s count as different categories", c.Text(row), c.Text(other), c.Where(other)))

@@ -7,7 +7,8 @@ import (
 )
 
 // An ending tells apart spellings of one number that may be different labels. It counts the
-// zeros that end the decimals, or marks a whole number with an exponent.
+// zeros that end the decimals, or marks a whole number with an exponent. That of a missing
+// value counts from 1 into its column's marks.
 type ending uint8
 
 const withExponent ending = math.MaxUint8

@@ -11,6 +11,8 @@ import (
 var (
 	// ErrMissing matches the error for a cell that has no value.
 	ErrMissing = errors.New("the value is missing")
+	// ErrMarked also matches it if the cell has a mark such as NA, which may be a label. See [Options].Missing.
+	ErrMarked = errors.New("is taken for a mark of that")
 	// ErrNotNumber matches the error for text in a column taken as numbers.
 	ErrNotNumber = errors.New("is not a number")
 )
@@ -27,8 +29,10 @@ type Column struct {
 	words  []string
 	// endings is nil if every number ends plainly.
 	endings []ending
+	marks   []string // how missing values are written
 
 	numeric bool
+	dates   bool
 	ordered bool  // the words are in the order of the levels
 	mistake error // why the column cannot be in a table
 	doubt   error // why its numbers cannot be trusted
@@ -51,11 +55,12 @@ func (c *Column) Where(row int) string { return c.origin.where(row) }
 
 // IsNumeric reports whether the column is meant as numbers. One number among
 // its cells is enough, so that a stray word becomes an error from
-// [Column.Numbers] instead of turning the column into categories.
+// [Column.Numbers] instead of turning the column into categories. Dates and
+// percentages are numbers, and a scale such as 0, 1, 2, 3+ is not.
 func (c *Column) IsNumeric() bool { return c.numeric }
 
 // HasWords reports whether the column may hold more than [Column.Numbers] can
-// give: words, or codes such as 007.
+// give: words, dates, percentages, or codes such as 007.
 func (c *Column) HasWords() bool { return c.wordOf != nil }
 
 // Missing reports whether a row has no value.
@@ -66,10 +71,18 @@ func (c *Column) Missing(row int) bool {
 // CheckComplete returns an error that matches [ErrMissing] and names the first
 // row with no value, if there is one.
 func (c *Column) CheckComplete() error {
-	if row := c.firstMissing(); row >= 0 {
+	row := c.firstMissing()
+	switch {
+	case row < 0:
+		return nil
+	case c.endings == nil || c.endings[row] == 0 || int(c.endings[row]) > len(c.marks):
 		return c.errorAt(row, ErrMissing)
 	}
-	return nil
+	mark := c.marks[c.endings[row]-1]
+	if c.numeric || sheetError.MatchString(mark) {
+		return c.errorAt(row, fmt.Errorf("%w: the cell holds %q", ErrMissing, mark))
+	}
+	return c.errorAt(row, fmt.Errorf("%w, as %q %w", ErrMissing, mark, ErrMarked))
 }
 
 func (c *Column) firstMissing() int {
@@ -85,13 +98,13 @@ func (c *Column) firstMissing() int {
 // missing. The slice is shared and must not be changed. A cell that is not a
 // number, or could be either of two, is an error that names its line.
 func (c *Column) Numbers() ([]float64, error) {
+	if c.doubt != nil {
+		return nil, c.doubt
+	}
 	for row, value := range c.values {
 		if math.IsInf(value, 0) || math.IsNaN(value) && c.word(row) != 0 {
 			return nil, c.errorAt(row, fmt.Errorf("%.60q %w", c.Text(row), ErrNotNumber))
 		}
-	}
-	if c.doubt != nil {
-		return nil, c.doubt
 	}
 	return c.values, nil
 }
@@ -123,6 +136,7 @@ func (c *Column) errorAt(row int, err error) error {
 
 // Strings makes a column of categories, in which "" marks a missing value. If
 // levels are given they fix the order, and every value must be one of them.
+// Without levels, dates are dates, as they are in a file.
 func Strings(name string, values []string, levels ...string) *Column {
 	c := &Column{name: name, ordered: len(levels) > 0, wordOf: make([]int32, len(values))}
 	c.values = slices.Repeat([]float64{math.NaN()}, len(values))
@@ -141,5 +155,8 @@ func Strings(name string, values []string, levels ...string) *Column {
 		}
 	}
 	c.words = known.words
+	if !c.ordered && bandsOf(c.words) == nil && mostlyDates(c.words) {
+		c.readDates(0)
+	}
 	return c
 }

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // The layout is judged from the start of the file.
@@ -18,20 +18,29 @@ const (
 	sampleRows = 200
 )
 
-// layout is how a file sets out its table. A wrong guess at it gives wrong column
-// names, and so an error, never wrong numbers.
+// layout is how a file sets out its table. A wrong guess at its separator or header
+// gives wrong column names, and so an error, never wrong numbers.
 type layout struct {
 	separator  rune
 	headerLine int
 	spaced     bool // spaces would have made a better separator
+	rowNames   bool // each row starts with a cell that the header has no name for
+
+	sheet       string
+	otherSheets []string
 }
 
 // explain adds the likely cause to an error that a wrong guess can give.
 func (l layout) explain(err error) error {
-	if err == nil || !l.spaced {
-		return err
+	switch {
+	case err == nil:
+		return nil
+	case l.spaced:
+		return fmt.Errorf("%w; %w", err, ErrSpaces)
+	case len(l.otherSheets) > 0 && !errors.Is(err, ErrTotals):
+		return fmt.Errorf("%w; this is the sheet %q, and %w %q", err, l.sheet, ErrOtherSheets, l.otherSheets)
 	}
-	return fmt.Errorf("%w; %w", err, ErrSpaces)
+	return err
 }
 
 // outline describes one row of the sample that is not empty.
@@ -39,6 +48,7 @@ type outline struct {
 	line                         int
 	width, used, filled, numbers int
 	first                        string // the first cell
+	quoted                       bool   // the first cell is
 }
 
 func findLayout(text *bufio.Reader, opts Options) (layout, error) {
@@ -51,8 +61,14 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 	}
 	lines := strings.Split(string(peeked), "\n")
 	for i, line := range lines {
-		if !utf8.ValidString(line) && len(line) < sampleSize || i == 0 && strings.ContainsRune(line, 0) {
-			return layout{}, fmt.Errorf("line %d: %w", i+1, ErrEncoding)
+		err := opts.checkText(line)
+		if i == 0 && strings.ContainsRune(line, 0) {
+			err = ErrEncoding
+		}
+		if err != nil && bytes.Contains(peeked, []byte{0, 0, 0, 0}) { // which no encoding gives
+			return layout{}, wrongFormat("a binary file")
+		} else if err != nil && len(line) < sampleSize {
+			return layout{}, fmt.Errorf("line %d: %w", i+1, err)
 		}
 	}
 	skipped := max(opts.HeaderLine-1, 0)
@@ -64,6 +80,8 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 	separators := []rune{'\t', ';', ',', '|'}
 	if opts.Separator != 0 {
 		separators = []rune{opts.Separator}
+	} else if quotedNames.MatchString(lines[skipped]) {
+		separators = []rune{' '}
 	}
 	var best layout
 	var rows, body []outline
@@ -75,6 +93,10 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 	}
 	if len(rows) == 0 {
 		return layout{}, errors.New("the table is empty")
+	}
+	if at := aboveRowNames(rows, best.separator); at == 0 || at > 0 && opts.HeaderLine == 0 {
+		best.headerLine, best.rowNames = rows[at].line, true
+		return best, nil
 	}
 	header := 0
 	if opts.HeaderLine == 0 {
@@ -93,6 +115,34 @@ func findLayout(text *bufio.Reader, opts Options) (layout, error) {
 	best.headerLine = rows[header].line
 	best.spaced = opts.Separator == 0 && partedBySpaces(longestRun(outlines(lines, skipped, ' ')), rows, body)
 	return best, nil
+}
+
+// quotedNames is the header of R's write.table, which no separator but a space can read.
+var quotedNames = regexp.MustCompile(`^"[^"]*"( "[^"]*")+ *$`)
+
+// aboveRowNames returns the index of a header as R's write.table gives it, or −1: every row below
+// has one more cell, and a name of its own in the first. Between commas the names must be
+// quoted, or else a decimal comma in each row would look the same.
+func aboveRowNames(rows []outline, separator rune) int {
+	names := map[string]bool{}
+	width := rows[len(rows)-1].width
+	for i, row := range slices.Backward(rows) {
+		if row.width != width {
+			data := rows[i+1]
+			if row.filled == width-1 && row.width == row.filled && row.numbers < row.filled && (row.filled > 1 || row.quoted) &&
+				data.numbers > 0 && data.line == row.line+1 {
+				return i
+			}
+			return -1
+		}
+		value, written := parsePlain(row.first)
+		measured := written != notNumber && (written != whole && written != code || value < 0)
+		if names[row.first] || row.first == "" || !row.quoted && (separator == ',' || measured) {
+			return -1
+		}
+		names[row.first] = true
+	}
+	return -1
 }
 
 // partedBySpaces reports whether run, which spaces give, is a longer table than body: numbers
@@ -117,7 +167,7 @@ func outlines(lines []string, skipped int, separator rune) []outline {
 			line, _ = r.FieldPos(0)
 			line += skipped
 		}
-		row := outline{line: line, width: len(cells), used: usedWidth(cells), first: cells[0]}
+		row := outline{line: line, width: len(cells), used: usedWidth(cells), first: cells[0], quoted: strings.HasPrefix(lines[line-1], `"`)}
 		for _, cell := range cells {
 			if cell = trim(cell); cell != "" {
 				row.filled++

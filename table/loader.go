@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"unicode/utf8"
 )
 
 // A batch has at least so many cells and so many rows, to be worth its bookkeeping.
@@ -25,8 +24,8 @@ type loader struct {
 func newLoader(header []string, shape layout, opts Options) (*loader, error) {
 	l := &loader{layout: shape, opts: opts}
 	for _, name := range header[:usedWidth(header)] {
-		if !utf8.ValidString(name) {
-			return nil, fmt.Errorf("line %d: %w", shape.headerLine, ErrEncoding)
+		if err := opts.checkText(name); err != nil {
+			return nil, fmt.Errorf("line %d: %w", shape.headerLine, err)
 		}
 		l.builders = append(l.builders, &builder{name: tidy(name), missing: opts.Missing})
 	}
@@ -39,6 +38,9 @@ func (l *loader) add(cells []string, line int) error {
 		count, fix := fmt.Sprint(len(cells), " cells"), "remove it if it is not data, or give every column a cell"
 		if len(cells) > width {
 			fix = fmt.Sprintf("a cell that holds %q needs quotation marks around it, and every column needs a name", l.separator)
+			if len(cells) == width+1 && len(l.lines) == 0 {
+				fix += "; if the first cell is the row's name, start the header with a separator"
+			}
 		} else if len(cells) == 1 {
 			count = "1 cell"
 		}
@@ -77,16 +79,21 @@ func (l *loader) finish() (*Table, error) {
 		marks.separator = ',' // nothing in a lone column speaks against plain CSV
 	}
 	for _, b := range l.builders {
-		if b.invalid.text != "" {
-			return nil, fmt.Errorf("%s: %w", t.Where(b.invalid.row), ErrEncoding)
-		}
 		marks.note(b)
 	}
 	for _, b := range l.builders {
-		t.columns = append(t.columns, b.finish(t.origin, marks))
+		c := b.finish(t.origin, marks, l.opts.DateOrder)
+		for i, word := range c.words {
+			if err := l.opts.checkText(word); err != nil {
+				return nil, fmt.Errorf("%s: %w", t.Where(c.firstRows()[i]), err)
+			}
+		}
+		t.columns = append(t.columns, c)
 	}
-	if err := t.checkSummaries(); err != nil {
-		return nil, err
+	if !l.opts.KeepTotals {
+		if err := t.checkSummaries(); err != nil {
+			return nil, err
+		}
 	}
 	t.columns = slices.DeleteFunc(t.columns, func(c *Column) bool { return c.name == "" })
 	return t, nil

@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ var (
 	// ErrSpaces also matches an error about a table's shape or names, if spaces seem
 	// to part its cells. They are never taken for the separator unless it is given.
 	ErrSpaces = errors.New("the cells seem to be separated by spaces")
+	// ErrOtherSheets also matches such an error if another sheet may be the one meant. See [Options].Sheet.
+	ErrOtherSheets = errors.New("the workbook also has")
 )
 
 // Options override what [Read] works out from the file.
@@ -39,10 +42,20 @@ type Options struct {
 	// titles and notes above the table are passed over.
 	HeaderLine int
 	// Missing lists the texts that mark a missing value, in any letter case, as an
-	// empty cell always does. Nil means NA, N/A, #N/A, NaN and NULL.
+	// empty cell always does. Nil means NA, N/A, <NA>, NaN, NULL, \N, a question
+	// mark, and one dot or two. A spreadsheet's error, such as #N/A, is always missing.
 	Missing []string
 	// Encoding is that of a file with no byte-order mark. Nil means UTF-8.
 	Encoding encoding.Encoding
+	// DateOrder says whether 01/02/2024 is in February or January. By default it is
+	// taken from the column's dates that can be read in one way only. Giving it also
+	// allows years of two digits, from 1969 to 2068.
+	DateOrder DateOrder
+	// Sheet is the name of a workbook's sheet, or its place, counted from 1. By
+	// default it is the first that is visible and not empty.
+	Sheet string
+	// KeepTotals takes every row for data, even one that holds the sums or means of others.
+	KeepTotals bool
 }
 
 func (o Options) check() error {
@@ -53,13 +66,16 @@ func (o Options) check() error {
 		return fmt.Errorf("%q cannot separate cells", o.Separator)
 	case o.HeaderLine < 0:
 		return fmt.Errorf("the header cannot be on line %d", o.HeaderLine)
+	case o.DateOrder < 0 || o.DateOrder > MonthFirst:
+		return fmt.Errorf("%d is no order of dates", o.DateOrder)
 	}
 	return nil
 }
 
-// Read reads CSV or TSV with a header. Empty rows, padding and the kind of line
-// end make no difference. A flaw in the shape of the table is an error here; a
-// flaw in a cell is one only when its column is used.
+// Read reads CSV or TSV with a header, plain or in gzip, or a sheet of an .xlsx
+// workbook. Empty rows, padding and the kind of line end make no difference.
+// A flaw in the shape of the table is an error here; a flaw in a cell
+// is one only when its column is used.
 func Read(r io.Reader, opts Options) (*Table, error) {
 	if r == nil {
 		return nil, errors.New("the reader is nil")
@@ -68,8 +84,50 @@ func Read(r io.Reader, opts Options) (*Table, error) {
 		return nil, err
 	}
 	if opts.Missing == nil {
-		opts.Missing = []string{"NA", "N/A", "#N/A", "NaN", "NULL"}
+		opts.Missing = []string{"NA", "N/A", "<NA>", "NaN", "NULL", `\N`, "?", ".", ".."}
 	}
+	r, head, err := peek(r)
+	switch {
+	case err != nil:
+		return nil, err
+	case strings.HasPrefix(head, zipSignature):
+		return readWorkbook(r, opts)
+	case strings.HasPrefix(head, gzipSignature):
+		if r, err = gunzip(r); err == nil {
+			r, head, err = peek(r)
+		}
+	}
+	if err = cmp.Or(err, checkFormat(head)); err != nil {
+		return nil, err
+	}
+	if opts.Sheet != "" {
+		return nil, fmt.Errorf("no sheet %q, since this is text and not a workbook", opts.Sheet)
+	}
+	return readText(r, opts)
+}
+
+// peek returns the first bytes, and a reader that still has them.
+func peek(r io.Reader) (_ io.Reader, head string, err error) {
+	buffered := bufio.NewReader(r)
+	first, err := buffered.Peek(signatureSize)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return buffered, string(first), err
+}
+
+// checkText refuses bytes that are not text. A decoder gives U+FFFD for them, which would make one label of two.
+func (o Options) checkText(text string) error {
+	switch {
+	case o.Encoding != nil && strings.ContainsRune(text, utf8.RuneError):
+		return fmt.Errorf("this is not text in the encoding that was named%.0w", ErrEncoding)
+	case !utf8.ValidString(text):
+		return ErrEncoding
+	}
+	return nil
+}
+
+func readText(r io.Reader, opts Options) (*Table, error) {
 	var decoder transform.Transformer = transform.Nop
 	if opts.Encoding != nil {
 		decoder = opts.Encoding.NewDecoder()
@@ -93,6 +151,9 @@ func load(text *bufio.Reader, shape layout, opts Options) (*Table, error) {
 	header, _, err := rows.next()
 	if err != nil {
 		return nil, err
+	}
+	if shape.rowNames {
+		header = slices.Insert(slices.Clone(header), 0, "")
 	}
 	loader, err := newLoader(header, shape, opts)
 	if err != nil {

@@ -14,7 +14,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
@@ -39,36 +42,43 @@ func numbers(text string, opts table.Options) ([]float64, error) {
 
 // resavings all hold x = 0.5, -2.25 and 1234.
 var resavings = map[string]string{
-	"plain":               "x,y\n0.5,1\n-2.25,2\n1234,3\n",
-	"byte-order mark":     "\ufeffx,y\r\n0.5,1\r\n-2.25,2\r\n1234,3",
-	"UTF-16":              "\xff\xfe" + strings.Join(strings.Split("x\ty\r\n0.5\t1\r\n-2.25\t2\r\n1234\t3", ""), "\x00") + "\x00",
-	"mixed line ends":     "x,y\r0.5,1\r\n-2.25,2\n1234,3\r",
-	"semicolons":          "x;y\n0,5;1,5\n-2,25;2,5\n1234;3,5\n",
-	"comma in every row":  "y, cm;x\n1;0,5\n2;-2,25\n3;1234,0\n",
-	"quoted commas":       "x,y\n\"0,5\",1\n\"-2,25\",2\n1234,3\n",
-	"bars":                "x|y\n0.5|1\n-2.25|2\n1234|3\n",
-	"tabs with gaps":      "w\ty\tx\n\t\t0.5\n1\t\t-2.25\n\t3\t1234\n",
-	"padded header":       " X\u00a0, y\n 0.5 , 1\n-2.25, \"2\"\n1234, 3\n",
-	"empty rows":          "\n\nx,y\n,\n0.5,1\n  \n-2.25,2\n1234,3\n,\n,\n",
-	"title":               "The \"big\" survey\n\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
-	"padded title":        "Survey,\n,\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
-	"titles with commas":  "Survey, 2024\nKyoto, Japan\nx;y\n0,5;1\n-2,25;2\n1234,0;3\n",
-	"notes":               "Source,the lab\n\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
-	"comments":            "# made today, by hand\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
-	"group headings":      "Inputs,,,Outputs\nx,a,b,y\n0.5,1,1,1\n-2.25,2,2,2\n1234,3,3,3\n",
-	"sep line":            "sep=;\nx;y\n0.5;1\n-2.25;2\n1234;3\n",
-	"row names":           ",x\n0,0.5\n1,-2.25\n2,1234\n",
-	"trailing separators": "x,y\n0.5,1,\n-2.25,2,\n1234,3,\n",
-	"years as names":      "x,2023,2024\n0.5,1,1\n-2.25,2,2\n1234,3,3\n",
-	"text over two lines": "\"a\nnote\",x\n\"one;\ntwo\",0.5\n,-2.25\nc,1234\n",
-	"one column":          "x\n0.5\n-2.25\n1234\n",
-	"one column, commas":  "x\n0,5\n-2,25\n1234\n",
-	"exponents":           "x;y\n5e-1;1\n-2,25E+00;2\n1,234e3;3\n",
-	"thousands commas":    "x,y\n0.5,1\n-2.25,2\n\"1,234\",3\n",
-	"thousands points":    "x;y\n0,5;1\n-2,25;2\n1.234;3\n",
-	"thousands spaces":    "x;y\n0,5;1\n-2,25;2\n1\u202f234,00;3\n",
-	"currency":            "x,y\n$0.50,1\n-$2.25,2\n\"$1,234.00\",3\n",
-	"typography":          "x,y\n０.５,1\n−2.25,2\n1’234,3\n",
+	"plain":                 "x,y\n0.5,1\n-2.25,2\n1234,3\n",
+	"byte-order mark":       "\ufeffx,y\r\n0.5,1\r\n-2.25,2\r\n1234,3",
+	"UTF-16":                "\xff\xfe" + strings.Join(strings.Split("x\ty\r\n0.5\t1\r\n-2.25\t2\r\n1234\t3", ""), "\x00") + "\x00",
+	"mixed line ends":       "x,y\r0.5,1\r\n-2.25,2\n1234,3\r",
+	"semicolons":            "x;y\n0,5;1,5\n-2,25;2,5\n1234;3,5\n",
+	"comma in every row":    "y, cm;x\n1;0,5\n2;-2,25\n3;1234,0\n",
+	"quoted commas":         "x,y\n\"0,5\",1\n\"-2,25\",2\n1234,3\n",
+	"bars":                  "x|y\n0.5|1\n-2.25|2\n1234|3\n",
+	"tabs with gaps":        "w\ty\tx\n\t\t0.5\n1\t\t-2.25\n\t3\t1234\n",
+	"padded header":         " X\u00a0, y\n 0.5 , 1\n-2.25, \"2\"\n1234, 3\n",
+	"empty rows":            "\n\nx,y\n,\n0.5,1\n  \n-2.25,2\n1234,3\n,\n,\n",
+	"title":                 "The \"big\" survey\n\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
+	"padded title":          "Survey,\n,\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
+	"titles with commas":    "Survey, 2024\nKyoto, Japan\nx;y\n0,5;1\n-2,25;2\n1234,0;3\n",
+	"notes":                 "Source,the lab\n\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
+	"comments":              "# made today, by hand\nx,y\n0.5,1\n-2.25,2\n1234,3\n",
+	"group headings":        "Inputs,,,Outputs\nx,a,b,y\n0.5,1,1,1\n-2.25,2,2,2\n1234,3,3,3\n",
+	"sep line":              "sep=;\nx;y\n0.5;1\n-2.25;2\n1234;3\n",
+	"row names":             ",x\n0,0.5\n1,-2.25\n2,1234\n",
+	"write.table":           "\"x\" \"y\"\n\"1\" 0.5 1\n\"2\" -2.25 2\n\"3\" 1234 3\n",
+	"write.table, no names": "\"x\" \"y\"\n0.5 1\n-2.25 2\n1234 3\n",
+	"write.table, commas":   "\"x\",\"y\"\n\"a b\",0.5,1\n\"c\",-2.25,2\n\"d\",1234,3\n",
+	"write.table, unquoted": "x\ty\n7\t0.5\t1\n3\t-2.25\t2\n12\t1234\t3\n",
+	"write.table, tabs":     "\"x\"\t\"y\"\n\"1\"\t0.5\tNA\n\"2\"\t-2.25\tNA\n\"3\"\t1234\tNA\n",
+	"percentages":           "x,y\n50%,1\n-225.0 %,2\n\"123,400%\",3\n",
+	"percentages, commas":   "x;y\n50,0\u00a0%;1\n-225%;2\n123400%;3\n",
+	"trailing separators":   "x,y\n0.5,1,\n-2.25,2,\n1234,3,\n",
+	"years as names":        "x,2023,2024\n0.5,1,1\n-2.25,2,2\n1234,3,3\n",
+	"text over two lines":   "\"a\nnote\",x\n\"one;\ntwo\",0.5\n,-2.25\nc,1234\n",
+	"one column":            "x\n0.5\n-2.25\n1234\n",
+	"one column, commas":    "x\n0,5\n-2,25\n1234\n",
+	"exponents":             "x;y\n5e-1;1\n-2,25E+00;2\n1,234e3;3\n",
+	"thousands commas":      "x,y\n0.5,1\n-2.25,2\n\"1,234\",3\n",
+	"thousands points":      "x;y\n0,5;1\n-2,25;2\n1.234;3\n",
+	"thousands spaces":      "x;y\n0,5;1\n-2,25;2\n1\u202f234,00;3\n",
+	"currency":              "x,y\n$0.50,1\n-$2.25,2\n\"$1,234.00\",3\n",
+	"typography":            "x,y\n０.５,1\n−2.25,2\n1’234,3\n",
 }
 
 func TestResavingsGiveTheSameNumbers(t *testing.T) {
@@ -98,6 +108,13 @@ var flawed = map[string]string{
 	"x,y\n7,1\n\"1,234\",2\n":                    `line 3, column "x": the decimal mark is unclear: "1,234" could be 1.234 or 1234`,
 	"x;y\n0.5;1\n0,5;2\n":                        `"0,5" has a decimal comma, but "0.5" on line 2 has a point`,
 	"x,y\n$1,2\n€2,3\n":                          `"€2" is in another currency than "$1" on line 2`,
+	"x,y\n1,5,1\n2,7,2\n":                        `has 3 cells where the header has 2`,
+	"x\ty\n1.5\t5\t1\n2.5\t7\t2\n":               `has 3 cells where the header has 2`,
+	"x\ty\na\t5\t1\na\t7\t2\n":                   `has 3 cells where the header has 2`,
+	"x,y\n17%,1\n18,2\n":                         `line 3, column "x": 18 has no percent sign`,
+	"x,y\n17%,1\noops,2\n":                       `line 3, column "x": "oops" is not a number`,
+	"x;y\n1;1\n1.234%;2\n1.234%;2\n":             `1 has no percent sign`,
+	"x;y\n2%;1\n2%;1\n1.234%;2\n":                `line 4, column "x": the decimal mark is unclear`,
 	"x,y\n0,5,1\n0,7,2\n":                        `line 2, which starts with "0", has 3 cells where the header has 2`,
 	"x,y\n1,2\n3,4\nSource: us\n":                `line 4, which starts with "Source: us", has 1 cell where the header has 2`,
 	"x,y\n1,\"a\n2,b\n3,c\n":                     `line 2: a quotation mark`,
@@ -146,7 +163,6 @@ func TestSpacesAreSuspectedOnlyWhereTheyMakeATable(t *testing.T) {
 	for text, want := range map[string]bool{
 		"x y\n1 2\n3 4\n":                     true,
 		"Sales\n\n  x   y\n  1   2\n 30  4\n": true,
-		"\"x\" \"y\"\n1 2\n3 4\n":             true,
 		"x y\n1,5 2\n2,5 3,1\n":               true,
 		"x y\n1,5 2,5\n2,5 3,1\n":             true,
 		"unit price\n1\n2\n":                  false,
@@ -175,6 +191,43 @@ func TestMissingValues(t *testing.T) {
 	assert.Equal(t, []string{"1", "n/a", "NA"}, levels)
 }
 
+func TestAMarkThatMayBeALabelIsShown(t *testing.T) {
+	const text = "country,y\n\"NZ\",1\n\"NA\",NA\n#REF!,3\n"
+	whole, err := table.Read(strings.NewReader(text), table.Options{})
+	require.NoError(t, err)
+	part, _ := throughBytes(t, whole, 1, 2)
+	country, y := part.Columns()[0], part.Columns()[1]
+	require.ErrorIs(t, country.CheckComplete(), table.ErrMarked)
+	assert.ErrorContains(t, country.CheckComplete(), `line 3, column "country": the value is missing, as "NA"`)
+	assert.NotErrorIs(t, y.CheckComplete(), table.ErrMarked)
+
+	country, err = column(text, "country", table.Options{Missing: []string{""}})
+	require.NoError(t, err)
+	levels, _ := country.Categories()
+	assert.Equal(t, []string{"NA", "NZ"}, levels)
+	assert.ErrorContains(t, country.CheckComplete(), `line 4, column "country": the value is missing: the cell holds "#REF!"`)
+}
+
+func TestBadBytesNeverMergeLabels(t *testing.T) {
+	const latin = "x,g\n1,K\xf6ln\n2,K\xe4ln\n"
+	padding := "x,g\n" + strings.Repeat("1,a long and harmless label\n", 40_000)
+	for _, named := range []encoding.Encoding{nil, unicode.UTF8, japanese.EUCJP} {
+		for _, text := range []string{latin, "\ufeff" + latin, padding + latin[4:]} {
+			_, err := table.Read(strings.NewReader(text), table.Options{Encoding: named})
+			assert.ErrorIs(t, err, table.ErrEncoding, "%v, %.20q", named, text)
+		}
+	}
+	g, err := column("x,g\n1,K\ufffdln\n2,Bonn\n", "g", table.Options{})
+	require.NoError(t, err)
+	assert.ErrorContains(t, g.CheckLabels(), "has lost a letter")
+}
+
+func TestPercentagesEqualTheirFractions(t *testing.T) {
+	got, err := numbers("x\n17.3%\n0\n0.07%\n110%\n", table.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []float64{0.173, 0, 0.0007, 1.1}, got)
+}
+
 func TestNumericMarkMatchesByValue(t *testing.T) {
 	x, err := column("x;y\n99.0;a\n99;b\n9.9e1;c\n99,000;d\n0.5;e\n", "x", table.Options{Missing: []string{"99"}})
 	require.NoError(t, err)
@@ -188,15 +241,24 @@ func TestColumnsOfCategories(t *testing.T) {
 		levels  []string
 		numeric bool
 	}{
-		"b| a |B|a":           {[]string{"a", "B", "b"}, false},
-		"Zu\u0308rich|Zürich": {[]string{"Zürich"}, false},
-		"true|False|TRUE":     {[]string{"FALSE", "TRUE"}, false},
-		"1st|2nd":             {[]string{"1st", "2nd"}, false},
-		"10|2|2.0|3+":         {[]string{"2", "10", "3+"}, true},
+		"b| a |B|a":                  {[]string{"a", "B", "b"}, false},
+		"Zu\u0308rich|Zürich":        {[]string{"Zürich"}, false},
+		"true|False|TRUE":            {[]string{"FALSE", "TRUE"}, false},
+		"1st|2nd":                    {[]string{"1st", "2nd"}, false},
+		"10|2|2.0|3+":                {[]string{"2", "3+", "10"}, true},
+		"2|3+|0|1":                   {[]string{"0", "1", "2", "3+"}, false},
+		"10-19|<5|20+|5-9":           {[]string{"<5", "5-9", "10-19", "20+"}, false},
+		"1+|2+|3+":                   {[]string{"1+", "2+", "3+"}, false},
+		"1|2|oops":                   {[]string{"1", "2", "oops"}, true},
+		"1|2|2-3|3":                  {[]string{"1", "2", "2-3", "3"}, true},
+		"<1|1.5|2":                   {[]string{"<1", "1.5", "2"}, true},
+		"0|1|2|3|4|5|6|7|8|9|10|11+": {[]string{"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11+"}, true},
+		"a|.|#VALUE!|#DIV/0!|#NAME?|#¡VALOR!|#N/A|Err:502|?|<NA>|b": {[]string{"a", "b"}, false},
+		"+|-|None|#1|#A!x":                        {[]string{"#1", "#A!x", "+", "-", "None"}, false},
 		"007|7|9007199254740993|9007199254740992": {[]string{"007", "7", "9007199254740992", "9007199254740993"}, true},
-		"5 kg|300 g":   {[]string{"300 g", "5 kg"}, true},
-		"12 kg|7.5 kg": {[]string{"12 kg", "7.5 kg"}, true},
-		"12%|7%":       {[]string{"12%", "7%"}, true},
+		"5 kg|300 g":                              {[]string{"300 g", "5 kg"}, true},
+		"12 kg|7.5 kg":                            {[]string{"12 kg", "7.5 kg"}, true},
+		"12%|7%":                                  {[]string{"7%", "12%"}, true},
 	} {
 		g, err := column("g,y\n"+strings.ReplaceAll(cells, "|", ",1\n")+",1\n", "g", table.Options{})
 		require.NoError(t, err)

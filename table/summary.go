@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -8,6 +9,9 @@ import (
 	"strings"
 	"unicode"
 )
+
+// ErrTotals matches the error for a row that holds the sums or means of others. See [Options].KeepTotals.
+var ErrTotals = errors.New("remove it, unless it is data")
 
 // What spreadsheets call a row of sums, and a row of other summaries. The second
 // kind are also the names of honest categories, as in good, average and poor.
@@ -24,7 +28,6 @@ type summaryLabel struct {
 	row    int
 	column *Column
 	ofSums bool
-	bare   bool // the cell says nothing else, unlike "North total"
 }
 
 // checkSummaries refuses a row of sums or means, which would pass for one more case.
@@ -32,10 +35,10 @@ func (t *Table) checkSummaries() error {
 	labels := t.summaryLabels()
 	if at := t.firstSummary(labels); at >= 0 {
 		l := labels[at]
-		return fmt.Errorf("%s looks like a row of totals (%q); remove it, or relabel it if it is data", t.Where(l.row), l.column.Text(l.row))
+		return fmt.Errorf("%s looks like a row of totals (%q); %w", t.Where(l.row), l.column.Text(l.row), ErrTotals)
 	}
 	if t.endsInSums() {
-		return fmt.Errorf("%s holds the sums of the rows above it; remove it, or move it up if it is data", t.Where(t.Len()-1))
+		return fmt.Errorf("%s holds the sums of the rows above it; %w", t.Where(t.Len()-1), ErrTotals)
 	}
 	return nil
 }
@@ -45,7 +48,7 @@ func readLabel(word string) (l summaryLabel, ok bool) {
 	first, _, _ := strings.Cut(word, " ")
 	last := word[strings.LastIndexAny(word, " -")+1:]
 	among := func(labels []string) bool { return slices.Contains(labels, first) || slices.Contains(labels, last) }
-	l.ofSums, l.bare = among(sumLabels), word == last || first == "grand"
+	l.ofSums = among(sumLabels)
 	return l, l.ofSums || among(meanLabels)
 }
 
@@ -84,8 +87,8 @@ func (c *Column) wordCounts() []int {
 	return counts
 }
 
-// firstSummary returns the index of the first label that its row's numbers or its
-// place bear out, or −1. A row may sum up all the data or the stretch above it.
+// firstSummary returns the index of the first label that its row's numbers
+// bear out, or −1. A row may sum up all the data or the stretch above it.
 func (t *Table) firstSummary(labels []summaryLabel) int {
 	if len(labels) == 0 {
 		return -1
@@ -93,7 +96,7 @@ func (t *Table) firstSummary(labels []summaryLabel) int {
 	all := t.tallies(0, t.Len(), labels)
 	from := 0
 	for i, l := range labels {
-		if t.sumsUp(l, all) || t.sumsUp(l, t.tallies(from, l.row, nil)) || t.isFooter(l) {
+		if t.sumsUp(l, all) || t.sumsUp(l, t.tallies(from, l.row, nil)) {
 			return i
 		}
 		from = l.row + 1
@@ -101,27 +104,24 @@ func (t *Table) firstSummary(labels []summaryLabel) int {
 	return -1
 }
 
-// isFooter reports whether a label marks the last row whatever its numbers are.
-func (t *Table) isFooter(l summaryLabel) bool {
-	if l.row != t.Len()-1 || l.row < 2 || !l.bare {
-		return false
-	}
-	leads := t.columns[slices.IndexFunc(t.columns, func(c *Column) bool { return !c.Missing(l.row) })] == l.column
-	return l.ofSums || leads || slices.Max(l.column.wordCounts()[1:]) == 1
-}
-
 // sumsUp reports whether at least half of the row's numbers are what its label says.
+// A row of totals may hold means too, where a sum would make no sense.
 func (t *Table) sumsUp(l summaryLabel, of []tally) bool {
 	numbers, matches := 0, 0
 	for i, c := range t.columns {
-		value, want := c.values[l.row], of[i].sum
-		if !l.ofSums {
-			want /= float64(of[i].count)
-		}
-		if math.IsNaN(value) || of[i].nonZero < 2 || !l.ofSums && of[i].lowest == of[i].highest {
+		value, terms := c.values[l.row], of[i]
+		varies := terms.lowest < terms.highest
+		if math.IsNaN(value) || terms.nonZero < 2 || !l.ofSums && !varies {
 			continue
 		}
-		if numbers++; math.Abs(value-want) <= shownRounding(value) {
+		numbers++
+		count, rounding := float64(terms.count), shownRounding(value)
+		isMean := varies && math.Abs(value-terms.sum/count) <= rounding
+		// The terms may have been rounded too, and their errors grow as the root of their number.
+		isSum := l.ofSums && math.Abs(value-terms.sum) <= rounding*(1+math.Sqrt(count))
+		if isSum && terms.standsOut() {
+			return true
+		} else if isSum || isMean {
 			matches++
 		}
 	}
@@ -175,6 +175,8 @@ func (t *Table) endsInSums() bool {
 	for i, above := range t.tallies(0, last, nil) {
 		c := t.columns[i]
 		switch total := c.values[last]; {
+		case c.dates && !c.Missing(last):
+			return false
 		case math.IsNaN(total):
 			gap = gap || c.Missing(last) && c.firstMissing() == last
 		case math.Abs(above.sum-total) > 1e-9*math.Abs(total):

@@ -51,6 +51,10 @@ var remedies = []struct {
 	cause        error
 	flag, advice string
 }{
+	{table.ErrMarked, "missing", `if it is a label, name the true marks with --missing, or none with --missing ""`},
+	{table.ErrTotals, "keep-totals", "to keep it, add --keep-totals"},
+	{table.ErrDateOrder, "date-order", "add --date-order dmy or --date-order mdy"},
+	{table.ErrOtherSheets, "sheet", "choose one with --sheet"},
 	{table.ErrMissing, "drop-missing", "to leave out such rows, add --drop-missing"},
 	{table.ErrDecimalMark, "decimal", "keep to one mark, and name it with --decimal point or --decimal comma"},
 	{table.ErrEncoding, "encoding", "save the table as CSV in UTF-8, or name its encoding, as in --encoding windows-1252"},

@@ -70,12 +70,19 @@ type tableFlags struct {
 func (t *tableFlags) addTo(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.BoolVar(&t.dropMissing, "drop-missing", false, "leave out rows with a missing value in a column that is used")
-	f.StringArrayVar(&t.Missing, "missing", nil, "`text` that marks a missing value, in place of NA, N/A, #N/A, NaN and NULL; may be repeated")
+	f.StringArrayVar(&t.Missing, "missing", nil, "`text` that marks a missing value, in place of NA, NULL, a dot and their like; may be repeated")
 	choose(cmd, &t.Separator, "separator", map[string]rune{
 		"comma": ',', "semicolon": ';', "tab": '\t', "bar": '|', "space": ' ', ",": ',', ";": ';', "|": '|',
 	}, "`mark` between cells: comma, semicolon, tab, bar or space (default: from the file)")
 	choose(cmd, &t.Decimal, "decimal", map[string]rune{"point": '.', "comma": ',', ".": '.', ",": ','},
 		"decimal `mark`: point or comma (default: from the file)")
+	choose(cmd, &t.DateOrder, "date-order", map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst},
+		"`order` in dates such as 01/02/2024: dmy or mdy (default: from the column)")
+	f.StringVar(&t.Sheet, "sheet", "", "`name` or number of a workbook's sheet (default: the first)")
+	// New rows are questions, and one of them may well be the mean of others.
+	if t.KeepTotals = cmd.Name() == "predict"; !t.KeepTotals {
+		f.BoolVar(&t.KeepTotals, "keep-totals", false, "take a row for data even if it holds the sums or means of others")
+	}
 	f.IntVar(&t.HeaderLine, "header-line", 0, "`line` that names the columns (default: from the file)")
 	f.StringVar(&t.encoding, "encoding", "", "`name` of the file's encoding, if not UTF-8")
 	offer(cmd, "encoding", "windows-1250", "windows-1251", "windows-1252", "macintosh", "shift_jis", "euc-kr", "gb18030", "big5", "utf-16le")
@@ -103,6 +110,9 @@ func (t tableFlags) read(cmd *cobra.Command, path string) (*table.Table, error) 
 	data, err := table.Read(in, t.Options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", sourceName(path), err)
+	}
+	if read, others := data.Sheets(); len(others) > 0 && t.Sheet == "" {
+		cmd.PrintErrln(printable(fmt.Sprintf("Read the sheet %q. The workbook also has %q, which --sheet chooses.", read, others)))
 	}
 	return data, nil
 }
