@@ -76,8 +76,13 @@ func (s *scope) sampler(d dist.Distribution, shape autodiff.Shape, place []float
 	if err != nil {
 		return nil, err
 	}
-	args, err := s.compile(d.Args())
-	return func(r *rand.Rand) error { return sampler.Draw(r, place, args()) }, err
+	args, failure, err := s.compileSolves(d.Args())
+	return func(r *rand.Rand) error {
+		if err := sampler.Draw(r, place, args()); err != nil {
+			return cmp.Or(failure(), err)
+		}
+		return nil
+	}, err
 }
 
 func (s *scope) apply(x autodiff.Expr) autodiff.Expr { return s.standIns.Apply(x) }
@@ -85,10 +90,16 @@ func (s *scope) apply(x autodiff.Expr) autodiff.Expr { return s.standIns.Apply(x
 // compile returns a function that gives the elements of the expressions, end to
 // end. It reads only the sites that they use, so many sites cost no more than their sum.
 func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
+	values, _, err := s.compileSolves(exprs)
+	return values, err
+}
+
+// compileSolves also returns a function that says why a solve failed in the last call, if one did.
+func (s *scope) compileSolves(exprs []autodiff.Expr) (values func() []float64, failure func() error, err error) {
 	outputs := make([]autodiff.Expr, len(exprs))
 	for i, x := range exprs {
 		if outputs[i] = s.apply(x); outputs[i].Err() != nil {
-			return nil, fmt.Errorf("it cannot follow simulated responses: %w", outputs[i].Err())
+			return nil, nil, fmt.Errorf("it cannot follow simulated responses: %w", outputs[i].Err())
 		}
 	}
 	drawn, undrawn := s.usedBy(outputs)
@@ -98,10 +109,10 @@ func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
 	}
 	program, err := autodiff.CompileValues(outputs, inputs...)
 	if err != nil && len(undrawn) > 0 { // without an error, only their shapes were used
-		return nil, fmt.Errorf("its distribution reads the responses %q before they are drawn; "+
+		return nil, nil, fmt.Errorf("its distribution reads the responses %q before they are drawn; "+
 			"for an autoregression use dist.AR", undrawn[0].name)
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	evaluator, point := program.NewEvaluator(), make([]float64, program.Dim())
 	var moves [][2][]float64
@@ -125,7 +136,7 @@ func (s *scope) compile(exprs []autodiff.Expr) (func() []float64, error) {
 			copy(move[0], move[1])
 		}
 		return evaluator.Values(point)
-	}, nil
+	}, evaluator.Failure, nil
 }
 
 // marks returns the record of which elements of a place are read.
