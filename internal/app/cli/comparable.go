@@ -11,37 +11,42 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
-	"github.com/kurumi-mcmc/kurumi/predict"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 )
 
 // scored is a fit that can be cross-validated.
 type scored struct {
 	fit
 	path string
-	loo  func(context.Context) (diagnostics.ELPD, error)
+	// points holds the draws in memory, so fits are scored one at a time.
+	points func() (diagnostics.Pointwise, error)
 	// responses are a regression's, and columns the data of a program that have an element for each point.
 	responses []float64
 	columns   map[string]any
 }
 
-func openScored(cmd *cobra.Command, paths []string) (fits []scored, err error) {
-	for _, path := range paths {
-		f, err := openDraws([]string{path})
-		if err != nil {
-			return nil, err
-		}
-		s := scored{fit: f, path: path}
-		if r, ok := f.about.(regression); ok {
-			err = s.scoreByModel(cmd, r)
-		} else {
-			err = s.scoreByVariable()
-		}
-		if err != nil {
-			return nil, err
-		}
-		fits = append(fits, s)
+func openScored(cmd *cobra.Command, paths ...string) (s scored, err error) {
+	s.path = paths[0]
+	s.fit, err = openDraws(paths)
+	if err != nil {
+		return s, err
 	}
-	return fits, nil
+	if r, ok := s.about.(regression); ok {
+		err = s.scoreByModel(cmd, r)
+	} else {
+		err = s.scoreByVariable()
+	}
+	return s, err
+}
+
+// loo also returns the names of the points.
+func (s scored) loo(ctx context.Context) (diagnostics.ELPD, draws.Columns, error) {
+	points, err := s.points()
+	if err != nil {
+		return diagnostics.ELPD{}, draws.Columns{}, err
+	}
+	score, err := diagnostics.LOO(ctx, s.draws, points)
+	return score, draws.NewColumns(points.Variables()), err
 }
 
 func (s *scored) scoreByModel(cmd *cobra.Command, r regression) error {
@@ -55,13 +60,7 @@ func (s *scored) scoreByModel(cmd *cobra.Command, r regression) error {
 		return err
 	}
 	s.responses = observed[0].Values
-	s.loo = func(ctx context.Context) (diagnostics.ELPD, error) {
-		joined, err := predict.NewFit(m, s.store)
-		if err != nil {
-			return diagnostics.ELPD{}, err
-		}
-		return joined.LOO(ctx)
-	}
+	s.points = func() (diagnostics.Pointwise, error) { return r.Ask(s.draws).LogLikelihood() }
 	return nil
 }
 
@@ -74,7 +73,7 @@ func (s *scored) scoreByVariable() error {
 	case err != nil:
 		return fmt.Errorf("%s has no formula and no variable log_lik; summary, report and export can still read it", s.path)
 	}
-	s.loo = func(ctx context.Context) (diagnostics.ELPD, error) { return diagnostics.LOO(ctx, s.draws, points) }
+	s.points = func() (diagnostics.Pointwise, error) { return points, nil }
 	if !isProgram {
 		return nil
 	}
@@ -120,7 +119,7 @@ func mixedLikelihoods(fits []scored) []diagnostics.Finding {
 	kinds := map[bool]bool{}
 	for _, f := range fits {
 		if r, ok := f.about.(regression); ok {
-			kinds[slices.Contains([]string{"bernoulli", "binomial", "poisson", "negbinomial", "ordinal"}, r.Design.Family())] = true
+			kinds[r.Design.IsDiscrete()] = true
 		}
 	}
 	if len(kinds) < 2 {

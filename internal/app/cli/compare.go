@@ -26,9 +26,13 @@ The fit of a Stan program needs a variable named log_lik, with the log likelihoo
   kurumi compare line.zarr flat.zarr`,
 		Args: Arguments(2, math.MaxInt, "two or more stored fits"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			fits, err := openScored(cmd, paths)
-			if err != nil {
-				return err
+			var fits []scored
+			for _, path := range paths {
+				f, err := openScored(cmd, path)
+				if err != nil {
+					return err
+				}
+				fits = append(fits, f)
 			}
 			if err := checkSameResponses(fits); err != nil {
 				return err
@@ -40,9 +44,11 @@ The fit of a Stan program needs a variable named log_lik, with the log likelihoo
 				if _, ok := scores[name]; ok {
 					return fmt.Errorf("%s is given twice", name)
 				}
-				if scores[name], err = f.loo(cmd.Context()); err != nil {
+				score, _, err := f.loo(cmd.Context())
+				if err != nil {
 					return fmt.Errorf("%s: %w", name, err)
 				}
+				scores[name] = score
 				if err := f.check(); err != nil {
 					verdicts = append(verdicts, fmt.Errorf("%s: %w", name, err))
 				}

@@ -51,10 +51,13 @@ Exit codes: 0 success, 1 a failure of the system, 2 bad input, 3 an unreliable f
 		Example: `  kurumi fit data.csv 'y ~ x'
   kurumi fit sales.csv 'sold ~ log(price) + (1 | store)' --family negbinomial --out fit.zarr
   kurumi sample model.stan data.json
+  kurumi hypothesis fit.zarr 'log(price) < -1'
+  kurumi effects fit.zarr
   kurumi predict fit.zarr new.csv
   kurumi report fit.zarr`,
 	}
-	root.AddCommand(NewFit(nil), NewSample(nil), newSummary(), newPredict(), newCompare(), newReport(), newResume(), newExport(), newCmdStan())
+	root.AddCommand(NewFit(nil), NewSample(nil), newSummary(), newHypothesis(), newEffects(), newPredict(), newLOO(), newCompare(),
+		newReport(), newResume(), newExport(), newCmdStan())
 	return root
 }
 

@@ -37,12 +37,15 @@ func TestPredictionsLineUp(t *testing.T) {
 	rows, err := table.Read(strings.NewReader("shop\n京都\nNara\n"), table.Options{})
 	require.NoError(t, err)
 	var screen strings.Builder
-	require.NoError(t, predictions{
-		rows: rows, inputs: rows.Columns(), headings: []string{"hdi_low", "mean_low", "mean_high"},
-		figures: [][]float64{{3, 10.1234, 12.5}, {11, math.NaN(), math.NaN()}},
+	require.NoError(t, sheet{
+		count: 2, headings: []string{"hdi_low", "hdi_high", "mean_low", "mean_high"},
+		labels: append([]label{counter("line", rows.Line)}, inputLabels(rows.Columns(), func(row int) int { return row })...),
+		figures: func(row int) []float64 {
+			return [][]float64{{3, 14, 10.1234, 12.5}, {11, 20, math.NaN(), math.NaN()}}[row]
+		},
 	}.writeAligned(&screen))
 	assert.Equal(t, ""+
-		"line  shop  hdi_low  mean_low  mean_high\n"+
-		"   2  京都        3     10.12      12.50\n"+
-		"   3  Nara       11         -          -\n", screen.String())
+		"line  shop  hdi_low  hdi_high  mean_low  mean_high\n"+
+		"   2  京都        3        14     10.12      12.50\n"+
+		"   3  Nara       11        20         -          -\n", screen.String())
 }
