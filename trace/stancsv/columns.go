@@ -99,8 +99,12 @@ func stanNames(variables []trace.Variable) []string {
 // columnsOf returns the columns' names in Stan's order, and the place in a draw
 // of each one's value.
 func columnsOf(variables []trace.Variable) (names []string, places []int) {
+	program := slices.ContainsFunc(variables, func(v trace.Variable) bool { return len(v.Dims) > 0 && v.Dims[0].FromOne })
 	for k, name := range stanNames(variables) {
 		v, first := variables[k], len(places)
+		if program && name == strings.ReplaceAll(v.Name, ".", "_") { // Only the fields of a tuple have dots.
+			name = strings.ReplaceAll(v.Name, ".", ":")
+		}
 		for _, at := range draws.ColumnMajor(v) {
 			places = append(places, first+at)
 			indices := ""

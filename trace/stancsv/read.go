@@ -146,10 +146,17 @@ func (im *importer) readHeader(l *lines) (settings, error) {
 		return above.settings(im.table)
 	}
 	im.labels = above[variablesKey]
+	columns := slices.Clone(l.cells)
+	if im.labels != "" { // Kurumi writes each field of a tuple as a whole array, which the comment names.
+		for j, column := range columns {
+			columns[j] = strings.ReplaceAll(column, ":", "_")
+		}
+	}
 	var err error
-	if im.table, err = newTable(l.cells); err != nil {
+	if im.table, err = newTable(columns); err != nil {
 		return settings{}, l.errorf("%v", err)
 	}
+	im.table.columns = l.cells
 	s, err := above.settings(im.table)
 	if err != nil {
 		return s, err
