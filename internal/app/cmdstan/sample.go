@@ -143,7 +143,9 @@ func (s *sampling) hamiltonian(starts []start) error {
 		if m, err = s.overCoordinates(true, starts); err != nil {
 			return err
 		}
-		together = 1
+		if together = 1; s.adapts() {
+			s.say("Kurumi keeps the metric as it is given, and adapts only the step size.")
+		}
 	}
 	for first := 0; first < len(starts); first += together {
 		options.Chains, options.FirstChain = together, s.id+first
