@@ -24,7 +24,12 @@ func deliveryModel(deliveries []delivery) (*model.Model, error) {
 		if depot < 0 {
 			return nil, fmt.Errorf("there is no depot %q", d.Depot)
 		}
-		from, km, minutes = append(from, depot), append(km, d.Km), append(minutes, d.Minutes)
+		if d.Km <= 0 || d.Minutes <= 0 { // as when a key is left out or mistyped
+			return nil, fmt.Errorf("a delivery from %s has km %v and minutes %v; both must be positive", d.Depot, d.Km, d.Minutes)
+		}
+		from = append(from, depot)
+		km = append(km, d.Km)
+		minutes = append(minutes, d.Minutes)
 	}
 	m := model.New()
 	depot := m.Dim("depot", depots)

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log"
 	"net/http"
 	"slices"
@@ -68,7 +69,7 @@ func (s *service) predict(r *http.Request) (status int, answer any) {
 	}
 	km, err := strconv.ParseFloat(r.FormValue("km"), 64)
 	if err != nil {
-		return http.StatusBadRequest, err
+		return http.StatusBadRequest, fmt.Errorf("km must be a number, not %q", r.FormValue("km"))
 	}
 	prediction, err := fit.Predict(predict.Options{StrictLabels: true},
 		model.Set("depot", []string{r.FormValue("depot")}), model.Set("from", []int{0}), model.Set("km", []float64{km}))

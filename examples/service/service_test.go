@@ -14,12 +14,12 @@ import (
 	"github.com/kurumi-mcmc/kurumi/predict"
 )
 
-// simulated deliveries take 2 minutes a km after 5, 10, 15 or 20 of loading, give or take 3.
+// simulated deliveries take 2 minutes a km after 15, 20, 25 or 30 of loading, give or take 3.
 func simulated(t *testing.T, r *rand.Rand, count int) string {
 	deliveries := make([]delivery, count)
 	for i := range deliveries {
 		depot, km := r.IntN(len(depots)), 20*r.Float64()
-		deliveries[i] = delivery{depots[depot], km, float64(5+5*depot) + 2*km + 3*r.NormFloat64()}
+		deliveries[i] = delivery{depots[depot], km, float64(15+5*depot) + 2*km + 3*r.NormFloat64()}
 	}
 	text, err := json.Marshal(deliveries)
 	require.NoError(t, err)
@@ -43,12 +43,13 @@ func TestTheServiceRefitsAndPredicts(t *testing.T) {
 
 	call("POST", "/deliveries", `[{"depot": "Narra", "km": 1, "minutes": 9}]`, http.StatusBadRequest)
 	call("POST", "/deliveries", `[{`, http.StatusBadRequest)
+	call("POST", "/deliveries", `[{"depot": "Nara", "km": 1, "mins": 9}]`, http.StatusBadRequest)
 	assert.Len(t, s.deliveries, 404)
 	call("GET", "/minutes?depot=Nara&km=far", "", http.StatusBadRequest)
 	assert.Contains(t, string(call("GET", "/minutes?depot=Narra&km=10", "", http.StatusBadRequest)), "did you mean")
 
 	var minutes predict.Interval
 	require.NoError(t, json.Unmarshal(call("GET", "/minutes?depot=Nara&km=10", "", http.StatusOK), &minutes))
-	assert.InDelta(t, 30, minutes.Mean, 4*3/10.0, "a depot has about 100 deliveries")
+	assert.InDelta(t, 40, minutes.Mean, 4*3/10.0, "a depot has about 100 deliveries")
 	assert.InDelta(t, 3, minutes.SD, 4*3/28.0, "an sd from 400 rows has a relative error of 1/28")
 }
