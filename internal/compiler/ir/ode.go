@@ -29,7 +29,7 @@ type ODEParts[T any] struct {
 // Doses are instant additions to one state. Each part is a scalar, or has an element for each dose.
 type Doses[T any] struct {
 	Time, Amount T
-	Subject      T // constant; −1 is every subject
+	Subject      T // constant; integrate.Everyone is every subject
 }
 
 // Solver is how an ODE is solved, and where its doses go.
