@@ -165,7 +165,7 @@ func (in *inquiry) slopes(ctx context.Context, x input, averages []rowSum, step 
 	if err != nil {
 		return nil, err
 	}
-	both, err = withColumn(both, x.with(slices.Concat(before, after)...))
+	both, err = withColumn(both, table.Numbers(x.Name(), slices.Concat(before, after)))
 	if err != nil {
 		return nil, err
 	}

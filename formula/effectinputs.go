@@ -94,7 +94,12 @@ func (x input) discrete() *table.Column {
 }
 
 // with returns a column of the input's kind.
-func (x input) with(values ...float64) *table.Column { return table.Numbers(x.Name(), values) }
+func (x input) with(values ...float64) *table.Column {
+	if x.IsDate() {
+		return table.Days(x.Name(), values)
+	}
+	return table.Numbers(x.Name(), values)
+}
 
 // typical returns the baseline or the mean, and says which value that is.
 func (x input) typical() (*table.Column, string) {

@@ -17,7 +17,7 @@ import (
 // and effects. It is safe for concurrent use.
 type Questions struct {
 	design *Design
-	draws  trace.Source
+	draws  trace.Draws
 	fitted func() (*Regression, error)
 
 	mutex  sync.Mutex
@@ -25,7 +25,7 @@ type Questions struct {
 }
 
 // Ask joins a fit to its draws: a trace, or the store that it came from.
-func (f *Fit) Ask(draws trace.Source) *Questions {
+func (f *Fit) Ask(draws trace.Draws) *Questions {
 	q := &Questions{draws: draws, fitted: sync.OnceValues(f.Regression), joined: map[string]*predict.Fit{}}
 	if f != nil {
 		q.design = f.Design

@@ -60,12 +60,12 @@ func (q *Questions) join(m *model.Model, dropped []bool) (*predict.Fit, error) {
 }
 
 // spareDraws may hold more parameters than a model has.
-type spareDraws struct{ trace.Source }
+type spareDraws struct{ trace.Draws }
 
 func (s spareDraws) Priors() []trace.Prior { return nil }
 
 func (s spareDraws) Variables() []trace.Variable {
-	variables := slices.Clone(s.Source.Variables())
+	variables := slices.Clone(s.Draws.Variables())
 	for i := range variables {
 		variables[i].Role = trace.Derived
 	}

@@ -55,9 +55,7 @@ func (q *Questions) inquire(query Query, r reduction) (*inquiry, error) {
 		return nil, err
 	}
 	in.scale = design.view(next.Model, query.AsWritten)
-	for _, length := range q.draws.Lengths() {
-		in.available += length
-	}
+	in.available = q.draws.Len()
 	unit := ""
 	if r.perTrial && design.family == binomial {
 		unit = " per trial"

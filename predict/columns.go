@@ -12,9 +12,9 @@ type column struct {
 }
 
 // eachDraw puts each draw of a chain in c.draw, or those of its elements that are read if they are few.
-func (c *predictiveSampler) eachDraw(draws *trace.Trace, chain int, visit func() error) error {
-	if c.columns == nil {
-		c.columns = c.fewColumns(draws)
+func (c *predictiveSampler) eachDraw(draws posterior, chain int, visit func() error) error {
+	if copied, ok := draws.(*trace.Trace); ok && c.columns == nil {
+		c.columns = c.fewColumns(copied)
 	}
 	lengths := draws.Lengths()
 	if len(c.columns) == 0 || chain < 0 || chain >= len(lengths) {

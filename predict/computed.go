@@ -9,7 +9,7 @@ import (
 // computed is what draws that are made as they are read share as a [trace.Source].
 type computed struct {
 	variables []trace.Variable
-	draws     *trace.Trace // of the posterior
+	draws     posterior
 }
 
 // Variables describes the values of a draw. Do not change their dimensions.

@@ -8,3 +8,10 @@ func SetBlockValues(t *testing.T, values int) {
 	blockValues = values
 	t.Cleanup(func() { blockValues = before })
 }
+
+// CopyNoDraws makes fits read their draws where they are, for one test.
+func CopyNoDraws(t *testing.T) {
+	before := mostCopied
+	mostCopied = 0
+	t.Cleanup(func() { mostCopied = before })
+}

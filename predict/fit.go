@@ -27,14 +27,14 @@ func errOtherPrior(name string) error {
 	return fmt.Errorf("%w: they were made with another prior for %q", ErrMismatch, name)
 }
 
-// Fit is a model together with draws from its posterior. It keeps the draws of
-// the parameters in memory, and is safe for concurrent use.
+// Fit is a model together with draws from its posterior. It copies up to 512 MiB of
+// them, and past that reads the trace or store as it needs. It is safe for concurrent use.
 type Fit struct {
 	model  *model.Model
 	sites  []target.Site
 	named  map[string]target.Site
 	inputs []target.Input
-	draws  *trace.Trace    // of the unknowns alone, in the model's order
+	draws  posterior
 	held   map[string]bool // the variables that the draws came with
 
 	unobserved  func(resize func(target.Site) []trace.Dim, inputs []target.Input) ([]target.Site, error)
@@ -74,11 +74,16 @@ func newFit(m *model.Model, draws trace.Source, withData bool) (f *Fit, err erro
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrMismatch, err)
 	}
-	witness, err := f.load(draws, layout, starts)
+	unknowns := view{source: draws, variables: layout.Variables, starts: starts, step: 1}
+	witness, err := firstDraw(unknowns)
 	if err != nil {
 		return nil, err
 	}
 	if err := f.verify(witness, draws.Priors(), withData && draws.HasStats()); err != nil {
+		return nil, err
+	}
+	f.draws, err = unknowns.settled()
+	if err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -118,31 +123,18 @@ func sameDims(declared, drawn []trace.Dim) bool {
 	})
 }
 
-// load copies the unknowns, and returns the first draw.
-func (f *Fit) load(draws trace.Source, layout trace.Layout, starts []int) (first trace.Draw, err error) {
-	layout.Chains, layout.Draws = len(draws.Lengths()), slices.Max(draws.Lengths())
-	recorder, err := trace.NewRecorder(layout)
-	if err != nil {
-		return first, err
+// firstDraw returns it with the log densities that were recorded.
+func firstDraw(draws view) (first trace.Draw, err error) {
+	chain := slices.IndexFunc(draws.Lengths(), func(n int) bool { return n > 0 })
+	found := errors.New("found")
+	err = draws.EachDraw(chain, func(d trace.Draw) error {
+		first = trace.Draw{Values: slices.Clone(d.Values), LogPriors: slices.Clone(d.LogPriors), Stats: d.Stats}
+		return found
+	})
+	if errors.Is(err, found) {
+		err = nil
 	}
-	row := make([]float64, recorder.Trace().Width())
-	for c := range layout.Chains {
-		err := draws.EachDraw(c, func(d trace.Draw) error {
-			rest := row
-			for k, v := range layout.Variables {
-				rest = rest[copy(rest, d.Values[starts[k]:][:v.Size()]):]
-			}
-			if first.Values == nil {
-				first = trace.Draw{Values: slices.Clone(row), LogPriors: slices.Clone(d.LogPriors), Stats: d.Stats}
-			}
-			return recorder.Chain(c).Append(row, nil, trace.Stats{})
-		})
-		if err != nil {
-			return first, err
-		}
-	}
-	f.draws = recorder.Trace()
-	return first, nil
+	return first, err
 }
 
 // bindDraw lets a scope read the fitted unknowns from a draw, and returns their places.
@@ -209,19 +201,4 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 // larger sum that the recorded figure was part of. NaN was not recorded.
 func differs(got, recorded, sum float64) bool {
 	return math.Abs(got-recorded) > 0.01+1e-7*(math.Abs(recorded)+math.Abs(sum))
-}
-
-// eachDraw reads the draws of a chain into one slice, and calls visit after each.
-func eachDraw(draws *trace.Trace, chain int, draw []float64, visit func() error) error {
-	lengths := draws.Lengths()
-	if chain < 0 || chain >= len(lengths) {
-		return failure.Errorf("predict", "no chain %d among %d, counted from 0", chain, len(lengths))
-	}
-	for i := range lengths[chain] {
-		_ = draws.ReadDraw(draw, chain, i) // the place and width are the trace's own
-		if err := visit(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -76,6 +77,13 @@ func (f *Fit) LogLikelihood(heldOut ...model.Binding) (_ *LogLikelihood, err err
 		}
 	}
 	l := &LogLikelihood{computed: computed{draws: f.draws}, fit: f, sites: sites}
+	// Each block of points reads all the draws, so they are worth a copy if there is room.
+	if v, ok := f.draws.(view); ok && memory.Check(8*float64(v.Width())*float64(v.Len())) == nil {
+		l.draws, err = v.copied()
+		if err != nil {
+			return nil, err
+		}
+	}
 	for _, site := range sites {
 		if isScored(site) {
 			if err := l.add(site); err != nil {
@@ -95,7 +103,11 @@ func (f *Fit) LOO(ctx context.Context) (diagnostics.ELPD, error) {
 	if err != nil {
 		return diagnostics.ELPD{}, err
 	}
-	return diagnostics.LOO(ctx, f.draws, points)
+	draws, ok := points.draws.(trace.Draws)
+	if !ok {
+		draws = points.draws.(view).source.(trace.Draws) // Only those are left uncopied.
+	}
+	return diagnostics.LOO(ctx, draws, points)
 }
 
 // heldOut drops the scored sites that the data do not reach, and makes sure that
@@ -244,13 +256,13 @@ func (l *LogLikelihood) readTerm(t term, dst [][]float64, first int) error {
 	}
 	columns := newTransposer(dst)
 	defer columns.flush()
-	for c := range l.draws.NumChains() {
-		_ = eachDraw(l.draws, c, draw, func() error { // nothing can fail
+	for c := 0; c < l.draws.NumChains() && err == nil; c++ {
+		err = eachDraw(l.draws, c, draw, func() error {
 			gather(columns.next(), evaluate(), picks)
 			return nil
 		})
 	}
-	return nil
+	return err
 }
 
 // EachDraw implements [trace.Source].

@@ -91,10 +91,9 @@ func (f *Fit) predict(options Options, newPlan func() (*plan, error)) (_ *Predic
 	if err := options.check(context.Background()); err != nil {
 		return nil, err
 	}
-	draws := f.draws
-	if options.Draws > 0 && options.Draws < draws.Len() {
-		each := max(1, options.Draws/draws.NumChains())
-		draws, _ = draws.Thin((slices.Max(draws.Lengths()) + each - 1) / each) // the step is at least 1
+	draws, err := thinned(f.draws, cmp.Or(options.Draws, f.draws.Len()))
+	if err != nil {
+		return nil, err
 	}
 	planned, err := newPlan()
 	if err != nil {
@@ -103,7 +102,7 @@ func (f *Fit) predict(options Options, newPlan func() (*plan, error)) (_ *Predic
 	return newPrediction(planned, draws, options.Seed)
 }
 
-func newPrediction(planned *plan, draws *trace.Trace, seed uint64) (*Prediction, error) {
+func newPrediction(planned *plan, draws posterior, seed uint64) (*Prediction, error) {
 	p := &Prediction{computed: computed{draws: draws}, plan: planned, seed: seed}
 	for _, site := range planned.sites {
 		p.addOutputs(site)

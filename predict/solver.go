@@ -89,10 +89,14 @@ func (f *Fit) differAtDraws(a, b autodiff.Expr, size int) (differ bool, err erro
 	if err != nil {
 		return false, err
 	}
-	lengths := f.draws.Lengths()
+	draws, err := inMemory(f.draws)
+	if err != nil {
+		return false, err
+	}
+	lengths := draws.Lengths()
 	for k := range solverDraws {
 		chain := k % len(lengths)
-		if f.draws.ReadDraw(draw, chain, k*lengths[chain]/solverDraws) != nil {
+		if draws.ReadDraw(draw, chain, k*lengths[chain]/solverDraws) != nil {
 			continue // The chain is empty.
 		}
 		both := evaluate()
