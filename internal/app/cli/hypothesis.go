@@ -77,7 +77,8 @@ func (f fit) withBaselines(err error, expression string) error {
 
 func hypothesisSheet(results []hypothesis.Result, mass float64) sheet {
 	return sheet{
-		title: "The probability is that a comparison holds, or that a value is above 0; " + describeInterval(mass),
+		title: "A value has its probability of being above 0. A comparison has that of holding, and the figures\n" +
+			"of its left side less its right; " + describeInterval(mass),
 		facts: map[string]any{"interval": mass}, name: "hypotheses", count: len(results),
 		labels:   []label{{heading: "name", text: func(row int) string { return results[row].Name }}},
 		headings: []string{"mean", "sd", "hdi_low", "hdi_high", "probability"},
