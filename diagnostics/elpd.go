@@ -122,10 +122,11 @@ func (e *ELPD) total(index draws.Columns, penalties []float64, f Finding) {
 	}
 }
 
-// sumWithError treats the terms as a sample: the error is sqrt(n·variance).
+// sumWithError treats the terms as a sample: the error is sqrt(n·variance), and the
+// variance divides by n − 1. One term has the error 0.
 func sumWithError(terms []float64) (sum, se float64) {
 	n, c := float64(len(terms)), newComponent(append([]float64(nil), terms...))
-	return n * c.mean, math.Sqrt(n * c.variance)
+	return n * c.mean, n * math.Sqrt(c.variance/max(n-1, 1))
 }
 
 func checkPointwise(ctx context.Context, points Pointwise) (index draws.Columns, err error) {

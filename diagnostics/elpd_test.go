@@ -30,6 +30,9 @@ func (c columns) ReadColumns(dst [][]float64, first int) error {
 	return nil
 }
 
+// bessel turns a standard error of ArviZ 0.23, whose variance divides by n, into that of R's loo.
+func bessel(n int) float64 { return math.Sqrt(float64(n) / float64(n-1)) }
+
 func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 	models, scores := readArviZChecks(t).Models, map[string]ELPD{}
 	for _, c := range models {
@@ -38,6 +41,8 @@ func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 			draws[string(rune('a'+j))] = chains
 		}
 		loo := must.Get(LOO(t.Context(), must.Get(trace.FromChains(draws)), columns(c.Points)))
+		c.LOO[1] *= bessel(len(c.Points))
+		c.WAIC[1] *= bessel(len(c.Points))
 		assert.InDeltaSlice(t, c.LOO[:], []float64{loo.Estimate, loo.SE, loo.Parameters}, 1e-9)
 		assert.InDeltaSlice(t, c.Pointwise, loo.Points, 1e-9)
 		assert.InDeltaSlice(t, c.K, loo.ParetoK, 1e-9)
@@ -50,6 +55,7 @@ func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 	for _, c := range models {
 		m := comparison.Models[int(c.Compared[0])]
 		assert.Equal(t, c.Name, m.Name)
+		c.Compared[2] *= bessel(len(c.Points))
 		assert.InDeltaSlice(t, c.Compared[1:3], []float64{m.Difference, m.DifferenceSE}, 1e-9)
 		assert.InDelta(t, c.Compared[3], m.Weight, 1e-3) // ArviZ's optimiser stops at 1e-6 in the objective
 	}
@@ -57,13 +63,13 @@ func TestPredictiveAccuracyMatchesArviZ(t *testing.T) {
 	assert.Equal(t, "y[0]", comparison.Findings[0].Variables[0])
 	assert.Contains(t, string(must.Get(json.Marshal(comparison))), `"elpd_diff":0,`)
 	assert.Contains(t, comparison.Findings[len(comparison.Findings)-1].Message, "is b. The data cannot tell it from level")
-	assert.Regexp(t, `\nlevel +-28.23 +3.76 +2.44 +0.07 +0.59 +0.29\n`, comparison.String())
+	assert.Regexp(t, `\nlevel +-28.23 +3.90 +2.44 +0.07 +0.62 +0.29\n`, comparison.String())
 	assert.Regexp(t, `\nvery bad +1\n`, scores["a"].String())
 }
 
 func TestAClearDifferenceIsCalledOne(t *testing.T) {
 	c := must.Get(Compare(map[string]ELPD{"poor": {Estimate: -22, Points: []float64{-10, -12}}, "good": {Estimate: -2, Points: []float64{-1, -1}}}))
-	assert.Contains(t, c.Findings[0].Message, "is good. It is clearly better than poor (20.0 behind, se 1.4)")
+	assert.Contains(t, c.Findings[0].Message, "is good. It is clearly better than poor (20.0 behind, se 2.0)")
 	assert.Equal(t, 1.0, c.Models[0].Weight)
 }
 
