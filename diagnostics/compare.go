@@ -123,6 +123,6 @@ func (c Comparison) String() string {
 		rows = append(rows, row)
 	}
 	writeGrid(&b, rows)
-	writeFindings(&b, c.Findings)
+	writeFindings(&b, c.Findings, "")
 	return b.String()
 }

@@ -80,7 +80,11 @@ func (e ELPD) String() string {
 			{"very bad", phrase.Grouped(counts[2])},
 		})
 	}
-	writeFindings(&b, e.Findings)
+	verdict := ""
+	if len(e.Findings) == 0 {
+		verdict = "No problems found in the estimate."
+	}
+	writeFindings(&b, e.Findings, verdict)
 	return b.String()
 }
 

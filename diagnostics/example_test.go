@@ -43,6 +43,8 @@ func ExampleSummarize() {
 	//   parameters that the data cannot tell apart.
 	// - The effective sample size is under 400 for slope (bulk 10), so means and intervals are imprecise.
 	//   Get the chains to agree first; more draws alone may not help.
+	//
+	// Checked the sampling. The fit to the data was not checked.
 }
 
 func ExampleCheck() {

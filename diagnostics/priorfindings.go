@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
@@ -21,24 +20,6 @@ const (
 	// Uncontracted marks posteriors that are about as wide as their priors.
 	Uncontracted Kind = "uncontracted"
 )
-
-// IsNote reports whether the finding is worth knowing but is no fault.
-func (f Finding) IsNote() bool { return f.Kind == InformativePrior || f.Kind == Uncontracted }
-
-// writeFindings says so if there are only notes.
-func writeFindings(b *strings.Builder, findings []Finding) {
-	switch {
-	case len(findings) == 0:
-		b.WriteString("\n\nNo problems found.")
-	case slices.ContainsFunc(findings, func(f Finding) bool { return !f.IsNote() }):
-		b.WriteString("\n\nFindings:")
-	default:
-		b.WriteString("\n\nNo problems found. Notes:")
-	}
-	for _, f := range findings {
-		writeBullet(b, f.Message)
-	}
-}
 
 const (
 	// notableSensitivity is the threshold of Kallioinen and others.

@@ -211,5 +211,6 @@ func TestNotesLeaveAFitHealthy(t *testing.T) {
 	s := summarizeFit(t, m, mcmc.Options{})
 	require.Len(t, s.Findings, 1)
 	assert.True(t, s.Findings[0].IsNote())
-	assert.Contains(t, s.String(), "No problems found. Notes:\n- The data taught almost nothing about mu")
+	assert.Contains(t, s.String(), "Notes:\n- The data taught almost nothing about mu")
+	assert.Contains(t, s.String(), "\n\nNo problems found in the sampling or the priors.")
 }

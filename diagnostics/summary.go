@@ -19,6 +19,8 @@ type Summary struct {
 	Chains   []ChainSummary `json:"chains"`
 	// Sensitivities has an entry for every element, if the trace holds priors.
 	Sensitivities []Sensitivity `json:"sensitivities,omitempty"`
+	// Fit is nil unless the model was compared with its data; see [Summary.WithFit].
+	Fit *FitCheck `json:"fit_check,omitempty"`
 	// Incomplete is set if the run stopped before it had all its draws.
 	Incomplete bool `json:"incomplete"`
 	// Interval is zero unless [Summary.WithInterval] has set it.

@@ -29,7 +29,7 @@ func (s Summary) Text(maxRows int) string {
 		writeTable(&b, s.Rows, s.shownRows(maxRows))
 	}
 	if len(s.Rows)+len(s.Findings) > 0 { // The zero summary, as of a failed fit, has found nothing either way.
-		writeFindings(&b, s.Findings)
+		writeFindings(&b, s.Findings, s.Verdict())
 	}
 	return b.String()
 }

@@ -65,8 +65,13 @@ func listOf[T any](items []T, limit int, format func(T) string) string {
 	if len(items) > limit {
 		words = append(words, Grouped(len(items)-limit)+" more")
 	}
+	return Joined(words, "and")
+}
+
+// Joined gives "a, b and c", or the same with another conjunction.
+func Joined(words []string, conjunction string) string {
 	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
+		return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 	}
 	return strings.Join(words, "")
 }
