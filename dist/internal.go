@@ -18,6 +18,8 @@ func init() {
 		Narrowed:      Support.narrowedIfMapped,
 		Unconstrained: Distribution.unconstrained,
 		FlatOn:        Support.flatOn,
+		Bracket:       Distribution.bracket,
+		IsMarked:      Distribution.isMarked,
 		LogMass:       Distribution.logMass,
 	})
 }

@@ -21,6 +21,8 @@ type Methods[D, S, L any] struct {
 	Unconstrained func(d D, like autodiff.Expr) (form L, exact, ok bool)
 	Narrowed      func(s S, lower, upper autodiff.Expr) (narrowed S, ok bool)
 	FlatOn        func(s S) D
+	Bracket       func(d D, x autodiff.Expr) (atMost, above, mass autodiff.Expr)
+	IsMarked      func(d D) bool
 	LogMass       func(d D, shape autodiff.Shape, observed bool) (float64, error)
 }
 

@@ -1,0 +1,284 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
+
+// level is the chance that one check, over all its predictors, flags a right model at one draw.
+const level = 0.002
+
+// An examination is the checks of one subject.
+type examination struct {
+	*subject
+	arguments *arguments
+	random    *rand.Rand
+	// rows are those that get residuals. The first so many are tested: a random sample, in
+	// which a row's chance is in proportion to its weight. Of the others only outliers count.
+	rows        []int
+	tested      int
+	totalWeight float64
+	population  float64 // the number of rows, or their weight if that is more
+
+	scorer  *scorer
+	moments formula // the mean, the sd and, for counts, the log probability of 0
+	axes    []*axis
+	trials  []float64 // of the tested rows, if those differ
+
+	discrete, binary, categorical, count bool
+	fittedVaries                         bool
+	base, curve                          projection
+}
+
+// examine fills o in, as far as it can.
+func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err error) {
+	e := &examination{
+		subject: s, random: stream.New(0, 0).Rand,
+		discrete: s.isDiscrete(), binary: s.isBinary(), categorical: s.isCategorical(), count: s.isCount(),
+	}
+	e.totalWeight = float64(len(s.responses))
+	if s.weights != nil {
+		e.totalWeight = vec.Sum(s.weights)
+	}
+	e.population = max(float64(len(s.responses)), e.totalWeight)
+	if e.arguments, err = newArguments(s, p); err != nil {
+		return err
+	}
+	averages, err := e.average(ctx)
+	if err != nil {
+		return err
+	}
+	o.R2 = averages.r2
+	influential := e.influence()
+	if err := e.prepare(averages.arguments, influential); err != nil {
+		return err
+	}
+	if e.tested >= fewestRows {
+		faults, err := e.vote(ctx)
+		if err != nil {
+			return err
+		}
+		o.Faults = e.conclude(faults, influential)
+		o.Checked, o.Skipped = e.coverage()
+	}
+	if o.Points, err = e.points(averages, o.Faults); err != nil || e.tested >= fewestRows {
+		return err
+	}
+	if s.weights != nil && len(e.rows) >= fewestRows {
+		return fmt.Errorf("its weight lies on fewer than %d rows", fewestRows)
+	}
+	return fmt.Errorf("it has fewer than %d rows", fewestRows)
+}
+
+func (e *examination) prepare(centre []float64, influential []Fault) (err error) {
+	e.sample()
+	if err := e.addSuspects(centre); err != nil {
+		return err
+	}
+	for _, f := range influential {
+		e.include(f.Rows[0])
+	}
+	v := e.view(e.rows)
+	if e.scorer, err = newScorer(v, e.random); err != nil || e.tested < fewestRows {
+		return err
+	}
+	mean, sd := v.dist.Moments(v.responses)
+	outputs := []autodiff.Expr{mean, sd}
+	if e.count {
+		outputs = append(outputs, v.dist.LogDensity(v.responses.Scale(0)))
+	}
+	for _, p := range e.predictors {
+		p.Values = pick(p.Values, e.rows[:e.tested])
+		if a := newAxis(p); a != nil {
+			e.axes = append(e.axes, a)
+		}
+	}
+	if bounds := e.largest(); e.discrete && len(bounds) > 1 {
+		e.trials = pick(bounds, e.rows[:e.tested])
+	}
+	e.moments, err = v.compile(outputs...)
+	return err
+}
+
+// sample chooses the rows. A fault that matters shows in a few thousand, so more would only cost time.
+func (e *examination) sample() {
+	const mostRows, leastRows, mostCells = 5000, 1000, 150_000
+	wanted := min(max(mostCells/max(len(e.predictors), 1), leastRows), mostRows)
+	total, heaviest := len(e.responses), 1.0
+	if e.weights != nil {
+		heaviest = slices.Max(e.weights)
+	}
+	order := make([]int32, total)
+	for i := range order {
+		order[i] = int32(i)
+	}
+	var others []int
+	for i := 0; i < total && len(e.rows) < wanted; i++ {
+		j := i + e.random.IntN(total-i)
+		order[i], order[j] = order[j], order[i]
+		row := int(order[i])
+		switch weight := e.weight(row); {
+		case weight > heaviest*e.random.Float64():
+			e.rows = append(e.rows, row)
+		case weight > 0:
+			others = append(others, row)
+		}
+	}
+	e.tested = len(e.rows)
+	e.rows = append(e.rows, others[:min(len(others), wanted-e.tested)]...)
+}
+
+// addSuspects adds the least probable rows, where a sample would miss an outlier.
+func (e *examination) addSuspects(centre []float64) error {
+	const suspects = 20
+	if len(e.rows) == len(e.responses) {
+		return nil
+	}
+	v := e.view(nil)
+	logDensity, err := v.compile(v.dist.LogDensity(v.responses))
+	if err != nil {
+		return err
+	}
+	densities := logDensity(centre)[0]
+	var lowest []int
+	for row, density := range densities {
+		if len(lowest) == suspects && !(density < densities[lowest[suspects-1]]) || e.weight(row) == 0 {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(lowest, density, func(row int, d float64) int { return cmp.Compare(densities[row], d) })
+		lowest = slices.Insert(lowest, at, row)
+		lowest = lowest[:min(len(lowest), suspects)]
+	}
+	for _, row := range lowest {
+		e.include(row)
+	}
+	return nil
+}
+
+func (e *examination) include(row int) {
+	if !slices.Contains(e.rows, row) {
+		e.rows = append(e.rows, row)
+	}
+}
+
+// vote returns the faults that most draws show. The more rows, the less the draws differ.
+func (e *examination) vote(ctx context.Context) ([]Fault, error) {
+	const rowsInAll, fewestDraws, mostDraws = 10_000, 3, 15
+	draws := min(max(rowsInAll/len(e.rows), fewestDraws), mostDraws) | 1
+	var found []Fault
+	clean := 0
+	for k := 0; k < draws && 2*clean < draws; k++ {
+		faults, err := e.test(e.arguments.at(k, draws))
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if len(faults) == 0 {
+			clean++
+		}
+		found = append(found, faults...)
+	}
+	return majority(found, draws), nil
+}
+
+// test makes every test at one draw.
+func (e *examination) test(arguments []float64) ([]Fault, error) {
+	all, err := e.scorer.score(arguments)
+	if err != nil {
+		return nil, err
+	}
+	r := residuals{all.intervals[:e.tested], all.z[:e.tested]}
+	moments := e.moments(arguments)
+	mean := moments[0][:e.tested]
+	axes := e.axes
+	if fitted := e.fittedAxis(mean); fitted != nil {
+		axes = append(slices.Clip(axes), fitted)
+		e.fittedVaries = true
+	}
+	e.detrend(r.z)
+	faults := e.outliers(all)
+	faults = append(faults, e.curvature(r, axes)...)
+	if e.binary {
+		return faults, nil
+	}
+	faults = append(faults, e.spread(axes)...)
+	if e.categorical {
+		return faults, nil
+	}
+	faults = append(faults, e.dispersion(r, mean, moments[1])...)
+	if e.count {
+		faults = append(faults, e.zeros(r, moments[2])...)
+	}
+	return append(faults, e.shape()...), nil
+}
+
+// fittedAxis takes successes as a share of their trials.
+func (e *examination) fittedAxis(mean []float64) *axis {
+	values := slices.Clone(mean)
+	for i, trials := range e.trials {
+		values[i] /= math.Max(trials, 1)
+	}
+	return newAxis(Predictor{Values: values})
+}
+
+// conclude keeps one root cause. A row of great influence bends the whole fit, so it comes first.
+func (e *examination) conclude(faults, influential []Fault) []Fault {
+	influential = e.confirmInfluence(influential)
+	if len(influential) > 0 {
+		influential[0].Symptoms = faults
+		return influential[:1]
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	return []Fault{rootCause(faults, e.discrete)}
+}
+
+func (e *examination) coverage() (checked []Kind, skipped []string) {
+	varied := !e.binary && !e.categorical
+	numeric := slices.ContainsFunc(e.axes, func(a *axis) bool { return a.Levels == nil })
+	add := func(applies bool, kinds ...Kind) {
+		if applies {
+			checked = append(checked, kinds...)
+		}
+	}
+	add(varied, Overdispersion, Underdispersion)
+	add(e.count, ExcessZeros, MissingZeros)
+	add(!e.scorer.simulated, Outliers)
+	add(varied, HeavyTails, Skew)
+	add(numeric || e.fittedVaries, Curvature)
+	add(!e.binary && (len(e.axes) > 0 || e.fittedVaries), UnequalSpread)
+	add(numeric, Influence)
+	if e.scorer.simulated {
+		skipped = append(skipped, fmt.Sprintf("Could not look for outliers in %s: %s has no distribution function.", e.label(), e.dist.Name()))
+	}
+	return checked, skipped
+}
+
+func (e *examination) points(a averages, faults []Fault) ([]Point, error) {
+	r, err := e.scorer.score(a.arguments)
+	if err != nil {
+		return nil, err
+	}
+	var flagged []int
+	for _, root := range faults {
+		for _, f := range append([]Fault{root}, root.Symptoms...) {
+			if f.Kind == Outliers || f.Kind == Influence {
+				flagged = append(flagged, f.Rows...)
+			}
+		}
+	}
+	points := make([]Point, len(e.rows))
+	for i, row := range e.rows {
+		points[i] = Point{row, e.responses[row], a.fitted[row], r.z[i], slices.Contains(flagged, row)}
+	}
+	slices.SortFunc(points, func(a, b Point) int { return a.Row - b.Row })
+	return points, nil
+}

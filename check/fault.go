@@ -1,0 +1,147 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Kind is a way in which a model can miss its data.
+type Kind string
+
+// The kinds of fault, each with the meaning of its [Fault.Size].
+const (
+	Overdispersion  Kind = "overdispersion"  // the variance of the data over the model's
+	Underdispersion Kind = "underdispersion" // the same
+	ExcessZeros     Kind = "excess zeros"    // the share of zeros, less the model's
+	MissingZeros    Kind = "missing zeros"   // the same
+	Outliers        Kind = "outliers"        // the distance of the worst, in sds of the other residuals
+	HeavyTails      Kind = "heavy tails"     // the excess kurtosis of the residuals
+	Skew            Kind = "skew"            // their skewness
+	Curvature       Kind = "curvature"       // the share of their variance that a curve explains
+	UnequalSpread   Kind = "unequal spread"  // their largest sd over their smallest
+	Influence       Kind = "influence"       // one row's share of the variance of a predictor
+)
+
+// topic names the check that finds the fault.
+func (k Kind) topic() string {
+	switch k {
+	case Overdispersion, Underdispersion:
+		return "dispersion"
+	case ExcessZeros, MissingZeros:
+		return "zeros"
+	case HeavyTails, Skew:
+		return "tails"
+	case UnequalSpread:
+		return "spread"
+	}
+	return string(k)
+}
+
+// Fault is one way in which the model misses the data.
+type Fault struct {
+	Kind Kind
+	// Predictor is what the fault runs along. For curvature and spread, empty means the fitted values.
+	Predictor string
+	Size      float64
+	// Simple says that one more coefficient would mend it: the curve is a parabola, or the
+	// log of the spread is linear in the predictor.
+	Simple bool
+	// Rows are where it shows most, worst first.
+	Rows []int
+	// Symptoms are the other faults that were seen, which this one may well cause.
+	Symptoms []Fault
+
+	seen string // a clause with the figures
+	// evidence is twice the log likelihood that mending it would gain, or the like.
+	evidence float64
+	// explained and left are the sums of squared residuals that it accounts for, and that
+	// remain on so many degrees of freedom.
+	explained, left, freedom float64
+}
+
+// Symptom returns the first symptom of a kind.
+func (f Fault) Symptom(kind Kind) (Fault, bool) { return find(f.Symptoms, kind) }
+
+func find(faults []Fault, kinds ...Kind) (Fault, bool) {
+	at := slices.IndexFunc(faults, func(f Fault) bool { return slices.Contains(kinds, f.Kind) })
+	if at < 0 {
+		return Fault{}, false
+	}
+	return faults[at], true
+}
+
+func (f Fault) isSame(g Fault) bool { return f.Kind == g.Kind && f.Predictor == g.Predictor }
+
+// majority returns the faults that were found at most of the draws, strongest first.
+// Each is as it was at the draw where its size is the median.
+func majority(found []Fault, draws int) (agreed []Fault) {
+	for len(found) > 0 {
+		first := found[0]
+		alike := slices.DeleteFunc(slices.Clone(found), func(f Fault) bool { return !f.isSame(first) })
+		found = slices.DeleteFunc(found, first.isSame)
+		if 2*len(alike) > draws {
+			slices.SortStableFunc(alike, func(a, b Fault) int { return cmp.Compare(a.Size, b.Size) })
+			agreed = append(agreed, alike[len(alike)/2])
+		}
+	}
+	slices.SortStableFunc(agreed, func(a, b Fault) int { return cmp.Compare(b.standing(), a.standing()) })
+	return agreed
+}
+
+// standing lets a predictor take the blame from the fitted values, which echo it.
+func (f Fault) standing() float64 {
+	if f.Predictor != "" {
+		return 2 * f.evidence
+	}
+	return f.evidence
+}
+
+// rootCause returns the fault that would cause the others, with those as its symptoms.
+// A wrong mean distorts all else, a wrong variance the shape, and a wrong shape makes outliers.
+func rootCause(faults []Fault, discrete bool) Fault {
+	outliers, hasOutliers := find(faults, Outliers)
+	curve, isCurved := find(faults, Curvature)
+	zeros, hasZeros := find(faults, ExcessZeros, MissingZeros)
+	dispersion, isDispersed := find(faults, Overdispersion, Underdispersion)
+	_, isMisshapen := find(faults, Skew, HeavyTails)
+	overdispersed := dispersion.Kind == Overdispersion
+	var root Fault
+	switch {
+	case hasOutliers && outliers.dominates(overdispersed || discrete) && !isMisshapen && (discrete || !isCurved):
+		root = outliers
+	case isCurved && (!overdispersed || curvesTogether(faults, curve).dominates(true)):
+		root = curve
+	case hasZeros && zeros.evidence > dispersion.evidence:
+		root = zeros
+	case isDispersed:
+		root = dispersion
+	default:
+		for _, kind := range []Kind{Outliers, HeavyTails, Skew, UnequalSpread} {
+			if f, found := find(faults, kind); found {
+				root = f
+			}
+		}
+	}
+	root.Symptoms = slices.DeleteFunc(slices.Clone(faults), root.isSame)
+	return root
+}
+
+// dominates reports whether the fault explains most of the residuals' variance or, if the
+// model fixes that, most of its excess.
+func (f Fault) dominates(fixedVariance bool) bool {
+	if fixedVariance {
+		return f.explained > f.left-f.freedom
+	}
+	return f.explained > f.left
+}
+
+// curvesTogether credits the strongest curve with what those in other predictors explain.
+func curvesTogether(faults []Fault, strongest Fault) Fault {
+	for _, f := range faults {
+		if f.Kind == Curvature && f.Predictor != "" && strongest.Predictor != "" && !f.isSame(strongest) {
+			strongest.explained += f.explained
+			strongest.left -= f.explained
+		}
+	}
+	return strongest
+}

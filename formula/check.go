@@ -1,0 +1,126 @@
+package formula
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kurumi-mcmc/kurumi/check"
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
+	"github.com/kurumi-mcmc/kurumi/model"
+	"github.com/kurumi-mcmc/kurumi/predict"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// Check compares the fit with its data, as [check.Run] does, and looks for separation. Its
+// findings give the table's lines, and a formula or a family to try. The result has one
+// observation, whose rows are those of [Regression.Table].
+func (f *Fit) Check(ctx context.Context, draws trace.Source) (*check.Result, error) {
+	r, err := f.Regression()
+	if err != nil {
+		return nil, err
+	}
+	joined, err := predict.NewFit(r.Model, draws)
+	if err != nil {
+		return nil, err
+	}
+	in, err := newInspection(r)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check.Run(ctx, joined, check.Options{Predictors: in.predictors, Where: in.where, Advice: in.advise})
+	if err != nil {
+		return nil, err
+	}
+	if outcomes := in.outcomes(); outcomes != nil {
+		result.AlsoChecked = []string{"separation"}
+		result.Findings = append(in.separation(outcomes), result.Findings...)
+	}
+	return result, nil
+}
+
+// An inspection is a regression with the numbers that its checks need.
+type inspection struct {
+	*Regression
+	rows rows
+	// predictors are the variables of the formula, as they are before any basis expands them.
+	predictors []check.Predictor
+	nodes      map[string]*node // by the predictors' names
+}
+
+func newInspection(r *Regression) (in *inspection, err error) {
+	in = &inspection{Regression: r, predictors: []check.Predictor{}, nodes: map[string]*node{}}
+	if in.rows, err = r.rows(); err != nil {
+		return nil, err
+	}
+	f := frame{Table: r.Table, memory: &r.Design.stored.memory}
+	for _, n := range r.Design.formula.predictorNodes() {
+		p := check.Predictor{Name: labelOf(n)}
+		if in.nodes[p.Name] != nil {
+			continue
+		}
+		if f.isCategorical(n) {
+			var levels factor
+			levels, err = f.factor(n)
+			p.Levels, p.Values = levels.levels, model.Floats(levels.codes)
+		} else {
+			p.Values, err = f.numbers(n)
+		}
+		if err != nil {
+			return nil, err
+		}
+		in.predictors = append(in.predictors, p)
+		in.nodes[p.Name] = n
+	}
+	return in, nil
+}
+
+// predictorNodes returns the variables of every linear predictor, but not the groupings.
+func (f *formula) predictorNodes() (nodes []*node) {
+	for _, l := range f.linears() {
+		terms := slices.Clone(l.fixed.terms)
+		for _, g := range l.groups {
+			terms = append(terms, g.terms...)
+		}
+		for _, v := range slices.Concat(terms...) {
+			nodes = append(nodes, v.unexpanded())
+		}
+		for _, n := range l.fixed.extras {
+			if n.calls("s") {
+				nodes = append(nodes, n.unexpanded())
+			}
+		}
+	}
+	return nodes
+}
+
+// unexpanded returns what a basis or a smooth is a function of, and any other node as it is.
+func (n *node) unexpanded() *node {
+	if (n.isBasis() || n.calls("s")) && len(n.args) > 0 {
+		return n.args[0]
+	}
+	return n
+}
+
+func (in *inspection) predictor(name string) check.Predictor {
+	return in.predictors[slices.IndexFunc(in.predictors, func(p check.Predictor) bool { return p.Name == name })]
+}
+
+// where gives "line 4" or "lines 4, 9, 12 and 3 more", or the same of rows if the lines are not known.
+func (in *inspection) where(rows []int) string {
+	const mostListed = 5
+	if len(rows) == 1 {
+		return in.Table.Where(rows[0])
+	}
+	var numbers []string
+	for _, row := range rows[:min(len(rows), mostListed)] {
+		numbers = append(numbers, strconv.Itoa(in.Table.Line(row)))
+	}
+	if len(rows) > mostListed {
+		numbers = append(numbers, phrase.Grouped(len(rows)-mostListed)+" more")
+	}
+	unit, _, _ := strings.Cut(in.Table.Where(0), " ")
+	return fmt.Sprintf("%ss %s", unit, phrase.Joined(numbers, "and"))
+}
