@@ -1,13 +1,13 @@
 package formula
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -66,45 +66,67 @@ func (saved savedColumn) values(c *table.Column) []float64 {
 	return numbers
 }
 
-// SaveRows adds the fitted rows to a store, for [Fit.Regression].
-func (f *Fit) SaveRows(s *store.Store) error {
-	r, err := f.Regression()
+// AddTo makes a new store keep the fit and its rows, for [FitOf] and [Fit.Regression].
+// With it, a Fit serves as mcmc.StoreOptions.About.
+func (f *Fit) AddTo(contents *store.Options) error {
+	rows, err := f.rowsAsDraws()
 	if err != nil {
 		return err
 	}
-	rows, columns := r.Table, f.columns
-	layout := trace.Layout{Chains: 1, Draws: rows.Len()}
-	values := make([][]float64, len(columns))
-	for j, saved := range columns {
-		layout.Variables = append(layout.Variables, trace.Variable{Name: fmt.Sprint("column_", j), Role: trace.Derived})
+	contents.Groups = map[string]trace.Source{tableGroup: rows}
+	contents.Attributes, err = f.Attributes()
+	return err
+}
+
+// SaveRows adds the fitted rows to a store that was made without them, for [Fit.Regression].
+func (f *Fit) SaveRows(s *store.Store) error {
+	rows, err := f.rowsAsDraws()
+	if err != nil {
+		return err
+	}
+	return s.SaveGroup(tableGroup, rows)
+}
+
+func (f *Fit) rowsAsDraws() (trace.Source, error) {
+	r, err := f.Regression()
+	if err != nil {
+		return nil, err
+	}
+	rows := r.Table
+	stream := draws.Stream{Chains: []int{rows.Len()}}
+	for j := range f.columns {
+		stream.Holds = append(stream.Holds, trace.Variable{Name: fmt.Sprint("column_", j), Role: trace.Derived})
+	}
+	numbering := trace.Variable{Name: rowVariable, Role: trace.Derived}
+	if rows.HasLines() {
+		numbering.Name = lineVariable
+	}
+	stream.Holds = append(stream.Holds, numbering)
+	stream.Each = func(_ int, visit func([]float64) error) error { return f.eachRow(rows, visit) }
+	return stream, nil
+}
+
+// eachRow gives the cells of each row, and then its number.
+func (f *Fit) eachRow(rows *table.Table, visit func(cells []float64) error) error {
+	values := make([][]float64, len(f.columns))
+	for j, saved := range f.columns {
 		column, err := rows.Column(saved.Name)
 		if err != nil {
 			return err
 		}
 		values[j] = saved.values(column)
 	}
-	numbering := trace.Variable{Name: rowVariable, Role: trace.Derived}
-	if rows.HasLines() {
-		numbering.Name = lineVariable
-	}
-	layout.Variables = append(layout.Variables, numbering)
-	group, err := s.AddGroup(tableGroup, layout)
-	if err != nil {
-		return err
-	}
-	w, err := group.Writer(0)
-	if err != nil {
-		return err
-	}
-	cells := make([]float64, len(columns)+1)
-	for row := 0; row < rows.Len() && err == nil; row++ {
-		for j := range columns {
+	cells := make([]float64, len(values)+1)
+	for row := range rows.Len() {
+		for j := range values {
 			cells[j] = values[j][row]
 		}
-		cells[len(columns)] = float64(rows.Line(row))
-		err = w.Append(cells, nil, trace.Stats{})
+		cells[len(values)] = float64(rows.Line(row))
+		if err := visit(cells); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(err, w.Commit(store.Checkpoint{Wanted: rows.Len(), Final: true}), w.Close())
+	return nil
 }
 
 // Regression returns the model on the rows that were fitted. A stored fit builds it anew.

@@ -28,6 +28,8 @@ type chain struct {
 	sink, warmupSink sink
 	status
 	err error
+	// torn says that the chain stopped within an iteration, where it has no checkpoint.
+	torn bool
 	// pace is about how many steps an iteration took as warm-up ended.
 	pace float64
 
@@ -129,7 +131,8 @@ func (c *chain) endTurn(err error) {
 	if c.stored != nil {
 		c.stored.endTurn(c, err == nil, over)
 	}
-	if !over && c.run.crowded() {
+	c.torn = c.torn || err != nil
+	if !over && c.run.crowded() || over && c.run.held && !c.torn {
 		c.saved, c.err = c.samplerState()
 	}
 	if over || c.run.crowded() {

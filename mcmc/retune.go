@@ -155,7 +155,7 @@ func (r *run) stepCost() float64 {
 // agree, and so cannot ask the clock.
 func (r *run) gradientsInTime(spent float64) float64 {
 	deadline, limited := r.deadline, r.options.TimeBudget > 0
-	if r.disk == nil {
+	if !r.resumable() {
 		deadline, limited = r.ctx.Deadline()
 	}
 	if !limited || r.alone() {

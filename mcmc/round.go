@@ -47,7 +47,7 @@ func (r *run) round(draws int) bool {
 	select {
 	case <-p.over:
 	case <-r.ctx.Done():
-		if r.disk != nil {
+		if r.resumable() {
 			select {
 			case <-p.over:
 			case <-time.After(grace):

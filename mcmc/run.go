@@ -31,6 +31,8 @@ type run struct {
 	// recorder holds the draws, unless disk does.
 	recorder *trace.Recorder
 	disk     *disk
+	// held says that chains in memory keep their last states.
+	held bool
 	schedule
 	// spentBefore counts the gradients of earlier calls.
 	spentBefore float64

@@ -20,9 +20,12 @@ import (
 type StoreOptions struct {
 	// Attributes is any text to keep with a new store, such as a formula.
 	Attributes map[string]string
+	// About, such as a *formula.Fit, adds what it takes to build the model again to a new
+	// store. That appears with the store, so no crash parts them.
+	About interface{ AddTo(*store.Options) error } `json:"-"`
 	// Overwrite lets a new store replace another.
 	Overwrite bool
-	// OmitData leaves the model's data out of a new store.
+	// OmitData leaves the model's data out of a new store, and all of About but its attributes.
 	OmitData bool
 	// CheckpointEvery is about the most work that a crash loses. Zero means 2 s.
 	CheckpointEvery time.Duration
@@ -89,28 +92,46 @@ func prepare(ctx context.Context, m *model.Model, path string, options Options) 
 	if r, err = newRun(ctx, m, options); err != nil {
 		return nil, nil, err
 	}
-	id, err := identity.Of(m, &r.options)
+	contents, err := r.storeContents(m)
 	if err != nil {
 		return nil, nil, err
-	}
-	text, err := json.Marshal(id)
-	if err != nil {
-		return nil, nil, fmt.Errorf("starting values must be finite: %w", err)
-	}
-	contents := store.Options{Attributes: map[string]string{}, Overwrite: options.Store.Overwrite}
-	contents.BlockDraws = max(r.options.Draws, r.ceiling/16) // so that a run that grows has few files
-	maps.Copy(contents.Attributes, options.Store.Attributes)
-	contents.Attributes[identity.Attribute] = string(text)
-	if !options.Store.OmitData {
-		if contents.Observed, contents.Constant, err = id.Data(); err != nil {
-			return nil, nil, err
-		}
 	}
 	s, err = store.Create(path, r.layout, contents)
 	if err == nil {
 		_, err = r.warmupGroup(s)
 	}
 	return r, s, err
+}
+
+// storeContents returns what a new store of the run holds beside its draws.
+func (r *run) storeContents(m *model.Model) (contents store.Options, err error) {
+	id, err := identity.Of(m, &r.options)
+	if err != nil {
+		return contents, err
+	}
+	text, err := json.Marshal(id)
+	if err != nil {
+		return contents, fmt.Errorf("starting values must be finite: %w", err)
+	}
+	options := r.options.Store
+	if options.About != nil {
+		if err := options.About.AddTo(&contents); err != nil {
+			return contents, err
+		}
+	}
+	attributes := map[string]string{}
+	maps.Copy(attributes, contents.Attributes)
+	maps.Copy(attributes, options.Attributes)
+	attributes[identity.Attribute] = string(text)
+	contents.Attributes = attributes
+	contents.Overwrite = options.Overwrite
+	contents.BlockDraws = max(r.options.Draws, newSchedule(&r.options).ceiling/16) // so that a run that grows has few files
+	if options.OmitData {
+		contents.Groups, contents.Files = nil, nil
+		return contents, nil
+	}
+	contents.Observed, contents.Constant, err = id.Data()
+	return contents, err
 }
 
 func reopen(ctx context.Context, m *model.Model, path string, options Options) (*run, *store.Store, error) {

@@ -24,6 +24,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/arviz"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -190,14 +191,16 @@ func TestReaderArviZDuringARun(t *testing.T) {
 
 func TestReaderOfArviZStores(t *testing.T) {
 	folder := t.TempDir()
-	for codec, refusal := range map[string]string{"default": "zstd", "version2": "blosc", "zlib": ""} {
+	for codec, refusal := range map[string]string{"default": "", "version2": "blosc", "zlib": ""} {
 		path := filepath.Join(folder, codec)
 		peer(t, "foreign", path, codec)
-		if tr, err := store.Load(path); refusal != "" {
+		if tr, err := arviz.Load(path); refusal != "" {
 			assert.ErrorContains(t, err, refusal)
 		} else {
 			require.NoError(t, err)
-			assert.Equal(t, 58.0, ok(tr.Values("effect[東京,0]"))[9])
+			assert.Equal(t, 58.0, ok(tr.Values("effect[東京,2020-01-01]"))[9])
+			assert.Equal(t, ok(arviz.Load("arviz/testdata/default.zarr")).Variables(), tr.Variables())
+			assert.True(t, math.IsNaN(ok(tr.Values("partly"))[9]))
 		}
 	}
 }

@@ -100,7 +100,7 @@ func TestNewerVersionIsRefusedByNumber(t *testing.T) {
 	path := copyOf(t, fixture)
 	require.NoError(t, os.WriteFile(filepath.Join(path, ".kurumi", "store.json"), []byte(`{"version":7,"crc32c":"of another kind"}`), 0o600))
 	_, err := store.Open(path)
-	assert.ErrorContains(t, err, "format version 7, and this Kurumi reads up to version 1")
+	assert.ErrorContains(t, err, "format version 7, and this Kurumi reads up to version 2")
 }
 
 func TestHugeClaimsAreRefusedAtOnce(t *testing.T) {

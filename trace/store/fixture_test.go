@@ -68,7 +68,7 @@ func TestVersion1KeepsItsFoldersAndBlocks(t *testing.T) {
 	assert.Contains(t, string(files[".kurumi/posterior/layout.json"]), `"block_draws":52428}`, "2^20 / (12 + 8)")
 }
 
-// trace/testdata/readers.py wrote the store, with the command "foreign".
+// ArviZ wrote the store, as Zarr version 2 with zlib.
 func TestArviZStore(t *testing.T) {
 	const path = "testdata/arviz-zlib.zarr"
 	tr := must.Get(store.Load(path))
@@ -91,6 +91,5 @@ func TestArviZStore(t *testing.T) {
 	}
 	changed := copyOf(t, path)
 	require.NoError(t, os.Remove(filepath.Join(changed, "posterior", "effect", "1.0.0.0")))
-	_, err = store.Load(changed)
-	assert.ErrorContains(t, err, "1.0.0.0")
+	assert.True(t, math.IsNaN(must.Get(must.Get(store.Load(changed)).Values("effect[Kyoto,0]"))[5]), "Zarr leaves out a chunk of NaN")
 }

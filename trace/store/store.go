@@ -54,6 +54,13 @@ type Options struct {
 	BlockDraws int
 	// Overwrite lets the store replace another. It never replaces anything else.
 	Overwrite bool
+	// Groups are other groups of draws, such as [LogLikelihood], which appear with the store.
+	Groups map[string]trace.Source
+	// Files are kept for [Store.File], where Zarr readers ignore them. Each name needs an extension.
+	Files map[string][]byte
+	// PlainNames lets Zarr readers see names such as "a:b" and "sd(x|g)" as they are, where
+	// the file system allows it. Such a store cannot be copied to Windows.
+	PlainNames bool
 }
 
 // Open opens a store that Kurumi wrote. Its chains may still be running; open it
@@ -73,9 +80,8 @@ func Save(path string, source trace.Source, options Options) error {
 	return drawstore.Save(path, source, drawstore.Options(options))
 }
 
-// Load reads the posterior of a store into memory. It also reads the Zarr
-// version 2 folders that ArviZ writes, if they are uncompressed or use zlib or
-// gzip; any other codec is refused by name.
+// Load reads the posterior of a store into memory. It also reads other programs' Zarr
+// folders that are uncompressed or use zlib or gzip. For ArviZ's default, zstd, use package arviz.
 func Load(path string) (*trace.Trace, error) { return drawstore.Load(path) }
 
 // Path returns the store's folder.
@@ -89,6 +95,9 @@ func (s *Store) Observed() ([]trace.Data, error) { return s.inner().Observed() }
 
 // Constant reads the model's other data.
 func (s *Store) Constant() ([]trace.Data, error) { return s.inner().Constant() }
+
+// File reads one of [Options.Files]. It has no checksum.
+func (s *Store) File(name string) ([]byte, error) { return s.inner().File(name) }
 
 // Groups returns the names of the store's groups of draws, in alphabetical order.
 func (s *Store) Groups() ([]string, error) { return s.inner().Groups() }

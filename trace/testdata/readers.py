@@ -54,16 +54,44 @@ def read_csv(*paths: str) -> dict[str, Any]:
 
 
 def write_foreign(path: str, codec: str) -> dict[str, Any]:
-    """Saves counting numbers as ArviZ does: with its own codec, or with zlib."""
+    """Saves counting numbers as ArviZ does: with its own codec, or with zlib.
+
+    The statistics have nutpie's names and types.
+    """
     import numcodecs
 
-    coords = {"chain": [0, 1], "draw": range(5)}
-    effect = (("chain", "draw", "city", "k"), np.arange(60.0).reshape(2, 5, 3, 2))
-    diverging = (("chain", "draw"), np.arange(10).reshape(2, 5) == 7)
-    cities = {"city": ["Kyoto", "Paris, TX", "東京"], "k": [0, 1]}
+    sample = ("chain", "draw")
+    counts = np.arange(10).reshape(2, 5)
+    pairs = {
+        "moment": np.array(["1999-12-31T23:59:59.000000001", "2020-01-01T04"], "M8[ns]"),
+        "lag": np.array([1, 2], "m8[D]"),
+        "flag": [False, True],
+        "word": np.array(["", "b"], object),
+        "twice": [7, 7],
+    }
+    posterior = xr.Dataset(
+        {
+            "effect": ((*sample, "city", "day"), np.arange(60.0).reshape(2, 5, 3, 2)),
+            "wide": ((*sample, *pairs), np.ones((2, 5, 2, 2, 2, 2, 2), "f4")),
+            "partly": (sample, np.where(counts < 5, 1, np.nan), {"loss": np.nan}),
+        },
+        {
+            "city": ["Kyoto", "Paris, TX", "東京"],
+            "day": np.array(["2020-01-01", "2020-01-08"], "M8[s]"),
+            **pairs,
+        },
+    )
+    posterior["partly"].encoding["chunks"] = (1, 5)
+    stats = {
+        "diverging": counts == 7,
+        "maxdepth_reached": counts > 0,
+        "depth": np.minimum(9 + counts, 10).astype("u8"),
+        "logp": -1.0 * counts,
+        "mean_tree_accept": counts / 8,
+    }
     groups = {
-        "posterior": xr.Dataset({"effect": effect}, coords | cities),
-        "sample_stats": xr.Dataset({"diverging": diverging}, coords),
+        "posterior": posterior,
+        "sample_stats": xr.Dataset({name: (sample, v) for name, v in stats.items()}),
     }
     if codec == "zlib":
         for group in groups.values():
@@ -74,6 +102,27 @@ def write_foreign(path: str, codec: str) -> dict[str, Any]:
     with warnings.catch_warnings(action="ignore"):
         tree.to_zarr(path, zarr_format=None if codec == "default" else 2)
     return {}
+
+
+def check_exports(*paths: str) -> dict[str, Any]:
+    """Calls ArviZ's checks with no arguments. Means has each fit's elpd."""
+    import matplotlib
+
+    matplotlib.use("agg")
+    fits = {path: az.from_zarr(path) for path in paths}
+    with warnings.catch_warnings(action="ignore"):
+        means = {path: float(az.loo(fit).elpd) for path, fit in fits.items()}
+        assert len(az.compare(fits)) == len(fits)
+        for fit in fits.values():
+            az.plot_ppc_dist(fit)
+            az.plot_ppc_rootogram(fit)
+    arrays = {
+        f"{group}/{name}": {"type": array.dtype.name}
+        for fit in fits.values()
+        for group in fit.children
+        for name, array in fit[group].data_vars.items()
+    }
+    return {"arrays": arrays, "means": means}
 
 
 def append_group(path: str) -> dict[str, Any]:
@@ -118,6 +167,7 @@ COMMANDS: dict[str, Callable[..., dict[str, Any]]] = {
     "zarr": read_zarr,
     "csv": read_csv,
     "foreign": write_foreign,
+    "check": check_exports,
     "append": append_group,
     "copy": copy_store,
     "stan": run_stan,

@@ -16,7 +16,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
-	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 type exporter func(*cobra.Command, fit, destination) error
@@ -35,10 +34,13 @@ Formats:
   summary   CSV with a row for each parameter; also for the folder of a fit with --by
   json      the summary, with each chain's figures and each prior's sensitivity
   stan      CmdStan's CSV, as OUT_1.csv, OUT_2.csv and so on
-  zarr      a store, which ArviZ opens`,
+  zarr      a store with what ArviZ's LOO and predictive checks need: the log likelihood
+            and a simulation of each row at each draw. Without --out, FIT itself gains them.
+            Those of a Stan program are its variables log_lik and, for the data y, y_rep`,
 		Example: `  kurumi export fit.zarr > draws.csv
   kurumi export fit.zarr --to summary --out estimates.csv
   kurumi export fit.zarr --to stan --out chain
+  kurumi export fit.zarr --to zarr --out arviz.zarr
   kurumi export output_*.csv --to zarr --out stan.zarr`,
 		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -115,14 +117,4 @@ func exportStan(cmd *cobra.Command, f fit, out destination) error {
 		cmd.PrintErrln("Wrote", strings.Join(paths, ", "))
 	}
 	return err
-}
-
-func exportZarr(_ *cobra.Command, f fit, out destination) error {
-	switch {
-	case f.store != nil:
-		return fmt.Errorf("%s is a Zarr store already, which ArviZ opens as it is", f.store.Path())
-	case out.path == "" || out.path == "-":
-		return errors.New("--to zarr writes a folder; name it with --out")
-	}
-	return store.Save(out.path, f.draws, store.Options{Overwrite: out.overwrite})
 }

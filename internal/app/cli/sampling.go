@@ -41,11 +41,9 @@ type sampling struct {
 }
 
 // into samples to a new store.
-func (s sampling) into(out destination) (err error) {
+func (s sampling) into(out destination) error {
 	s.options.Store.Overwrite = out.overwrite
-	if s.options.Store.Attributes, err = s.about.Attributes(); err != nil {
-		return err
-	}
+	s.options.Store.About = s.about
 	if _, err := store.Open(out.path); err == nil && !out.overwrite {
 		return fmt.Errorf("%s holds a fit: %w", out.path, fs.ErrExist)
 	}
@@ -56,9 +54,6 @@ func (s sampling) into(out destination) (err error) {
 	}
 	stored, err := store.Open(out.path)
 	if err != nil {
-		return err
-	}
-	if err := s.about.SaveData(stored); err != nil {
 		return err
 	}
 	return s.resume(stored)

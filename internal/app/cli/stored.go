@@ -9,6 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/arviz"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
@@ -37,7 +38,7 @@ func openDraws(paths []string) (f fit, err error) {
 		return f, fmt.Errorf("give one stored fit at a time, not %q", paths)
 	}
 	if f.store, err = store.Open(paths[0]); err != nil {
-		f.draws, err = store.Load(paths[0])
+		f.draws, err = arviz.Load(paths[0])
 		return f, err
 	}
 	f.draws = f.store

@@ -17,7 +17,8 @@ import (
 
 // A subject is what the command fits: a regression or a program, with its data.
 type subject interface {
-	// Attributes and SaveData make a store keep it.
+	// AddTo makes a new store keep it. Attributes and SaveData do so in two steps.
+	AddTo(*store.Options) error
 	Attributes() (map[string]string, error)
 	SaveData(*store.Store) error
 	model(*cobra.Command) (*model.Model, error)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"syscall"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -13,7 +12,6 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
-	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -47,6 +45,7 @@ func (j *Job) load(offset int64) (*fit, error) {
 	packed, err := readInput(j.file(inputFile), offset)
 	f := &fit{job: j, packed: packed, key: packed.Key, options: j.options.Sampler}
 	f.options.Seed, f.options.Workers = seedOf(f.options.Seed, f.key), 1
+	f.options.Store.OmitData = f.options.Store.OmitData || j.options.SummariesOnly
 	return f, err
 }
 
@@ -76,6 +75,7 @@ func (f *fit) makeModel() error {
 		return err
 	}
 	f.built, err = f.job.model.on(f.key, data, f.options.Seed)
+	f.describe(&f.options.Store)
 	return err
 }
 
@@ -122,29 +122,6 @@ func isSystems(err error) bool {
 		errors.Is(err, store.ErrTakenOver) || errors.Is(err, store.ErrCorrupt) || errors.Is(err, mcmc.ErrMismatch)
 }
 
-// mostInMemory is the bytes of draws past which a fit counts as long.
-const mostInMemory = 64 << 20
-
-// inMemory samples with no store.
-func (f *fit) inMemory(ctx context.Context, options mcmc.Options) (record, error) {
-	options.MemoryLimit = 2 * mostInMemory
-	tr, err := mcmc.Sample(ctx, f.model, options)
-	switch {
-	case errors.Is(err, mcmc.ErrTooLarge):
-		return record{}, errLong
-	case isWhole(err):
-		// Near its limit a run that grows would stop at another length than in a store.
-		draw := trace.Layout{Variables: tr.Variables(), Priors: tr.Priors(), HasStats: true}
-		if options.TargetESS > 0 && draw.DrawBytes()*int64(tr.Len()) > mostInMemory {
-			return record{}, errLong
-		}
-		return f.success(diagnostics.Summarize(tr), err), nil
-	case ctx.Err() != nil:
-		return record{}, context.Cause(ctx)
-	}
-	return f.failure(err), nil
-}
-
 // onDisk takes the run in the fit's store to its end.
 func (f *fit) onDisk(ctx context.Context, options mcmc.Options) (record, error) {
 	if err := f.prepare(); isSystems(err) {
@@ -172,8 +149,13 @@ func (f *fit) storePath() string {
 	return f.job.folder.file(f.key, storeEnding)
 }
 
-// prepare makes the fit's store, unless it has one. It appears whole, and replaces nothing.
-func (f *fit) prepare() (err error) {
+// prepare makes the fit's store, unless it has one.
+func (f *fit) prepare() error {
+	return f.makeStore(func(path string) error { return mcmc.Prepare(f.model, path, f.options) })
+}
+
+// makeStore has write make a store at a path, unless the fit has one. It appears whole, and replaces nothing.
+func (f *fit) makeStore(write func(path string) error) (err error) {
 	if exists(f.storePath()) {
 		return f.job.checkCurrent() // or else it may be a newer job's
 	}
@@ -182,20 +164,9 @@ func (f *fit) prepare() (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, stage.Close()) }()
-	path, options := stage.Scratch(), f.options
-	options.Store.OmitData = options.Store.OmitData || f.job.options.SummariesOnly
-	options.Store.Attributes, err = f.attributes()
-	if err != nil {
+	path := stage.Scratch()
+	if err := write(path); err != nil {
 		return err
-	}
-	maps.Copy(options.Store.Attributes, f.options.Store.Attributes)
-	if err := mcmc.Prepare(f.model, path, options); err != nil {
-		return err
-	}
-	if !options.Store.OmitData {
-		if err := f.saveData(path); err != nil {
-			return err
-		}
 	}
 	// Making a store makes the folders above it, even those of a job that has gone.
 	if err := f.job.checkCurrent(); err != nil {

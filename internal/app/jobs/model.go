@@ -9,6 +9,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/internal/app/stanfit"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/stan"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
@@ -61,30 +62,14 @@ type built struct {
 	program *stanfit.Fit
 }
 
-// attributes returns what a store keeps, so that the command can build the model again.
-func (b built) attributes() (map[string]string, error) {
+// describe has a new store keep what the command needs to build the model again.
+func (b built) describe(options *mcmc.StoreOptions) {
 	switch {
 	case b.about != nil:
-		return b.about.Attributes()
+		options.About = b.about
 	case b.program != nil:
-		return b.program.Attributes()
+		options.About = b.program
 	}
-	return map[string]string{}, nil
-}
-
-// saveData adds the rest of that to the store at path.
-func (b built) saveData(path string) error {
-	if b.about == nil && b.program == nil {
-		return nil
-	}
-	s, err := store.Open(path)
-	switch {
-	case err != nil:
-		return err
-	case b.about != nil:
-		return b.about.SaveRows(s)
-	}
-	return b.program.SaveData(s)
 }
 
 // sum is a checksum of what the store keeps, which may change while the model does not.

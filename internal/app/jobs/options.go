@@ -62,6 +62,8 @@ func (o Options) resolve() (_ Options, err error) {
 		return o, errors.New("a batch reports to Options.Progress, not to Sampler.Progress")
 	case o.Sampler.Store.Overwrite:
 		return o, errors.New("a batch replaces fits with Options.Overwrite, not with Sampler.Store.Overwrite")
+	case o.Sampler.Store.About != nil:
+		return o, errors.New("each fit of a batch has data of its own, so Sampler.Store.About cannot describe them")
 	case o.LongFit < 0:
 		return o, fmt.Errorf("LongFit is %v; give a positive time, or 0 for the default", o.LongFit)
 	}

@@ -23,6 +23,8 @@ func (j *Job) publish(stage *durable.Stage, records ...record) error {
 // A publisher stores results in the background, so that no core waits for the disk.
 // Those that arrive at about the same time go together, and share their syncs.
 type publisher struct {
+	// stage is where any goroutine may draft a store.
+	stage *durable.Stage
 	queue chan arrival
 	done  chan struct{}
 	// These are good once done is closed.
@@ -39,7 +41,11 @@ const (
 type arrival struct {
 	record *record
 	count  Progress
+	// store is the fit's, if that is still in the publisher's stage.
+	store *durable.Tree
 }
+
+func arrivalOf(r record) arrival { return arrival{record: &r, count: r.count()} }
 
 // newPublisher tells report, which may be nil, of each lot that is stored, and stop of a failure.
 func (j *Job) newPublisher(report func(Progress), stop func(error)) (*publisher, error) {
@@ -47,30 +53,38 @@ func (j *Job) newPublisher(report func(Progress), stop func(error)) (*publisher,
 	if err != nil {
 		return nil, err
 	}
-	p := &publisher{queue: make(chan arrival, mostWaiting), done: make(chan struct{})}
+	p := &publisher{stage: stage, queue: make(chan arrival, mostWaiting), done: make(chan struct{})}
+	volume := stage.OpenVolume()
 	go func() {
 		defer close(p.done)
 		for first := range p.queue {
-			records, count := p.gather(first)
+			records, stores, count := p.gather(first)
 			if p.err != nil {
 				continue
 			}
-			if p.err = j.publish(stage, records...); p.err != nil {
+			if p.err = volume.Publish(stores...); p.err == nil { // No result may be on disk before its store.
+				p.err = j.publish(stage, records...)
+			}
+			if p.err != nil {
 				stop(p.err)
 			} else if p.stored = p.stored.Plus(count); report != nil {
 				report(count)
 			}
 		}
+		volume.Close()
 		p.err = cmp.Or(p.err, stage.Close())
 	}()
 	return p, nil
 }
 
-func (p *publisher) gather(next arrival) (records []record, count Progress) {
+func (p *publisher) gather(next arrival) (records []record, stores []*durable.Tree, count Progress) {
 	due := time.After(linger)
 	for more := true; more; {
 		if count = count.Plus(next.count); next.record != nil {
 			records = append(records, *next.record)
+		}
+		if next.store != nil {
+			stores = append(stores, next.store)
 		}
 		if len(records) == mostWaiting {
 			break
@@ -81,11 +95,10 @@ func (p *publisher) gather(next arrival) (records []record, count Progress) {
 			more = false
 		}
 	}
-	return records, count
+	return records, stores, count
 }
 
-func (p *publisher) add(r record)        { p.queue <- arrival{&r, r.count()} }
-func (p *publisher) note(count Progress) { p.queue <- arrival{nil, count} }
+func (p *publisher) add(a arrival) { p.queue <- a }
 
 // close waits until all is stored.
 func (p *publisher) close() (Progress, error) {

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
+	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
 // A Pass is what one call of [Job.Fit] did.
@@ -81,30 +84,43 @@ func (j *Job) try(ctx context.Context, number, cores int, results *publisher) er
 		return err
 	}
 	if count, err := f.stored(); err != nil || count.Done > 0 { // by an earlier attempt
-		results.note(count)
+		results.add(arrival{count: count})
 		return err
 	}
 	if err := f.build(); err != nil {
-		results.add(f.failure(err))
+		results.add(arrivalOf(f.failure(err)))
 		return nil
 	}
-	sample := f.onDisk
-	if j.options.SummariesOnly {
-		if sample = f.inMemory; exists(f.storePath()) {
+	pacing, options, release := f.unlessLong(ctx)
+	options.Workers = cores
+	result, err := f.sample(pacing, options, results.stage)
+	release()
+	if errors.Is(err, errLong) {
+		if err = f.prepare(); err == nil {
 			return errLong
 		}
 	}
-	ctx, options, release := f.unlessLong(ctx)
-	options.Workers = cores
-	r, err := sample(ctx, options)
-	if release(); errors.Is(err, errLong) {
-		if err = f.prepare(); err == nil || isSystems(err) {
-			return cmp.Or(err, errLong)
+	switch {
+	case err == nil:
+		results.add(result)
+	case isSystems(err), ctx.Err() != nil:
+		return err
+	default: // Its store cannot be made, as when a label is not text.
+		results.add(arrivalOf(f.failure(err)))
+	}
+	return nil
+}
+
+// sample takes a fit to its end in memory if it can, and otherwise in its store.
+func (f *fit) sample(ctx context.Context, options mcmc.Options, stage *durable.Stage) (arrival, error) {
+	if !exists(f.storePath()) {
+		if result, err := f.inMemory(ctx, options, stage); !errors.Is(err, errNeedsStore) {
+			return result, err
 		}
-		r, err = f.failure(err), nil
 	}
-	if err == nil {
-		results.add(r)
+	if f.job.options.SummariesOnly {
+		return arrival{}, errLong
 	}
-	return err
+	r, err := f.onDisk(ctx, options)
+	return arrivalOf(r), err
 }

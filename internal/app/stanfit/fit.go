@@ -33,10 +33,10 @@ type Fit struct {
 	// Sum is a checksum of the program and the data.
 	Sum string `json:"sum"`
 
-	// A fit has either its data, as values and as JSON, or the path of the store that it came from.
+	// A fit has either its data, as values and as JSON, or the store that it came from.
 	data  map[string]any
 	text  []byte
-	store string
+	store *store.Store
 }
 
 // New describes a fit. It keeps only the variables that the program declares.
@@ -65,7 +65,7 @@ func Of(s *store.Store) (*Fit, error) {
 	if !ok {
 		return nil, ErrNoProgram
 	}
-	f := &Fit{store: s.Path()}
+	f := &Fit{store: s}
 	// A Go program may have used the attribute for something else.
 	if json.Unmarshal([]byte(text), f) != nil || f.Program == nil {
 		return nil, ErrNoProgram
@@ -79,7 +79,14 @@ func (f *Fit) Attributes() (map[string]string, error) {
 	return map[string]string{attribute: string(text)}, err
 }
 
-// SaveData adds the data to a new store.
+// AddTo makes a new store keep the fit and its data.
+func (f *Fit) AddTo(contents *store.Options) (err error) {
+	contents.Attributes, err = f.Attributes()
+	contents.Files = map[string][]byte{dataFile: f.text}
+	return err
+}
+
+// SaveData adds the data to a store that was made without them.
 func (f *Fit) SaveData(s *store.Store) error { return drawstore.Attach(s.Path(), dataFile, f.text) }
 
 // DataBytes returns the size of the data as JSON, or 0 for a stored fit.
@@ -87,20 +94,20 @@ func (f *Fit) DataBytes() int { return len(f.text) }
 
 // Data returns the variables of the data block.
 func (f *Fit) Data() (map[string]any, error) {
-	if f.store == "" {
+	if f.store == nil {
 		return f.data, nil
 	}
 	if err := f.Program.parse(); err != nil {
 		return nil, err
 	}
-	text, err := drawstore.Attachment(f.store, dataFile)
+	text, err := f.store.File(dataFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s lacks the data that it was fitted to; fit it again", f.store)
+		return nil, fmt.Errorf("%s lacks the data that it was fitted to; fit it again", f.store.Path())
 	case err != nil:
 		return nil, err
 	case f.sum(text) != f.Sum:
-		return nil, fmt.Errorf("%w: %s in %s", store.ErrCorrupt, dataFile, f.store)
+		return nil, fmt.Errorf("%w: %s in %s", store.ErrCorrupt, dataFile, f.store.Path())
 	}
 	return data.Parse(text)
 }

@@ -4,6 +4,7 @@ package draws
 import (
 	"math"
 	"reflect"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -77,4 +78,12 @@ func ColumnMajor(v trace.Variable) []int {
 		}
 	}
 	return order
+}
+
+// IsInteger reports whether v is a whole number, and small enough that its neighbours are floats too.
+func IsInteger(v float64) bool { return v == math.Trunc(v) && math.Abs(v) <= 1<<53 }
+
+// AreIntegers reports whether [IsInteger] holds of every value.
+func AreIntegers(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !IsInteger(v) })
 }

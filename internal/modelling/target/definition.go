@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -83,7 +84,8 @@ func (d Definition) Data() (observed, constant []trace.Data, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		observed = append(observed, trace.Data{Name: s.Name, Dims: slices.Clone(s.Dims), Values: values})
+		areCounts := s.Dist.Support().Discrete && draws.AreIntegers(values)
+		observed = append(observed, trace.Data{Name: s.Name, Dims: slices.Clone(s.Dims), Values: values, Integer: areCounts})
 	}
 	return observed, constant, nil
 }

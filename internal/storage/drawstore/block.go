@@ -2,8 +2,12 @@ package drawstore
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -24,7 +28,10 @@ func (s *schema) freeBlocks(blocks ...[]byte) {
 }
 
 // putDraw makes a draw the i-th of a block.
-func (s *schema) putDraw(block []byte, i int, values, logPriors []float64, stats *trace.Stats) {
+func (s *schema) putDraw(block []byte, i int, values, logPriors []float64, stats *trace.Stats) error {
+	if len(values) != s.width || len(logPriors) != len(s.priors) {
+		return fmt.Errorf("has %d values and %d log priors; want %d and %d", len(values), len(logPriors), s.width, len(s.priors))
+	}
 	step := 8 * s.BlockDraws
 	for _, a := range s.values {
 		at := a.offset + 8*i
@@ -47,7 +54,19 @@ func (s *schema) putDraw(block []byte, i int, values, logPriors []float64, stats
 	if s.HasStats {
 		s.putStats(block, i, stats)
 	}
+	for _, a := range s.integers {
+		for at := a.offset + 8*i; at < a.offset+a.size*step; at += step {
+			v := zarr.Float.Get(block[at:])
+			if !draws.IsInteger(v) {
+				return fmt.Errorf("has %v in %q%.0w, which holds integers", v, a.Name, errNotInteger)
+			}
+			zarr.Int.Put(block[at:], v)
+		}
+	}
+	return nil
 }
+
+var errNotInteger = errors.New("not an integer")
 
 func putFloat(block []byte, at int, v float64) { putBits(block, at, math.Float64bits(v)) }
 

@@ -42,10 +42,13 @@ func (w *Writer) start(c *Checkpoint) error {
 func (w *Writer) write(draws int, fresh bool, c *Checkpoint) error {
 	var files []durable.File
 	if fresh {
-		files = w.blockFiles(draws)
+		files = w.group.schema.blockFiles(w.spare, w.chain, draws, &w.checksums)
 	}
 	if c != nil {
-		files = append(files, w.manifestFile(draws, c))
+		files = append(files, w.group.manifestFile(w.chain, c.manifest(draws, w.checksums), c.State))
+	}
+	for i := range files {
+		files[i].Path = w.group.root.file(files[i].Path)
 	}
 	pending, err := w.stage.Prepare(files...)
 	if w.pending = append(w.pending, pending...); err != nil || c == nil {
@@ -78,27 +81,33 @@ func (w *Writer) show(before int) error {
 	return g.root.publish(w.stage, g, false)
 }
 
-// blockFiles returns the chunks of the spare block, which holds the last of so many draws.
-func (w *Writer) blockFiles(draws int) (files []durable.File) {
-	s := w.group.schema
+// blockFiles returns the chunks of a block that holds the last of so many draws of a chain,
+// and puts their checksums after those of the earlier blocks.
+func (s *schema) blockFiles(content []byte, chain, draws int, checksums *[]byte) (files []durable.File) {
 	block := s.blocks(draws) - 1
-	w.checksums = w.checksums[:4*block*s.blockBands]
+	*checksums = (*checksums)[:4*block*s.blockBands]
 	for _, a := range s.arrays {
-		if chunk := s.chunk(a, w.spare); len(chunk) > 0 {
+		if chunk := s.chunk(a, content); len(chunk) > 0 {
 			s.eachBand(a, chunk, s.drawsIn(block, draws), func(sum uint32) {
-				w.checksums = binary.LittleEndian.AppendUint32(w.checksums, sum)
+				*checksums = binary.LittleEndian.AppendUint32(*checksums, sum)
 			})
-			files = append(files, durable.File{Path: w.group.root.file(a.chunkName(w.chain, block)), Content: chunk})
+			files = append(files, durable.File{Path: a.chunkName(chain, block), Content: chunk})
 		}
 	}
 	return files
 }
 
-func (w *Writer) manifestFile(draws int, c *Checkpoint) durable.File {
-	m := manifest{
+func (c *Checkpoint) manifest(draws int, checksums []byte) manifest {
+	return manifest{
 		Draws: draws, Wanted: c.Wanted, Work: workRecord(c.Work),
-		Checksums: w.checksums, Note: c.Note, StateChecksum: checksum(c.State),
+		Checksums: checksums, Note: c.Note, StateChecksum: checksum(c.State),
 	}
-	name := manifestFile(w.chain)
-	return durable.File{Path: w.group.root.record(w.group.name, name), Content: slices.Concat(seal(name, m), c.State)}
 }
+
+func (g *Group) manifestFile(chain int, m manifest, state []byte) durable.File {
+	name := manifestFile(chain)
+	return durable.File{Path: g.records() + "/" + name, Content: slices.Concat(seal(name, m), state)}
+}
+
+// records returns the folder of the group's records, within the store.
+func (g *Group) records() string { return recordsFolder + "/" + g.name }

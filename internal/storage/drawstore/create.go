@@ -1,7 +1,6 @@
 package drawstore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,13 +26,19 @@ type Options struct {
 	BlockDraws int
 	// Overwrite lets the store replace another. It never replaces anything else.
 	Overwrite bool
+	// Groups are other groups of draws, by name.
+	Groups map[string]trace.Source
+	// Files are kept where Zarr readers ignore them. Each name needs an extension.
+	Files map[string][]byte
+	// PlainNames keeps the characters of names that Windows refuses, if the file system takes them.
+	PlainNames bool
 }
 
 var errNoSource = failure.Errorf("store", "the trace is nil")
 
 // Create makes a store with no draws yet, and any folders above it.
 func Create(path string, layout trace.Layout, options Options) (*Store, error) {
-	return create(path, layout, options, nil)
+	return create(path, contents{layout: layout}, options, nil)
 }
 
 // Save makes a store with all the draws of a trace, or of another store.
@@ -41,11 +46,18 @@ func Save(path string, source trace.Source, options Options) error {
 	if source == nil {
 		return errNoSource
 	}
-	_, err := create(path, layoutOf(source), options, source)
+	_, err := create(path, contentsOf(source), options, nil)
 	return err
 }
 
-func create(path string, layout trace.Layout, options Options, source trace.Source) (s *Store, err error) {
+// Draft is like [Save], but leaves the store in a stage, for the caller to publish at path.
+func Draft(stage *durable.Stage, path string, source trace.Source, options Options) (*durable.Tree, error) {
+	tree, _, err := draft(stage, path, contentsOf(source), options)
+	return tree, err
+}
+
+// create calls lastCheck, unless it is nil, just before the store appears.
+func create(path string, posterior contents, options Options, lastCheck func() error) (s *Store, err error) {
 	if path == "" {
 		return nil, failure.Errorf("store", "the path is empty")
 	}
@@ -68,20 +80,20 @@ func create(path string, layout trace.Layout, options Options, source trace.Sour
 	defer func() { err = errors.Join(err, prefixed(stage.Close())) }()
 
 	// It is built aside, so that a failure leaves an old store as it was.
-	r := &root{path: path, header: header{Attributes: maps.Clone(options.Attributes), FoldCase: stage.FoldsCase()}}
-	g, err := r.build(stage, layout, options)
+	tree, g, err := draft(stage, path, posterior, options)
 	if err != nil {
-		return nil, failure.Errorf("store", "cannot create %s: %w", path, err)
+		return nil, err
 	}
-	if source != nil {
-		if err := g.fill(source); err != nil {
-			return nil, err
-		}
+	err = tree.Sync()
+	if err == nil && lastCheck != nil {
+		err = lastCheck()
 	}
-	if err := stage.Move(r.path, path, replace); err != nil {
+	if err == nil {
+		err = stage.Move(tree.Root(), path, replace)
+	}
+	if err != nil {
 		return nil, prefixed(err)
 	}
-	r.path = path
 	return &Store{*g}, nil
 }
 
@@ -105,88 +117,48 @@ func makeWay(path string, overwrite bool) (replace bool, err error) {
 	return false, fmt.Errorf("%s is not a Kurumi store, so it is never replaced: %w", path, fs.ErrExist)
 }
 
-// build makes the store within the stage, and points the root there.
-func (r *root) build(stage *durable.Stage, layout trace.Layout, options Options) (*Group, error) {
-	if err := needUTF8(slices.AppendSeq(slices.Collect(maps.Keys(r.Attributes)), maps.Values(r.Attributes))...); err != nil {
-		return nil, err
-	}
-	g, err := r.newGroup(Posterior, layout, options.BlockDraws)
+// draft writes a whole store in a stage, and returns it with its posterior.
+func draft(stage *durable.Stage, path string, posterior contents, options Options) (*durable.Tree, *Group, error) {
+	how := naming{FoldCase: stage.FoldsCase(), PlainNames: options.PlainNames && stage.Accepts(zarr.Unportable)}
+	r := &root{path: path, header: header{Attributes: maps.Clone(options.Attributes), naming: how}}
+	tree := stage.NewTree(path)
+	posterior.blockDraws = options.BlockDraws
+	g, err := r.write(tree, posterior, options)
 	if err != nil {
+		return nil, nil, failure.Errorf("store", "cannot create %s: %w", path, err)
+	}
+	return tree, g, nil
+}
+
+func (r *root) write(tree *durable.Tree, posterior contents, options Options) (*Group, error) {
+	if err := needUTF8(slices.AppendSeq(slices.Collect(maps.Keys(r.Attributes)), maps.Values(r.Attributes))...); err != nil {
 		return nil, err
 	}
 	observed, errObserved := r.addData(observedGroup, &r.Observed, options.Observed)
 	constant, errConstant := r.addData(constantGroup, &r.Constant, options.Constant)
-	if err := errors.Join(errObserved, errConstant); err != nil {
+	attached, errAttached := attachmentFiles(options.Files)
+	if err := errors.Join(errObserved, errConstant, errAttached); err != nil {
 		return nil, err
 	}
-	own := r.metadata()
-	files := slices.Concat(g.files(), observed, constant, own.files())
-	maps.Copy(own, g.metadata(0))
-	files = append(files, durable.File{Path: zarr.ConsolidatedFile, Content: own.consolidated()}, r.headerFile())
-	r.path, err = stage.PrepareTree(r.path, files)
-	return g, err
-}
-
-func (r *root) headerFile() durable.File {
-	return durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(headerFile, r.header)}
-}
-
-func (r *root) newGroup(name string, layout trace.Layout, blockDraws int) (*Group, error) {
-	if _, err := layout.Width(); err != nil {
+	all := r.metadata()
+	header := durable.File{Path: recordsFolder + "/" + headerFile, Content: seal(headerFile, r.header)}
+	if err := tree.Write(slices.Concat(observed, constant, attached, all.files(), []durable.File{header})...); err != nil {
 		return nil, err
 	}
-	s, err := newSchema(name, layoutRecordOf(layout, cmp.Or(blockDraws, layout.Draws)), r.FoldCase)
+	g, err := r.writeGroup(tree, Posterior, posterior, all)
 	if err != nil {
 		return nil, err
 	}
-	return &Group{root: r, name: name, schema: s, shown: s.values, chains: slices.Repeat([]manifest{{Wanted: layout.Draws}}, layout.Chains)}, nil
-}
-
-// files returns all the files of a group that has no draws yet.
-func (g *Group) files() []durable.File {
-	records := recordsFolder + "/" + g.name + "/"
-	files := append(g.metadata(0).files(), durable.File{Path: records + layoutFile, Content: seal(layoutFile, g.schema.layoutRecord)})
-	for c, m := range g.chains {
-		files = append(files, durable.File{Path: records + manifestFile(c), Content: seal(manifestFile(c), m)})
-	}
-	for _, d := range g.schema.datasets {
-		files = append(append(files, d.labelFiles()...),
-			countingFile(d.name+"/chain", 0, len(g.chains)), countingFile(d.name+"/draw", 0, g.schema.countingChunk()))
-	}
-	return files
-}
-
-func layoutOf(source trace.Source) trace.Layout {
-	lengths := source.Lengths()
-	return trace.Layout{
-		Variables: source.Variables(), Priors: source.Priors(), HasStats: source.HasStats(),
-		Chains: len(lengths), Draws: slices.Max(append(lengths, 0)),
-	}
-}
-
-// wantedOf returns a number of draws that the source's chains all have if, and
-// only if, it is complete.
-func wantedOf(source trace.Source) int {
-	if source.Incomplete() {
-		return slices.Min(source.Lengths()) + 1
-	}
-	return slices.Min(source.Lengths())
-}
-
-func (g *Group) fill(source trace.Source) error {
-	wanted := wantedOf(source)
-	for c, work := range source.Work() {
-		w, err := g.Writer(c)
-		if err != nil {
-			return err
+	for _, name := range slices.Sorted(maps.Keys(options.Groups)) {
+		if name == Posterior || options.Groups[name] == nil {
+			return nil, fmt.Errorf("%q is not another group of draws", name)
 		}
-		err = source.EachDraw(c, func(d trace.Draw) error { return w.Append(d.Values, d.LogPriors, d.Stats) })
-		if err == nil {
-			err = w.Commit(Checkpoint{Wanted: wanted, Work: work, Final: true})
+		if err := checkGroupName(name); err != nil {
+			return nil, err
 		}
-		if err := cmp.Or(err, w.close(c == len(g.chains)-1)); err != nil {
-			return err
+		if _, err := r.writeGroup(tree, name, contentsOf(options.Groups[name]), all); err != nil {
+			return nil, fmt.Errorf("the group %q: %w", name, err)
 		}
 	}
-	return nil
+	return g, tree.Write(durable.File{Path: zarr.ConsolidatedFile, Content: all.consolidated()})
 }

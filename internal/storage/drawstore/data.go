@@ -2,9 +2,9 @@ package drawstore
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/memory"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
@@ -39,7 +39,7 @@ func (r *root) dataset(group string, records []dataRecord) *dataset {
 	for i, record := range records {
 		variables[i] = record.variableRecord
 	}
-	return newDataset(group, variables, r.FoldCase)
+	return newDataset(group, variables, r.naming)
 }
 
 func (h *header) check() error {
@@ -70,7 +70,7 @@ func (r *root) addData(group string, records *[]dataRecord, data []trace.Data) (
 			return nil, fmt.Errorf("the data %q has %d values, but its dimensions make %d", d.Name, len(d.Values), size)
 		}
 		for at, v := range d.Values {
-			if d.Integer && (v != math.Trunc(v) || math.Abs(v) > 1<<53) {
+			if d.Integer && !draws.IsInteger(v) {
 				return nil, fmt.Errorf("the data %q is marked Integer, but value %d is %v", d.Name, at, v)
 			}
 		}

@@ -17,14 +17,16 @@ import (
 
 // foreign is the posterior of a Zarr folder that another program wrote.
 type foreign struct {
-	names  []string
-	arrays []*zarr.Reader
+	path          string
+	decompressors []zarr.Decompressor
+	names         []string
+	arrays        []*zarr.Reader
 }
 
 // openForeign refuses arrays that Kurumi wrote, whose own files may count other
 // draws than were committed. A program that copies a store copies its attributes
 // too, so Kurumi's files are known by their exact text.
-func openForeign(path string) (*foreign, error) {
+func openForeign(path string, decompressors ...zarr.Decompressor) (*foreign, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
@@ -33,15 +35,13 @@ func openForeign(path string) (*foreign, error) {
 		return nil, lost
 	}
 	entries, _ := os.ReadDir(filepath.Join(path, Posterior)) // With none, it is no trace.
-	f := &foreign{}
+	f := &foreign{path: path, decompressors: decompressors}
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
-		r, err := zarr.Open(filepath.Join(path, Posterior, entry.Name()))
-		if errors.Is(err, errors.ErrUnsupported) {
-			return nil, fmt.Errorf("%w; save it as Zarr version 2, with zlib, gzip or no compressor", err)
-		} else if err != nil {
+		r, err := f.open(Posterior, entry.Name())
+		if err != nil {
 			return nil, err
 		}
 		if len(r.Shape) >= 2 && r.Dimensions[0] == "chain" && r.Dimensions[1] == "draw" {
@@ -57,12 +57,23 @@ func openForeign(path string) (*foreign, error) {
 	return f, nil
 }
 
-func loadForeign(path string) (*trace.Trace, error) {
-	f, err := openForeign(path)
+func (f *foreign) open(group, name string) (*zarr.Reader, error) {
+	r, err := zarr.Open(filepath.Join(f.path, group, name), f.decompressors...)
+	switch codec, unknown := errors.AsType[zarr.CodecError](err); {
+	case codec.Name == "zstd":
+		return nil, fmt.Errorf("%w here; Load in package trace/arviz reads it", err)
+	case unknown:
+		return nil, fmt.Errorf("%w; save it with the defaults of ArviZ 1.x, or with zlib, gzip or no compressor", err)
+	}
+	return r, err
+}
+
+func loadForeign(path string, decompressors []zarr.Decompressor) (*trace.Trace, error) {
+	f, err := openForeign(path, decompressors...)
 	if err != nil {
 		return nil, err
 	}
-	layout, err := f.layout(path)
+	layout, err := f.layout()
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +87,7 @@ func loadForeign(path string) (*trace.Trace, error) {
 			return nil, err
 		}
 	}
-	stats, err := foreignStats(path, layout)
+	stats, err := f.stats(layout)
 	if err != nil {
 		return nil, err
 	}
@@ -101,16 +112,16 @@ func loadForeign(path string) (*trace.Trace, error) {
 	return recorder.Trace(), nil
 }
 
-func (f *foreign) layout(path string) (trace.Layout, error) {
-	size := f.arrays[0].Shape[:2]
-	layout := trace.Layout{Chains: size[0], Draws: size[1], HasStats: exists(filepath.Join(path, statsGroup, statNames[divergingStat]))}
+func (f *foreign) layout() (trace.Layout, error) {
+	path, size := f.path, f.arrays[0].Shape[:2]
+	layout := trace.Layout{Chains: size[0], Draws: size[1], HasStats: f.statName(divergingStat) != "" || f.statName(maxDepthStat) != ""}
 	for k, r := range f.arrays {
 		if !slices.Equal(r.Shape[:2], size) {
 			return layout, fmt.Errorf("%s: %q has %v chains and draws, but %q has %v", path, f.names[k], r.Shape[:2], f.names[0], size)
 		}
 		v := trace.Variable{Name: f.names[k]}
 		for axis, name := range r.Dimensions[2:] {
-			labels, err := foreignLabels(path, name)
+			labels, err := f.labels(name)
 			if err != nil {
 				return layout, err
 			}
@@ -121,34 +132,52 @@ func (f *foreign) layout(path string) (trace.Layout, error) {
 	return layout, fitsMemory(path, 2*float64(layout.DrawBytes())*float64(layout.Chains)*float64(layout.Draws))
 }
 
-// foreignLabels returns nil for a dimension that merely counts from 0.
-func foreignLabels(path, dimension string) ([]string, error) {
-	folder := filepath.Join(path, Posterior, dimension)
-	if dimension == "" || !filepath.IsLocal(dimension) || !exists(folder) {
+// labels returns nil for a dimension that merely counts from 0, or whose labels repeat.
+func (f *foreign) labels(dimension string) ([]string, error) {
+	if dimension == "" || !filepath.IsLocal(dimension) || !exists(filepath.Join(f.path, Posterior, dimension)) {
 		return nil, nil
 	}
-	r, err := zarr.Open(folder)
+	r, err := f.open(Posterior, dimension)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := r.Texts()
+	labels, err := r.Labels()
+	if err != nil || len(slices.Compact(slices.Sorted(slices.Values(labels)))) < len(labels) {
+		return nil, err
+	}
 	for i, label := range labels {
 		if label != strconv.Itoa(i) {
 			return labels, nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }
 
-// foreignStats returns a column for each of statNames, or nil where there is none.
-func foreignStats(path string, layout trace.Layout) ([][]float64, error) {
+// nutpieStats has nutpie's names for statistics, where they are not ArviZ's.
+var nutpieStats = map[string]string{
+	"lp": "logp", "acceptance_rate": "mean_tree_accept", "tree_depth": "depth", "reached_max_treedepth": "maxdepth_reached",
+}
+
+// statName returns the name under which the store has statNames[k], or "".
+func (f *foreign) statName(k int) string {
+	for _, name := range []string{statNames[k], nutpieStats[statNames[k]]} {
+		if name != "" && exists(filepath.Join(f.path, statsGroup, name)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// stats returns a column for each of statNames, or nil where there is none.
+func (f *foreign) stats(layout trace.Layout) ([][]float64, error) {
 	stats := make([][]float64, len(statNames))
-	for k, name := range statNames {
-		folder := filepath.Join(path, statsGroup, name)
-		if !exists(folder) {
+	for k := range statNames {
+		name := f.statName(k)
+		if name == "" {
 			continue
 		}
-		r, err := zarr.Open(folder)
+		folder := filepath.Join(f.path, statsGroup, name)
+		r, err := f.open(statsGroup, name)
 		if err != nil {
 			return nil, err
 		}

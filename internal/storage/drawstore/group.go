@@ -24,7 +24,7 @@ func (r *root) openGroup(name string) (*Group, error) {
 	if err := readRecord(path, &record, nil); err != nil {
 		return nil, err
 	}
-	s, err := newSchema(name, record, r.FoldCase)
+	s, err := newSchema(name, record, r.naming)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

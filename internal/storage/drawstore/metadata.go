@@ -75,7 +75,7 @@ func (r *root) metadata() metadata {
 	for key, value := range r.Attributes {
 		attributes[key] = value
 	}
-	attributes["kurumi_format_version"] = formatVersion
+	attributes["kurumi_format_version"] = versionOf(r.header)
 	m.addGroup("", attributes)
 	for group, records := range map[string][]dataRecord{observedGroup: r.Observed, constantGroup: r.Constant} {
 		if len(records) == 0 {

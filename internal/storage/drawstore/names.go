@@ -8,6 +8,21 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 )
 
+// naming says how names become those of folders.
+type naming struct {
+	// FoldCase is set if the store was made where "a" and "A" are one file.
+	FoldCase bool `json:"fold_case"`
+	// PlainNames is set if names keep the characters that Windows refuses.
+	PlainNames bool `json:"plain_names,omitempty"`
+}
+
+func (n naming) escape(name string) string {
+	if n.PlainNames {
+		return zarr.EscapeLeast(name)
+	}
+	return zarr.Escape(name)
+}
+
 // node is a variable as Zarr readers see it.
 type node struct {
 	variableRecord
@@ -36,13 +51,13 @@ type dataset struct {
 	nodes []node
 	axes  []axis
 
-	foldCase bool
-	taken    map[string]int   // how often each name was asked for
-	byName   map[string][]int // places in axes, by the dimension's own name
+	naming
+	taken  map[string]int   // how often each name was asked for
+	byName map[string][]int // places in axes, by the dimension's own name
 }
 
-func newDataset(name string, variables []variableRecord, foldCase bool) *dataset {
-	d := &dataset{name: name, foldCase: foldCase, taken: map[string]int{"chain": 1, "draw": 1}, byName: map[string][]int{}}
+func newDataset(name string, variables []variableRecord, how naming) *dataset {
+	d := &dataset{name: name, naming: how, taken: map[string]int{"chain": 1, "draw": 1}, byName: map[string][]int{}}
 	for _, v := range variables {
 		d.nodes = append(d.nodes, node{variableRecord: v, folder: name + "/" + d.claim(v.Name)})
 	}
@@ -60,7 +75,7 @@ func newDataset(name string, variables []variableRecord, foldCase bool) *dataset
 
 // claim returns the name, escaped, with "_2", "_3" and so on after a repeat.
 func (d *dataset) claim(name string) string {
-	escaped := zarr.Escape(name)
+	escaped := d.escape(name)
 	key := escaped
 	for d.taken[d.folded(key)] > 0 {
 		d.taken[d.folded(escaped)]++
@@ -71,7 +86,7 @@ func (d *dataset) claim(name string) string {
 }
 
 func (d *dataset) folded(key string) string {
-	if d.foldCase {
+	if d.FoldCase {
 		return strings.ToLower(key)
 	}
 	return key

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
@@ -102,9 +101,6 @@ func (u *update) addSources(g *Group, draws int) {
 	}
 }
 
-// pythonNumbers hides the numbers that Python's JSON has, and the standard lacks.
-var pythonNumbers = strings.NewReplacer("NaN", "0", "Infinity", "0")
-
 // addForeign adds the groups and arrays that other programs have put in a group,
 // whose prefix is empty or ends in a slash. What cannot be read is not shown.
 func (r *root) addForeign(m metadata, prefix string) {
@@ -116,7 +112,7 @@ func (r *root) addForeign(m metadata, prefix string) {
 		}
 		add := func(file string) bool {
 			content, err := durable.Read(r.file(folder+"/"+file), zarr.MaxMetadataBytes)
-			if err != nil || !json.Valid([]byte(pythonNumbers.Replace(string(content)))) {
+			if err != nil || !json.Valid(zarr.StrictJSON(content)) {
 				return false
 			}
 			m[folder+"/"+file] = content

@@ -18,9 +18,23 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// formatVersion is the version of the format that this package writes, and the newest
-// that it reads.
-const formatVersion = 1
+// formatVersion is the newest version of the format. A record is marked with the
+// oldest that can hold it, so that older programs read all that they can.
+const formatVersion = 2
+
+func versionOf(record any) int {
+	switch r := record.(type) {
+	case header:
+		if r.PlainNames {
+			return 2
+		}
+	case layoutRecord:
+		if len(r.Integers)+len(r.Derived) > 0 {
+			return 2
+		}
+	}
+	return 1
+}
 
 // The store's own records, which Zarr readers ignore.
 const (
@@ -36,8 +50,7 @@ func manifestFile(chain int) string { return "chain-" + strconv.Itoa(chain) }
 // header describes what belongs to the store as a whole.
 type header struct {
 	Attributes map[string]string `json:"attributes"`
-	// FoldCase is set if the store was made where "a" and "A" are one file.
-	FoldCase bool         `json:"fold_case"`
+	naming
 	Observed []dataRecord `json:"observed_data"`
 	Constant []dataRecord `json:"constant_data"`
 }
@@ -55,6 +68,10 @@ type layoutRecord struct {
 	HasStats   bool             `json:"has_stats"`
 	Chains     int              `json:"chains"`
 	BlockDraws int              `json:"block_draws"`
+	// Integers has the places of the variables that are stored as int64.
+	Integers []int `json:"integers,omitempty"`
+	// Derived has the places of those that Zarr readers find in a group apart.
+	Derived []int `json:"derived,omitempty"`
 }
 
 type variableRecord struct {
@@ -119,7 +136,7 @@ func marshal(v any) []byte {
 
 func seal(file string, record any) []byte {
 	text := marshal(record)
-	return append(marshal(envelope{formatVersion, file, checksum(text), text}), '\n')
+	return append(marshal(envelope{versionOf(record), file, checksum(text), text}), '\n')
 }
 
 // readRecord checks and decodes a record. If rest is not nil, it gets whatever

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -108,9 +109,9 @@ func (g *Group) Load() (*trace.Trace, error) {
 }
 
 // Load reads the posterior of a store into memory.
-func Load(path string) (*trace.Trace, error) {
+func Load(path string, decompressors ...zarr.Decompressor) (*trace.Trace, error) {
 	if !isStore(path) {
-		tr, err := loadForeign(path)
+		tr, err := loadForeign(path, decompressors)
 		return tr, prefixed(err)
 	}
 	s, err := Open(path)

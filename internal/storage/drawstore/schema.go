@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
@@ -32,7 +33,9 @@ type schema struct {
 
 	arrays                []*array // all of them, in the order of the three parts
 	values, priors, stats []*array
+	integers              []*array // among the values
 
+	width                  int // values in a draw
 	blockBytes, blockBands int
 	bandSeries             int
 
@@ -96,12 +99,26 @@ func (r layoutRecord) check() error {
 	case r.BlockDraws < 1 || r.BlockDraws > mostBlockDraws(layout):
 		return fmt.Errorf("a chunk has %d draws, and the limit is %d", r.BlockDraws, mostBlockDraws(layout))
 	}
+	if !arePlaces(r.Integers, len(r.Variables)) || !arePlaces(r.Derived, len(r.Variables)) {
+		return errors.New("it lists variables that it lacks, or out of order")
+	}
 	for _, v := range append(r.priorVariables(), r.Variables...) {
 		if err := v.check(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func arePlaces(places []int, count int) bool {
+	least := 0
+	for _, at := range places {
+		if at < least || at >= count {
+			return false
+		}
+		least = at + 1
+	}
+	return true
 }
 
 func (r layoutRecord) priorVariables() []variableRecord {
@@ -112,33 +129,63 @@ func (r layoutRecord) priorVariables() []variableRecord {
 	return variables
 }
 
-func newSchema(group string, r layoutRecord, foldCase bool) (*schema, error) {
+func newSchema(group string, r layoutRecord, how naming) (*schema, error) {
 	if err := r.check(); err != nil {
 		return nil, err
 	}
 	s := &schema{layoutRecord: r, bandSeries: max(1, bandValues/r.BlockDraws)}
 	names := datasetNames(group)
-	s.values = s.add(newDataset(names[0], r.Variables, foldCase), nil)
+	s.values = s.add(s.valueNodes(names[0], names[3], how), nil)
+	s.width = totalSize(s.values)
+	for _, at := range r.Integers {
+		s.values[at].kind = zarr.Int // as large as a float
+		s.integers = append(s.integers, s.values[at])
+	}
 	if len(r.Priors) > 0 {
-		s.priors = s.add(newDataset(names[1], r.priorVariables(), foldCase), nil)
+		s.priors = s.add(s.addDataset(names[1], r.priorVariables(), how), nil)
 	}
 	if r.HasStats {
-		s.stats = s.add(newDataset(names[2], statVariables(), foldCase), statKinds[:])
+		s.stats = s.add(s.addDataset(names[2], statVariables(), how), statKinds[:])
 	}
 	return s, nil
 }
 
-// datasetNames returns the Zarr groups of a group's values, log priors and statistics.
-func datasetNames(group string) [3]string {
+// datasetNames returns the Zarr groups of a group's values, log priors, statistics and derived values.
+func datasetNames(group string) [4]string {
 	if group == Posterior {
-		return [3]string{group, logPriorGroup, statsGroup}
+		return [4]string{group, logPriorGroup, statsGroup, derivedPrefix + group}
 	}
-	return [3]string{group, logPriorGroup + "_" + group, statsGroup + "_" + group}
+	return [4]string{group, logPriorGroup + "_" + group, statsGroup + "_" + group, derivedPrefix + group}
 }
 
-func (s *schema) add(d *dataset, kinds []zarr.Type) []*array {
+func (s *schema) addDataset(name string, variables []variableRecord, how naming) []node {
+	d := newDataset(name, variables, how)
+	s.datasets = append(s.datasets, d)
+	return d.nodes
+}
+
+// valueNodes shares the variables between two Zarr groups, and returns them in their own order.
+func (s *schema) valueNodes(group, derivedGroup string, how naming) []node {
+	var own, derived []variableRecord
+	for at, v := range s.Variables {
+		if _, found := slices.BinarySearch(s.Derived, at); found {
+			derived = append(derived, v)
+		} else {
+			own = append(own, v)
+		}
+	}
+	nodes := slices.Clone(s.addDataset(group, own, how))
+	if len(derived) > 0 {
+		for k, n := range s.addDataset(derivedGroup, derived, how) {
+			nodes = slices.Insert(nodes, s.Derived[k], n)
+		}
+	}
+	return nodes
+}
+
+func (s *schema) add(nodes []node, kinds []zarr.Type) []*array {
 	first := len(s.arrays)
-	for i, n := range d.nodes {
+	for i, n := range nodes {
 		v := n.variable()
 		a := &array{node: n, kind: zarr.Float, size: v.Size(), offset: s.blockBytes, firstBand: s.blockBands, order: sync.OnceValue(func() []int { return draws.ColumnMajor(v) })}
 		if kinds != nil {
@@ -148,7 +195,6 @@ func (s *schema) add(d *dataset, kinds []zarr.Type) []*array {
 		s.blockBytes += s.chunkBytes(a)
 		s.blockBands += (a.size + s.bandSeries - 1) / s.bandSeries
 	}
-	s.datasets = append(s.datasets, d)
 	return s.arrays[first:len(s.arrays):len(s.arrays)]
 }
 

@@ -8,7 +8,7 @@ import (
 // statRow is a trace.Stats as numbers, in the order of statNames.
 type statRow [9]float64
 
-const divergingStat = 7
+const divergingStat, maxDepthStat = 7, 8
 
 var (
 	// statNames are ArviZ's, but for the second, which it does not have.

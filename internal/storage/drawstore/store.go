@@ -33,6 +33,7 @@ const (
 	logPriorGroup = "log_prior"
 	observedGroup = "observed_data"
 	constantGroup = "constant_data"
+	derivedPrefix = "derived_"
 )
 
 // Store is a trace on disk. Its [Group] is the posterior, as it was when the
@@ -136,7 +137,8 @@ func checkGroupName(name string) error {
 	switch {
 	case !groupName.MatchString(name) || zarr.Escape(name) != name:
 		return fmt.Errorf("%q cannot name a group; use lower-case letters, digits and underscores", name)
-	case name == observedGroup, name == constantGroup, strings.HasPrefix(name, statsGroup), strings.HasPrefix(name, logPriorGroup):
+	case name == derivedPrefix+PosteriorPredictive, name == observedGroup, name == constantGroup,
+		strings.HasPrefix(name, statsGroup), strings.HasPrefix(name, logPriorGroup):
 		return fmt.Errorf("%q is not a group of draws of its own", name)
 	}
 	return nil
@@ -159,7 +161,7 @@ func (s *Store) OpenGroup(name string) (*Group, error) {
 
 // AddGroup adds an empty group, such as [LogLikelihood], for [Group.Writer] to fill.
 func (s *Store) AddGroup(name string, layout trace.Layout) (*Group, error) {
-	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layout, nil) }); err != nil {
+	if err := s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, contents{layout: layout}) }); err != nil {
 		return nil, err
 	}
 	return s.OpenGroup(name)
@@ -170,38 +172,31 @@ func (s *Store) SaveGroup(name string, source trace.Source) error {
 	if source == nil {
 		return errNoSource
 	}
-	return s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, layoutOf(source), source) })
+	return s.change(name, func(stage *durable.Stage) error { return s.root.addGroup(stage, name, contentsOf(source)) })
 }
 
-// addGroup builds a group in a store of its own within the stage, with any draws
-// of a source, and then moves it in.
-func (r *root) addGroup(stage *durable.Stage, name string, layout trace.Layout, source trace.Source) error {
+// addGroup builds a group within the stage, and then moves it in.
+func (r *root) addGroup(stage *durable.Stage, name string, c contents) error {
 	if exists(r.record(name)) {
 		return fmt.Errorf("%s has a group %q; remove it first: %w", r.path, name, fs.ErrExist)
 	}
-	aside := &root{header: header{FoldCase: r.FoldCase}}
-	g, err := aside.newGroup(name, layout, 0)
+	if err := r.checkFree(name); err != nil {
+		return err
+	}
+	tree := stage.NewTree(r.path)
+	g, err := r.writeGroup(tree, name, c, metadata{})
 	if err == nil {
-		err = r.checkFree(g)
+		err = tree.Sync()
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot save the group %q: %w", name, err)
 	}
-	files := g.files()
-	if source != nil {
-		files = append(files, aside.headerFile())
-	}
-	if aside.path, err = stage.PrepareTree(r.path, files); err != nil {
-		return err
-	}
-	if source != nil {
-		if err := g.fill(source); err != nil {
-			return fmt.Errorf("cannot save the group %q: %w", name, err)
-		}
-		if err := r.checkFree(g); err != nil { // Filling may have taken long.
+	for _, d := range g.schema.datasets { // Writing may have taken long.
+		if err := r.checkFree(d.name); err != nil {
 			return err
 		}
 	}
+	aside := &root{path: tree.Root()}
 	for _, d := range g.schema.datasets {
 		if err := stage.Move(aside.file(d.name), r.file(d.name), true); err != nil {
 			return err
@@ -211,11 +206,9 @@ func (r *root) addGroup(stage *durable.Stage, name string, layout trace.Layout, 
 	return stage.Move(aside.record(name), r.record(name), false)
 }
 
-func (r *root) checkFree(g *Group) error {
-	for _, d := range g.schema.datasets {
-		if r.isForeign(d.name) {
-			return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", r.file(d.name), fs.ErrExist)
-		}
+func (r *root) checkFree(folder string) error {
+	if r.isForeign(folder) {
+		return fmt.Errorf("%s was not written by Kurumi, so it is never replaced: %w", r.file(folder), fs.ErrExist)
 	}
 	return nil
 }

@@ -49,10 +49,12 @@ func (g *Group) Checkpoint(chain int) (Checkpoint, error) {
 // draws if those are larger. A failed write is returned by a later call, and by
 // every call after that; the store keeps the last commit that succeeded.
 type Writer struct {
-	group   *Group
-	chain   int
-	stage   *durable.Stage
-	resumed Checkpoint
+	group    *Group
+	chain    int
+	stage    *durable.Stage
+	resumed  Checkpoint
+	open     bool
+	readOnly error // if set, there is no stage
 
 	draws  int
 	block  []byte // the one being filled
@@ -71,7 +73,8 @@ type Writer struct {
 
 var errClosed = failure.Errorf("store", "the writer is not open")
 
-// Writer takes over a chain at its last commit.
+// Writer takes over a chain at its last commit. In a store that is read-only, it
+// fails only once it is given something to write.
 func (g *Group) Writer(chain int) (*Writer, error) {
 	if err := g.checkChain(chain); err != nil {
 		return nil, err
@@ -80,14 +83,24 @@ func (g *Group) Writer(chain int) (*Writer, error) {
 		return nil, prefixed(err)
 	}
 	stage, err := durable.TakeOver(g.root.record(g.name), ".writing-"+manifestFile(chain)+"-")
-	if err != nil {
+	w := &Writer{group: g, chain: chain, stage: stage, open: true}
+	if durable.IsReadOnly(err) { // A chain that has nothing to add may still go through its steps.
+		w.readOnly = failure.Errorf("store", "cannot write to %s: %w", g.root.path, cmp.Or(errors.Unwrap(err), err))
+	} else if err != nil {
 		return nil, prefixed(err)
 	}
-	w := &Writer{group: g, chain: chain, stage: stage}
 	if err := w.resume(); err != nil {
-		return nil, prefixed(errors.Join(err, stage.Close()))
+		return nil, errors.Join(prefixed(err), w.Release())
 	}
 	return w, nil
+}
+
+// refusal says why the writer can add nothing, if that is so.
+func (w *Writer) refusal() error {
+	if w == nil || !w.open {
+		return errClosed
+	}
+	return w.readOnly
 }
 
 // checkCurrent makes sure that the group has not been replaced since it was opened.
@@ -129,14 +142,10 @@ func (w *Writer) Len() int { return w.draws }
 
 // Append adds a draw, as [trace.ChainRecorder.Append] does.
 func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
-	if w == nil || w.stage == nil {
-		return errClosed
+	if err := w.refusal(); err != nil {
+		return err
 	}
 	s := w.group.schema
-	if width := totalSize(s.values); len(values) != width || len(logPriors) != len(s.priors) {
-		return failure.Errorf("store", "draw %d has %d values and %d log priors; want %d and %d",
-			w.draws, len(values), len(logPriors), width, len(s.priors))
-	}
 	if w.done == nil && w.err != nil {
 		return w.err
 	}
@@ -144,7 +153,9 @@ func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 		w.block = s.newBlock()
 	}
 	i := w.draws % s.BlockDraws
-	s.putDraw(w.block, i, values, logPriors, &stats)
+	if err := s.putDraw(w.block, i, values, logPriors, &stats); err != nil {
+		return failure.Errorf("store", "draw %d %w", w.draws, err)
+	}
 	if w.draws++; i+1 == s.BlockDraws {
 		return w.start(nil)
 	}
@@ -155,8 +166,8 @@ func (w *Writer) Append(values, logPriors []float64, stats trace.Stats) error {
 // It waits only while [Writer.Busy]; [Writer.Wait] waits for this commit. The
 // checkpoint's slices must not change until then.
 func (w *Writer) Commit(c Checkpoint) error {
-	if w == nil || w.stage == nil {
-		return errClosed
+	if err := w.refusal(); err != nil {
+		return err
 	}
 	return w.start(&c)
 }
@@ -165,8 +176,8 @@ func (w *Writer) Commit(c Checkpoint) error {
 // restarts must have risen. It waits for the disk, since no chunk may be replaced
 // while a manifest or Zarr's metadata still describes it.
 func (w *Writer) Rewind(c Checkpoint) error {
-	if w == nil || w.stage == nil {
-		return errClosed
+	if err := w.refusal(); err != nil {
+		return err
 	}
 	if err := w.Wait(); err != nil {
 		return err
@@ -213,8 +224,12 @@ func (w *Writer) Close() error { return w.close(true) }
 func (w *Writer) Release() error { return w.close(false) }
 
 func (w *Writer) close(last bool) error {
-	if w == nil || w.stage == nil {
+	if w == nil || !w.open {
 		return errClosed
+	}
+	w.open = false
+	if w.readOnly != nil {
+		return nil
 	}
 	if w.Wait() == nil && last {
 		w.err = prefixed(w.group.root.publish(w.stage, w.group, true))

@@ -2,10 +2,17 @@
 
 package durable
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
 const openFlags = 0
 
 func startWriteback(*os.File) {}
 
 func uncache(*os.File) {}
+
+func openVolume(string) *os.File { return nil }
+
+func syncVolume(*os.File) error { return errors.ErrUnsupported }

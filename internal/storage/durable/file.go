@@ -14,8 +14,8 @@ type File struct {
 	Content []byte
 }
 
-// Intercept is for tests. If set, it is called before each "write", "sync" and
-// "rename". The step fails with any error that it returns.
+// Intercept is for tests. If set, it is called before each "stage", "write", "sync",
+// "syncfs" and "rename". The step fails with any error that it returns.
 var Intercept atomic.Pointer[func(step, path string) error]
 
 func attempt(step, path string, do func() error) error {

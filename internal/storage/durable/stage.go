@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -19,10 +19,10 @@ import (
 var ErrRevoked = errors.New("another writer has taken over")
 
 // Stage is a folder in which one writer prepares files. It is for one goroutine
-// at a time.
+// at a time, though any number may each make a [Tree] in it.
 type Stage struct {
 	folder  string
-	files   int
+	files   atomic.Int64
 	written time.Time // when it last had nothing to write
 }
 
@@ -30,7 +30,7 @@ type Stage struct {
 // is never used again.
 func NewStage(parent, prefix string) (*Stage, error) {
 	s := &Stage{folder: filepath.Join(parent, prefix+rand.Text()), written: time.Now()}
-	return s, os.Mkdir(s.folder, 0o777)
+	return s, attempt("stage", parent, func() error { return os.Mkdir(s.folder, 0o777) })
 }
 
 // TakeOver is like [NewStage], and revokes every other stage with that prefix.
@@ -56,7 +56,7 @@ func TakeOver(parent, prefix string) (*Stage, error) {
 // revoke moves a stage before deleting it, so that its writer cannot refill it.
 func (s *Stage) revoke(other string) error {
 	moved := s.Scratch()
-	if err := os.Rename(other, moved); err != nil && !gone(other) {
+	if err := rename(other, moved); err != nil && !gone(other) {
 		return err
 	}
 	_ = os.RemoveAll(moved) // What is left is out of its writer's reach, and goes with this stage.
@@ -65,8 +65,7 @@ func (s *Stage) revoke(other string) error {
 
 // Scratch returns an unused path within the stage.
 func (s *Stage) Scratch() string {
-	s.files++
-	return filepath.Join(s.folder, strconv.Itoa(s.files))
+	return filepath.Join(s.folder, strconv.FormatInt(s.files.Add(1), 10))
 }
 
 func gone(path string) bool {
@@ -98,7 +97,7 @@ func (s *Stage) Prepare(files ...File) ([]Pending, error) {
 	for i, f := range files {
 		pending[i] = Pending{s.Scratch(), f.Path}
 	}
-	if err := s.writeAll(pending, files, nil); err != nil {
+	if err := s.writeAll(pending, files); err != nil {
 		return nil, s.explain(err)
 	}
 	return pending, nil
@@ -117,55 +116,37 @@ func (s *Stage) Install(pending ...Pending) error {
 	return s.explain(syncFolders(folders))
 }
 
-// PrepareTree makes a synced folder within the stage, which [Stage.Move] can then put at
-// path, whole or not at all. The files' paths are relative to it.
-func (s *Stage) PrepareTree(path string, files []File) (root string, err error) {
-	root = s.Scratch()
-	pending, folders := make([]Pending, len(files)), map[string]bool{}
-	for i, f := range files {
-		if !filepath.IsLocal(f.Path) {
-			return "", fmt.Errorf("cannot write %s: it is not within %s", f.Path, path)
-		}
-		pending[i] = Pending{filepath.Join(root, f.Path), filepath.Join(path, f.Path)}
-		if err := s.makeFolder(filepath.Dir(pending[i].from), folders); err != nil {
-			return "", s.explain(naming(path, err))
-		}
-	}
-	return root, s.explain(s.writeAll(pending, files, slices.Collect(maps.Keys(folders))))
-}
-
-// makeFolder stops short of the stage itself, which os.MkdirAll would bring back
-// after it was revoked.
-func (s *Stage) makeFolder(folder string, made map[string]bool) error {
-	if folder == s.folder || made[folder] {
-		return nil
-	}
-	if err := s.makeFolder(filepath.Dir(folder), made); err != nil {
-		return err
-	}
-	made[folder] = true
-	if err := os.Mkdir(folder, 0o777); !errors.Is(err, fs.ErrExist) { // It may exist in another case.
-		return err
-	}
-	return nil
-}
-
 // Move renames a folder of the stage's into place. With replace set, it takes the
 // place of what is there.
 func (s *Stage) Move(from, to string, replace bool) error {
-	old := s.Scratch()
-	if replace = replace && !gone(to); replace {
-		if err := rename(to, old); err != nil {
-			return s.explain(naming(to, err))
-		}
-	}
-	if err := rename(from, to); err != nil {
-		if replace {
-			_ = os.Rename(old, to) // The first error is the one to report.
-		}
-		return s.explain(naming(to, err))
+	if err := s.move(from, to, replace); err != nil {
+		return err
 	}
 	return syncFolder(filepath.Dir(to))
+}
+
+func (s *Stage) move(from, to string, replace bool) error {
+	if !replace || gone(to) {
+		return s.explain(naming(to, rename(from, to)))
+	}
+	err := attempt("rename", to, func() error { return exchange(from, to) })
+	if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+		return s.explain(naming(to, err))
+	}
+	// Without an exchange there is a moment when both folders are in the stage.
+	old := s.Scratch()
+	if err := rename(to, old); err != nil {
+		return s.explain(naming(to, err))
+	}
+	if err = rename(from, to); err != nil {
+		_ = rename(old, to) // The first error is the one to report.
+	}
+	return s.explain(naming(to, err))
+}
+
+// Accepts reports whether the file system lets a name hold these characters.
+func (s *Stage) Accepts(characters string) bool {
+	return os.Mkdir(s.Scratch()+characters, 0o777) == nil
 }
 
 // FoldsCase reports whether the file system takes "a" and "A" for one name.
@@ -188,15 +169,29 @@ func (s *Stage) Discard(path string) error {
 // Close deletes the stage.
 func (s *Stage) Close() error { return os.RemoveAll(s.folder) }
 
-// rename tries again on Windows, which cannot replace a file that a reader has open.
+// rename tries again while another program has one of the files open, where that matters.
 func rename(from, to string) error {
 	for wait := time.Millisecond; ; wait *= 2 {
 		err := attempt("rename", to, func() error { return os.Rename(from, to) })
-		if runtime.GOOS != "windows" || !errors.Is(err, fs.ErrPermission) || wait > 2*time.Second {
+		if !isInUse(err, runtime.GOOS) || wait > 2*time.Second {
 			return err
 		}
 		time.Sleep(wait)
 	}
+}
+
+// isInUse reports whether an error is one that Windows gives while a reader, an indexer
+// or a virus scanner has a file open.
+func isInUse(err error, system string) bool {
+	const accessDenied, sharingViolation, lockViolation = 5, 32, 33
+	number, _ := errors.AsType[syscall.Errno](err)
+	return system == "windows" && (number == accessDenied || number == sharingViolation || number == lockViolation)
+}
+
+// IsReadOnly reports whether an error says that a folder cannot be written at all.
+func IsReadOnly(err error) bool {
+	const writeProtected = syscall.Errno(19) // on Windows
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || runtime.GOOS == "windows" && errors.Is(err, writeProtected)
 }
 
 // naming puts the path that was being written in place of the staged one.

@@ -32,17 +32,16 @@ func TestTreeOfManyFilesIsAllSynced(t *testing.T) {
 
 	stage, err := durable.NewStage(parent, "stage-")
 	require.NoError(t, err)
-	root, err := stage.PrepareTree(filepath.Join(parent, "tree"), files)
-	require.NoError(t, err)
-	require.NoError(t, stage.Move(root, filepath.Join(parent, "tree"), false))
+	tree := stage.NewTree(filepath.Join(parent, "tree"))
+	require.NoError(t, tree.Write(files...))
+	require.NoError(t, tree.Publish(false))
 	assert.EqualValues(t, len(files)+4, syncs.Load(), "the files, three folders and their parent")
 	for _, f := range files {
 		content, err := os.ReadFile(filepath.Join(parent, "tree", f.Path))
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(f.Content, content), f.Path)
 	}
-	_, err = stage.PrepareTree(filepath.Join(parent, "other"), []durable.File{{Path: "../outside"}})
-	assert.Error(t, err)
+	assert.Error(t, stage.NewTree(filepath.Join(parent, "other")).Write(durable.File{Path: "../outside"}))
 }
 
 func TestRevokedStagePublishesNothing(t *testing.T) {
@@ -56,8 +55,7 @@ func TestRevokedStagePublishesNothing(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.ErrorIs(t, earlier.Install(pending...), durable.ErrRevoked)
-	_, err = earlier.PrepareTree(path, []durable.File{{Path: "a/b"}})
-	assert.ErrorIs(t, err, durable.ErrRevoked)
+	assert.ErrorIs(t, earlier.NewTree(path).Write(durable.File{Path: "a/b"}), durable.ErrRevoked)
 	_, err = os.Stat(path)
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }

@@ -24,23 +24,22 @@ func isFlood(files []File, madeIn time.Duration) bool {
 	return bytes >= leastBytes && float64(bytes) >= leastBytesPerSecond*madeIn.Seconds()
 }
 
-// writeAll makes and syncs each pending file, with the content of its like in
-// files, and syncs some folders once all are made.
-func (s *Stage) writeAll(pending []Pending, files []File, folders []string) error {
+// writeAll makes and syncs each pending file, with the content of its like in files.
+func (s *Stage) writeAll(pending []Pending, files []File) error {
 	const openAtOnce = 32
 	flood := isFlood(files, time.Since(s.written))
 	defer func() { s.written = time.Now() }()
 	for ; len(files) > openAtOnce; pending, files = pending[openAtOnce:], files[openAtOnce:] {
-		if err := writeBatch(pending[:openAtOnce], files, nil, flood); err != nil {
+		if err := writeBatch(pending[:openAtOnce], files, flood); err != nil {
 			return err
 		}
 	}
-	return writeBatch(pending, files, folders, flood)
+	return writeBatch(pending, files, flood)
 }
 
 // writeBatch makes the files in turn, since they would only queue for their
 // folder, and then waits for the disk for all together.
-func writeBatch(pending []Pending, files []File, folders []string, flood bool) (err error) {
+func writeBatch(pending []Pending, files []File, flood bool) (err error) {
 	var open []*os.File
 	defer func() {
 		for i, f := range open {
@@ -48,34 +47,41 @@ func writeBatch(pending []Pending, files []File, folders []string, flood bool) (
 		}
 	}()
 	for i, p := range pending {
-		f, err := os.OpenFile(p.from, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openFlags, 0o666)
+		f, err := create(p.from, files[i].Content)
 		if err != nil {
 			return naming(p.to, err)
 		}
 		open = append(open, f)
-		err = attempt("write", p.from, func() error {
-			_, err := f.Write(files[i].Content)
-			return err
-		})
-		if err != nil {
-			return naming(p.to, err)
-		}
 		startWriteback(f)
 	}
 	if flood {
 		// A system call can keep its processor idle for 10 ms. Let others use it while the disk works.
 		runtime.Gosched()
 	}
-	return together(len(open)+len(folders), func(i int) error {
-		if i >= len(open) {
-			return syncFolder(folders[i-len(open)])
-		}
+	return together(len(open), func(i int) error {
 		err := attempt("sync", pending[i].from, open[i].Sync)
 		if flood {
 			uncache(open[i])
 		}
 		return naming(pending[i].to, err)
 	})
+}
+
+// create writes a file, and leaves it open.
+func create(path string, content []byte) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|openFlags, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	err = attempt("write", path, func() error {
+		_, err := f.Write(content)
+		return err
+	})
+	if err != nil {
+		_ = f.Close() // The first error is the one to report.
+		return nil, err
+	}
+	return f, nil
 }
 
 // together calls do(0) to do(n-1), several at once, since a file system serves

@@ -81,13 +81,13 @@ func ChunkName(rank int, indices ...int) string {
 // be read.
 func (t Type) Size() int {
 	switch t {
-	case Float, Int:
+	case Float, Int, "<u8":
 		return 8
-	case "<f4", "<i4":
+	case "<f4", "<i4", "<u4":
 		return 4
-	case "<i2":
+	case "<i2", "<u2":
 		return 2
-	case Bool, "|i1":
+	case Bool, "|i1", "|u1":
 		return 1
 	}
 	return 0
@@ -118,6 +118,14 @@ func (t Type) Get(src []byte) float64 {
 		return float64(int32(binary.LittleEndian.Uint32(src)))
 	case "<i2":
 		return float64(int16(binary.LittleEndian.Uint16(src)))
+	case "<u8":
+		return float64(binary.LittleEndian.Uint64(src))
+	case "<u4":
+		return float64(binary.LittleEndian.Uint32(src))
+	case "<u2":
+		return float64(binary.LittleEndian.Uint16(src))
+	case "|u1":
+		return float64(src[0])
 	}
 	return float64(int8(src[0]))
 }

@@ -2,6 +2,7 @@ package zarr
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"compress/zlib"
 	"encoding/binary"
@@ -12,6 +13,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,35 +32,77 @@ const (
 	bytesPerElement = 24
 )
 
-// Reader reads an array that any program wrote.
+// Reader reads an array that any program wrote. One of version 3 is described as version 2 would.
 type Reader struct {
 	Array
 	// Dimensions has xarray's name for each dimension, or empty strings.
 	Dimensions []string
+	attributes attributes
 	folder     string
+	keyPrefix  string // of each chunk's name
+	decompress func(compressed io.Reader, limit int64) (io.ReadCloser, error)
+}
+
+// attributes are those that say what xarray's numbers mean.
+type attributes struct {
+	Dimensions []string `json:"_ARRAY_DIMENSIONS"`
+	Units      any      `json:"units"`
+	Calendar   any      `json:"calendar"`
+	Type       any      `json:"dtype"`
+	Scale      any      `json:"scale_factor"`
+	Offset     any      `json:"add_offset"`
+}
+
+// A Decompressor undoes the codec of its name. Its output is read only up to limit bytes.
+type Decompressor struct {
+	Name string
+	Open func(compressed io.Reader, limit int64) (io.ReadCloser, error)
+}
+
+var standard = []Decompressor{
+	{"gzip", func(r io.Reader, _ int64) (io.ReadCloser, error) { return gzip.NewReader(r) }},
+	{"zlib", func(r io.Reader, _ int64) (io.ReadCloser, error) { return zlib.NewReader(r) }},
 }
 
 // Open reads an array's metadata. It refuses one that is too large for memory,
-// or that needs a codec other than zlib and gzip.
-func Open(folder string) (*Reader, error) {
+// or that needs a compressor other than zlib, gzip and those given.
+func Open(folder string, more ...Decompressor) (*Reader, error) {
 	r := &Reader{folder: folder}
-	if err := readJSON(filepath.Join(folder, ArrayFile), &r.Array); errors.Is(err, fs.ErrNotExist) {
-		return nil, refuseVersion3(folder, err)
-	} else if err != nil {
+	err := r.readVersion3()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = r.readVersion2()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := r.check(); err != nil {
+	if err := cmp.Or(r.findCodecs(slices.Concat(standard, more)), r.check()); err != nil {
 		return nil, fmt.Errorf("%s: %w", folder, err)
 	}
-	var attributes struct {
-		Dimensions []string `json:"_ARRAY_DIMENSIONS"`
-	}
-	if err := readJSON(filepath.Join(folder, AttributesFile), &attributes); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
 	r.Dimensions = make([]string, len(r.Shape))
-	copy(r.Dimensions, attributes.Dimensions)
+	copy(r.Dimensions, r.attributes.Dimensions)
 	return r, nil
+}
+
+func (r *Reader) readVersion2() error {
+	if err := readJSON(filepath.Join(r.folder, ArrayFile), &r.Array); err != nil {
+		return err
+	}
+	if err := readJSON(filepath.Join(r.folder, AttributesFile), &r.attributes); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+var stringOrPythonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// StrictJSON quotes the numbers that Python's JSON has, and the standard lacks.
+func StrictJSON(text []byte) []byte {
+	return stringOrPythonNumber.ReplaceAllFunc(text, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return strconv.AppendQuote(nil, string(token))
+	})
 }
 
 func readJSON(path string, into any) error {
@@ -66,36 +110,42 @@ func readJSON(path string, into any) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, into); err != nil {
+	if err := json.Unmarshal(StrictJSON(text), into); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-func refuseVersion3(folder string, otherwise error) error {
-	var array struct{ Codecs []struct{ Name string } }
-	if readJSON(filepath.Join(folder, "zarr.json"), &array) != nil {
-		return otherwise
+// A CodecError names a codec that cannot be read. It matches [errors.ErrUnsupported].
+type CodecError struct{ Name string }
+
+func (e CodecError) Error() string { return fmt.Sprintf("the codec %q is not supported", e.Name) }
+
+func (CodecError) Unwrap() error { return errors.ErrUnsupported }
+
+func (r *Reader) findCodecs(known []Decompressor) error {
+	for _, filter := range r.Filters {
+		if filter.ID != textCodec || r.Type != Text {
+			return CodecError{filter.ID}
+		}
 	}
-	var names []string
-	for _, codec := range array.Codecs {
-		names = append(names, codec.Name)
+	if r.attributes.Scale != nil || r.attributes.Offset != nil {
+		return CodecError{"scale_factor and add_offset"}
 	}
-	return fmt.Errorf("%s: Zarr version 3 with the codecs %q: %w", folder, names, errors.ErrUnsupported)
+	if r.Compressor == nil {
+		return nil
+	}
+	at := slices.IndexFunc(known, func(d Decompressor) bool { return d.Name == r.Compressor.ID })
+	if at < 0 {
+		return CodecError{r.Compressor.ID}
+	}
+	r.decompress = known[at].Open
+	return nil
 }
 
 func (a *Array) check() error {
-	codecs := slices.Clone(a.Filters)
-	if a.Compressor != nil && a.Compressor.ID != "zlib" && a.Compressor.ID != "gzip" {
-		codecs = append(codecs, *a.Compressor)
-	}
-	for _, codec := range codecs {
-		if codec.ID != textCodec || a.Type != Text {
-			return fmt.Errorf("the codec %q: %w", codec.ID, errors.ErrUnsupported)
-		}
-	}
-	if a.Format != 2 || len(a.Chunks) != len(a.Shape) || len(a.Shape) > maxRank || a.Order != "C" && a.Order != "F" {
-		return errors.New("this is not the metadata of a Zarr version 2 array")
+	if a.Format != 2 && a.Format != 3 || len(a.Chunks) != len(a.Shape) || len(a.Shape) > maxRank || a.Order != "C" && a.Order != "F" {
+		return errors.New("this is not the metadata of a Zarr array")
 	}
 	elements, inChunk, chunks := 1.0, 1.0, 1.0
 	for k, size := range a.Shape {
@@ -114,15 +164,13 @@ func (a *Array) check() error {
 	return nil
 }
 
-// Numbers returns the elements in row-major order. Zarr leaves out a chunk that
-// holds only the fill value; unless that is zero, a missing chunk is an error.
+// Numbers returns the elements in row-major order.
 func (r *Reader) Numbers() ([]float64, error) {
 	size := r.Type.Size()
 	if size == 0 {
 		return nil, fmt.Errorf("%s: the type %q: %w", r.folder, r.Type, errors.ErrUnsupported)
 	}
-	zeroFill := r.Fill == 0.0 || r.Fill == false || r.Fill == nil && r.Type[1] != 'f'
-	return assemble(r, size, zeroFill, func(dst []float64, chunk []byte) bool {
+	return assemble(r, size, r.fillNumber(), func(dst []float64, chunk []byte) bool {
 		if len(chunk) != size*len(dst) {
 			return false
 		}
@@ -131,23 +179,68 @@ func (r *Reader) Numbers() ([]float64, error) {
 	})
 }
 
+// fillNumber returns the value of a chunk that is left out, or nil if none may be.
+func (r *Reader) fillNumber() *float64 {
+	switch fill := r.Fill.(type) {
+	case float64:
+		return &fill
+	case bool:
+		if fill {
+			return new(1.0)
+		}
+		return new(0.0)
+	case string: // NaN or an infinity
+		if v, err := strconv.ParseFloat(fill, 64); err == nil {
+			return &v
+		}
+	case nil:
+		if r.Type[1] != 'f' {
+			return new(0.0)
+		}
+	}
+	return nil
+}
+
 // Texts is like [Reader.Numbers] for strings. It writes numbers as text.
 func (r *Reader) Texts() ([]string, error) {
 	const longestText = 1 << 12
+	var fill *string
+	if text, ok := r.Fill.(string); ok {
+		fill = &text
+	}
 	if r.Type == Text {
-		return assemble(r, longestText, false, decodeText)
+		return assemble(r, longestText, fill, decodeText)
 	}
 	if digits, ok := strings.CutPrefix(string(r.Type), "<U"); ok {
-		if width, err := strconv.Atoi(digits); err == nil && width > 0 && 4*width <= longestText {
-			return assemble(r, 4*width, false, func(dst []string, chunk []byte) bool { return decodeUTF32(dst, chunk, width) })
+		if width, err := strconv.Atoi(digits); err == nil && width > 0 && width <= longestText/4 {
+			return assemble(r, 4*width, fill, func(dst []string, chunk []byte) bool { return decodeUTF32(dst, chunk, width) })
 		}
+	}
+	if r.Type == Int { // A float64 would round a time in nanoseconds.
+		if number := r.fillNumber(); number != nil {
+			fill = new(strconv.FormatFloat(*number, 'f', 0, 64))
+		}
+		return assemble(r, 8, fill, decodeIntegers)
 	}
 	numbers, err := r.Numbers()
 	texts := make([]string, len(numbers))
 	for i, v := range numbers {
 		texts[i] = strconv.FormatFloat(v, 'f', -1, 64)
+		if r.Type == "<f4" {
+			texts[i] = strconv.FormatFloat(v, 'f', -1, 32)
+		}
 	}
 	return texts, err
+}
+
+func decodeIntegers(dst []string, chunk []byte) bool {
+	if len(chunk) != 8*len(dst) {
+		return false
+	}
+	for i := range dst {
+		dst[i] = strconv.FormatInt(int64(binary.LittleEndian.Uint64(chunk[8*i:])), 10)
+	}
+	return true
 }
 
 func decodeText(dst []string, chunk []byte) bool {
@@ -180,22 +273,28 @@ func decodeUTF32(dst []string, chunk []byte, width int) bool {
 }
 
 // assemble decodes every chunk, of at most itemBytes an element, into its place.
-func assemble[T any](r *Reader, itemBytes int, zeroFill bool, decode func(dst []T, chunk []byte) bool) ([]T, error) {
+// Zarr leaves out a chunk that holds only the fill value, if there is one.
+func assemble[T any](r *Reader, itemBytes int, fill *T, decode func(dst []T, chunk []byte) bool) ([]T, error) {
 	grid := make([]int, len(r.Shape))
 	for k, size := range r.Shape {
 		grid[k] = (size + r.Chunks[k] - 1) / r.Chunks[k]
 	}
 	values, inChunk := make([]T, product(r.Shape)), make([]T, product(r.Chunks))
+	if fill != nil {
+		for i := range values {
+			values[i] = *fill
+		}
+	}
 	limit := min(int64(len(inChunk)+1)*int64(itemBytes), memory.Limit())
 	chunk := make([]int, len(grid))
 	for range product(grid) {
-		name := ChunkName(len(chunk), chunk...)
+		name := r.keyPrefix + ChunkName(len(chunk), chunk...)
 		if r.Separator == "/" {
 			name = strings.ReplaceAll(name, ".", "/")
 		}
 		path := filepath.Join(r.folder, name)
 		switch content, err := r.readChunk(path, limit); {
-		case errors.Is(err, fs.ErrNotExist) && zeroFill:
+		case errors.Is(err, fs.ErrNotExist) && fill != nil:
 		case err != nil:
 			return nil, fmt.Errorf("chunk %s: %w", path, err)
 		case !decode(inChunk, content):
@@ -210,18 +309,14 @@ func assemble[T any](r *Reader, itemBytes int, zeroFill bool, decode func(dst []
 
 func (r *Reader) readChunk(path string, limit int64) ([]byte, error) {
 	content, err := durable.Read(path, 2*limit+1024) // Compression can add a little.
-	if err != nil || r.Compressor == nil {
+	if err != nil || r.decompress == nil {
 		return content, err
 	}
-	var plain io.Reader
-	if r.Compressor.ID == "gzip" {
-		plain, err = gzip.NewReader(bytes.NewReader(content))
-	} else {
-		plain, err = zlib.NewReader(bytes.NewReader(content))
-	}
+	plain, err := r.decompress(bytes.NewReader(content), limit)
 	if err != nil {
 		return nil, err
 	}
+	defer plain.Close()
 	return io.ReadAll(io.LimitReader(plain, limit))
 }
 
