@@ -2,7 +2,6 @@ package formula
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -30,10 +29,9 @@ type basisCall struct {
 type placement struct {
 	// Knots include both ends.
 	Knots []float64 `json:"knots,omitempty"`
-	// Centres are those of a polynomial's recurrence, or the means of a smooth's columns.
+	// Centres are those of a polynomial's recurrence, and Norms scale it.
 	Centres []float64 `json:"centres,omitempty"`
-	// Norms scale a polynomial's recurrence.
-	Norms []float64 `json:"norms,omitempty"`
+	Norms   []float64 `json:"norms,omitempty"`
 }
 
 var basisParams = map[string]string{
@@ -109,12 +107,7 @@ func (f frame) basis(n *node) ([][]float64, error) {
 		}
 	}
 	columns, err := c.columns(x, f.memory.Bases[n.String()])
-	for _, values := range columns {
-		if row := slices.IndexFunc(values, func(v float64) bool { return !vec.Finite(v) }); row >= 0 {
-			return nil, fmt.Errorf("%s: %v overflows, because %v is %v", f.Where(row), n, c.x, x[row])
-		}
-	}
-	return columns, err
+	return columns, cmp.Or(err, f.checkBasis(n, c.x, x, columns))
 }
 
 func (c basisCall) place(x []float64) (placement, error) {

@@ -16,6 +16,7 @@ type builder struct {
 	*Design
 	priors    map[string]Prior
 	groupings map[string]grouping
+	extras    map[string]expr
 	names     map[string]bool // that are taken
 	err       error
 
@@ -33,7 +34,8 @@ type grouping struct {
 func (d *Design) model(r rows) (*model.Model, []model.Binding, error) {
 	b := &builder{
 		Model: model.New(), Design: d, standIn: r.responses == nil,
-		priors: map[string]Prior{}, groupings: map[string]grouping{}, names: map[string]bool{d.Response(): true},
+		priors: map[string]Prior{}, groupings: map[string]grouping{}, extras: map[string]expr{},
+		names: map[string]bool{d.Response(): true},
 	}
 	for _, p := range d.stored.Priors {
 		b.priors[p.Name], b.names[p.Name] = p, true
@@ -71,30 +73,43 @@ func (d *Design) model(r rows) (*model.Model, []model.Binding, error) {
 
 // population declares the coefficients that all rows share, and returns their part of a linear predictor.
 func (b *builder) population(l linearRows) expr {
-	sum := autodiff.Const(0)
+	sum, shrunk := autodiff.Const(0), b.horseshoeSDs(l)
 	for _, c := range l.fixed {
-		sum = sum.Add(b.times(c, b.param(c.name, anyNumber)))
+		if sd, ok := shrunk[c.name]; ok {
+			sum = sum.Add(b.times(c, b.Param(c.name, dist.Normal(0, sd))))
+		} else {
+			sum = sum.Add(b.times(c, b.param(c.name, anyNumber)))
+		}
 	}
 	return sum
 }
 
-// extra declares a parameter of the family, unless a formula or the data give it.
+// extra declares a parameter of the family when it is first needed, unless a formula or the data give it.
 func (b *builder) extra(e extra) expr {
-	if b.formula.predicts(e.name) || !b.formula.estimates(e) {
+	if !b.isOneUnknown(e) {
 		return autodiff.Const(0)
 	}
-	return b.param(e.name, e.role)
+	if _, declared := b.extras[e.name]; !declared {
+		b.extras[e.name] = b.param(e.name, e.role)
+	}
+	return b.extras[e.name]
 }
 
-// addVarying adds the effects of groups to each linear predictor. All their scales are declared first.
+// addVarying adds smooths and the effects of groups to each linear predictor. All their scales are declared first.
 func (b *builder) addVarying(sums []expr, linears []linearRows) {
-	covariances := make([][]covariance, len(linears))
+	sds, covariances := make([][]expr, len(linears)), make([][]covariance, len(linears))
 	for i, l := range linears {
+		for _, s := range l.smooths {
+			sds[i] = append(sds[i], b.param(sdsName(s.name), positive))
+		}
 		for _, g := range l.groups {
 			covariances[i] = append(covariances[i], b.covariance(g))
 		}
 	}
 	for i, l := range linears {
+		for k, s := range l.smooths {
+			sums[i] = sums[i].Add(b.curve(s, sds[i][k]))
+		}
 		for k, g := range l.groups {
 			sums[i] = sums[i].Add(b.effects(g, covariances[i][k]))
 		}
@@ -144,11 +159,14 @@ func (b *builder) times(c column, coefficient expr) expr {
 
 func (b *builder) param(name string, r role) expr { return b.Param(name, b.prior(name, r)) }
 
-func (b *builder) prior(name string, r role) dist.Distribution {
+func (b *builder) prior(name string, r role) dist.Distribution { return b.givenPrior(name, r).dist }
+
+// givenPrior reads a stored prior. One that is wrong is a mistake, and flat.
+func (b *builder) givenPrior(name string, r role) givenPrior {
 	stored, ok := b.priors[name]
 	if !ok {
-		b.err = cmp.Or(b.err, errNotStored("the prior", name))
-		return dist.Flat()
+		b.fail(errNotStored("the prior", name))
+		return givenPrior{dist: dist.Flat()}
 	}
 	p, err := newGivenPrior(name, stored.Distribution, 0)
 	if err == nil {
@@ -157,11 +175,14 @@ func (b *builder) prior(name string, r role) dist.Distribution {
 	if err != nil && stored.Default {
 		err = fmt.Errorf("the data are too large or too small to give %s a default prior; rescale them", name)
 	}
-	if b.err = cmp.Or(b.err, err); err != nil {
-		return dist.Flat()
+	if err != nil {
+		b.fail(err)
+		return givenPrior{dist: dist.Flat()}
 	}
-	return p.dist
+	return p
 }
+
+func (b *builder) fail(err error) { b.err = cmp.Or(b.err, err) }
 
 func (b *builder) cutpoints() expr {
 	levels := b.ResponseLevels()

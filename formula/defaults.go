@@ -75,14 +75,13 @@ func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
 		centre = 0
 	}
 	floats.AddConst(shift-centre, linked)
-	rms := func(values []float64) float64 { return floats.Norm(values, 2) / math.Sqrt(float64(r.count)) }
-	scale := responseScale{spread: max(d.leastScale(), r.hidden()*rms(linked), rms(r.se)), noise: fixed.residuals[1]}
+	scale := responseScale{spread: max(d.leastScale(), r.hidden()*rootMeanSquare(linked), rootMeanSquare(r.se)), noise: fixed.residuals[1]}
 	scale.mean, scale.variance = stat.MeanVariance(r.responses, nil)
 
 	var population, own, varying []slot
 	for _, l := range d.means(r) {
 		population = append(population, l.populationSlots(r.count, fixed, centre, scale.spread)...)
-		varying = append(varying, l.groupSlots(r.count, scale.spread)...)
+		varying = slices.Concat(varying, l.smoothSlots(scale.spread), l.groupSlots(r.count, scale.spread))
 	}
 	if d.family == ordinal {
 		sd := weak * scale.spread * fixed.spreads[0]
@@ -98,14 +97,18 @@ func (d *Design) slots(r rows, given []givenPrior) ([]slot, error) {
 			centre -= stat.Mean(l.offset, nil)
 		}
 		population = append(population, l.populationSlots(r.count, newSpan(r.count, valuesOf(l.fixed), nil), centre, e.spread)...)
-		varying = append(varying, l.groupSlots(r.count, e.spread)...)
+		varying = slices.Concat(varying, l.smoothSlots(e.spread), l.groupSlots(r.count, e.spread))
 	}
 	for _, e := range d.family.extras {
-		if d.formula.estimates(e) && !d.formula.predicts(e.name) {
+		if d.isOneUnknown(e) {
 			own = append(own, newSlot(e.role, e.prior(scale), e.names()...))
 		}
 	}
 	return slices.Concat(population, own, varying), nil
+}
+
+func rootMeanSquare(values []float64) float64 {
+	return floats.Norm(values, 2) / math.Sqrt(float64(max(len(values), 1)))
 }
 
 func normal(mean, sd float64) string {
@@ -125,11 +128,11 @@ func (r linearRows) populationSlots(count int, fixed span, centre, spread float6
 		if ones := fixed.ones(); ones != nil {
 			mean = centre * ones[j]
 		}
-		class := slopesName
+		role, class := slope, slopesName
 		if c.values == nil {
-			class = interceptName
+			role, class = anyNumber, interceptName
 		}
-		s := newSlot(anyNumber, normal(mean, weak*spread*fixed.spreads[j]), r.names(c.name, c.term, r.prefix+class)...)
+		s := newSlot(role, normal(mean, weak*spread*fixed.spreads[j]), r.names(c.name, c.term, r.prefix+class)...)
 		s.redundancy = fixed.redundancy(count, r.fixed, j, c.name)
 		slots = append(slots, s)
 	}

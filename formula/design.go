@@ -28,6 +28,8 @@ type storedDesign struct {
 	Family  string   `json:"family"`        // with its link, unless that is the usual one
 	Subset  string   `json:"subset,omitempty"`
 	Priors  []Prior  `json:"priors"`
+	// Rows counts those that were fitted, if a prior depends on that.
+	Rows int `json:"rows,omitempty"`
 	memory
 }
 

@@ -86,3 +86,8 @@ func chanceOfZero(name string) extra {
 		centre: func(responseScale) float64 { return 0 },
 	}
 }
+
+// isOneUnknown reports whether neither a formula nor the data give a parameter.
+func (d *Design) isOneUnknown(e extra) bool {
+	return d.formula.estimates(e) && !d.formula.predicts(e.name)
+}

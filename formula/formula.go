@@ -68,7 +68,7 @@ func parseFormula(text string, others func(left, right *node) []string) (*formul
 	}
 	response := f.response.String()
 	for _, n := range f.variables() {
-		if n.String() == response {
+		if n.String() == response || (n.calls("s") || n.isBasis()) && n.args[0].String() == response {
 			return nil, n.errorf("%s is the response, so it cannot also be a predictor", response)
 		}
 	}
@@ -137,7 +137,9 @@ func (l *linear) readExtra(e *expander, n *node) error {
 	case err != nil:
 		return err
 	case len(nested) > 0:
-		return nested[0].errorf("an offset, a smooth or a group term cannot be inside a group term")
+		return nested[0].errorf("an offset or a group term cannot be inside a group term")
+	case len(varying.smooths)+len(groups.smooths) > 0:
+		return n.errorf("a smooth cannot be inside a group term; for a curve for each group write g + s(x, by = g)")
 	case slices.ContainsFunc(slices.Concat(groups.terms...), (*variable).isBasis):
 		return n.errorf("a basis cannot make groups")
 	case len(varying.terms) == 0 && !varying.hasIntercept():

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kurumi-mcmc/kurumi/basis"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
@@ -37,14 +38,18 @@ func (f frame) uses(row int) bool { return f.unused == nil || !f.unused[row] }
 
 // memory is what a design has learnt from its data, by the text of each expression.
 type memory struct {
-	Levels map[string][]string  `json:"levels,omitempty"`
-	Groups map[string][]string  `json:"groups,omitempty"`
-	Scales map[string]scaling   `json:"scales,omitempty"`
-	Bases  map[string]placement `json:"bases,omitempty"`
+	Levels  map[string][]string        `json:"levels,omitempty"`
+	Groups  map[string][]string        `json:"groups,omitempty"`
+	Scales  map[string]scaling         `json:"scales,omitempty"`
+	Bases   map[string]placement       `json:"bases,omitempty"`
+	Smooths map[string]basis.ThinPlate `json:"smooths,omitempty"`
 }
 
 func newMemory() memory {
-	return memory{map[string][]string{}, map[string][]string{}, map[string]scaling{}, map[string]placement{}}
+	return memory{
+		Levels: map[string][]string{}, Groups: map[string][]string{}, Scales: map[string]scaling{},
+		Bases: map[string]placement{}, Smooths: map[string]basis.ThinPlate{},
+	}
 }
 
 type scaling struct {
@@ -147,7 +152,7 @@ func (f frame) numbers(n *node) ([]float64, error) {
 // operation returns n as a function of the row, given its first argument.
 func (f frame) operation(n *node, x []float64) (func(row int) float64, error) {
 	switch op := arithmetic[n.text]; {
-	case n.calls("scale"), n.calls("center"):
+	case n.calls("scale"), n.calls("center"), n.calls("s"):
 		s, err := f.scaling(n, x)
 		return func(row int) float64 { return (x[row] - s.Mean) / s.SD }, err
 	case n.kind == call:

@@ -25,7 +25,9 @@ func (p Prior) String() string { return p.Name + " = " + p.Distribution }
 type givenPrior struct {
 	name string
 	call *node
-	dist dist.Distribution
+	// A prior has a distribution or a horseshoe.
+	dist      dist.Distribution
+	horseshoe *horseshoe
 }
 
 // parsePrior reads name = Distribution(arguments), where ~ may stand for =.
@@ -41,7 +43,12 @@ func parsePrior(text string) (p givenPrior, err error) {
 // newGivenPrior reads a distribution from the given character of text on.
 func newGivenPrior(name, text string, from int) (p givenPrior, err error) {
 	p.name = name
-	if p.call, err = parse(text, from); err == nil {
+	if p.call, err = parse(text, from); err != nil {
+		return p, err
+	}
+	if p.call.kind == call && strings.EqualFold(p.call.text, horseshoeName) {
+		p.horseshoe, err = readHorseshoe(p.call)
+	} else {
 		p.dist, err = distribution(p.call)
 	}
 	return p, err
@@ -70,6 +77,7 @@ type role uint8
 
 const (
 	anyNumber role = iota
+	slope
 	positive
 	probability
 	correlations
@@ -94,6 +102,8 @@ func newSlot(role role, distribution string, names ...string) slot {
 
 func (r role) check(p givenPrior) error {
 	switch isLKJ := p.call.text == lkjName; {
+	case r != slope && p.horseshoe != nil:
+		return p.call.errorf("a horseshoe is a prior for slopes, as in b=horseshoe(), not for %s", p.name)
 	case r == correlations && !isLKJ:
 		return p.call.errorf("the prior of correlations must be LKJ(eta)")
 	case r != correlations && isLKJ:

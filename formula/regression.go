@@ -68,6 +68,9 @@ func Build(t *table.Table, formula string, options Options) (*Regression, error)
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(given, func(p givenPrior) bool { return p.horseshoe != nil }) {
+		d.stored.Rows = r.count
+	}
 	slots, err := d.slots(r, given)
 	if err != nil {
 		return nil, err

@@ -116,6 +116,9 @@ func (d *Design) bounds(f frame) (lower, upper []float64, err error) {
 }
 
 func (f frame) linear(l linear, reserved []string) (r linearRows, err error) {
+	if l.fixed, err = r.addSmooths(f, l.fixed); err != nil {
+		return r, err
+	}
 	if r.fixed, err = f.matrix(l.fixed, reserved); err != nil {
 		return r, err
 	}
@@ -145,6 +148,11 @@ func (r linearRows) prefixed(prefix string) linearRows {
 	r.groups = slices.Clone(r.groups)
 	for i := range r.groups {
 		r.groups[i].columns = rename(r.groups[i].columns)
+	}
+	r.smooths = slices.Clone(r.smooths)
+	for i, s := range r.smooths {
+		r.smooths[i].name = prefix + s.name
+		r.smooths[i].term = prefix + s.term
 	}
 	return r
 }

@@ -47,6 +47,7 @@ type predictor struct {
 	terms     []term
 	intercept int     // 1 if asked for, −1 if removed, and otherwise 0
 	extras    []*node // offsets and group terms
+	smooths   []smooth
 }
 
 func (p predictor) hasIntercept() bool { return p.intercept >= 0 }
@@ -75,6 +76,8 @@ func (e *expander) expand(n *node) (predictor, error) {
 		return predictor{}, n.errorf("put a column's name in backquotes, as %s", quote(n.text, "`"))
 	case n.calls("offset"):
 		return predictor{extras: []*node{n}}, nil
+	case n.calls("s"):
+		return e.smooth(n)
 	case n.kind == name, n.kind == call:
 		return predictor{terms: []term{{e.variable(n)}}}, checkVariable(n)
 	case n.is("(") && n.args[0].is("|", "||"):
@@ -114,11 +117,13 @@ func (e *expander) sum(n *node) (left predictor, err error) {
 		return left, err
 	case n.is("+"):
 		left.intercept, left.extras = cmp.Or(right.intercept, left.intercept), append(left.extras, right.extras...)
+		left.smooths = append(left.smooths, right.smooths...)
 		left.terms, err = union(n, left.terms, right.terms)
 		return left, err
 	case len(right.extras) > 0:
 		return left, n.errorf("an offset or a group term cannot be subtracted")
 	}
+	left.smooths = slices.DeleteFunc(left.smooths, func(s smooth) bool { return has(right.terms, s.term()) })
 	left.intercept = cmp.Or(-right.intercept, left.intercept)
 	left.terms = slices.DeleteFunc(left.terms, func(t term) bool { return has(right.terms, t) })
 	return left, nil
@@ -161,6 +166,8 @@ func (e *expander) factor(op, side *node) ([]term, error) {
 		return nil, err
 	case len(p.extras) > 0:
 		return nil, op.errorf("an offset or a group term can only be added")
+	case len(p.smooths) > 0:
+		return nil, op.errorf("a smooth can only be added; for a curve for each group write g + s(x, by = g)")
 	case p.intercept != 0, len(p.terms) == 0:
 		return nil, op.errorf("%s needs terms on both sides; put arithmetic inside I()", op.describe())
 	}
