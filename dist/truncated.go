@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 )
@@ -13,18 +14,34 @@ import (
 // or be infinite constants.
 func Truncated[L, U Arg](d Distribution, lower L, upper U) Distribution {
 	return restrict("Truncated", d, lift(lower), lift(upper), func(f *Family, c part) error {
-		start := func(p []Expr) Expr { return c.support(c.args(p)).justBelow(p[0]) }
-		logMass := func(p []Expr) Expr { return c.logBetween(start(p), p[1], c.args(p)) }
-		f.LogDensity = func(x Expr, p []Expr) Expr { return c.LogDensity(x, c.args(p)).Sub(logMass(p)) }
+		f.LogDensity = func(x Expr, p []Expr) Expr { return c.LogDensity(x, c.args(p)).Sub(c.logWithin(p)) }
 		f.LogTails = func(x Expr, p []Expr) (Expr, Expr) {
-			return c.logBetween(start(p), x, c.args(p)).Sub(logMass(p)), c.logBetween(x, p[1], c.args(p)).Sub(logMass(p))
+			return c.logBetween(c.justUnder(p), x, c.args(p)).Sub(c.logWithin(p)), c.logBetween(x, p[1], c.args(p)).Sub(c.logWithin(p))
 		}
-		f.Check = func(p []Expr) error { return logMass(p).Err() }
+		f.Check = func(p []Expr) error { return c.logWithin(p).Err() }
+		if moment := partialMomentOf(c.Family); moment != nil {
+			f.Moments = func(p []Expr) (Expr, Expr) { return c.truncatedMoments(moment, p) }
+		}
 		if err := c.needTails(); err != nil {
 			return fmt.Errorf("%w to normalise with; Bounded needs none", err)
 		}
 		return nil
 	})
+}
+
+// justUnder returns the y for which X > y means that X is at least the lower bound, p[0].
+func (c part) justUnder(p []Expr) Expr { return c.support(c.args(p)).justBelow(p[0]) }
+
+// logWithin returns the log probability of the range from p[0] to p[1]. If that lacks
+// only the count 0, as past a hurdle, the mass at 0 is far cheaper than a tail.
+func (c part) logWithin(p []Expr) Expr {
+	byTails := func(p ...Expr) Expr { return c.logBetween(c.justUnder(p), p[1], c.args(p)) }
+	s := c.support(c.args(p))
+	isAll := func(x Expr, value float64) bool { return x != none && unlessAll(x, value) == none }
+	if !s.Discrete || s.Upper != none || len(c.parts) > 0 || !isAll(s.Lower, 0) || !isAll(p[0], 1) || !isAll(p[1], math.Inf(1)) {
+		return byTails(p...)
+	}
+	return autodiff.IfNotFinite(c.LogDensity(zero, c.args(p)).Log1mExp(), byTails, p...)
 }
 
 // Bounded restricts d to lower ≤ x ≤ upper and leaves its density as it is, as a
