@@ -1,56 +1,91 @@
 package formula
 
 import (
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/kurumi-mcmc/kurumi/internal/testing/mctest"
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 func TestMatricesMatchR(t *testing.T) {
 	data, cases := readReference[struct {
-		Formula string
-		Names   []string
-		Columns [][]float64
+		Formula        string
+		Names          []string
+		Columns, Moved [][]float64
 	}](t, "matrices.json")
 	require.Greater(t, len(cases), 20)
+	moved := data.Columns()
+	for j, c := range moved {
+		if line, ok := map[string][2]float64{"x": {1.5, 0.1}, "z": {1, 1}}[c.Name()]; ok {
+			values, err := c.Numbers()
+			require.NoError(t, err)
+			values = floats.ScaleTo(make([]float64, len(values)), line[0], values)
+			floats.AddConst(line[1], values)
+			moved = slices.Clone(moved)
+			moved[j] = numbers(c.Name(), values...)
+		}
+	}
 	for _, want := range cases {
 		t.Run(want.Formula, func(t *testing.T) {
 			f, err := parseFormula(want.Formula, func(left, right *node) []string { return otherColumns(data, left, right) })
 			require.NoError(t, err)
-			learnt := newMemory()
-			got, err := frame{Table: data, memory: &learnt, learning: true}.matrix(f.fixed, nil)
-			require.NoError(t, err)
-			require.Len(t, got, len(want.Columns), "R has %q", want.Names)
-			for j, c := range got {
-				if c.values == nil {
-					assert.Equal(t, "(Intercept)", want.Names[j])
-				} else {
-					assert.InDeltaSlice(t, want.Columns[j], c.values, 1e-10, "%s, which R calls %s", c.name, want.Names[j])
+			compare := func(on frame, columns [][]float64) {
+				got, err := on.matrix(f.fixed, nil)
+				require.NoError(t, err)
+				require.Len(t, got, len(columns), "R has %q", want.Names)
+				for j, c := range got {
+					if c.values == nil {
+						assert.Equal(t, "(Intercept)", want.Names[j])
+					} else {
+						assert.InDeltaSlice(t, columns[j], c.values, 1e-10, "%s, which R calls %s", c.name, want.Names[j])
+					}
 				}
+			}
+			learnt := newMemory()
+			compare(frame{Table: data, memory: &learnt, learning: true}, want.Columns)
+			if want.Moved != nil {
+				compare(frame{Table: newTable(t, moved...), memory: &learnt}, want.Moved)
 			}
 		})
 	}
 }
 
-func TestFitsMatchNumPyro(t *testing.T) {
-	data, cases := readReference[struct {
-		Family, Formula string
-		Priors          []string
-		Posterior       map[string]mctest.Reference
-	}](t, "fits.json")
+// A peerFit holds a peer's posterior of some parameters, and perhaps of the first rows' expected responses.
+type peerFit struct {
+	Family, Formula string
+	Priors          []string
+	Posterior       map[string]mctest.Reference
+}
+
+func TestFitsMatchNumPyroAndBrms(t *testing.T) {
 	var comparisons mctest.Family
 	var covered []string
-	for _, c := range cases {
-		tr := sample(t, build(t, data, c.Formula, c.Family, c.Priors...))
-		for name, want := range c.Posterior {
-			chains, err := tr.Chains(name)
-			require.NoError(t, err)
-			comparisons.Chains(c.Family+": "+c.Formula+": "+name, chains, want)
+	for _, file := range []string{"fits.json"} {
+		data, cases := readReference[peerFit](t, file)
+		firstRows, err := data.Select([]int{0, 1, 2, 3, 4, 5})
+		require.NoError(t, err)
+		for _, c := range cases {
+			r := build(t, data, c.Formula, c.Family, c.Priors...)
+			tr := sample(t, r)
+			prediction := sync.OnceValue(func() *trace.Trace { return predicted(t, r.Design, tr, firstRows) })
+			for name, want := range c.Posterior {
+				source := tr
+				if strings.HasPrefix(name, r.Design.Response()+"_mean[") {
+					source = prediction()
+				}
+				chains, err := source.Chains(name)
+				require.NoError(t, err)
+				comparisons.Chains(c.Family+": "+c.Formula+": "+name, chains, want)
+			}
+			covered = append(covered, r.Design.Family())
 		}
-		covered = append(covered, c.Family)
 	}
 	assert.Subset(t, Families(), covered)
 	assert.NoError(t, comparisons.Err())

@@ -149,11 +149,11 @@ func (f frame) checkBasis(n, of *node, x []float64, columns [][]float64) error {
 
 func sdsName(smooth string) string { return "sds(" + smooth + ")" }
 
-// smoothSlots gives each curve's size a heavy tail. The weights' sd is the size of the curves that
-// it typically gives, which are slow, so one with fast bends needs many times its own.
+// smoothSlots gives wider priors than those of groups. The weights' sd is the size of the curves that it
+// typically gives, which are slow, so a curve with fast bends needs several times its own size.
 func (r linearRows) smoothSlots(spread float64) (slots []slot) {
 	for _, s := range r.smooths {
-		prior := "HalfCauchy(" + rounded(weak*spread/s.unit) + ")"
+		prior := "HalfStudentT(3, " + rounded(4*weak*spread/s.unit) + ")"
 		slots = append(slots, newSlot(positive, prior, r.names(sdsName(s.name), sdsName(s.term), r.prefix+"sds")...))
 	}
 	return slots

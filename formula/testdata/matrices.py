@@ -1,5 +1,7 @@
 """Write matrices.json: a small table, and what R's model.matrix makes of it.
 
+For a formula with a basis it also holds the columns on new rows, at 1.5 * x + 0.1 and z + 1.
+
 Usage: python matrices.py [number of random formulas], with Rscript and jsonlite on the path.
 """
 
@@ -57,14 +59,35 @@ FORMULAS = [
     "`unit price` * 地域",
     ".",
     ". - k - a + x:b",
+    "z:I(x > 0)",
+    "0 + I(x > 0) + a",
+    "I(x > 0) * a + I(x > 0):z",
+    'I(a == "red" | x > 1 & !(b != "no")) + I(k %in% c(1, 10)) + I(a %in% c("red", "blue")):x + I(k %in% 1:2)',
+    'ifelse(x > 0, log(x), -z) + ifelse(x > 0, "up", a) + factor(z > 2)',
+    'relevel(factor(a), ref = "red") * x + relevel(factor(k), "10")',
+    "poly(x, 3) + poly(z, degree = 2, raw = TRUE) + poly(k)",
+    "poly(x, 2) * a",
+    "poly(x, 2):poly(z, 2)",
+    "bs(x) + bs(z, df = 6)",
+    "bs(x, knots = c(-1, 0.5), degree = 2, intercept = TRUE) + bs(z, 3, degree = 1)",
+    "bs(x, df = 5, Boundary.knots = c(-2, 1.5))",
+    "ns(x) + ns(z, 2) + ns(log(z), df = 4):b",
+    "ns(x, df = 3, intercept = TRUE) + ns(z, intercept = TRUE, knots = 2)",
+    "ns(x, knots = c(-1, 0), Boundary.knots = c(-2, 1.5)) + ns(z, 3, Boundary.knots = c(1, 3))",
 ]
 
 R_PROGRAM = """
+library(splines)
 input <- jsonlite::fromJSON(file("stdin"))
 data <- as.data.frame(c(input$numbers, input$words), check.names = FALSE)
 matrices <- lapply(input$formulas, function(text) {
-  x <- model.matrix(as.formula(text), data)
-  list(formula = jsonlite::unbox(text), names = as.character(colnames(x)), columns = unname(t(x)))
+  frame <- suppressWarnings(model.frame(as.formula(text), data))
+  matrix <- model.matrix(terms(frame), frame)
+  case <- list(formula = jsonlite::unbox(text), names = as.character(colnames(matrix)), columns = unname(t(matrix)))
+  if (grepl("\\\\b(poly|bs|ns)[(]", text)) {
+    case$moved <- unname(t(suppressWarnings(model.matrix(terms(frame), transform(data, x = 1.5 * x + 0.1, z = z + 1)))))
+  }
+  case
 })
 cat(jsonlite::toJSON(matrices, digits = I(13)))
 """
