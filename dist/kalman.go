@@ -104,23 +104,54 @@ func (k kalman) filtered(y Expr) (mean, variance Expr) {
 
 // smoothed runs backwards with the score r and information N that later steps hold about the state:
 // its mean is then m + P·r and its covariance P − P·N·P, where m and P are the filter's.
+//
+// That difference cancels if the start is vague. So the filter gets a narrow start, and the rest is
+// a shift δ of the initial mean, which moves a smoothed state by B·δ and is integrated out last.
 func (k kalman) smoothed(y Expr) (mean, variance Expr) {
+	k, vague := k.narrowed()
 	f, states := k.filter(y, true), width(k.transition)
 	backwards := func(x Expr) Expr { return x.Gather(reversed(counting(y.Shape()[0]))) }
 	results, err := autodiff.ScanMany(func(later, rows []Expr) []Expr {
-		mean, covariance, gains, surprises, precisions := rows[0], rows[1], rows[2], rows[3], rows[4]
+		mean, covariance, gains, surprises, precisions, shift := rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
 		score, information := k.transition.T().MatMul(later[0]), k.transition.T().MatMul(later[1]).MatMul(k.transition)
+		explained := covariance.MatMul(information)
 		mean = mean.Add(covariance.MatMul(score))
-		variance := covariance.Diagonal().Sub(covariance.MatMul(information).Mul(covariance).RowSums())
+		variance := covariance.Diagonal().Sub(explained.Mul(covariance).RowSums())
 		for j := k.columns - 1; j >= 0; j-- {
 			design, precision := k.design.At(j), precisions.At(j)
 			kept := gains.At(j).Outer(design).Neg().AddDiag(one)
 			score = design.Mul(surprises.At(j).Mul(precision)).Add(kept.T().MatMul(score))
 			information = design.Outer(design).Mul(precision).Add(kept.T().MatMul(information).MatMul(kept))
 		}
-		return []Expr{score, information, mean, variance}
+		return []Expr{score, information, mean, variance, shift.Sub(explained.MatMul(shift))}
 	}, []Expr{zero.Broadcast(states), zero.Broadcast(states, states)},
-		backwards(f.mean), backwards(f.covariance), backwards(f.gains), backwards(f.surprise), backwards(f.present.Div(f.variance)))
-	results = padded(results, err, 4)
-	return backwards(results[2]), backwards(results[3])
+		backwards(f.mean), backwards(f.covariance), backwards(f.gains), backwards(f.surprise), backwards(f.present.Div(f.variance)),
+		backwards(k.shifts(f.gains)))
+	results = padded(results, err, 5)
+	score, information, b := results[0].At(-1), results[1].At(-1), results[4].Reshape(-1, states)
+	weighted := b.MatMul(vague.MatMul(information).AddDiag(one).Solve(vague)) // B times δ's posterior covariance
+	mean = results[2].Add(weighted.MatMul(score).Reshape(-1, states))
+	variance = results[3].Add(weighted.Mul(b).RowSums().Reshape(-1, states))
+	return backwards(mean), backwards(variance)
+}
+
+// narrowed returns the model with a start no wider than its noise and shocks, and the covariance that it took away.
+func (k kalman) narrowed() (narrow kalman, rest Expr) {
+	whole := k.initialCovariance
+	usual, initial := k.noiseVariance.Sum().Add(k.shocks.Diagonal().Sum()), whole.Diagonal().Sum()
+	share := autodiff.Where(usual.Greater(zero).Mul(usual.Less(initial)), usual.Div(initial), one)
+	k.initialCovariance = whole.Mul(share)
+	return k, whole.Mul(share.OneMinus())
+}
+
+// shifts returns the derivative of each step's filtered mean by the initial mean.
+func (k kalman) shifts(gains Expr) Expr {
+	results, err := autodiff.ScanMany(func(states, rows []Expr) []Expr {
+		shift := states[0]
+		for j := range k.columns {
+			shift = shift.Sub(rows[0].At(j).Outer(shift.T().MatMul(k.design.At(j))))
+		}
+		return []Expr{k.transition.MatMul(shift), shift}
+	}, []Expr{one.Broadcast(width(k.transition)).Diag()}, gains)
+	return padded(results, err, 2)[1]
 }

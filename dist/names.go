@@ -1,6 +1,7 @@
 package dist
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,7 +50,24 @@ func (f *Family) aligned(p []Expr, x Expr) ([]Expr, error) {
 	for i, n := range nodes[len(nodes)-len(p):] {
 		aligned[i] = ir.As[Expr](n)
 	}
-	return aligned, f.needEventLast(aligned, x)
+	return aligned, cmp.Or(f.needEventLast(aligned, x), f.needOneOrder(aligned, x))
+}
+
+// needOneOrder returns an error if strict names say that a matrix argument is a matrix x transposed.
+func (f *Family) needOneOrder(p []Expr, x Expr) error {
+	if f.Rank != 2 || rank(x) != 2 {
+		return nil
+	}
+	names := x.Dims()
+	if slices.Contains(names, "") || len(slices.Compact(slices.Clone(names))) != 2 {
+		return nil
+	}
+	for i, arg := range p {
+		if (isStrict(x) || isStrict(arg)) && slices.Equal(arg.Dims(), []string{names[1], names[0]}) {
+			return fmt.Errorf("%s is on the dimensions %q, but the value is on %q; transpose it", f.Params[i].Name, arg.Dims(), names)
+		}
+	}
+	return nil
 }
 
 // needEventLast returns an error if an argument runs along one observation, but strict

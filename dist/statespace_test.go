@@ -198,3 +198,21 @@ func TestStateSpaceMistakes(t *testing.T) {
 	assert.Equal(t, []float64{-inf}, must.Get(d.LogDensity(lift([]float64{1, inf})).Eval()))
 	assert.InDelta(t, 0, must.Get(d.LogDensity(lift(slices.Repeat([]float64{math.NaN()}, 3))).Eval())[0], 0)
 }
+
+// Without shocks a level and slope are a least-squares line.
+func TestSmoothingKeepsItsDigitsAfterAVagueStart(t *testing.T) {
+	const noise = 0.1
+	for _, scale := range []float64{1e2, 1e3, 1e4} {
+		s := StateSpace{Transition: square(one, one, zero, one), Design: lift([]float64{1, 0}), Noise: lift(noise), InitialScale: lift(scale)}
+		mean, sd := s.Smooth(lift([]float64{1, 2, 3.1, 4, 5.2}))
+		assert.InDeltaSlice(t, []float64{0.98, 1.04}, must.Get(mean.At(0).Eval()), 1e-6, "scale %v", scale)
+		assert.InDeltaSlice(t, []float64{noise * math.Sqrt(0.6), noise * math.Sqrt(0.1)}, must.Get(sd.At(0).Eval()), 1e-6, "scale %v", scale)
+	}
+}
+
+func TestStateSpaceRefusesATransposedMean(t *testing.T) {
+	identity, week, shop := square(one, zero, zero, one), autodiff.Named("week"), autodiff.Named("shop")
+	s := StateSpace{Transition: identity, Design: identity, Noise: one, Mean: identity.On(shop, week)}
+	assert.ErrorContains(t, s.Distribution().LogDensity(identity.On(week, shop)).Err(), "Mean is on the dimensions")
+	assert.NoError(t, s.Distribution().LogDensity(identity.On(shop, week)).Err())
+}
