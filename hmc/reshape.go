@@ -8,7 +8,8 @@ type reshapable interface {
 	Density
 	// Reshape looks at draws and their gradients, which lie end to end; the gradients may be nil. If it
 	// changes the coordinates, it moves the positions to them and reports true.
-	Reshape(positions, gradients []float64) (changed bool)
+	// Probe is the density itself, for a look beyond the draws.
+	Reshape(positions, gradients []float64, probe func(position, gradient []float64) float64) (changed bool)
 	// Settings returns what Reshape has chosen, and Restore takes it back.
 	Settings() []float64
 	Restore(settings []float64) error
@@ -19,7 +20,12 @@ type reshapable interface {
 func (w *warmup) reshape() {
 	s, h := w.sampler, &w.History
 	r, ok := s.density.(reshapable)
-	if !ok || w.given != nil || !r.Reshape(h.Positions, h.Gradients) {
+	if !ok || w.given != nil {
+		return
+	}
+	changed := false
+	s.explore(func() { changed = r.Reshape(h.Positions, h.Gradients, s.cursor().LogDensity) })
+	if !changed {
 		return
 	}
 	w.Settings = r.Settings()

@@ -147,7 +147,7 @@ func TestNoWhiteningIsChosenFromRoundingError(t *testing.T) {
 	for i := 0; i < len(positions); i += 4 {
 		positions[i] -= 300
 	}
-	s.Reshape(positions, make([]float64, len(positions)))
+	s.Reshape(positions, make([]float64, len(positions)), s.LogDensityGradient)
 	gradient := make([]float64, 4)
 	s.LogDensityGradient([]float64{-300, 0, 1, -2}, gradient)
 	assert.InDeltaSlice(t, []float64{-1, 2}, gradient[2:], 0.01)

@@ -6,20 +6,20 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/latent"
-	"github.com/kurumi-mcmc/kurumi/internal/numeric/skew"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/straighten"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A Marginal is the log density that a sampler draws from: a posterior's, with its Gaussian
-// effects integrated out or whitened, and its skewed coordinates straightened. Its positions
+// effects integrated out or whitened, and its skewed coordinates and curved ridges straightened. Its positions
 // lead to the posterior's, which are called points here. It is for one goroutine at a time.
 type Marginal struct {
-	_       [64]byte // Other chains' marginals may be next in memory.
-	joint   *Evaluator
-	plan    *latent.Plan
-	skew    skew.Map
-	effects *latent.Map // nil if the plan does nothing
+	_          [64]byte // Other chains' marginals may be next in memory.
+	joint      *Evaluator
+	plan       *latent.Plan
+	straighten straighten.Map
+	effects    *latent.Map // nil if the plan does nothing
 	// skewed is a position between the two maps, and gradient is one at a point.
 	skewed, gradient []float64
 }
@@ -60,11 +60,11 @@ func (m *Marginal) Integrates() bool { return m.plan.Integrates() }
 
 // toSkewed applies the first map. Its result is good until the next call.
 func (m *Marginal) toSkewed(position []float64) (skewed []float64, logJacobian float64) {
-	if m.skew.IsIdentity() {
+	if m.straighten.IsIdentity() {
 		return position, 0
 	}
 	copy(m.skewed, position)
-	return m.skewed, m.skew.Forward(m.skewed)
+	return m.skewed, m.straighten.Forward(m.skewed)
 }
 
 // toPoint applies both, likewise.
@@ -86,7 +86,7 @@ func (m *Marginal) LogDensityGradient(position, gradient []float64) float64 {
 		logDensity += m.joint.LogDensityGradient(point, m.gradient)
 		m.effects.Backward(gradient, m.gradient)
 	}
-	m.skew.Backward(gradient)
+	m.straighten.Backward(gradient)
 	return logDensity
 }
 
@@ -117,7 +117,7 @@ func (m *Marginal) Position(point []float64) []float64 {
 	} else {
 		m.effects.Inverse(position, point)
 	}
-	m.skew.Inverse(position)
+	m.straighten.Inverse(position)
 	return position
 }
 
@@ -158,19 +158,19 @@ func (m *Marginal) CoordinateName(k int) string {
 }
 
 // Reshape suits the coordinates to some draws and their gradients, which lie end to end. If it
-// changes them, it moves the draws to the new ones and reports true.
-func (m *Marginal) Reshape(positions, gradients []float64) (changed bool) {
+// changes them, it moves the draws to the new ones and reports true. It reads the density only by probe.
+func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Density) (changed bool) {
 	if m.joint.posterior.mode != Recentred {
 		return false
 	}
 	dim := m.Dim()
-	next, changed := m.skew.Refit(positions, gradients, dim, m.mayBeSkewed())
+	next, changed := m.straighten.Refit(positions, gradients, dim, m.mayBeSkewed(), probe)
 	if !changed && m.effects == nil {
 		return false
 	}
 	moved := slices.Clone(positions)
 	for position := range slices.Chunk(moved, dim) {
-		m.skew.Forward(position)
+		m.straighten.Forward(position)
 	}
 	if m.effects != nil && m.effects.Refit(moved) {
 		changed = true
@@ -178,9 +178,9 @@ func (m *Marginal) Reshape(positions, gradients []float64) (changed bool) {
 	if !changed {
 		return false
 	}
-	m.skew = next
+	m.straighten = next
 	for position := range slices.Chunk(moved, dim) {
-		m.skew.Inverse(position)
+		m.straighten.Inverse(position)
 	}
 	copy(positions, moved)
 	return true
@@ -202,7 +202,9 @@ func (m *Marginal) mayBeSkewed() (coordinates []int) {
 }
 
 // Settings returns a copy of what [Marginal.Reshape] has chosen.
-func (m *Marginal) Settings() []float64 { return append(m.effectSettings(), m.skew.Settings()...) }
+func (m *Marginal) Settings() []float64 {
+	return append(m.effectSettings(), m.straighten.Settings()...)
+}
 
 func (m *Marginal) effectSettings() []float64 {
 	if m.effects == nil {
@@ -217,7 +219,7 @@ func (m *Marginal) Restore(settings []float64) (err error) {
 	if len(settings) < count {
 		return errors.New("the reparameterisation has too few settings")
 	}
-	if m.skew, err = skew.Restore(settings[count:], m.Dim()); err != nil || m.effects == nil {
+	if m.straighten, err = straighten.Restore(settings[count:], m.Dim()); err != nil || m.effects == nil {
 		return err
 	}
 	return m.effects.Restore(settings[:count])

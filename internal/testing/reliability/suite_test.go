@@ -3,6 +3,7 @@ package reliability_test
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"testing"
 
@@ -34,14 +35,18 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 			var own mctest.Family
 			m, count := c.Build(data), *seedsFlag
 			divergences, draws, leastESS, rHat := 0, 0, 1e9, 0.0
+			var summaries []diagnostics.Summary
 			for seed := range seeds(0) {
 				tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed})
 				assert.NoError(t, err, "seed %d", seed)
-				summary := diagnostics.Summarize(tr)
+				summaries = append(summaries, diagnostics.Summarize(tr))
+				divergences, draws = divergences+diagnostics.Divergences(tr), draws+tr.Len()
+			}
+			poolErrorsOfSDs(summaries)
+			for k, summary := range summaries {
 				var fit mctest.Family
 				require.NoError(t, errors.Join(c.Compare(&family, summary), c.Compare(&own, summary), c.Compare(&fit, summary)))
-				speed.add(t, seed, &fit)
-				divergences, draws = divergences+diagnostics.Divergences(tr), draws+tr.Len()
+				speed.add(t, *firstSeed+uint64(k), &fit)
 				for _, row := range summary.Rows {
 					if row.Undefined == nil {
 						leastESS, rHat = min(leastESS, row.BulkESS, row.TailESS), max(rHat, row.RHat)
@@ -54,4 +59,18 @@ func TestEverySeedMatchesTheSuiteReferences(t *testing.T) {
 	}
 	conclude(t, &family)
 	speed.conclude(t)
+}
+
+// poolErrorsOfSDs raises each sd's standard error to its root mean square over the seeds. It rests on
+// a fourth moment, so a fit that meets little of a long tail has both a low sd and too low an error for it.
+func poolErrorsOfSDs(summaries []diagnostics.Summary) {
+	for i := range summaries[0].Rows {
+		variance := 0.0
+		for _, s := range summaries {
+			variance += s.Rows[i].MCSESD * s.Rows[i].MCSESD / float64(len(summaries))
+		}
+		for _, s := range summaries {
+			s.Rows[i].MCSESD = max(s.Rows[i].MCSESD, math.Sqrt(variance))
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package skew
+package straighten
 
 import (
 	"math"
@@ -7,11 +7,52 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
+// A bend is the power transform of Yeo and Johnson (2000). The log of a scale has an exponential
+// tail on one side and a steep wall on the other, and no metric suits both. With t = (y − m)/s,
+// such a coordinate y becomes m + s·u, where
+//
+//	u = ((1 + t)^(1+λ) − 1)/(1 + λ)      for t ≥ 0
+//	u = −((1 − t)^(1−λ) − 1)/(1 − λ)     for t < 0
+//
+// λ = 0 changes nothing, and λ = 1/2 makes an exponential left tail normal.
+type bend struct {
+	coordinate            int
+	centre, width, lambda float64
+	// These are dy/dv and the derivative of its log, at the last Forward.
+	slope, curvature float64
+}
+
+// mostLambda keeps either tail from being squeezed more than an exponential one needs.
+const mostLambda = 0.5
+
+// side returns the sign of a distance from the centre, and the power on that side.
+func (b *bend) side(distance float64) (sign, power float64) {
+	sign = math.Copysign(1, distance)
+	return sign, 1 + sign*b.lambda
+}
+
+// forward returns y for a straightened coordinate v, and log dy/dv.
+func (b *bend) forward(v float64) (y, logSlope float64) {
+	sign, power := b.side(v - b.centre)
+	base := 1 + power*math.Abs(v-b.centre)/b.width
+	log := vec.ScalarLog(base)
+	raised := vec.ScalarExp(log / power)
+	b.slope = raised / base
+	b.curvature = -b.lambda / (base * b.width)
+	return b.centre + sign*b.width*(raised-1), log/power - log
+}
+
+// inverse returns v for y, and turns a derivative of the log density by y into one by v.
+func (b *bend) inverse(y, byY float64) (v, byV float64) {
+	sign, power := b.side(y - b.centre)
+	raised := 1 + math.Abs(y-b.centre)/b.width
+	base := vec.ScalarExp(power * vec.ScalarLog(raised))
+	return b.centre + sign*b.width*(base-1)/power, (byY*raised - b.lambda/b.width) / base
+}
+
 // In a normal coordinate that is independent of the others, the gradient is a line in the position.
 // So the misfit of a coordinate is 1 − their squared correlation.
 const (
-	// A fit rests on the latest draws, and on so many of them.
-	leastDraws, mostDraws = 24, 128
 	// A new bend must leave less than keptMisfit of the old one's misfit.
 	keptMisfit = 0.6
 	// The sd of a coordinate times that of its gradient is 1 if it is normal and independent. Beyond
@@ -20,34 +61,6 @@ const (
 	// A misfit below slightMisfit costs a sampler nothing.
 	slightMisfit = 0.004
 )
-
-// Refit returns the map that best suits some draws and their gradients, which are in this map's
-// coordinates and lie end to end. It bends only the listed coordinates, which must rise
-// and be the same each time. It reports whether that is another map.
-func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int) (next Map, changed bool) {
-	draws := min(len(gradients)/dim, mostDraws)
-	if draws < leastDraws {
-		return *m, false
-	}
-	from := len(positions) - draws*dim
-	positions, gradients = positions[from:], gradients[from:]
-	c := column{make([]float64, draws), make([]float64, draws)}
-	old := m.bends
-	for _, i := range coordinates {
-		b := bend{coordinate: i}
-		if len(old) > 0 && old[0].coordinate == i {
-			b, old = old[0], old[1:]
-		}
-		for k := range draws {
-			c.x[k], c.g[k] = positions[k*dim+i], gradients[k*dim+i]
-		}
-		changed = b.refit(c) || changed
-		if b.lambda != 0 {
-			next.bends = append(next.bends, b)
-		}
-	}
-	return next, changed
-}
 
 // A column holds one coordinate of some draws, and of their gradients.
 type column struct{ x, g []float64 }
@@ -106,12 +119,4 @@ func (c column) misfits() (line, parabola float64) {
 	line = 1 - byT*byT
 	beyond := bySquare - byT*third
 	return line, line - beyond*beyond/(fourth-1-third*third)
-}
-
-func meanAndSD(x []float64) (mean, sd float64) {
-	mean = vec.Sum(x) / float64(len(x))
-	for _, v := range x {
-		sd += (v - mean) * (v - mean)
-	}
-	return mean, math.Sqrt(sd / float64(len(x)))
 }

@@ -1,4 +1,4 @@
-package skew_test
+package straighten_test
 
 import (
 	"fmt"
@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kurumi-mcmc/kurumi/internal/numeric/skew"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/straighten"
 )
 
 // logGammas returns draws of the log of a Gamma(shape, 1), and the gradients of its log density.
@@ -29,8 +29,8 @@ func Example() {
 	draws, gradients := logGammas(2, 50_000)
 	fmt.Printf("skewness %.1f\n", stat.Skew(draws, nil))
 
-	var identity skew.Map
-	straightening, _ := identity.Refit(draws, gradients, 1, []int{0})
+	var identity straighten.Map
+	straightening, _ := identity.Refit(draws, gradients, 1, []int{0}, nil)
 	for position := range slices.Chunk(draws, 1) {
 		straightening.Inverse(position)
 	}
@@ -45,7 +45,7 @@ func TestTheMapIsAChangeOfVariablesWithItsGradient(t *testing.T) {
 	logDensity := func(y float64) float64 { return 2*y - math.Exp(y) }
 	central := &fd.Settings{Formula: fd.Central}
 	for range 200 {
-		m, err := skew.Restore([]float64{0, r.NormFloat64(), 0.5 + r.Float64(), r.Float64() - 0.5}, 1)
+		m, err := straighten.Restore([]float64{0, r.NormFloat64(), 0.5 + r.Float64(), r.Float64() - 0.5}, 1)
 		require.NoError(t, err)
 		forward := func(v float64) (y, logJacobian float64) {
 			position := []float64{v}
@@ -82,19 +82,24 @@ func TestNormalAndTiedCoordinatesAreLeftAlone(t *testing.T) {
 		positions = append(positions, x, y, y+gap)
 		gradients = append(gradients, -x, pulls[k]+100*gap, -100*gap)
 	}
-	var identity skew.Map
-	m, changed := identity.Refit(positions, gradients, 3, []int{0, 1, 2})
+	tied := func(x, gradient []float64) float64 {
+		gap := x[2] - x[1]
+		copy(gradient, []float64{-x[0], 2 - math.Exp(x[1]) + 100*gap, -100 * gap})
+		return 2*x[1] - math.Exp(x[1]) - x[0]*x[0]/2 - 50*gap*gap
+	}
+	var identity straighten.Map
+	m, changed := identity.Refit(positions, gradients, 3, []int{0, 1, 2}, tied)
 	require.False(t, changed)
 	require.True(t, m.IsIdentity())
 }
 
 func TestSettingsAreChecked(t *testing.T) {
 	good := []float64{1, -3, 2, 0.25}
-	m, err := skew.Restore(good, 2)
+	m, err := straighten.Restore(good, 2)
 	require.NoError(t, err)
 	require.Equal(t, good, m.Settings())
 	for _, bad := range [][]float64{{1, 0, 1}, {2, 0, 1, 0.1}, {-1, 0, 1, 0.1}, {0, 0, 0, 0.1}, {0, 0, 1, 0.9}, {0, math.NaN(), 1, 0.1}, slices.Concat(good, good)} {
-		_, err := skew.Restore(bad, 2)
+		_, err := straighten.Restore(bad, 2)
 		require.Error(t, err, bad)
 	}
 }
@@ -105,7 +110,7 @@ func TestACoordinateOnARidgeIsLeftAloneHoweverWellABendFits(t *testing.T) {
 	for k := range gradients {
 		gradients[k] *= 1000
 	}
-	var identity skew.Map
-	_, changed := identity.Refit(draws, gradients, 1, []int{0})
+	var identity straighten.Map
+	_, changed := identity.Refit(draws, gradients, 1, []int{0}, nil)
 	require.False(t, changed)
 }

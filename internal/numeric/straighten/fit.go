@@ -1,0 +1,93 @@
+package straighten
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
+
+const (
+	// A fit rests on the latest draws: at least leastDraws, and at most so many for a bend and a ridge.
+	leastDraws, bendDraws, ridgeDraws = 24, 128, 512
+	// The search for a ridge needs so many draws for each unknown of its regression.
+	drawsPerUnknown = 4
+)
+
+// Refit returns the map that best suits some draws and their gradients, which lie end to end. They and
+// the density are in this map's coordinates. It changes only the listed coordinates, which must rise and
+// be the same each time, and seeks a ridge only if they are all. It reports whether that is another map.
+func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int, density Density) (next Map, changed bool) {
+	d := draws{dim, positions, gradients}
+	if d.len() < leastDraws {
+		return *m, false
+	}
+	next = *m
+	if len(coordinates) == dim && dim > 1 && d.len() >= drawsPerUnknown*(dim+curveTerms) {
+		own := d.latest(ridgeDraws).moved(func(position, gradient []float64) { m.toOwn(position, gradient) })
+		next.ridge, changed = m.ridge.refit(own, m.own(density))
+		if changed {
+			// A follower's bend was fitted to its distance from another curve.
+			next.bends = slices.DeleteFunc(slices.Clone(m.bends), func(b bend) bool {
+				return m.ridge.moves(b.coordinate) || next.ridge.moves(b.coordinate)
+			})
+			d = own.moved(next.fromOwn)
+		}
+	}
+	changed = next.refitBends(d.latest(bendDraws), coordinates) || changed
+	return next, changed
+}
+
+func (m *Map) refitBends(d draws, coordinates []int) (changed bool) {
+	c := column{make([]float64, d.len()), make([]float64, d.len())}
+	old := m.bends
+	m.bends = nil
+	for _, i := range coordinates {
+		b := bend{coordinate: i}
+		if len(old) > 0 && old[0].coordinate == i {
+			b, old = old[0], old[1:]
+		}
+		d.read(c, i)
+		changed = b.refit(c) || changed
+		if b.lambda != 0 {
+			m.bends = append(m.bends, b)
+		}
+	}
+	return changed
+}
+
+// draws holds positions and their gradients, end to end.
+type draws struct {
+	dim                  int
+	positions, gradients []float64
+}
+
+func (d draws) len() int { return len(d.gradients) / d.dim }
+
+func (d draws) latest(most int) draws {
+	from := max(0, d.len()-most) * d.dim
+	return draws{d.dim, d.positions[from:], d.gradients[from:]}
+}
+
+// moved returns a copy, with each draw changed.
+func (d draws) moved(change func(position, gradient []float64)) draws {
+	d = draws{d.dim, slices.Clone(d.positions), slices.Clone(d.gradients)}
+	for at := 0; at < len(d.gradients); at += d.dim {
+		change(d.positions[at:][:d.dim], d.gradients[at:][:d.dim])
+	}
+	return d
+}
+
+func (d draws) read(c column, coordinate int) {
+	for k := range c.x {
+		c.x[k], c.g[k] = d.positions[k*d.dim+coordinate], d.gradients[k*d.dim+coordinate]
+	}
+}
+
+func meanAndSD(x []float64) (mean, sd float64) {
+	mean = vec.Sum(x) / float64(len(x))
+	for _, v := range x {
+		sd += (v - mean) * (v - mean)
+	}
+	return mean, math.Sqrt(sd / float64(len(x)))
+}
