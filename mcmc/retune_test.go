@@ -20,15 +20,18 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
-// banana has x[0] standard normal, and x[1] within 0.2 of its square.
-func banana(x, gradient []float64) float64 {
-	across := (x[1] - x[0]*x[0]) / 0.2
-	gradient[0], gradient[1] = 2*x[0]*across/0.2-x[0], -across/0.2
-	return -(x[0]*x[0] + across*across) / 2
+// ring has a radius of 10.
+func ring(width float64) func(x, gradient []float64) float64 {
+	return func(x, gradient []float64) float64 {
+		radius := math.Hypot(x[0], x[1])
+		pull := (10 - radius) / (width * width)
+		gradient[0], gradient[1] = pull*x[0]/radius, pull*x[1]/radius
+		return -pull * (10 - radius) / 2
+	}
 }
 
 // shortSighted mixes slowly if its trajectories may take only a step or two.
-func shortSighted() *model.Model { return model.FromFunc("x", 2, banana) }
+func shortSighted() *model.Model { return model.FromFunc("x", 2, ring(0.5)) }
 
 // creeping makes the second coordinate of a standard normal a random walk, which takes
 // about 50 iterations to cross it.
@@ -90,13 +93,7 @@ func TestATuningThatIsGivenIsNotRetuned(t *testing.T) {
 
 func TestRetuningHasABound(t *testing.T) {
 	// A ring so thin that one step at a time never gets round it.
-	ring := func(x, gradient []float64) float64 {
-		radius := math.Hypot(x[0], x[1])
-		pull := (10 - radius) / 1e-4
-		gradient[0], gradient[1] = pull*x[0]/radius, pull*x[1]/radius
-		return -pull * (10 - radius) / 2
-	}
-	tr, err := mcmc.SampleFunc(t.Context(), 2, ring, mcmc.Options{MaxDepth: 1, Start: values{"x": {10, 0}}})
+	tr, err := mcmc.SampleFunc(t.Context(), 2, ring(0.01), mcmc.Options{MaxDepth: 1, Start: values{"x": {10, 0}}})
 	require.ErrorIs(t, err, mcmc.ErrUnreliable)
 	assert.ErrorContains(t, err, "after retuning twice")
 	for _, work := range tr.Work() {
@@ -110,7 +107,7 @@ func TestDrawsAreNotDiscardedWithoutTimeForOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m := model.FromFunc("x", 2, func(x, gradient []float64) float64 {
 			time.Sleep(time.Microsecond)
-			return banana(x, gradient)
+			return ring(0.5)(x, gradient)
 		})
 		began, firstAttempt := time.Now(), time.Duration(0)
 		options := mcmc.Options{MaxDepth: 1, Workers: 1, TimeBudget: time.Hour, Progress: func(p mcmc.Progress) {

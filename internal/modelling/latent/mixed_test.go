@@ -126,7 +126,7 @@ func TestWhiteningFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 		residual := effect.Sub(m.Data("y", []float64{unit, 0, -unit})).Div(m.Data("sd", []float64{1e-3 * unit, unit / 2, 1e3 * unit}))
 		m.AddLogLikelihood("data", residual.Map("half square", func(x float64) float64 { return -x * x / 2 }, func(x float64) float64 { return -x }))
 		s := newSubject(t, m, true)
-		require.True(t, s.Reshape(normals(random(), 20*4, 1), make([]float64, 20*4)))
+		require.True(t, s.Reshape(normals(random(), 20*4, 1), make([]float64, 20*4), s.LogDensityGradient))
 		for _, logScale := range []float64{-2, 0, 3} {
 			gradient := make([]float64, 4)
 			s.LogDensityGradient([]float64{logScale, 1, -1, 2}, gradient)
