@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/formula"
 	"github.com/kurumi-mcmc/kurumi/stan"
 )
@@ -37,12 +38,16 @@ func runHere(ctx context.Context, m BatchModel, sets iter.Seq2[string, batch.Dat
 // which is kept only if the batch is interrupted.
 func (flags runFlags) fitEach(cmd *cobra.Command, m BatchModel, sets iter.Seq2[string, batch.Data]) (err error) {
 	dir, again := flags.out.path, "give the same command again"
-	options := batch.Options{Sampler: flags.sampler, SummariesOnly: flags.summariesOnly || dir == "", Overwrite: flags.out.overwrite}
+	options := batch.Options{Sampler: flags.sampler, SummariesOnly: flags.summariesOnly, Overwrite: flags.out.overwrite}
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "kurumi-"); err != nil {
 			return err
 		}
-		again = "give the same command with --summaries-only --out " + shellWord(dir)
+		again = "give the same command with --out " + shellWord(dir)
+		if flags.result.mass == diagnostics.HDIMass { // Another interval needs the draws.
+			options.SummariesOnly = true
+			again = "give the same command with --summaries-only --out " + shellWord(dir)
+		}
 	}
 
 	run, signals := runHere, stopSignals
@@ -60,8 +65,13 @@ func (flags runFlags) fitEach(cmd *cobra.Command, m BatchModel, sets iter.Seq2[s
 	if errors.Is(err, context.Canceled) && !errors.Is(err, ErrSystem) {
 		return fmt.Errorf("%w; the fits that are finished are kept\nTo see them:  kurumi summary %s\nTo go on:     %s", errInterrupted, shellWord(dir), again)
 	}
-	if stop(); flags.out.path == "" {
+	stop()
+	errReview := flags.result.review(cmd.Context(), results)
+	if flags.out.path == "" {
 		_ = os.RemoveAll(dir) // before printing, since a closed pipe ends the process
+	}
+	if errReview != nil {
+		return errReview
 	}
 	return flags.result.printBatch(cmd, results, err)
 }

@@ -3,9 +3,11 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -22,6 +24,36 @@ const shownRows, shownFindings = 60, 10
 
 // errBadRows marks a batch in which some group could not be fitted at all.
 var errBadRows = errors.New("a group's rows cannot be fitted")
+
+// review summarises a batch's fits again from their draws, where they have another interval than is
+// asked for, or were stored without a check against their data.
+func (r resultFlags) review(ctx context.Context, results []batch.Result) error {
+	for i, result := range results {
+		otherInterval := result.Summary.Mass() != r.mass
+		isUnchecked := result.Design != nil && result.Summary.Fit == nil && result.Store != ""
+		if len(result.Summary.Rows) == 0 || !otherInterval && !isUnchecked {
+			continue
+		}
+		if result.Store == "" {
+			return fmt.Errorf("--interval needs the draws, and those of %s were not kept", result.Key)
+		}
+		f, err := openDraws([]string{result.Store})
+		if errors.Is(err, fs.ErrNotExist) && !otherInterval { // The user may have freed the space.
+			continue
+		} else if err != nil {
+			return err
+		}
+		summary, err := summarize(ctx, f.draws, f.about, r.mass)
+		if err != nil {
+			return fmt.Errorf("%s: %w", result.Key, err)
+		}
+		if about, ok := f.about.(regression); ok {
+			summary.Findings = append(summary.Findings, about.Findings...)
+		}
+		results[i].Summary = summary
+	}
+	return nil
+}
 
 // printBatch writes the results that there are, whatever ended the batch.
 func (r resultFlags) printBatch(cmd *cobra.Command, results []batch.Result, ended error) error {
@@ -40,7 +72,7 @@ func (r resultFlags) printBatch(cmd *cobra.Command, results []batch.Result, ende
 		}
 		if len(fitted) > 0 {
 			writeBatchHeading(w, fitted)
-			writeEstimates(w, fitted, r.all)
+			r.writeEstimates(w, fitted)
 			writeBatchFindings(w, fitted, r.all)
 		}
 		if r.all {
@@ -55,19 +87,24 @@ func writeBatchHeading(w io.Writer, fitted []batch.Result) {
 		note := "Each fit's default priors are scaled to its own rows. These are for " + oneLine(first.Key)
 		fmt.Fprintf(w, "%s\n%s; --json has them all.\n\n", printable(first.Design.String()), note)
 	}
-	fmt.Fprintf(w, "Fits: %d; %v%% highest-density intervals\n\n", len(fitted), 100*diagnostics.HDIMass)
+	fmt.Fprintf(w, "Fits: %d; %s\n\n", len(fitted), describeInterval(fitted[0].Summary.Mass()))
 }
 
-func writeEstimates(w io.Writer, fitted []batch.Result, all bool) {
+func (r resultFlags) writeEstimates(w io.Writer, fitted []batch.Result) {
+	all, shown := r.all, r.shown
 	lines, hidden := [][]string{{"", "", "mean", "sd", "hdi_low", "hdi_high", "ess_bulk", "ess_tail", "r_hat"}}, 0
 	for _, r := range fitted {
-		rows := r.Summary.Rows
+		rows := shown(r.Design, r.Summary).Rows
 		if !all && len(lines) > shownRows {
 			rows = nil
 		} else if !all {
 			rows = rows[:min(len(rows), shownRows/2)]
 		}
 		hidden += len(r.Summary.Rows) - len(rows)
+		if r2 := rSquared(r.Summary); r2 != nil && len(rows) > 0 {
+			rows = append(slices.Clone(rows), *r2)
+			rows[len(rows)-1].Name = "R²"
+		}
 		for _, row := range rows {
 			cells := row.Cells()
 			lines = append(lines, slices.Concat([]string{oneLine(r.Key), oneLine(row.Name)}, cells[:4], cells[6:]))
@@ -76,6 +113,20 @@ func writeEstimates(w io.Writer, fitted []batch.Result, all bool) {
 	fmt.Fprintln(w, strings.Join(display.Figures(lines, 2), "\n"))
 	if hidden > 0 {
 		fmt.Fprintf(w, "... %d more with --all\n", hidden)
+	}
+	writeBatchBaselines(w, fitted)
+}
+
+// writeBatchBaselines names each fit whose own levels give it other baselines than the first has.
+func writeBatchBaselines(w io.Writer, fitted []batch.Result) {
+	usual := describeBaselines(fitted[0].Design)
+	if usual != "" {
+		fmt.Fprintf(w, "\n%s\n", usual)
+	}
+	for _, r := range fitted {
+		if own := describeBaselines(r.Design); own != usual {
+			fmt.Fprintf(w, "For %s: %s\n", oneLine(r.Key), own)
+		}
 	}
 }
 
@@ -93,13 +144,29 @@ func writeBatchFindings(w io.Writer, fitted []batch.Result, all bool) {
 	}
 	lines := append(faults, notes...)
 	if len(lines) == 0 {
-		fmt.Fprintln(w, "\nNo problems found in these fits.")
+		fmt.Fprintf(w, "\n%s\n", leastChecked(fitted).Conclusion())
 		return
 	}
 	if !all && len(lines) > shownFindings {
 		lines = append(lines[:shownFindings], fmt.Sprintf("... %d more with --all", len(lines)-shownFindings))
 	}
 	fmt.Fprintf(w, "\nFindings:\n%s\n", strings.Join(lines, "\n"))
+}
+
+// leastChecked returns the first summary with only the checks that every fit has had.
+func leastChecked(fitted []batch.Result) diagnostics.Summary {
+	summary := fitted[0].Summary
+	var common diagnostics.FitCheck
+	if summary.Fit != nil {
+		common.Checked = slices.Clone(summary.Fit.Checked)
+	}
+	for _, r := range fitted {
+		common.Checked = slices.DeleteFunc(common.Checked, func(name string) bool {
+			return r.Summary.Fit == nil || !slices.Contains(r.Summary.Fit.Checked, name)
+		})
+	}
+	summary.Fit = &common
+	return summary
 }
 
 func writeFailures(w io.Writer, results []batch.Result) {
@@ -121,7 +188,7 @@ func writeBatchJSON(w io.Writer, results []batch.Result) error {
 	}
 	fits := make([]fitJSON, len(results))
 	for i, r := range results {
-		fits[i] = fitJSON{Key: r.Key, resultJSON: resultOf(r.Summary), Priors: []string{}}
+		fits[i] = fitJSON{Key: r.Key, resultJSON: resultOf(r.Summary, r.Design), Priors: []string{}}
 		for _, prior := range r.Design.Priors() {
 			fits[i].Priors = append(fits[i].Priors, prior.String())
 		}

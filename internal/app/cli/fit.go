@@ -56,6 +56,7 @@ stored fit for each, and the same command again skips those that are finished.`,
 	f.StringVarP(&flags.model.Family, "family", "f", "", "`name` of the response's distribution: "+strings.Join(formula.Families(), ", ")+" (default gaussian)")
 	offer(cmd, "family", formula.Families()...)
 	f.StringArrayVarP(&flags.model.Priors, "prior", "p", nil, "`name=prior`, such as 'x=Normal(0, 1)'; may be repeated")
+	f.StringVar(&flags.model.Subset, "subset", "", "fit only the rows that meet this `condition`, such as 'year >= 2020 & site != \"pilot\"'")
 	f.StringArrayVar(&flags.by, "by", nil, "fit the rows of each label in this `column` on their own; may be repeated")
 	flags.addTo(cmd, "--by")
 	flags.table.addTo(cmd)
@@ -88,7 +89,12 @@ func (flags fitFlags) run(cmd *cobra.Command, path, text string) error {
 	if err != nil {
 		return err
 	}
-	return flags.fitOne(cmd, regression{r.Describe(sourceName(path))})
+	about := r.Describe(sourceName(path))
+	for _, finding := range about.Findings { // before a wait that they may make needless
+		cmd.PrintErrln(printable(finding.Message))
+	}
+	flags.result.warned = true
+	return flags.fitOne(cmd, regression{about})
 }
 
 // split makes the data sets. A mistake in the formula is reported once, not for each.
@@ -114,8 +120,13 @@ func (flags fitFlags) split(cmd *cobra.Command, data *table.Table, text string) 
 		}
 	}
 	var mistake error
-	for _, set := range sets {
-		_, err := formula.Build(set.Table, text, flags.model)
+	for key, set := range sets {
+		r, err := formula.Build(set.Table, text, flags.model)
+		if err == nil {
+			for _, warning := range r.Warnings {
+				cmd.PrintErrln(printable(key + ": " + warning))
+			}
+		}
 		if mistake = cmp.Or(mistake, err); err == nil || err.Error() != mistake.Error() {
 			return sets, nil
 		}

@@ -32,15 +32,15 @@ func TestFlatPriorsGiveTheExactPosteriorAndAConflict(t *testing.T) {
 		family.Estimate("sd of "+p.Name, float64(p.SD), exact.sd/math.Sqrt(2*float64(p.TailESS)), exact.sd, 0)
 	}
 	assert.NoError(t, family.Err())
-	require.Equal(t, []diagnostics.Kind{diagnostics.PriorConflict}, got.kinds())
-	assert.Equal(t, []string{"sigma"}, got.Findings[0].Variables)
+	require.Equal(t, []diagnostics.Kind{diagnostics.PoorFit, diagnostics.PriorConflict}, got.kinds())
+	assert.Equal(t, []string{"sigma"}, got.Findings[1].Variables)
 }
 
 func TestDefaultFitPrintsItsPriorsAndNothingOnStandardError(t *testing.T) {
 	o := kurumi(t, "fit", sample, "y ~ x")
 	assert.Zero(t, o.code)
 	assert.Empty(t, o.stderr)
-	assert.Regexp(t, `(?s)8 rows.*Intercept = .*x = .*sigma = .*r_hat`, o.stdout)
+	assert.Regexp(t, `(?s)8 rows.*r_hat.*Intercept = .*x = .*sigma = `, o.stdout)
 	assert.NotContains(t, o.stdout, "conflict")
 	assert.Equal(t, o, kurumi(t, "fit", sample, "y ~ x", "--workers", "1"))
 	assert.NotEqual(t, o, kurumi(t, "fit", sample, "y ~ x", "--seed", "1"))
@@ -49,7 +49,7 @@ func TestDefaultFitPrintsItsPriorsAndNothingOnStandardError(t *testing.T) {
 func TestJSONHasExactlyItsKeys(t *testing.T) {
 	for _, args := range [][]string{{"fit", sample, "y ~ x"}, append([]string{"summary"}, stanFiles...)} {
 		got := decode[map[string]any](t, kurumi(t, append(args, "--json")...).stdout)
-		assert.ElementsMatch(t, []string{"parameters", "findings", "rows_used"}, slices.Collect(maps.Keys(got)))
+		assert.ElementsMatch(t, []string{"parameters", "findings", "rows_used", "interval", "r2", "baselines", "verdict"}, slices.Collect(maps.Keys(got)))
 		assert.NotNil(t, got["findings"])
 		for _, p := range got["parameters"].([]any) {
 			assert.ElementsMatch(t, []string{"name", "mean", "sd", "hdi_low", "hdi_high", "ess_bulk", "ess_tail", "r_hat"},
@@ -108,7 +108,6 @@ func TestBadInputIsNamedWithItsRemedy(t *testing.T) {
 		{"", "resume absent.zarr --target-ess -1", `kurumi: --target-ess is -1; give a positive number`},
 		{"", "resume absent.zarr --time-budget -1m", `kurumi: --time-budget is -1m0s; give a positive number`},
 		{"x y\n1 2\n3 5\n", "fit - y~x", "Hint: to read it so, add --separator space"},
-		{"\"x\" \"y\"\n1 2\n3 5\n", "fit - y~x", "separated by spaces; to read it so, add --separator space"},
 		{"", "fit " + sample + " y ~ x", `a formula in quotes`},
 		{"", "fit y~x " + sample, `the table comes before the formula`},
 		{"", "fit " + sample + " y~x --overwrite --out " + notes, `never replaced`},

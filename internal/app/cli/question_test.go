@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 )
 
 // column returns one of CSV's as numbers.
@@ -94,4 +97,48 @@ func TestCrossValidationNamesTheLinesOfTheFile(t *testing.T) {
 	total := decode[struct{ ELPD float64 }](t, succeed(t, "loo", line, "--json")).ELPD
 	assert.InDelta(t, total/13, stat.Mean(column(t, points, "elpd"), nil), 1e-9)
 	assert.True(t, strings.HasPrefix(succeed(t, "loo", line), "LOO from 4,000 draws of 13 points"))
+}
+
+func TestARegressionLeadsWithItsPopulation(t *testing.T) {
+	const formula = "sold ~ shop + (1 | month)"
+	path, printed := storedFit(t, shops()+"01,@home,1,secret,\n", formula, "--drop-missing", "--draws", "250", "--interval", "0.5")
+	assert.Regexp(t, `(?s)50% highest.*\nshop\[京都\] .*\nsd\(Intercept\|month\) [^\n]*\n... and 4 effects .*Baselines: shop = =1\+1\nR²: .*Priors:`, printed)
+	assert.NotContains(t, printed, "month[01]")
+	assert.Contains(t, succeed(t, "summary", path, "--all"), "month[01]")
+
+	got := decode[resultJSON](t, succeed(t, "summary", path, "--json", "--interval", "0.5"))
+	assert.Len(t, got.Parameters, 9)
+	asked := succeed(t, "hypothesis", path, "Intercept", "--interval", "0.5")
+	assert.Equal(t, column(t, asked, "hdi_low")[0], float64(got.Parameters[0].HDILow))
+	usual := decode[resultJSON](t, succeed(t, "summary", path, "--json"))
+	assert.Greater(t, usual.R2.HDIHigh-usual.R2.HDILow, got.R2.HDIHigh-got.R2.HDILow)
+}
+
+func TestWarningsComeBeforeSampling(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var stdout, stderr strings.Builder
+	code := Run(ctx, Kurumi(), []string{"fit", "-", "y ~ g"}, strings.NewReader("y,g\n1,a\n2,A\n4,a\n3,A\n"), &stdout, &stderr)
+	assert.Equal(t, exitInterrupted, code)
+	assert.True(t, strings.HasPrefix(stderr.String(), "Check "), stderr.String())
+}
+
+func TestEveryWayToAFitChecksItAgainstItsData(t *testing.T) {
+	table := "g,x,y\n"
+	for i := range 60 {
+		table += fmt.Sprintf("%d,%d,%d\n", i%2, i, i*i+i%7)
+	}
+	path, printed := storedFit(t, table, "y ~ x", "--subset", "x >= 10", "--draws", "250")
+	assert.Contains(t, printed, "50 rows")
+	for _, command := range []string{"summary", "resume"} {
+		assert.Contains(t, decode[result](t, succeed(t, command, path, "--json")).kinds(), diagnostics.PoorFit, command)
+	}
+	for _, interval := range []float64{diagnostics.HDIMass, 0.5} {
+		o := piped(t, table, "fit", "-", "y ~ x", "--by", "g", "--json", "--draws", "250", "--interval", fmt.Sprint(interval))
+		for _, fit := range decode[struct{ Fits []resultJSON }](t, o.stdout).Fits {
+			assert.Contains(t, result{Findings: fit.Findings}.kinds(), diagnostics.PoorFit)
+			assert.Equal(t, interval, fit.Interval)
+			assert.Greater(t, float64(fit.R2.Mean), 0.9)
+		}
+	}
 }

@@ -301,9 +301,20 @@ func TestBatchesOfTheFirstReleaseAreSkippedAndExtended(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			folder := firstRelease(t, name)
 			path := filepath.Join(folder, name)
-			then := contents(t, path+".printed")
-			assert.JSONEq(t, then, succeed(t, "summary", path, "--json"))
-			assert.JSONEq(t, then, succeed(t, releaseFit(folder, name, args, "--json")...))
+			type printed struct {
+				Fits []struct {
+					result
+					Key    string
+					Priors []string
+					Error  *string
+				}
+			}
+			then := decode[printed](t, contents(t, path+".printed"))
+			now := succeed(t, "summary", path, "--json")
+			assert.Equal(t, then, decode[printed](t, now))
+			assert.Equal(t, then, decode[printed](t, succeed(t, releaseFit(folder, name, args, "--json")...)))
+			// Where the draws were kept, the fits are checked against their data.
+			assert.Equal(t, name == "kept", decode[struct{ Fits []resultJSON }](t, now).Fits[0].R2 != nil)
 
 			rows, err := table.Read(strings.NewReader(contents(t, filepath.Join(folder, "shops.csv"))), table.Options{})
 			require.NoError(t, err)

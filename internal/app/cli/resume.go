@@ -23,7 +23,7 @@ The draws are those of a run that was never stopped.`,
   kurumi resume fit.zarr --target-ess 2000 --time-budget 10m`,
 		Args: Arguments(1, 1, "a stored fit"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkSampler(cmd, asked); err != nil {
+			if err := cmp.Or(checkInterval(result.mass), checkSampler(cmd, asked)); err != nil {
 				return err
 			}
 			f, err := openOwn(args[0])

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 )
 
@@ -57,8 +59,10 @@ func (flags runFlags) check(cmd *cobra.Command, isBatch bool, batch string) erro
 		return usageError(cmd, "give "+batch+", and with --out a folder that every worker has")
 	case flags.summariesOnly && !isBatch:
 		return usageError(cmd, "--summaries-only is for a fit with "+batch)
+	case flags.summariesOnly && flags.result.mass != diagnostics.HDIMass:
+		return errors.New("--interval needs the draws, which --summaries-only does not keep")
 	}
-	return checkSampler(cmd, flags.sampler)
+	return cmp.Or(checkInterval(flags.result.mass), checkSampler(cmd, flags.sampler))
 }
 
 // fitOne samples one model.

@@ -15,7 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -153,7 +152,7 @@ func (s sampling) conclude(drawn trace.Draws, ended error) (finish func() error)
 	if draws.OrEmpty(drawn).Len() == 0 {
 		return func() error { return cmp.Or(ended, errNoDraws) }
 	}
-	summary, err := diagnostics.SummarizeStore(drawn)
+	summary, err := summarize(s.cmd.Context(), drawn, s.about, s.result.mass)
 	return func() error {
 		if err == nil {
 			err = s.result.print(s.cmd, s.about, summary)

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
-	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 )
 
@@ -23,15 +22,21 @@ file for each chain.`,
   kurumi summary output_*.csv --json`,
 		Args: Arguments(1, math.MaxInt, drawsArguments),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := checkInterval(result.mass); err != nil {
+				return err
+			}
 			if len(paths) == 1 && jobs.IsFolder(paths[0]) {
 				results, err := batch.Read(paths[0])
+				if err := result.review(cmd.Context(), results); err != nil {
+					return err
+				}
 				return result.printBatch(cmd, results, err)
 			}
 			f, err := openDraws(paths)
 			if err != nil {
 				return err
 			}
-			summary, err := diagnostics.SummarizeStore(f.draws)
+			summary, err := summarize(cmd.Context(), f.draws, f.about, result.mass)
 			if err != nil {
 				return err
 			}

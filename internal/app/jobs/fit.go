@@ -12,6 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/inference/identity"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
+	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
@@ -108,6 +109,14 @@ func (f *fit) success(summary diagnostics.Summary, verdict error) record {
 	return r
 }
 
+// review checks a formula's fit against its data, and then makes its record.
+func (f *fit) review(ctx context.Context, draws trace.Source, summary diagnostics.Summary, verdict error) (_ record, err error) {
+	if f.about != nil {
+		summary, err = f.about.Review(ctx, draws, summary)
+	}
+	return f.success(summary, verdict), err
+}
+
 func isWhole(err error) bool {
 	return err == nil || errors.Is(err, mcmc.ErrUnreliable) || errors.Is(err, mcmc.ErrLowESS)
 }
@@ -135,7 +144,10 @@ func (f *fit) onDisk(ctx context.Context, options mcmc.Options) (record, error) 
 		return record{}, verdict
 	case isWhole(verdict):
 		summary, err := diagnostics.SummarizeStore(s)
-		return f.success(summary, verdict), err
+		if err != nil {
+			return record{}, err
+		}
+		return f.review(ctx, s, summary, verdict)
 	case ctx.Err() != nil:
 		return record{}, context.Cause(ctx)
 	}

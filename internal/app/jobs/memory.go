@@ -36,7 +36,12 @@ func (f *fit) inMemory(ctx context.Context, options mcmc.Options, stage *durable
 	case errors.Is(verdict, mcmc.ErrTooLarge), held != nil && options.TargetESS > 0 && bytesOf(held.Trace) > mostInMemory:
 		return arrival{}, errNeedsStore
 	case isWhole(verdict):
-		whole := arrivalOf(f.success(diagnostics.Summarize(held.Trace), verdict))
+		// The draws are whole, so the timer for a checkpoint must not end their check.
+		reviewed, err := f.review(context.WithoutCancel(ctx), held.Trace, diagnostics.Summarize(held.Trace), verdict)
+		if err != nil {
+			return arrival{}, err
+		}
+		whole := arrivalOf(reviewed)
 		if !keepsDraws {
 			return whole, nil
 		}
