@@ -15,7 +15,7 @@ const (
 )
 
 // Limit returns half of the memory that the process may use: the least of the
-// machine's, its container's and GOMEMLIMIT. It is never under [Ample].
+// machine's, its control group's and GOMEMLIMIT. It is never under [Ample].
 func Limit() int64 {
 	return max(Ample, min(installed(), debug.SetMemoryLimit(-1))/2)
 }
