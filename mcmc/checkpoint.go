@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
@@ -25,7 +24,7 @@ type note struct {
 }
 
 // kernels names the arithmetic in use. Others give other last digits, and so other draws.
-func kernels() string { return runtime.GOARCH + "/" + vec.Path() }
+func kernels() string { return vec.Arithmetic() }
 
 func notesOf(s *store.Store) []note {
 	notes := make([]note, s.NumChains())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/transition"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -141,6 +142,9 @@ func (o Options) Resolved() (Options, error) {
 }
 
 func (o Options) resolve() (Options, error) {
+	if err := vec.CheckPath(); err != nil {
+		return o, err
+	}
 	for _, count := range []struct {
 		name  string
 		value int64

@@ -160,10 +160,13 @@ func TestAligned(t *testing.T) {
 }
 
 func TestCappedPath(t *testing.T) {
-	assert.Equal(t, pathAVX512, cappedPath(pathAVX512, ""))
-	assert.Equal(t, pathAVX512, cappedPath(pathAVX512, "unknown"))
-	assert.Equal(t, pathAVX2, cappedPath(pathAVX512, "avx2"))
-	assert.Equal(t, pathPortable, cappedPath(pathAVX2, "portable"))
-	assert.Equal(t, pathPortable, cappedPath(pathPortable, "avx2"))
-	assert.Equal(t, pathAVX2, cappedPath(pathAVX2, "avx512"))
+	for limit, want := range map[string]kernelPath{"": pathAVX2, "avx512": pathAVX2, "AVX2": pathAVX2, " Portable": pathPortable} {
+		got, err := cappedPath(pathAVX2, limit)
+		assert.NoError(t, err)
+		assert.Equal(t, want, got, limit)
+	}
+	got, _ := cappedPath(pathAVX512, "AVX2")
+	assert.Equal(t, pathAVX2, got)
+	_, err := cappedPath(pathAVX512, "avx-2")
+	assert.ErrorContains(t, err, `KURUMI_KERNELS is "avx-2"`)
 }
