@@ -1,10 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
@@ -18,7 +21,8 @@ import (
 
 // A task is all that an activity is told.
 type task struct {
-	Job   string
+	Job   jobPath
+	Beat  time.Duration `json:",omitempty"` // between heartbeats
 	Fit   int           `json:",omitempty"` // or the first of a group
 	End   int           `json:",omitempty"` // of a group
 	Limit time.Duration `json:",omitempty"` // of a group
@@ -31,10 +35,30 @@ var final = map[string]error{"Mismatch": mcmc.ErrMismatch, "TakenOver": store.Er
 func withoutRetry(err error) error {
 	for kind, cause := range final {
 		if errors.Is(err, cause) {
-			return temporal.NewNonRetryableApplicationError(failure.Message(err, nil), kind, nil)
+			return temporal.NewNonRetryableApplicationError(strings.ToValidUTF8(failure.Message(err, nil), "?"), kind, nil)
 		}
 	}
 	return err
+}
+
+// handedBack is the type of the error with which a worker that is stopping gives up a task. The
+// workflow starts the task afresh, since a retry would count against its attempts.
+const handedBack = "HandedBack"
+
+var errStopping = temporal.NewApplicationErrorWithOptions("the worker is stopping", handedBack,
+	temporal.ApplicationErrorOptions{NonRetryable: true, Category: temporal.ApplicationErrorCategoryBenign})
+
+func isHandedBack(err error) bool {
+	remote, ok := errors.AsType[*temporal.ApplicationError](err)
+	return ok && remote.Type() == handedBack
+}
+
+// sendable leaves no byte of a path in an error that is not UTF-8, which gRPC would refuse to send.
+func sendable(err error) error {
+	if err == nil || utf8.ValidString(err.Error()) {
+		return err
+	}
+	return errors.New(strings.ToValidUTF8(err.Error(), "?"))
 }
 
 // step makes an activity of one step of a job. A retry needs nothing from the heartbeats,
@@ -45,29 +69,30 @@ func step[T any](m batch.Model, do func(context.Context, *jobs.Job, task) (T, er
 		var beating sync.WaitGroup
 		defer beating.Wait()
 		defer stop(nil)
-		beating.Go(func() { beat(ctx, working.Done(), stop) })
+		beating.Go(func() { beat(ctx, t.Beat, working.Done(), stop) })
 
-		j, err := jobs.Open(t.Job, m)
+		j, err := jobs.Open(t.Job.path, m)
 		if err != nil {
-			return result, withoutRetry(err)
+			return result, sendable(withoutRetry(err))
 		}
-		if result, err = do(working, j, t); err != nil && ctx.Err() != nil {
-			err = ctx.Err()
+		result, err = do(working, j, t)
+		if err != nil {
+			err = cmp.Or(ctx.Err(), context.Cause(working), sendable(err))
 		}
 		return result, err
 	}
 }
 
 // beat has the activity's own context, since a heartbeat that is cut short is logged as a failure.
-func beat(ctx context.Context, done <-chan struct{}, stop func(error)) {
-	ticker := time.NewTicker(max(time.Millisecond, min(time.Second, activity.GetInfo(ctx).HeartbeatTimeout/4)))
+func beat(ctx context.Context, every time.Duration, done <-chan struct{}, stop func(error)) {
+	ticker := time.NewTicker(max(time.Millisecond, min(max(every, shortestBeat), activity.GetInfo(ctx).HeartbeatTimeout/3)))
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
 			activity.RecordHeartbeat(ctx)
 		case <-activity.GetWorkerStopChannel(ctx):
-			stop(errors.New("the worker is stopping"))
+			stop(errStopping)
 			return
 		case <-done:
 			return

@@ -26,10 +26,10 @@ type Cluster struct {
 }
 
 // Dial connects as Temporal's own tools do: by TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE,
-// TEMPORAL_API_KEY, TEMPORAL_TLS and their like, then by the profile in temporal.toml,
+// TEMPORAL_API_KEY, TEMPORAL_TLS_CA and their like, then by the profile in temporal.toml,
 // and otherwise to localhost:7233. Logs go to [slog.Default].
 func Dial(ctx context.Context) (*Cluster, error) {
-	options, err := envconfig.LoadDefaultClientOptions()
+	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{EnvLookup: environment{envconfig.EnvLookupOS}})
 	if err != nil {
 		return nil, failure.Errorf("cluster", "Temporal's settings: %w", err)
 	}
@@ -59,7 +59,7 @@ func Named(name string) Model {
 	if name == "" {
 		return Model{}
 	}
-	return Model{queue: formulaQueue + "-" + name}
+	return Model{queue: identifier(formulaQueue+"-", name)}
 }
 
 // Formula is [batch.Formula], on the workers that serve formulas.

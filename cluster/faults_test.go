@@ -144,6 +144,9 @@ func TestAWorkerThatIsStoppedHandsItsChainsBack(t *testing.T) {
 	require.NoError(t, stopped.Wait())
 	s.untilPast(s.lengths())
 	s.requireLocalDraws(t)
+	u := s.usage(s.dir)
+	assert.Positive(t, u.handedBack)
+	assert.Zero(t, u.retried, "it costs no attempt")
 }
 
 func TestABatchIsQueriedCancelledAndRunAgain(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 // usage is what a batch took of Temporal, over all its workflows and their runs.
 type usage struct {
-	activities map[string]int
-	retried    int // activities
-	runs       int // of the batch's own workflow
+	activities          map[string]int
+	retried, handedBack int // activities
+	runs                int // of the batch's own workflow
 	// These are the most in any one run.
 	events, pending, eventBytes int
 }
@@ -43,6 +43,11 @@ func (r *rig) tally(u *usage, id, run string) (next string) {
 			}
 		case enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED:
 			pending--
+		case enums.EVENT_TYPE_ACTIVITY_TASK_FAILED:
+			pending--
+			if event.GetActivityTaskFailedEventAttributes().GetFailure().GetApplicationFailureInfo().GetType() == handedBack {
+				u.handedBack++
+			}
 		case enums.EVENT_TYPE_CHILD_WORKFLOW_EXECUTION_STARTED:
 			child := event.GetChildWorkflowExecutionStartedEventAttributes().GetWorkflowExecution()
 			for run := child.GetRunId(); run != ""; {

@@ -71,11 +71,12 @@ func (c *Cluster) start(ctx context.Context, m Model, sets iter.Seq2[string, bat
 	if err != nil {
 		return err
 	}
+	s := settings{Job: jobPath{j.Path()}, Chains: j.Chains(), Heartbeat: cmp.Or(c.HeartbeatTimeout, 30*time.Second), MostEvents: mostEvents}
 	// A cancel in mid-call would leave it unknown whether the batch has begun.
 	_, err = c.Client.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
-		ID: earlier.id, TaskQueue: m.queue, Memo: map[string]any{jobMemo: j.Path()},
+		ID: earlier.id, TaskQueue: m.queue, Memo: map[string]any{jobMemo: s.Job},
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING, // Its job has just been replaced.
-	}, batchWorkflow, batchState{settings: settings{j.Path(), j.Chains(), cmp.Or(c.HeartbeatTimeout, 30*time.Second), mostEvents}})
+	}, batchWorkflow, batchState{settings: s})
 	if err != nil {
 		return errors.Join(prefixed(err), j.Close())
 	}
@@ -99,7 +100,7 @@ func (c *Cluster) Wait(ctx context.Context, dir string, progress func(batch.Prog
 	if ended == nil && progress != nil {
 		progress(last)
 	}
-	j, err := jobs.Open(e.job, batch.Model{})
+	j, err := jobs.Open(e.job.path, batch.Model{})
 	if err != nil {
 		return nil, err
 	}
@@ -168,8 +169,8 @@ func explain(ended error) (refused bool, _ error) {
 	return false, failure.Errorf("cluster", "%w: %w", ErrWorkers, ended)
 }
 
-// cancelTime is how long workers get to checkpoint their chains.
-const cancelTime = 10 * time.Second
+// cancelTime is how long workers get to hear of a cancel, and to checkpoint their chains.
+const cancelTime = longestBeat + 10*time.Second
 
 // Cancel stops the folder's batch, if it is running, and returns once it has ended. Its results and
 // checkpoints stay, and starting it again goes on from them.

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -103,6 +105,30 @@ func TestReruns(t *testing.T) {
 	status, err = r.Status(t.Context(), dir)
 	require.NoError(t, err)
 	assert.ErrorIs(t, status.Stopped, mcmc.ErrMismatch)
+}
+
+func TestAFolderIsOneBatchUnderAnyPathAndThroughLinks(t *testing.T) {
+	t.Parallel()
+	r, home, options := newRig(t), t.TempDir(), batch.Options{SummariesOnly: true, LongFit: time.Microsecond}
+	deep := filepath.Join(home, strings.Repeat(strings.Repeat("Köln 京都 ", 10)+"/", 5)) // within macOS's 1,024 bytes
+	if runtime.GOOS == "linux" {
+		deep = filepath.Join(deep, strings.Repeat("x", 250), strings.Repeat("x", 250), "K\xf6ln\n100%")
+	}
+	require.NoError(t, os.MkdirAll(deep, 0o777))
+	require.NoError(t, os.Symlink(deep, filepath.Join(home, "link")))
+	direct, linked := filepath.Join(deep, "new", "fits"), filepath.Join(home, "link", "new", "fits")
+
+	require.NoError(t, r.Start(t.Context(), Named("lines"), batchtest.Sets(1), linked, options))
+	require.ErrorIs(t, r.Start(t.Context(), Named("lines"), batchtest.Sets(1), direct, options), ErrRunning)
+	require.NoError(t, r.Cancel(t.Context(), direct))
+
+	require.NoError(t, r.Start(t.Context(), Named("lines"), batchtest.Sets(1), direct, options))
+	r.startWorkers(1, 2)
+	got, err := r.wait(linked)
+	require.NoError(t, err)
+	batchtest.RequireSame(t, locally(t, maps.Collect(batchtest.Sets(1)), batch.Options{SummariesOnly: true}), got)
+	_, err = r.Status(t.Context(), direct+"2")
+	assert.ErrorIs(t, err, ErrNoBatch)
 }
 
 func TestAFolderThatIsOutOfReachIsReportedAndRetried(t *testing.T) {

@@ -87,8 +87,9 @@ func (c *Cluster) Status(ctx context.Context, dir string) (s Status, err error) 
 
 // An execution is the workflow of a folder's latest batch.
 type execution struct {
-	id, run, job string
-	description  *client.WorkflowExecutionDescription
+	id, run     string
+	job         jobPath
+	description *client.WorkflowExecutionDescription
 }
 
 const jobMemo = "job"
@@ -98,7 +99,7 @@ func (c *Cluster) find(ctx context.Context, dir string) (e execution, err error)
 	if dir, err = filepath.Abs(dir); err != nil {
 		return e, prefixed(err)
 	}
-	e.id = "kurumi " + dir
+	e.id = workflowID(dir)
 	if e.description, err = c.Client.DescribeWorkflow(ctx, e.id, ""); isNotFound(err) {
 		return e, failure.Errorf("cluster", "%w in %s", ErrNoBatch, dir)
 	} else if err != nil {
@@ -148,5 +149,6 @@ func isNotFound(err error) bool {
 func isOutage(err error) bool {
 	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
 	_, slow := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	return unavailable || slow
+	_, throttled := errors.AsType[*serviceerror.ResourceExhausted](err)
+	return unavailable || slow || throttled
 }

@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/kurumi-mcmc/kurumi/batch"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // Serve fits a model for the batches that ask for it as [Named], with one activity to a
@@ -27,9 +28,13 @@ func (c *Cluster) ServeFormulas(ctx context.Context) error {
 }
 
 func (c *Cluster) serve(ctx context.Context, queue string, m batch.Model) error {
+	if err := vec.CheckPath(); err != nil {
+		return prefixed(err)
+	}
 	w := worker.New(c.Client, queue, worker.Options{
 		MaxConcurrentActivityExecutionSize: runtime.GOMAXPROCS(0),
-		MaxHeartbeatThrottleInterval:       2 * time.Second, // A cancel comes as the answer to a heartbeat.
+		MaxHeartbeatThrottleInterval:       shortestBeat,
+		TaskQueueActivitiesPerSecond:       activitiesPerSecond, // The server counts those of all workers.
 		WorkerStopTimeout:                  20 * time.Second,
 	})
 	register(w, m)

@@ -14,19 +14,15 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
 )
 
-// Temporal allows a workflow 2,000 pending activities, as many children, and 51,200 events.
-const mostPending = 500
-
 // settings are what every workflow of a batch is told.
 type settings struct {
-	Job       string
-	Chains    int
-	Heartbeat time.Duration
+	Job    jobPath
+	Chains int
+	// Heartbeat is the timeout, and Beat the time between heartbeats.
+	Heartbeat, Beat time.Duration
 	// MostEvents is the history after which a workflow starts nothing more, and continues as new.
 	MostEvents int
 }
-
-const defaultMostEvents = 30_000
 
 func (s settings) forActivities(ctx workflow.Context) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
@@ -37,8 +33,13 @@ func (s settings) forActivities(ctx workflow.Context) workflow.Context {
 	})
 }
 
-func (s settings) historyIsFull(ctx workflow.Context) bool {
-	return workflow.GetInfo(ctx).GetCurrentHistoryLength() > s.MostEvents
+// execute runs an activity to its end, however often it is handed back.
+func execute(ctx workflow.Context, name string, t task, result any) error {
+	for {
+		if err := workflow.ExecuteActivity(ctx, name, t).Get(ctx, result); !isHandedBack(err) {
+			return err
+		}
+	}
 }
 
 // batchState is a batch's argument, and all that it takes with it when it continues as new.
@@ -55,18 +56,23 @@ func runBatch(ctx workflow.Context, b batchState) (batch.Progress, error) {
 	ctx = b.forActivities(ctx)
 	failure := workflow.SetQueryHandler(ctx, progressQuery, func() (batch.Progress, error) { return b.Progress, nil })
 	if failure == nil && b.Progress.Total == 0 {
-		failure = workflow.ExecuteActivity(ctx, planActivity, task{Job: b.Job}).Get(ctx, &b.Progress)
+		failure = execute(ctx, planActivity, task{Job: b.Job}, &b.Progress)
+		b.Beat = beatFor(b.Progress.Total-b.Progress.Done, b.Chains)
 		b.Groups.add(span{0, b.Progress.Total - b.Progress.Done})
 	}
 
-	selector, pending, started := workflow.NewSelector(ctx), 0, 0
+	selector := workflow.NewSelector(ctx)
+	var pending, activities, started int
 	for {
-		open := failure == nil && ctx.Err() == nil && pending < mostPending && (started == 0 || !b.historyIsFull(ctx))
+		hasRoom := pending < mostPending && activities+b.Chains <= mostActivities
+		open := failure == nil && ctx.Err() == nil && hasRoom && (started == 0 || !b.historyIsFull(ctx))
 		var future workflow.Future
 		var collect func() error
+		width := 1
 		switch {
 		case open && len(b.Long) > 0:
 			future, collect = b.startLongFit(ctx)
+			width = b.Chains
 		case open && len(b.Groups.Left) > 0 && pending < b.Groups.room():
 			future, collect = b.startGroup(ctx)
 		case pending > 0:
@@ -78,17 +84,25 @@ func runBatch(ctx workflow.Context, b batchState) (batch.Progress, error) {
 		default:
 			return b.Progress, cmp.Or(ctx.Err(), workflow.NewContinueAsNewError(ctx, batchWorkflow, b))
 		}
-		selector.AddFuture(future, func(workflow.Future) { failure = cmp.Or(failure, collect()) })
-		pending, started = pending+1, started+1
+		selector.AddFuture(future, func(workflow.Future) {
+			failure = cmp.Or(failure, collect())
+			activities -= width
+		})
+		pending++
+		started++
+		activities += width
 	}
 }
 
 func (b *batchState) startGroup(ctx workflow.Context) (_ workflow.Future, collect func() error) {
 	s, limit := b.Groups.next()
-	future := workflow.ExecuteActivity(ctx, groupActivity, task{Job: b.Job, Fit: s.First, End: s.End, Limit: limit})
+	future := workflow.ExecuteActivity(ctx, groupActivity, task{Job: b.Job, Beat: b.Beat, Fit: s.First, End: s.End, Limit: limit})
 	return future, func() error {
 		var pass timedPass
-		if err := future.Get(ctx, &pass); err != nil {
+		if err := future.Get(ctx, &pass); isHandedBack(err) {
+			b.Groups.add(s)
+			return nil
+		} else if err != nil {
 			return err
 		}
 		b.Groups.end(s, pass)
@@ -119,25 +133,37 @@ func runLongFit(ctx workflow.Context, s settings, fit int) (count batch.Progress
 	ctx = s.forActivities(ctx)
 	turns := make([]jobs.Turn, s.Chains)
 	for {
-		futures := make([]workflow.Future, s.Chains)
+		round := workflow.NewWaitGroup(ctx)
 		for chain, turn := range turns {
 			if turn == jobs.ChainWaits {
-				futures[chain] = workflow.ExecuteActivity(ctx, chainActivity, task{Job: s.Job, Fit: fit, Chain: chain})
+				round.Go(ctx, func(ctx workflow.Context) {
+					failure := s.advance(ctx, fit, chain, &turns[chain])
+					err = cmp.Or(err, failure)
+				})
 			}
 		}
-		for chain, future := range futures {
-			if future != nil {
-				err = cmp.Or(err, future.Get(ctx, &turns[chain]))
-			}
-		}
+		round.Wait(ctx)
 		switch {
 		case err != nil:
 			return count, err
 		case slices.Contains(turns, jobs.FitOver) || !slices.Contains(turns, jobs.ChainWaits):
-			err = workflow.ExecuteActivity(ctx, finishActivity, task{Job: s.Job, Fit: fit}).Get(ctx, &count)
+			err = execute(ctx, finishActivity, task{Job: s.Job, Beat: s.Beat, Fit: fit}, &count)
 			return count, err
 		case s.historyIsFull(ctx):
 			return count, workflow.NewContinueAsNewError(ctx, longFitWorkflow, s, fit)
+		}
+	}
+}
+
+// advance starts a chain that is handed back at once, or else in the next run, if the history is full.
+func (s settings) advance(ctx workflow.Context, fit, chain int, turn *jobs.Turn) error {
+	for {
+		err := workflow.ExecuteActivity(ctx, chainActivity, task{Job: s.Job, Beat: s.Beat, Fit: fit, Chain: chain}).Get(ctx, turn)
+		if !isHandedBack(err) {
+			return err
+		}
+		if s.historyIsFull(ctx) {
+			return nil
 		}
 	}
 }

@@ -40,6 +40,14 @@ func command(t *testing.T, args ...string) (code int, stderr string) {
 	return cli.Run(t.Context(), newRoot(), args, strings.NewReader(""), &out, &out), out.String()
 }
 
+// forgetSettings also has the test's end undo what a flag sets.
+func forgetSettings(t *testing.T) {
+	for _, f := range connectionFlags {
+		t.Setenv(f.variable, "")
+		require.NoError(t, os.Unsetenv(f.variable))
+	}
+}
+
 func TestSettingsComeFromFlagsThenVariablesThenTheProfile(t *testing.T) {
 	door, service := frontDoor{callers: make(chan string, 1)}, grpc.NewServer()
 	workflowservice.RegisterWorkflowServiceServer(service, door)
@@ -52,10 +60,7 @@ func TestSettingsComeFromFlagsThenVariablesThenTheProfile(t *testing.T) {
 	authority, config := filepath.Join(home, "ca.pem"), filepath.Join(home, "temporal.toml")
 	require.NoError(t, os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o666))
 	require.NoError(t, os.WriteFile(config, []byte("[profile.work]\nnamespace = 'profile'\napi_key = 'first'\n"), 0o666))
-	for _, f := range connectionFlags {
-		t.Setenv(f.variable, "") // for the test's end to undo what a flag sets
-		require.NoError(t, os.Unsetenv(f.variable))
-	}
+	forgetSettings(t)
 	asks := func(want string, flags ...string) {
 		code, stderr := command(t, append([]string{"status", home}, flags...)...)
 		require.Contains(t, stderr, "no batch is known to Temporal")
