@@ -23,7 +23,7 @@ func BenchmarkRegressions(b *testing.B) {
 		b.ReportMetric(float64(fits*b.N)/b.Elapsed().Seconds()/float64(runtime.GOMAXPROCS(0)), "fits/core-s")
 	}
 	b.Run("summaries only", func(b *testing.B) { measure(b, 2000, b.TempDir, batch.Options{SummariesOnly: true}) })
-	b.Run("draws kept", func(b *testing.B) { measure(b, 200, b.TempDir, batch.Options{}) })
+	b.Run("draws kept", func(b *testing.B) { measure(b, 500, b.TempDir, batch.Options{}) })
 	b.Run("all finished", func(b *testing.B) {
 		dir, options := b.TempDir(), batch.Options{SummariesOnly: true}
 		_, err := batch.Run(b.Context(), m, batchtest.Sets(2000), dir, options)

@@ -60,3 +60,12 @@ func TestPlainNamesAreKeptWhereTheyCanBe(t *testing.T) {
 		assert.Error(t, store.Save(newPath(t), tr, store.Options{Files: map[string][]byte{name: nil}}), name)
 	}
 }
+
+// The first release of version 2 wrote the store. It is never rewritten.
+func TestVersion2StillOpens(t *testing.T) {
+	s := must.Get(store.Open("testdata/version2.zarr"))
+	assert.Equal(t, []float64{0.5, 1.5}, must.Get(s.Values("50%")))
+	simulated := must.Get(s.OpenGroup(store.PosteriorPredictive))
+	assert.Equal(t, []float64{4, -7}, must.Get(simulated.Values("y")))
+	assert.Equal(t, []float64{2.5, 3}, must.Get(simulated.Values("mean")))
+}

@@ -105,6 +105,14 @@ func TestExportAddsWhatArviZChecks(t *testing.T) {
 	}
 }
 
+func TestFitOfTheFirstReleaseIsExported(t *testing.T) {
+	path, exported := filepath.Join(firstRelease(t, "counts"), "counts"), scratch(t, "arviz.zarr")
+	succeed(t, "export", path, "--to", "zarr", "--out", exported)
+	assert.Equal(t, succeed(t, "export", path), succeed(t, "export", exported))
+	types := zarrTypes(t, exported)
+	assert.Equal(t, []string{"<i8", "<i8", "<f8"}, []string{types["observed_data/n"], types["posterior_predictive/n"], types["log_likelihood/n"]})
+}
+
 func TestReaderArviZChecksExports(t *testing.T) {
 	if *python == "" {
 		t.Skip("needs ArviZ; run .ci/readers")

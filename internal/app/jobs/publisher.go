@@ -33,8 +33,10 @@ type publisher struct {
 }
 
 const (
-	linger      = 50 * time.Millisecond
-	mostWaiting = 256
+	linger = 50 * time.Millisecond
+	// Stores wait longer, since one sync serves any number of them.
+	storesLinger = 250 * time.Millisecond
+	mostWaiting  = 256
 )
 
 // arrival is a record to store, or only the count of one that is stored already.
@@ -78,7 +80,11 @@ func (j *Job) newPublisher(report func(Progress), stop func(error)) (*publisher,
 }
 
 func (p *publisher) gather(next arrival) (records []record, stores []*durable.Tree, count Progress) {
-	due := time.After(linger)
+	wait := linger
+	if next.store != nil {
+		wait = storesLinger
+	}
+	due := time.After(wait)
 	for more := true; more; {
 		if count = count.Plus(next.count); next.record != nil {
 			records = append(records, *next.record)
