@@ -48,6 +48,7 @@ func (q *Questions) Marginal(ctx context.Context, query Query, predictors ...str
 			return nil, err
 		}
 	}
+	in.answer.warnOfTails(in.mass())
 	return in.answer, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
@@ -62,8 +63,8 @@ type Answer struct {
 	Of string
 	// Untransformed is what Of would be without [Query.AsWritten].
 	Untransformed string
-	// Median says that the quantity has no mean, so that its median stands for the expected value.
-	Median bool
+	// NoMean says that the quantity has none, so that its median stands for the expected value.
+	NoMean bool
 	// Rows has those that were predicted, or the labels of [Query.By]. It is nil for one average.
 	// Columns are the ones that the answer depends on.
 	Rows    *table.Table
@@ -88,7 +89,7 @@ type Estimate struct {
 	// Category is the level whose probability this is, if the response is ordinal or categorical.
 	Category string
 
-	Mean, SD, Low, High float64
+	Mean, Median, SD, Low, High float64
 	// Probability is that of a value above 0.
 	Probability float64
 	// NewSD, NewLow and NewHigh are those of a new observation. They are NaN for categories, averages and marginal effects.
@@ -124,7 +125,16 @@ func (q *Questions) Average(ctx context.Context, query Query) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.answer.warnOfTails(in.mass())
 	return in.answer, nil
+}
+
+func (a *Answer) warnOfTails(mass float64) {
+	// For a normal the width is at least 2.5·mass·sd.
+	isWild := func(e Estimate) bool { return e.High > e.Low && e.SD > 4*(e.High-e.Low)/mass }
+	if slices.ContainsFunc(a.Estimates, isWild) {
+		a.Warnings = append(a.Warnings, "A few extreme draws decide some of the means and sds, so read the medians and intervals.")
+	}
 }
 
 // Responses returns the fitted responses on the scale of [Questions.Conditional], to plot beside it.

@@ -80,7 +80,7 @@ func TestTransformedResponsesHaveTheirOwnMean(t *testing.T) {
 
 	q, of := madeUp(t, "log(y) ~ 1", "student")
 	a := must.Get(q.Average(t.Context(), Query{KeepDraws: true}))
-	assert.True(t, a.Median)
+	assert.True(t, a.NoMean)
 	assert.InEpsilon(t, math.Exp(of("Intercept")[0]), a.Estimates[0].Draws[0], 1e-12)
 
 	q, _ = madeUp(t, "log(y/n) ~ 1", "")
@@ -223,4 +223,27 @@ func TestOnlyALevelWithNoCoefficientIsABaseline(t *testing.T) {
 	} {
 		assert.Equal(t, want, build(t, trial(t), formula, "").Design.Baselines(), formula)
 	}
+}
+
+func TestAMeanThatAFewDrawsDecideIsFlagged(t *testing.T) {
+	r := build(t, trial(t), "y ~ 1", "poisson")
+	for last, warnings := range map[float64]int{1: 0, 12: 1} {
+		draws := atEachDraw(func(i int) float64 { return float64(i) / 100 })
+		draws[99] = last
+		a := must.Get(r.Describe("").Ask(must.Get(trace.FromChains(map[string][][]float64{"Intercept": {draws}}))).Average(t.Context(), Query{}))
+		assert.Len(t, a.Warnings, warnings)
+		assert.InEpsilon(t, (math.Exp(0.49)+math.Exp(0.5))/2, a.Estimates[0].Median, 1e-12)
+	}
+}
+
+func TestAHurdleAndASmoothHaveTheirEffects(t *testing.T) {
+	q, of := madeUp(t, "I(y - 1) ~ 1", "hurdle_poisson")
+	rate := math.Exp(of("Intercept")[0])
+	a := must.Get(q.Average(t.Context(), Query{KeepDraws: true}))
+	assert.InEpsilon(t, 1+(1-of("hu")[0])*rate/-math.Expm1(-rate), a.Estimates[0].Draws[0], 1e-9)
+
+	q, _ = madeUp(t, "y ~ s(x, k = 4)", "")
+	near := must.Get(q.Conditional(t.Context(), Query{At: map[string][]string{"x": {"2.99", "3.01"}}}, "x")).Estimates
+	slope := must.Get(q.Marginal(t.Context(), Query{At: map[string][]string{"x": {"3"}}})).Estimates[0]
+	assert.InEpsilon(t, (near[1].Mean-near[0].Mean)/0.02, slope.Mean, 1e-3)
 }

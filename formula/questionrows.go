@@ -62,7 +62,7 @@ func (q *Questions) inquire(query Query, r reduction) (*inquiry, error) {
 	}
 	in.answer = &Answer{
 		Of: labelOf(in.scale.of) + unit, Untransformed: labelOf(design.view(next.Model, false).of) + unit,
-		Median: in.scale.median, Rows: in.rows, Columns: next.Columns(), RowsUsed: in.rows.Len(),
+		NoMean: in.scale.median, Rows: in.rows, Columns: next.Columns(), RowsUsed: in.rows.Len(),
 	}
 	for _, finding := range next.Describe("").Findings {
 		in.answer.Warnings = append(in.answer.Warnings, finding.Message)

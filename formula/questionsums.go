@@ -200,7 +200,7 @@ func addUp(ctx context.Context, prediction *predict.Prediction, sums []rowSum, c
 // describe returns the estimates of one sum from its columns.
 func (in *inquiry) describe(columns [][]float64, row int) ([]Estimate, error) {
 	nan := math.NaN()
-	unknown := hypothesis.Result{Mean: nan, SD: nan, Low: nan, High: nan, Probability: nan}
+	unknown := hypothesis.Result{Mean: nan, Median: nan, SD: nan, Low: nan, High: nan, Probability: nan}
 	fresh, simulated := unknown, slices.Concat(columns[in.scale.width():]...)
 	if len(simulated) > 0 {
 		var err error
@@ -223,8 +223,8 @@ func (in *inquiry) describe(columns [][]float64, row int) ([]Estimate, error) {
 			return nil, err
 		}
 		e := Estimate{
-			Row: row, Mean: expected.Mean, SD: expected.SD, Low: expected.Low, High: expected.High, Probability: expected.Probability,
-			NewSD: fresh.SD, NewLow: fresh.Low, NewHigh: fresh.High,
+			Row: row, Mean: expected.Mean, Median: expected.Median, SD: expected.SD, Low: expected.Low, High: expected.High,
+			Probability: expected.Probability, NewSD: fresh.SD, NewLow: fresh.Low, NewHigh: fresh.High,
 		}
 		if in.scale.categories != nil {
 			e.Category = in.scale.categories[k]

@@ -12,6 +12,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/inference/mixing"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -20,9 +21,9 @@ import (
 type Result struct {
 	// Name is the expression, and then the element's labels if it is an array.
 	Name string
-	// Mean, SD and the highest-density interval are those of the value, or for a comparison of its
+	// Mean, Median, SD and the highest-density interval are those of the value, or for a comparison of its
 	// left side less its right. They are NaN for comparisons that are joined or negated.
-	Mean, SD, Low, High float64
+	Mean, Median, SD, Low, High float64
 	// Probability is that a comparison holds, or that any other value is above 0.
 	Probability float64
 }
@@ -58,15 +59,21 @@ func Values(from trace.Draws, expression string) ([]float64, error) {
 	return slices.Clone(values), err
 }
 
+const fewestDraws = 4
+
 // Describe returns the result for draws of one quantity, which must be finite.
 func Describe(name string, values []float64, mass float64) (r Result, err error) {
 	if err := checkFinite(name, values); err != nil {
 		return r, err
 	}
-	r = Result{Name: name, Probability: shareAboveZero(values)}
+	if !(mass > 0 && mass < 1) || len(values) < fewestDraws {
+		return r, failure.Errorf("hypothesis", "an interval of %v of %d draws; it needs a share between 0 and 1, and %d draws", mass, len(values), fewestDraws)
+	}
+	sorted := new(mixing.Sorter).Sort(values)
+	r = Result{Name: name, Median: (sorted[(len(sorted)-1)/2].Value + sorted[len(sorted)/2].Value) / 2, Probability: shareAboveZero(values)}
 	r.Mean, r.SD = stat.MeanStdDev(values, nil)
-	r.Low, r.High, err = diagnostics.HDI(values, mass)
-	return r, err
+	r.Low, r.High = mixing.Narrowest(sorted, mass)
+	return r, nil
 }
 
 func (v value) describe(name string, i int, mass float64) (Result, error) {
@@ -81,7 +88,7 @@ func (v value) describe(name string, i int, mass float64) (Result, error) {
 		return Result{}, err
 	}
 	nan := math.NaN()
-	r := Result{name, nan, nan, nan, nan, shareAboveZero(values)}
+	r := Result{name, nan, nan, nan, nan, nan, shareAboveZero(values)}
 	if v.difference == nil {
 		return r, nil
 	}
@@ -135,9 +142,10 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {
 		Name        string `json:"name"`
 		Mean        figure `json:"mean"`
+		Median      figure `json:"median"`
 		SD          figure `json:"sd"`
 		Low         figure `json:"hdi_low"`
 		High        figure `json:"hdi_high"`
 		Probability figure `json:"probability"`
-	}{r.Name, figure(r.Mean), figure(r.SD), figure(r.Low), figure(r.High), figure(r.Probability)})
+	}{r.Name, figure(r.Mean), figure(r.Median), figure(r.SD), figure(r.Low), figure(r.High), figure(r.Probability)})
 }

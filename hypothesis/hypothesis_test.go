@@ -120,7 +120,7 @@ func TestFiguresAreThoseOfANormal(t *testing.T) {
 	for i, factor := range []float64{1, 2, -1} {
 		mean, sd, got := factor-2, 2*math.Abs(factor), results[i]
 		assert.Equal(t, "a + u < 2 ["+stores[0].Labels[i]+"]", got.Name)
-		assert.InDeltaSlice(t, []float64{mean, sd, mean - z*sd, mean + z*sd}, []float64{got.Mean, got.SD, got.Low, got.High}, 0.002*sd)
+		assert.InDeltaSlice(t, []float64{mean, mean, sd, mean - z*sd, mean + z*sd}, []float64{got.Mean, got.Median, got.SD, got.Low, got.High}, 0.002*sd)
 		assert.InDelta(t, cdf(-mean/sd), got.Probability, 1.0/count)
 	}
 

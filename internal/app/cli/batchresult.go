@@ -71,9 +71,7 @@ func (r resultFlags) printBatch(cmd *cobra.Command, results []batch.Result, ende
 			return writeBatchJSON(w, results)
 		}
 		if len(fitted) > 0 {
-			writeBatchHeading(w, fitted)
-			r.writeEstimates(w, fitted)
-			writeBatchFindings(w, fitted, r.all)
+			r.writeFits(w, fitted)
 		}
 		if r.all {
 			writeFailures(w, results)
@@ -82,12 +80,19 @@ func (r resultFlags) printBatch(cmd *cobra.Command, results []batch.Result, ende
 	}), ended)
 }
 
-func writeBatchHeading(w io.Writer, fitted []batch.Result) {
-	if first := fitted[0]; first.Design != nil {
-		note := "Each fit's default priors are scaled to its own rows. These are for " + oneLine(first.Key)
-		fmt.Fprintf(w, "%s\n%s; --json has them all.\n\n", printable(first.Design.String()), note)
+// writeFits leads with the estimates, as the text of one fit does.
+func (r resultFlags) writeFits(w io.Writer, fitted []batch.Result) {
+	first := fitted[0]
+	heading, priors := splitAtPriors(printable(first.Design.String()))
+	if first.Design != nil {
+		fmt.Fprintf(w, "%s\n\n", heading)
 	}
-	fmt.Fprintf(w, "Fits: %d; %s\n\n", len(fitted), describeInterval(fitted[0].Summary.Mass()))
+	fmt.Fprintf(w, "Fits: %d; %s\n\n", len(fitted), describeInterval(first.Summary.Mass()))
+	r.writeEstimates(w, fitted)
+	if first.Design != nil {
+		fmt.Fprintf(w, "\n%s\nEach fit's default priors are scaled to its own rows. These are for %s; --json has them all.\n", priors, oneLine(first.Key))
+	}
+	writeBatchFindings(w, fitted, r.all)
 }
 
 func (r resultFlags) writeEstimates(w io.Writer, fitted []batch.Result) {
@@ -143,24 +148,25 @@ func writeBatchFindings(w io.Writer, fitted []batch.Result, all bool) {
 		}
 	}
 	lines := append(faults, notes...)
-	if len(lines) == 0 {
-		fmt.Fprintf(w, "\n%s\n", leastChecked(fitted).Conclusion())
-		return
-	}
 	if !all && len(lines) > shownFindings {
 		lines = append(lines[:shownFindings], fmt.Sprintf("... %d more with --all", len(lines)-shownFindings))
 	}
-	fmt.Fprintf(w, "\nFindings:\n%s\n", strings.Join(lines, "\n"))
+	if len(lines) > 0 {
+		fmt.Fprintf(w, "\nFindings:\n%s\n", strings.Join(lines, "\n"))
+	}
+	fmt.Fprintf(w, "\n%s\n", jointly(fitted).Verdict())
 }
 
-// leastChecked returns the first summary with only the checks that every fit has had.
-func leastChecked(fitted []batch.Result) diagnostics.Summary {
+// jointly returns a summary with the findings of all the fits, and the checks that every one has had.
+func jointly(fitted []batch.Result) diagnostics.Summary {
 	summary := fitted[0].Summary
 	var common diagnostics.FitCheck
 	if summary.Fit != nil {
 		common.Checked = slices.Clone(summary.Fit.Checked)
 	}
+	summary.Findings = nil
 	for _, r := range fitted {
+		summary.Findings = append(summary.Findings, r.Summary.Findings...)
 		common.Checked = slices.DeleteFunc(common.Checked, func(name string) bool {
 			return r.Summary.Fit == nil || !slices.Contains(r.Summary.Fit.Checked, name)
 		})

@@ -17,7 +17,7 @@ func newHypothesis() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hypothesis FIT EXPRESSION...",
 		Short: "Give the estimate and probability of any expression of the parameters",
-		Long: `Give the mean, sd and interval of each EXPRESSION, and the probability that it is above 0.
+		Long: `Give the mean, median, sd and interval of each EXPRESSION, and the probability that it is above 0.
 For a comparison they are those of its left side less its right, and the probability that it holds.
 FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain.
 
@@ -81,10 +81,10 @@ func hypothesisSheet(results []hypothesis.Result, mass float64) sheet {
 			"of its left side less its right; " + describeInterval(mass),
 		facts: map[string]any{"interval": mass}, name: "hypotheses", count: len(results),
 		labels:   []label{{heading: "name", text: func(row int) string { return results[row].Name }}},
-		headings: []string{"mean", "sd", "hdi_low", "hdi_high", "probability"},
+		headings: []string{"mean", "median", "sd", "hdi_low", "hdi_high", "probability"},
 		figures: func(row int) []float64 {
 			r := results[row]
-			return []float64{r.Mean, r.SD, r.Low, r.High, r.Probability}
+			return []float64{r.Mean, r.Median, r.SD, r.Low, r.High, r.Probability}
 		},
 	}
 }

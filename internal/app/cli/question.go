@@ -119,8 +119,8 @@ func (flags questionFlags) print(cmd *cobra.Command, f fit, a *formula.Answer, l
 		s.facts["held"] = a.Held
 		cmd.PrintErrln(printable("Held at " + strings.Join(a.Held, ", ") + "."))
 	}
-	if a.Median {
-		s.facts["median"] = true
+	if a.NoMean {
+		s.facts["no_mean"] = true
 	}
 	return cmp.Or(flags.sheet.write(cmd, s), f.check())
 }
@@ -155,10 +155,10 @@ func (layout answerLayout) labels(a *formula.Answer, estimate func(row int) *for
 
 func (layout answerLayout) intervalSheet(a *formula.Answer) sheet {
 	s := sheet{count: len(a.Estimates), labels: layout.labels(a, func(row int) *formula.Estimate { return &a.Estimates[row] })}
-	s.headings = []string{"mean", "sd", "hdi_low", "hdi_high"}
+	s.headings = []string{"mean", "median", "sd", "hdi_low", "hdi_high"}
 	isNew := layout.eachRow && a.Estimates[0].Category == ""
 	if isNew {
-		s.headings = append(s.headings, "mean_low", "mean_high")
+		s.headings = []string{"mean", "sd", "hdi_low", "hdi_high", "mean_low", "mean_high"}
 	} else if layout.isEffect {
 		s.headings = append(s.headings, "probability")
 	}
@@ -167,7 +167,7 @@ func (layout answerLayout) intervalSheet(a *formula.Answer) sheet {
 		if isNew {
 			return []float64{e.Mean, e.NewSD, e.NewLow, e.NewHigh, e.Low, e.High}
 		}
-		return []float64{e.Mean, e.SD, e.Low, e.High, e.Probability}[:len(s.headings)]
+		return []float64{e.Mean, e.Median, e.SD, e.Low, e.High, e.Probability}[:len(s.headings)]
 	}
 	return s
 }

@@ -74,7 +74,7 @@ func (r resultFlags) print(cmd *cobra.Command, about subject, summary diagnostic
 
 // writeRegression leads with the estimates, and ends with the verdict.
 func (r resultFlags) writeRegression(w io.Writer, about regression, summary diagnostics.Summary) {
-	heading, priors, _ := strings.Cut(describe(about), "\nPriors:")
+	heading, priors := splitAtPriors(describe(about))
 	fmt.Fprintf(w, "%s\n\n%s\n\n", heading, summary.Headline())
 	shown := r.shown(about.Design, summary)
 	fmt.Fprintln(w, shown.Table(0))
@@ -92,7 +92,13 @@ func (r resultFlags) writeRegression(w io.Writer, about regression, summary diag
 	if len(notes) > 0 {
 		fmt.Fprintf(w, "\n%s\n", strings.Join(notes, "\n"))
 	}
-	fmt.Fprintf(w, "\nPriors:%s\n%s\n", priors, summary.Conclusion())
+	fmt.Fprintf(w, "\n%s\n%s\n", priors, summary.Conclusion())
+}
+
+// splitAtPriors parts a description that ends with that of a design.
+func splitAtPriors(text string) (heading, priors string) {
+	heading, priors, _ = strings.Cut(text, "\nPriors:")
+	return heading, "Priors:" + priors
 }
 
 // shown leaves out a regression's arrays that have no prior of their own, unless all rows are asked for.
