@@ -119,6 +119,12 @@ func (f frame) numbers(n *node) ([]float64, error) {
 			return nil, n.errorf("expected a finite number")
 		}
 		return slices.Repeat([]float64{n.value}, f.Len()), nil
+	case quoted:
+		values, err := table.Parse("", []string{n.text}).Numbers()
+		if err != nil {
+			return nil, n.errorf("%v is not a number or a date", n)
+		}
+		return slices.Repeat(values, f.Len()), nil
 	case name:
 		column, err := n.column(f.Table)
 		if err != nil {

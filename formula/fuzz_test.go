@@ -48,6 +48,8 @@ func FuzzFormula(f *testing.F) {
 		"y ~ log(price) * shop + (1 + scale(n) | size)", "y ~ 0 + (price + n)^2 - n", "I(y > 2) ~ `price` + (n || shop/size)",
 		"cbind(n, price) ~ I(-price^2 / 3e-1)", "n ~ offset(log(price)) + size", "n ~ factor(y) + same:gap", "price ~ . - lone",
 		"I(price / 7) ~ center(y)", `factor(size, levels = c("low", 'mid', "high")) ~ y`, "n | trials(9) ~ 1", "売上 ~ ((",
+		"bf(y | weights(n) + trunc(lb = -1) ~ s(price, by = shop), sigma ~ 1)", `y | cens(n > 3) ~ bs(price, knots = c(2.5), degree = 1)`,
+		`y | se(n) ~ ifelse(size %in% c("low") & !n > 3, "a", shop) + relevel(size, "mid"); nu ~ poly(n, 2)`,
 	} {
 		f.Add(seed, uint8(i))
 	}
@@ -60,7 +62,7 @@ func FuzzFormula(f *testing.F) {
 // Mutated bytes seldom get past the parser, so this draws from the grammar.
 func TestWellFormedFormulas(t *testing.T) {
 	data := shops(t)
-	atoms := strings.Fields("x z n season factor(till) store scale(x) I(z>0) offset(z) grade 0 1 .")
+	atoms := strings.Fields("x z n season factor(till) store scale(x) I(z>0) offset(z) grade 0 1 . s(x,k=4) s(z,by=season,k=3) poly(z,2) ns(n,2) relevel(factor(till),2)")
 	var draw func(rt *rapid.T, depth int) string
 	draw = func(rt *rapid.T, depth int) string {
 		if depth == 0 || rapid.IntRange(0, 2).Draw(rt, "leaf") == 0 {
@@ -72,17 +74,22 @@ func TestWellFormedFormulas(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		response := rapid.SampledFrom([]string{
 			"real:gaussian", "log(cost):student", "season:bernoulli", "hits | trials(n):binomial", "count:poisson",
-			"count:negbinomial", "cost:gamma", "share:beta", "grade:ordinal",
+			"count:negbinomial", "cost:gamma", "share:beta", "grade:ordinal", "grade:categorical", "grade:ordinal(cloglog)",
+			"cost | cens(flag) + weights(n):weibull", "count | trunc(ub = 1e4):hurdle_negbinomial", "real | se(cost, TRUE):student",
 		}).Draw(rt, "response")
 		left, family, _ := strings.Cut(response, ":")
-		checkFormula(t, data, left+" ~ "+draw(rt, 3), family)
+		other := rapid.SampledFrom([]string{"", "", "; sigma ~ ", "; shape ~ "}).Draw(rt, "other")
+		if other != "" {
+			other += draw(rt, 1)
+		}
+		checkFormula(t, data, left+" ~ "+draw(rt, 3)+other, family)
 	})
 }
 
 func FuzzPrior(f *testing.F) {
 	for _, seed := range []string{
 		"sigma=HalfNormal(1)", "price ~ student_t(3, mu = -1, sigma = 2e3)", "sd(n|shop) = Truncated(Cauchy(0, 1), 0, Inf)",
-		"cor=LKJ(2)", "size[low]=Flat()", "Intercept=Uniform(-1, 1)", "=(",
+		"cor=LKJ(2)", "b=horseshoe(3, par_ratio = 1/4)", "size[low]=Flat()", "Intercept=Uniform(-1, 1)", "=(",
 	} {
 		f.Add(seed)
 	}
@@ -100,7 +107,7 @@ func FuzzPrior(f *testing.F) {
 
 func FuzzDesign(f *testing.F) {
 	data := awkward(f)
-	for formula, family := range map[string]string{"y ~ scale(price) + size + (n | shop)": "", "n ~ y": "ordinal", "shop ~ y": "bernoulli"} {
+	for formula, family := range map[string]string{"y ~ scale(price) + size + (n | shop)": "", "n ~ y": "ordinal", "shop ~ y": "bernoulli", "size ~ s(y, k = 3) + ns(n, 2) + poly(price)": "categorical"} {
 		text, err := json.Marshal(build(f, data, formula, family).Design)
 		require.NoError(f, err)
 		f.Add(text)

@@ -168,6 +168,7 @@ func (f frame) compare(n *node) ([]float64, error) {
 	switch {
 	case left.isTruthValue() && f.holdsText(right), right.isTruthValue() && f.holdsText(left):
 		evaluate = f.truths
+	case f.readsAsNumbers(n, left, right), f.readsAsNumbers(n, right, left):
 	case !left.isText() && !right.isText() && !(f.holdsText(left) && f.holdsText(right)):
 	case !n.is("==", "!="):
 		return nil, n.errorf("words have no order; compare them by ==, != or %%in%%")
@@ -177,6 +178,15 @@ func (f frame) compare(n *node) ([]float64, error) {
 	x, errOfLeft := evaluate(left)
 	y, errOfRight := evaluate(right)
 	return f.each(cmp.Or(errOfLeft, errOfRight), func(row int) bool { return holds(x[row], y[row]) })
+}
+
+// readsAsNumbers reports whether a comparison takes quoted text as a table would, as in day > "2024-01-31".
+func (f frame) readsAsNumbers(comparison, side, text *node) bool {
+	if text.kind != quoted || f.holdsText(side) {
+		return false
+	}
+	cell := table.Parse("", []string{text.text})
+	return cell.IsDate() || cell.IsNumeric() && !comparison.is("==", "!=")
 }
 
 func (f frame) compareLabels(n *node) ([]float64, error) {

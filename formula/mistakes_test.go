@@ -93,6 +93,7 @@ func TestMistakesInFormulas(t *testing.T) {
 		{"huge ~ price", "", "rescale"},
 		{"same ~ price", "", "no variation"},
 		{"double ~ price", "", "no noise"},
+		{"y ~ size * shop", "", "no noise"},
 
 		{"y ~ price", "poison", `did you mean "poisson"?`},
 		{"‸size ~ price", "", "holds categories"},
@@ -224,4 +225,11 @@ func TestMissingValues(t *testing.T) {
 	require.ErrorContains(t, err, "no rows")
 	_, err = Build(nil, "y ~ .", Options{})
 	assert.Error(t, err)
+}
+
+func TestEmptyCellAtTheBaselineIsNamed(t *testing.T) {
+	data := newTable(t, numbers("y", 1, 4, 2, 8, 5, 7), words("site", "a", "a", "b", "b", "b", "b"), words("dose", "1x", "1x", "1x", "1x", "2x", "2x"))
+	_, err := Build(data, "y ~ site * factor(dose)", Options{})
+	require.ErrorContains(t, err, `no row has site = "a" with dose = "2x"`)
+	build(t, data, "y ~ site * factor(dose)", "", "site:dose=Normal(0, 1)")
 }

@@ -3,7 +3,6 @@ package formula
 import (
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,18 +66,22 @@ type peerFit struct {
 func TestFitsMatchNumPyroAndBrms(t *testing.T) {
 	var comparisons mctest.Family
 	var covered []string
-	for _, file := range []string{"fits.json"} {
+	for _, file := range []string{"fits.json", "brms.json"} {
 		data, cases := readReference[peerFit](t, file)
 		firstRows, err := data.Select([]int{0, 1, 2, 3, 4, 5})
 		require.NoError(t, err)
 		for _, c := range cases {
 			r := build(t, data, c.Formula, c.Family, c.Priors...)
 			tr := sample(t, r)
-			prediction := sync.OnceValue(func() *trace.Trace { return predicted(t, r.Design, tr, firstRows) })
+			var prediction *trace.Trace
+			if file == "brms.json" { // the other families have their own test of this
+				prediction = predicted(t, r.Design, tr, withColumns(t, firstRows, "x", "z", "u", "v", "g", "store", "n"))
+				crossValidate(t, r.Design, tr, data)
+			}
 			for name, want := range c.Posterior {
 				source := tr
 				if strings.HasPrefix(name, r.Design.Response()+"_mean[") {
-					source = prediction()
+					source = prediction
 				}
 				chains, err := source.Chains(name)
 				require.NoError(t, err)
@@ -87,7 +90,7 @@ func TestFitsMatchNumPyroAndBrms(t *testing.T) {
 			covered = append(covered, r.Design.Family())
 		}
 	}
-	assert.Subset(t, Families(), covered)
+	assert.Subset(t, covered, Families())
 	assert.NoError(t, comparisons.Err())
 	t.Logf("largest difference %.2f standard errors, of %.2f allowed", comparisons.Worst(), comparisons.Bound())
 }

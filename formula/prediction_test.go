@@ -98,12 +98,16 @@ func TestEveryFamilyPredictsAndCrossValidates(t *testing.T) {
 		draws, err := predicted(t, r.Design, tr, next).Draws(r.Design.Response())
 		require.NoError(t, err, formula)
 		assert.Len(t, draws[0], next.Len(), formula)
-
-		again, err := restored(t, r.Design).Rebuild(data, false)
-		require.NoError(t, err)
-		fit, err := predict.NewFit(again.Model, tr)
-		require.NoError(t, err, formula)
-		_, err = fit.LOO(t.Context())
-		assert.NoError(t, err, formula)
+		crossValidate(t, r.Design, tr, data)
 	}
+}
+
+func crossValidate(t *testing.T, d *Design, draws *trace.Trace, data *table.Table) {
+	t.Helper()
+	again, err := restored(t, d).Rebuild(data, false)
+	require.NoError(t, err)
+	fit, err := predict.NewFit(again.Model, draws)
+	require.NoError(t, err, d.Formula())
+	_, err = fit.LOO(t.Context())
+	assert.NoError(t, err, d.Formula())
 }

@@ -37,8 +37,10 @@ func (d *Design) readResponses(f frame, r *rows) (err error) {
 		}
 	}
 	if d.family.hasCategories() || f.isCategorical(d.formula.response) {
-		r.responses, err = d.categoricalResponses(f)
-		return err
+		if r.responses, err = d.categoricalResponses(f); err != nil {
+			return err
+		}
+		return d.checkCategoryCount(*r)
 	}
 	if r.responses, err = f.numbers(d.formula.response); err != nil {
 		return err
@@ -177,6 +179,22 @@ func (d *Design) categoricalResponses(f frame) ([]float64, error) {
 			`as in factor(%s, levels = c("low", "medium", "high"))`, listed(y.levels), spell(labelOf(n)))
 	}
 	return model.Floats(y.codes), nil
+}
+
+// checkCategoryCount applies the limit on coefficients to those of all categories together.
+func (d *Design) checkCategoryCount(r rows) error {
+	each := len(r.fixed)
+	for _, g := range r.groups {
+		each += len(g.columns)
+	}
+	for _, s := range r.smooths {
+		each += len(s.columns)
+	}
+	count, most := len(d.ResponseLevels()), min(maxTerms, maxCells/r.count)
+	if d.family == categorical && (count-1)*each > most {
+		return d.formula.response.errorf("with %d categories there are more than %d coefficients, the most for %d rows", count, most, r.count)
+	}
+	return nil
 }
 
 // areAlphabetical reports whether levels are words in the order that they have when none is given.

@@ -17,7 +17,7 @@ type variable struct {
 	rank  int // in order of first appearance
 }
 
-// term is an interaction of variables, in the order of their ranks.
+// term is an interaction of variables, in the order of their ranks. That of a smooth comes first.
 type term []*variable
 
 func (t term) String() string {
@@ -30,7 +30,9 @@ func (t term) String() string {
 
 func (t term) with(other term) term {
 	joined := slices.Concat(t, other)
-	slices.SortFunc(joined, func(a, b *variable) int { return a.rank - b.rank })
+	slices.SortFunc(joined, func(a, b *variable) int {
+		return cmp.Or(cmp.Compare(indicator(b.calls("s")), indicator(a.calls("s"))), a.rank-b.rank)
+	})
 	return slices.Compact(joined)
 }
 
