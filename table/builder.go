@@ -115,6 +115,9 @@ func (b *builder) parseOther(text string) (float64, form) {
 	if _, known := b.words.index[text]; known && b.first[code].text == "" {
 		return math.NaN(), notNumber
 	}
+	if strings.ContainsAny(text, ":/%") { // which spares times and percentages the slow patterns
+		return math.NaN(), notNumber
+	}
 	value, written, currency := parseNumber(text)
 	if written == notNumber {
 		return math.NaN(), notNumber
@@ -163,7 +166,7 @@ func (b *builder) finishNumbers(from origin, marks decimalMarks) *Column {
 		one, other := b.currencies[0], b.currencies[1]
 		c.doubt = c.errorAt(other.row, fmt.Errorf("%q is in another currency than %q on %s", other.text, one.text, c.Where(one.row)))
 	}
-	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" }) || areQuantities(c.words)
+	c.numeric = slices.ContainsFunc(b.first[whole:], func(e example) bool { return e.text != "" })
 	return c
 }
 

@@ -83,7 +83,8 @@ func (c calendar) days(text string) float64 {
 		seconds = clock.Unix() - time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
 		text = strings.TrimRight(text[:start], ", ")
 	}
-	date, ok := parseInAny(c.dates, strings.TrimSpace(dateSeparators.Replace(weekday.ReplaceAllString(text, ""))))
+	text = text[len(weekday.FindString(text)):]
+	date, ok := parseInAny(c.dates, strings.TrimSpace(dateSeparators.Replace(text)))
 	if !ok {
 		return math.NaN()
 	}
@@ -116,27 +117,27 @@ func mostlyDates(words []string) bool {
 	return lead > 0
 }
 
-// daysOf reads the words in one order, up to the first that is no date in it.
-func daysOf(words []string, order DateOrder, short []string) []float64 {
-	in := newCalendar([]string{orderedLayouts[order]}, fullLayouts, short)
-	days := make([]float64, 0, len(words))
+// daysOf reads the words in one order, up to the first that is no date in it, and reports whether the order played a part.
+func daysOf(words []string, order DateOrder, short []string) (days []float64, ordered bool) {
+	in := newCalendar(fullLayouts, short, []string{orderedLayouts[order]})
 	for _, word := range words {
 		day := in.days(word)
 		if math.IsNaN(day) {
-			break
+			return days, true
 		}
 		days = append(days, day)
+		ordered = ordered || in.dates[0] == orderedLayouts[order]
 	}
-	return days
+	return days, ordered
 }
 
 // readDates gives a column of dates its numbers, or else the reason why it has none.
 func (c *Column) readDates(order DateOrder) {
 	c.numeric, c.dates = true, true
-	days := daysOf(c.words, max(order, DayFirst), shortLayouts[order])
+	days, ordered := daysOf(c.words, max(order, DayFirst), shortLayouts[order])
 	other := days
-	if order == 0 {
-		other = daysOf(c.words, MonthFirst, nil)
+	if order == 0 && ordered {
+		other, _ = daysOf(c.words, MonthFirst, nil)
 	}
 	if len(other) > len(days) {
 		days, other = other, days

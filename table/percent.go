@@ -16,6 +16,9 @@ func cutPercent(word string) (number string, ok bool) {
 		return "", false
 	}
 	number = trim(number)
+	if _, written := parsePlain(number); written != notNumber {
+		return number, true
+	}
 	_, written, currency := parseNumber(number)
 	return number, written != notNumber && currency == ""
 }

@@ -19,6 +19,7 @@ func (c *Column) readWords(marks decimalMarks, order DateOrder) {
 		c.readDates(order)
 	default:
 		c.readPercentages(marks)
+		c.numeric = c.numeric || areQuantities(c.words)
 		c.unifyTruth()
 	}
 }
