@@ -37,13 +37,16 @@ func (q *Questions) Conditional(ctx context.Context, query Query, predictors ...
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(varied))
-	for i, column := range varied {
-		names[i] = column.Name()
+	var names, labelled []string
+	for _, column := range varied {
+		names = append(names, column.Name())
+		if x, _ := q.input(column.Name()); x.levels != nil { // The points along year in year + (1 | year) are not groups.
+			labelled = append(labelled, column.Name())
+		}
 	}
 	r := reduction{perTrial: true, dropsGroup: func(g groupTerm) bool {
 		return query.WithoutGroups || slices.ContainsFunc(g.by, func(v *variable) bool {
-			return slices.ContainsFunc(namesIn(v.node), func(name string) bool { return !isAmong(name, names) })
+			return slices.ContainsFunc(namesIn(v.node), func(name string) bool { return !isAmong(name, labelled) })
 		})
 	}}
 	var held []string

@@ -145,6 +145,13 @@ func TestConditionalEffectsHoldTheRestAsBrmsDoes(t *testing.T) {
 	assert.InEpsilon(t, stat.Mean(want, nil), a.Estimates[4].Mean, 1e-12)
 }
 
+func TestATrendIsNotTakenForNewGroups(t *testing.T) {
+	q, of := madeUp(t, "y ~ site + (1 | site)", "")
+	a := must.Get(q.Conditional(t.Context(), Query{}, "site"))
+	assert.Empty(t, a.Warnings)
+	assert.InEpsilon(t, stat.Mean(of("Intercept"), nil)+3*stat.Mean(of("site"), nil), a.Estimates[99].Mean, 1e-12)
+}
+
 func TestPoststratificationWeightsEachCell(t *testing.T) {
 	q, of := madeUp(t, "y ~ x + (1 | site)", "")
 	census := newTable(t, numbers("x", 1, 5, 1, 2), numbers("site", 1, 2, 9, 9), numbers("people", 30, 10, 1, 3), words("state", "b", "b", "a", "a"))

@@ -135,7 +135,7 @@ var (
 func (p *parser) operand() (value, error) {
 	rest, at := p.rest(), p.at
 	digits := number.FindString(rest)
-	if v, length, err := p.variable(rest); length > len(digits) {
+	if v, length, err := p.variable(rest); length > len(digits) && !strings.HasPrefix(rest[length:], "(") {
 		p.at += length
 		return v, p.wrap(at, err)
 	}
