@@ -83,8 +83,10 @@ func TestTransformedResponsesHaveTheirOwnMean(t *testing.T) {
 	assert.True(t, a.NoMean)
 	assert.InEpsilon(t, math.Exp(of("Intercept")[0]), a.Estimates[0].Draws[0], 1e-12)
 
-	q, _ = madeUp(t, "log(y/n) ~ 1", "")
-	assert.Equal(t, "y/n", must.Get(q.Average(t.Context(), Query{})).Of)
+	for left, of := range map[string]string{"log(y/n)": "y/n", "I(y/n)": "I(y/n)", "abs(y)": "abs(y)"} {
+		q, _ = madeUp(t, left+" ~ 1", "")
+		assert.Equal(t, of, must.Get(q.Average(t.Context(), Query{})).Of)
+	}
 }
 
 func TestMarginalEffectsAreAveragedOverTheRows(t *testing.T) {

@@ -62,6 +62,9 @@ func (d *Design) view(m *model.Model, asWritten bool) responseView {
 	for more := true; more; {
 		more = v.peelLine(d.stored.Scales) || v.curve == straight && v.peelCurve(likelihood)
 	}
+	if v.curve == straight && v.before == (line{1, 0}) { // Only brackets came off.
+		v.of = d.formula.response
+	}
 	v.median = v.curve != straight && likelihood == studentName
 	return v
 }
