@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -27,7 +25,7 @@ type axis struct {
 func newAxis(p Predictor) *axis {
 	const rowsPerKnot, mostKnots, rowsPerBin, mostBins, extreme = 10, 7, 12, 6, 0.02
 	rows := len(p.Values)
-	if len(p.Levels) > mostLevels || !vec.AllFinite(p.Values) || vec.AllEqual(p.Values) {
+	if rows < fewestRows || len(p.Levels) > mostLevels || !vec.AllFinite(p.Values) || vec.AllEqual(p.Values) {
 		return nil
 	}
 	a := &axis{Predictor: p, bins: make([]uint8, rows), binCount: len(p.Levels)}
@@ -39,7 +37,8 @@ func newAxis(p Predictor) *axis {
 	}
 	a.standard = standardised(p.Values)
 	// The rows are in random order, so the first few give the quantiles.
-	sorted := slices.Sorted(slices.Values(a.standard[:min(rows, 256)]))
+	sorted := slices.Clone(a.standard[:min(rows, 256)])
+	slices.Sort(sorted)
 	quantile := func(share float64) float64 { return sorted[int(share*float64(len(sorted)))] }
 	low, high := quantile(extreme), sorted[len(sorted)-1-int(extreme*float64(len(sorted)))]
 	knots := min(mostKnots, rows/rowsPerKnot)
@@ -74,9 +73,9 @@ func newAxis(p Predictor) *axis {
 func standardised(x []float64) []float64 {
 	z := make([]float64, len(x))
 	vec.Abs(z, x)
-	vec.Scale(z, 1/slices.Max(z), x) // so that no square overflows
-	mean, sd := stat.MeanStdDev(z, nil)
-	vec.Affine(z, 1/sd, z, -mean/sd)
+	vec.Scale(z, 1/vec.Sum(z), x) // so that no square overflows
+	vec.Affine(z, 1, z, -vec.Sum(z)/float64(len(z)))
+	vec.Scale(z, math.Sqrt(float64(len(z))/vec.Dot(z, z)), z)
 	return z
 }
 

@@ -47,6 +47,8 @@ type Observation struct {
 	// Points has every row of a small observation. Of a large one it has a random
 	// sample of up to 5,000, and the least probable.
 	Points []Point
+	// Predictors are what the checks ran along. Each has a value for every row.
+	Predictors []Predictor
 	// Faults holds the root cause of a poor fit, if there is one.
 	Faults []Fault
 	// Checked lists the faults that were looked for. Those that the distribution cannot have are left out.
@@ -68,6 +70,8 @@ type Point struct {
 	Residual float64
 	// Flagged marks an outlier or a row of great influence.
 	Flagged bool
+	// Tested marks the rows of the random sample, in which a row's chance follows its weight.
+	Tested bool
 }
 
 // Run checks each observation of a fit. Its result depends on the model and the draws alone.
@@ -93,6 +97,7 @@ func Run(ctx context.Context, fit *predict.Fit, options Options) (_ *Result, err
 		o := Observation{Name: s.name, Rows: len(s.responses)}
 		if s.unfit == nil {
 			s.predictors = options.predictorsOf(s, definition)
+			o.Predictors = s.predictors
 			s.unfit = s.examine(ctx, newPosterior(definition, draws), &o)
 		}
 		if err := ctx.Err(); err != nil {

@@ -21,8 +21,9 @@ func (e *examination) dispersion(r residuals, mean, sd []float64) []Fault {
 	if known && !matters(f.Size) || !known && !e.discrete && math.Abs(stat.Variance(r.z, nil)-1) < 0.1 {
 		return nil
 	}
-	latent, gain := fitLatent(r.intervals, true)
-	_, shifted := fitLatent(r.intervals, false)
+	runs := runsOf(r.intervals)
+	latent, gain := fitLatent(runs, true)
+	_, shifted := fitLatent(runs, false)
 	variance := 1 / (latent.precision * latent.precision)
 	if !known {
 		f.Size = variance
@@ -35,6 +36,10 @@ func (e *examination) dispersion(r residuals, mean, sd []float64) []Fault {
 	f.Rows = e.furthest(nil)
 	if f.Size < 1 {
 		f.Kind, f.Rows = Underdispersion, nil
+	}
+	// The statistic is usually quoted at the estimates, where the noise of a draw is no part of it.
+	if matters(e.centralPearson) && (e.centralPearson > 1) == (f.Size > 1) {
+		f.Size = e.centralPearson
 	}
 	f.seen = fmt.Sprintf("the data have %s times the variance that the model allows", figure(f.Size))
 	return []Fault{f}
@@ -82,10 +87,26 @@ func (e *examination) zeros(r residuals, logChances []float64) []Fault {
 		f.Kind = MissingZeros
 	}
 	// With a shift of the other counts it has two parameters, and can be weighed against a dispersion.
-	_, shifted := fitLatent(e.aboveZero(r, chances), false)
-	f.evidence += shifted
+	_, shifted := fitLatent(runsOf(e.aboveZero(r, chances)), false)
+	f.evidence = max(f.evidence, e.inflationGain(logChances, observed)) + shifted
 	f.seen = fmt.Sprintf("%s of the rows are 0, where the model expects %s", percent(observed/rows), percent(expected/rows))
 	return []Fault{f}
+}
+
+// inflationGain is twice the rise in log likelihood if any row may be an added zero.
+func (e *examination) inflationGain(logChances []float64, zeros float64) float64 {
+	const lowestLog = -700
+	var odds []float64 // against each zero
+	for i, row := range e.rows[:e.tested] {
+		if e.responses[row] == 0 {
+			odds = append(odds, math.Expm1(-max(logChances[i], lowestLog)))
+		}
+	}
+	scratch := make([]float64, len(odds))
+	return maximum(func(added float64) float64 {
+		vec.Scale(scratch, added, odds)
+		return 2 * (vec.SumLog1p(scratch) + (float64(e.tested)-zeros)*math.Log1p(-added))
+	}, 0, 1)
 }
 
 // aboveZero returns the intervals of the counts that are not 0, in their distributions given that.

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -103,6 +105,42 @@ func (s *subject) view(rows []int) *view {
 	v.dist = families.WithArgs(s.dist, args...)
 	v.point = make([]float64, len(v.picks))
 	return v
+}
+
+// distinct returns one row of each kind, and the kind of each row. Rows are of a kind if their
+// responses are equal and so are the posterior means of their arguments.
+func (v *view) distinct(rows []int, centre []float64) (firsts, kinds []int) {
+	responses, _ := v.responses.Eval()
+	columns := [][]float64{responses}
+	point := pick(centre, v.picks)
+	for i, arg := range v.dist.Args() {
+		values, err := arg.Eval()
+		if size := arg.Shape().Size(); err != nil {
+			values, point = point[:size], point[size:]
+		}
+		if len(arg.Shape()) > families.ArgRank(v.dist, i) {
+			columns = append(columns, values)
+		}
+	}
+	seen := map[string]int{}
+	var key []byte
+	for i, row := range rows {
+		key = key[:0]
+		for _, values := range columns {
+			width := len(values) / len(rows)
+			for _, value := range values[i*width:][:width] {
+				key = binary.LittleEndian.AppendUint64(key, math.Float64bits(value))
+			}
+		}
+		kind, known := seen[string(key)]
+		if !known {
+			kind = len(firsts)
+			seen[string(key)] = kind
+			firsts = append(firsts, row)
+		}
+		kinds = append(kinds, kind)
+	}
+	return firsts, kinds
 }
 
 func elementsOf(rows []int, width int) []int {

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,13 +15,15 @@ import (
 )
 
 // level is the chance that one check, over all its predictors, flags a right model at one draw.
-const level = 0.002
+const level = 0.004
 
 // An examination is the checks of one subject.
 type examination struct {
 	*subject
 	arguments *arguments
 	random    *rand.Rand
+	// These are the posterior means of the arguments and of the expected responses, for all rows.
+	centre, fitted []float64
 	// rows are those that get residuals. The first so many are tested: a random sample, in
 	// which a row's chance is in proportion to its weight. Of the others only outliers count.
 	rows        []int
@@ -28,10 +31,11 @@ type examination struct {
 	totalWeight float64
 	population  float64 // the number of rows, or their weight if that is more
 
-	scorer  *scorer
-	moments formula // the mean, the sd and, for counts, the log probability of 0
-	axes    []*axis
-	trials  []float64 // of the tested rows, if those differ
+	scorer         *scorer
+	moments        formula // the mean, the sd and, for counts, the log probability of 0
+	centralPearson float64
+	axes           []*axis
+	trials         []float64 // of the tested rows, if those differ
 
 	discrete, binary, categorical, count bool
 	fittedVaries                         bool
@@ -52,13 +56,11 @@ func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err
 	if e.arguments, err = newArguments(s, p); err != nil {
 		return err
 	}
-	averages, err := e.average(ctx)
-	if err != nil {
+	if o.R2, err = e.average(ctx); err != nil {
 		return err
 	}
-	o.R2 = averages.r2
 	influential := e.influence()
-	if err := e.prepare(averages.arguments, influential); err != nil {
+	if err := e.prepare(influential); err != nil {
 		return err
 	}
 	if e.tested >= fewestRows {
@@ -69,7 +71,7 @@ func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err
 		o.Faults = e.conclude(faults, influential)
 		o.Checked, o.Skipped = e.coverage()
 	}
-	if o.Points, err = e.points(averages, o.Faults); err != nil || e.tested >= fewestRows {
+	if o.Points, err = e.points(o.Faults); err != nil || e.tested >= fewestRows {
 		return err
 	}
 	if s.weights != nil && len(e.rows) >= fewestRows {
@@ -78,16 +80,19 @@ func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err
 	return fmt.Errorf("it has fewer than %d rows", fewestRows)
 }
 
-func (e *examination) prepare(centre []float64, influential []Fault) (err error) {
+func (e *examination) prepare(influential []Fault) (err error) {
 	e.sample()
-	if err := e.addSuspects(centre); err != nil {
+	if err := e.addSuspects(); err != nil {
 		return err
+	}
+	if len(e.rows) == 0 {
+		return errors.New("all its weights are 0")
 	}
 	for _, f := range influential {
 		e.include(f.Rows[0])
 	}
 	v := e.view(e.rows)
-	if e.scorer, err = newScorer(v, e.random); err != nil || e.tested < fewestRows {
+	if e.scorer, err = e.newScorer(v, e.rows); err != nil {
 		return err
 	}
 	mean, sd := v.dist.Moments(v.responses)
@@ -104,8 +109,12 @@ func (e *examination) prepare(centre []float64, influential []Fault) (err error)
 	if bounds := e.largest(); e.discrete && len(bounds) > 1 {
 		e.trials = pick(bounds, e.rows[:e.tested])
 	}
-	e.moments, err = v.compile(outputs...)
-	return err
+	if e.moments, err = v.compile(outputs...); err != nil {
+		return err
+	}
+	moments := e.moments(e.centre)
+	e.centralPearson = e.pearson(moments[0], moments[1])
+	return nil
 }
 
 // sample chooses the rows. A fault that matters shows in a few thousand, so more would only cost time.
@@ -137,7 +146,7 @@ func (e *examination) sample() {
 }
 
 // addSuspects adds the least probable rows, where a sample would miss an outlier.
-func (e *examination) addSuspects(centre []float64) error {
+func (e *examination) addSuspects() error {
 	const suspects = 20
 	if len(e.rows) == len(e.responses) {
 		return nil
@@ -147,17 +156,14 @@ func (e *examination) addSuspects(centre []float64) error {
 	if err != nil {
 		return err
 	}
-	densities := logDensity(centre)[0]
-	var lowest []int
-	for row, density := range densities {
-		if len(lowest) == suspects && !(density < densities[lowest[suspects-1]]) || e.weight(row) == 0 {
-			continue
+	densities := logDensity(e.centre)[0]
+	key := func(row int) float64 {
+		if e.weight(row) == 0 {
+			return math.Inf(1)
 		}
-		at, _ := slices.BinarySearchFunc(lowest, density, func(row int, d float64) int { return cmp.Compare(densities[row], d) })
-		lowest = slices.Insert(lowest, at, row)
-		lowest = lowest[:min(len(lowest), suspects)]
+		return densities[row]
 	}
-	for _, row := range lowest {
+	for _, row := range lowest(suspects, len(densities), key) {
 		e.include(row)
 	}
 	return nil
@@ -171,8 +177,8 @@ func (e *examination) include(row int) {
 
 // vote returns the faults that most draws show. The more rows, the less the draws differ.
 func (e *examination) vote(ctx context.Context) ([]Fault, error) {
-	const rowsInAll, fewestDraws, mostDraws = 10_000, 3, 15
-	draws := min(max(rowsInAll/len(e.rows), fewestDraws), mostDraws) | 1
+	const work, costOfARow, fewestDraws, mostDraws = 200_000, 20, 3, 15
+	draws := min(max(work/(len(e.rows)*(costOfARow+len(e.axes))), fewestDraws), mostDraws) | 1
 	var found []Fault
 	clean := 0
 	for k := 0; k < draws && 2*clean < draws; k++ {
@@ -262,8 +268,8 @@ func (e *examination) coverage() (checked []Kind, skipped []string) {
 	return checked, skipped
 }
 
-func (e *examination) points(a averages, faults []Fault) ([]Point, error) {
-	r, err := e.scorer.score(a.arguments)
+func (e *examination) points(faults []Fault) ([]Point, error) {
+	r, err := e.scorer.score(e.centre)
 	if err != nil {
 		return nil, err
 	}
@@ -275,9 +281,13 @@ func (e *examination) points(a averages, faults []Fault) ([]Point, error) {
 			}
 		}
 	}
+	fitted := e.moments(e.centre)[0]
+	if e.fitted != nil {
+		fitted = pick(e.fitted, e.rows)
+	}
 	points := make([]Point, len(e.rows))
 	for i, row := range e.rows {
-		points[i] = Point{row, e.responses[row], a.fitted[row], r.z[i], slices.Contains(flagged, row)}
+		points[i] = Point{row, e.responses[row], fitted[i], r.z[i], slices.Contains(flagged, row), i < e.tested}
 	}
 	slices.SortFunc(points, func(a, b Point) int { return a.Row - b.Row })
 	return points, nil

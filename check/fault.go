@@ -105,9 +105,14 @@ func rootCause(faults []Fault, discrete bool) Fault {
 	dispersion, isDispersed := find(faults, Overdispersion, Underdispersion)
 	_, isMisshapen := find(faults, Skew, HeavyTails)
 	overdispersed := dispersion.Kind == Overdispersion
+	// Outliers may be the tail of a wrong shape, or the end of a curve. But a gross one
+	// causes both, wherever its pull is more than linear in the predictors.
+	const gross = 4
+	isTail := isMisshapen && outliers.explained < gross*outliers.left
+	isEnd := isCurved && curve.Predictor != "" && !discrete
 	var root Fault
 	switch {
-	case hasOutliers && outliers.dominates(overdispersed || discrete) && !isMisshapen && (discrete || !isCurved):
+	case hasOutliers && outliers.dominates(overdispersed || discrete) && !isTail && !isEnd:
 		root = outliers
 	case isCurved && (!overdispersed || curvesTogether(faults, curve).dominates(true)):
 		root = curve

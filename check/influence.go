@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // influence returns the rows that hold nearly all of a predictor's variance. The fit passes
@@ -20,6 +21,9 @@ func (e *examination) influence() (candidates []Fault) {
 			continue
 		}
 		mean, variance := e.mean(p.Values), e.variance(scratch, p.Values)
+		if e.weights == nil && !hasOneLarge(scratch) {
+			continue
+		}
 		furthest, square := 0, 0.0
 		for row, v := range p.Values {
 			if s := e.weight(row) * (v - mean) * (v - mean); s > square {
@@ -36,6 +40,13 @@ func (e *examination) influence() (candidates []Fault) {
 		}
 	}
 	return candidates
+}
+
+// hasOneLarge is a quick test of whether one element may hold most of the sum of squares. It overwrites x.
+func hasOneLarge(x []float64) bool {
+	vec.Mul(x, x, x)
+	squares := vec.Sum(x)
+	return 4*vec.Dot(x, x) > squares*squares
 }
 
 func (e *examination) describeExtreme(p Predictor, row int) string {
@@ -58,7 +69,7 @@ func (e *examination) describeExtreme(p Predictor, row int) string {
 func (e *examination) confirmInfluence(candidates []Fault) []Fault {
 	const draws, leastLeverage = 40, 0.4
 	return slices.DeleteFunc(candidates, func(f Fault) bool {
-		s, err := newScorer(e.view(f.Rows), e.random)
+		s, err := e.newScorer(e.view(f.Rows), f.Rows)
 		scores := make([]float64, draws)
 		for k := 0; k < draws && err == nil; k++ {
 			var r residuals

@@ -71,17 +71,37 @@ type expansion struct {
 	hessian  [3]float64 // shift twice, both, precision twice
 }
 
-func (n latentNormal) expand(intervals []interval) (e expansion) {
-	logPrecision := math.Log(n.precision)
+// A run is equal intervals. Counts have many.
+type run struct {
+	interval
+	count float64
+}
+
+func runsOf(intervals []interval) (runs []run) {
+	places := map[interval]int{}
 	for _, in := range intervals {
+		at, seen := places[in]
+		if !seen {
+			at = len(runs)
+			places[in] = at
+			runs = append(runs, run{in, 0})
+		}
+		runs[at].count++
+	}
+	return runs
+}
+
+func (n latentNormal) expand(runs []run) (e expansion) {
+	logPrecision := math.Log(n.precision)
+	for _, in := range runs {
 		if z, ok := in.point(); ok {
 			t := n.precision*z - n.shift
-			e.value += logPrecision - t*t/2
-			e.gradient[0] += t
-			e.gradient[1] += 1/n.precision - t*z
-			e.hessian[0]--
-			e.hessian[1] += z
-			e.hessian[2] -= z*z + 1/(n.precision*n.precision)
+			e.value += in.count * (logPrecision - t*t/2)
+			e.gradient[0] += in.count * t
+			e.gradient[1] += in.count * (1/n.precision - t*z)
+			e.hessian[0] -= in.count
+			e.hessian[1] += in.count * z
+			e.hessian[2] -= in.count * (z*z + 1/(n.precision*n.precision))
 			continue
 		}
 		moved := interval{n.precision*in.low - n.shift, n.precision*in.high - n.shift}
@@ -89,22 +109,22 @@ func (n latentNormal) expand(intervals []interval) (e expansion) {
 		a, b := in.finite()
 		movedA, movedB := moved.finite()
 		aa, bb, ab := atLow*(movedA-atLow), -atHigh*(movedB+atHigh), atLow*atHigh
-		e.value += logP
-		e.gradient[0] += atLow - atHigh
-		e.gradient[1] += b*atHigh - a*atLow
-		e.hessian[0] += aa + 2*ab + bb
-		e.hessian[1] -= a*aa + (a+b)*ab + b*bb
-		e.hessian[2] += a*a*aa + 2*a*b*ab + b*b*bb
+		e.value += in.count * logP
+		e.gradient[0] += in.count * (atLow - atHigh)
+		e.gradient[1] += in.count * (b*atHigh - a*atLow)
+		e.hessian[0] += in.count * (aa + 2*ab + bb)
+		e.hessian[1] -= in.count * (a*aa + (a+b)*ab + b*bb)
+		e.hessian[2] += in.count * (a*a*aa + 2*a*b*ab + b*b*bb)
 	}
 	return e
 }
 
 // fitLatent maximises the likelihood by Newton's method, over the shift and, if scaled, the
 // precision. gain is twice the rise in its log from the standard normal.
-func fitLatent(intervals []interval, scaled bool) (n latentNormal, gain float64) {
+func fitLatent(runs []run, scaled bool) (n latentNormal, gain float64) {
 	const steps, halvings, enough = 30, 20, 0.01
 	n = latentNormal{0, 1}
-	e := n.expand(intervals)
+	e := n.expand(runs)
 	start := e.value
 	for range steps {
 		g, h := e.gradient, e.hessian
@@ -120,7 +140,7 @@ func fitLatent(intervals []interval, scaled bool) (n latentNormal, gain float64)
 			if next.precision <= 0 {
 				continue
 			}
-			if tried := next.expand(intervals); tried.value > e.value {
+			if tried := next.expand(runs); tried.value > e.value {
 				n, e = next, tried
 				break
 			}

@@ -37,6 +37,7 @@ func (e *examination) detrend(z []float64) {
 type outlier struct {
 	row       int
 	explained float64
+	above     bool
 }
 
 // outliers is Rosner's test: it sets the worst rows aside one by one, so that none hides
@@ -56,7 +57,7 @@ func (e *examination) outliers(all residuals) []Fault {
 		if !(chance*float64(e.tested) < ordinary) {
 			break
 		}
-		found = append(found, outlier{e.rows[worst], explained})
+		found = append(found, outlier{e.rows[worst], explained, p.residuals[worst] > 0})
 		if chance*e.population < level {
 			beyondChance = len(found)
 		}
@@ -72,6 +73,9 @@ func (e *examination) outliers(all residuals) []Fault {
 	}
 	f := Fault{Kind: Outliers, left: p.squares(), freedom: float64(e.tested - p.rank())}
 	slices.SortStableFunc(found, func(a, b outlier) int { return cmp.Compare(b.explained, a.explained) })
+	// Rows that share an effect with a gross outlier are left on the other side of the fit, and are not to blame.
+	worst := found[0]
+	found = slices.DeleteFunc(found, func(o outlier) bool { return o.above != worst.above && 8*o.explained < worst.explained })
 	variance, share := e.noise(f.left/f.freedom), 0.0
 	for _, o := range found {
 		f.Rows = append(f.Rows, o.row)
@@ -93,7 +97,7 @@ func (e *examination) untestedOutliers(all residuals) (found []outlier) {
 	for i := e.tested; i < len(all.z); i++ {
 		square := (all.z[i] - mean) * (all.z[i] - mean) * float64(e.tested) / float64(e.tested+1)
 		if square > variance && tailOfF(square/e.noise(variance), 1, float64(e.tested-1))*e.population < level {
-			found = append(found, outlier{e.rows[i], square})
+			found = append(found, outlier{e.rows[i], square, all.z[i] > mean})
 		}
 	}
 	return found

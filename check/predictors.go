@@ -13,6 +13,9 @@ import (
 )
 
 func (p Predictor) check() error {
+	if p.Levels == nil && vec.AllFinite(p.Values) {
+		return nil
+	}
 	for row, v := range p.Values {
 		if !vec.Finite(v) {
 			return fmt.Errorf("value %d is %v", row, v)
@@ -31,7 +34,7 @@ func (o Options) predictorsOf(s *subject, d target.Definition) []Predictor {
 		predictors = s.dataColumns(d)
 	}
 	return slices.DeleteFunc(predictors, func(p Predictor) bool {
-		return len(p.Values) != len(s.responses) || vec.AllEqual(p.Values) || !vec.AllFinite(p.Values)
+		return len(p.Values) != len(s.responses) || vec.AllEqual(p.Values)
 	})
 }
 

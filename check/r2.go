@@ -55,63 +55,72 @@ func (r *R2) row(mass float64) *diagnostics.Row {
 	return row
 }
 
-// averages are over the posterior, for all rows.
-type averages struct {
-	arguments, fitted []float64
-	r2                *R2
+// average sets the posterior means, and returns R². It takes as many draws as a fixed amount of work allows.
+func (e *examination) average(ctx context.Context) (*R2, error) {
+	const work, costOfARow, fewestDraws, mostDraws = 2e7, 12, 16, 1000
+	draws := int(min(max(work/(e.arguments.cost+costOfARow*float64(len(e.responses))), fewestDraws), mostDraws))
+	var tally *r2Tally
+	if e.categorical {
+		draws /= 4 // They serve only to plot residuals.
+	} else {
+		var err error
+		if tally, err = e.newR2Tally(); err != nil {
+			return nil, err
+		}
+	}
+	draws = min(draws, e.arguments.draws.Len())
+	for k := range draws {
+		arguments := e.arguments.at(k, draws)
+		if e.centre == nil {
+			e.centre = make([]float64, len(arguments))
+		}
+		vec.Axpy(e.centre, 1/float64(draws), arguments, e.centre)
+		if tally != nil {
+			tally.add(arguments)
+		}
+	}
+	if tally == nil || 2*len(tally.shares) <= draws {
+		return nil, ctx.Err()
+	}
+	e.fitted = tally.total
+	vec.Scale(e.fitted, 1/float64(len(tally.shares)), e.fitted)
+	r2 := &R2{Draws: tally.shares}
+	r2.Mean, r2.SD = stat.MeanStdDev(r2.Draws, nil)
+	return r2, ctx.Err()
 }
 
-// average takes as many draws as a fixed amount of work allows.
-func (e *examination) average(ctx context.Context) (a averages, err error) {
-	const work, costOfARow, fewestDraws, mostDraws = 2e7, 12, 16, 1000
-	rows := len(e.responses)
-	draws := int(min(max(work/(e.arguments.cost+costOfARow*float64(rows)), fewestDraws), mostDraws))
-	draws = min(draws, e.arguments.draws.Len())
-	v := e.view(nil)
+// An r2Tally gathers R² and the expected responses, at the draws where they are defined.
+type r2Tally struct {
+	*subject
+	moments                formula // the mean and, if rows are censored, the variance
+	shares, total, scratch []float64
+}
+
+func (s *subject) newR2Tally() (*r2Tally, error) {
+	v := s.view(nil)
 	mean, sd := v.dist.Moments(v.responses)
-	censored := families.IsMarked(e.dist)
 	outputs := []autodiff.Expr{mean}
-	if censored {
+	if families.IsMarked(s.dist) {
 		outputs = append(outputs, sd.Square())
 	}
 	moments, err := v.compile(outputs...)
-	if err != nil {
-		return a, err
+	return &r2Tally{subject: s, moments: moments, total: make([]float64, len(s.responses)), scratch: make([]float64, len(s.responses))}, err
+}
+
+func (t *r2Tally) add(arguments []float64) {
+	moments := t.moments(arguments)
+	explained := t.variance(t.scratch, moments[0])
+	var left float64
+	if len(moments) > 1 {
+		left = t.mean(moments[1])
+	} else {
+		vec.Sub(t.scratch, t.responses, moments[0])
+		left = t.variance(t.scratch, t.scratch)
 	}
-	a.fitted = make([]float64, rows)
-	scratch := make([]float64, rows)
-	var shares []float64
-	defined := 0
-	for k := range draws {
-		arguments := e.arguments.at(k, draws)
-		if a.arguments == nil {
-			a.arguments = make([]float64, len(arguments))
-		}
-		vec.Axpy(a.arguments, 1/float64(draws), arguments, a.arguments)
-		values := moments(arguments)
-		explained := e.variance(scratch, values[0])
-		if !vec.Finite(explained) {
-			continue
-		}
-		defined++
-		vec.Add(a.fitted, a.fitted, values[0])
-		var left float64
-		if censored {
-			left = e.mean(values[1])
-		} else {
-			vec.Sub(scratch, e.responses, values[0])
-			left = e.variance(scratch, scratch)
-		}
-		if share := explained / (explained + left); vec.Finite(share) {
-			shares = append(shares, share)
-		}
+	if share := explained / (explained + left); vec.Finite(share) {
+		t.shares = append(t.shares, share)
+		vec.Add(t.total, t.total, moments[0])
 	}
-	vec.Scale(a.fitted, 1/float64(defined), a.fitted)
-	if !e.categorical && 2*len(shares) > draws {
-		a.r2 = &R2{Draws: shares}
-		a.r2.Mean, a.r2.SD = stat.MeanStdDev(shares, nil)
-	}
-	return a, ctx.Err()
 }
 
 func (s *subject) mean(x []float64) float64 {
@@ -121,7 +130,7 @@ func (s *subject) mean(x []float64) float64 {
 	return vec.Dot(s.weights, x) / vec.Sum(s.weights)
 }
 
-// variance overwrites scratch, which may be x.
+// variance overwrites scratch, which may be x. Without weights it leaves the deviations there.
 func (s *subject) variance(scratch, x []float64) float64 {
 	vec.Affine(scratch, 1, x, -s.mean(x))
 	if s.weights == nil {

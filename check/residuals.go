@@ -34,6 +34,14 @@ func (b bracket) score(share float64) float64 {
 	return -special.NormalLogQuantile(over)
 }
 
+func (b bracket) interval() interval {
+	high := b.score(0)
+	if math.IsInf(b.mass, -1) {
+		return interval{high, high}
+	}
+	return interval{b.score(1), high}
+}
+
 // residuals are those of some rows at one draw.
 type residuals struct {
 	intervals []interval
@@ -45,12 +53,22 @@ type scorer struct {
 	brackets func(arguments []float64) ([][]float64, error)
 	// simulated says that places are ranks among simulations, which cannot tell how far out a row is.
 	simulated bool
-	random    *rand.Rand
+	// kinds gives each row's place among the brackets, if rows share them.
+	kinds  []int
+	random *rand.Rand
 }
 
-func newScorer(v *view, random *rand.Rand) (*scorer, error) {
-	s := &scorer{random: random}
-	if tails, err := v.compile(families.Bracket(v.dist, v.responses)); err == nil {
+// newScorer takes the view of some rows. The distribution functions of counts are slow, so
+// it evaluates them once for rows that repeat.
+func (e *examination) newScorer(v *view, rows []int) (*scorer, error) {
+	s, few := &scorer{random: e.random}, v
+	var kinds []int
+	if e.discrete {
+		rows, kinds = v.distinct(rows, e.centre)
+		few = e.view(rows)
+	}
+	if tails, err := few.compile(families.Bracket(few.dist, few.responses)); err == nil {
+		s.kinds = kinds
 		s.brackets = func(arguments []float64) ([][]float64, error) { return tails(arguments), nil }
 		return s, nil
 	}
@@ -101,25 +119,33 @@ func (s *scorer) score(arguments []float64) (residuals, error) {
 	if err != nil {
 		return residuals{}, err
 	}
-	rows := len(columns[0])
+	brackets, intervals := make([]bracket, len(columns[0])), make([]interval, len(columns[0]))
+	for k := range brackets {
+		b := bracket{columns[0][k], columns[1][k], columns[2][k]}
+		if math.IsNaN(b.atMost + b.above + b.mass) {
+			return residuals{}, errors.New("its distribution function is not a number at some draws")
+		}
+		brackets[k], intervals[k] = b, b.interval()
+	}
+	rows := max(len(brackets), len(s.kinds))
 	r := residuals{make([]interval, rows), make([]float64, rows)}
 	// A continuous value on a bound of its support was rounded there, and is no outlier.
 	edge := -special.NormalQuantile(0.5 / float64(max(rows, fewestRows)))
 	for i := range rows {
-		b := bracket{columns[0][i], columns[1][i], columns[2][i]}
-		if math.IsNaN(b.atMost + b.above + b.mass) {
-			return r, errors.New("its distribution function is not a number at some draws")
+		k := i
+		if s.kinds != nil {
+			k = s.kinds[i]
 		}
-		in := interval{high: b.score(0)}
-		in.low, r.z[i] = in.high, in.high
-		if b.mass > math.Inf(-1) {
-			in.low, r.z[i] = b.score(1), b.score(s.random.Float64())
+		in := intervals[k]
+		z := in.high
+		if in.low < in.high {
+			z = brackets[k].score(s.random.Float64())
 		}
-		if math.IsInf(r.z[i], 0) {
-			r.z[i] = math.Copysign(edge, r.z[i])
-			in = interval{r.z[i], r.z[i]}
+		if math.IsInf(z, 0) {
+			z = math.Copysign(edge, z)
+			in = interval{z, z}
 		}
-		r.intervals[i] = in
+		r.intervals[i], r.z[i] = in, z
 	}
 	return r, nil
 }

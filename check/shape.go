@@ -81,16 +81,30 @@ func kurtosisScore(kurtosis, n float64) float64 {
 // furthest returns the few tested rows with the largest residuals, among those that count. Nil counts all.
 func (e *examination) furthest(counts func(i int) bool) (rows []int) {
 	const few = 3
-	for i := range e.tested {
-		if counts == nil || counts(i) {
-			rows = append(rows, i)
+	rows = lowest(few, e.tested, func(i int) float64 {
+		if counts != nil && !counts(i) {
+			return math.Inf(1)
 		}
-	}
-	r := e.base.residuals
-	slices.SortFunc(rows, func(i, j int) int { return cmp.Compare(math.Abs(r[j]), math.Abs(r[i])) })
-	rows = slices.Clone(rows[:min(few, len(rows))])
+		return -math.Abs(e.base.residuals[i])
+	})
 	for k, i := range rows {
 		rows[k] = e.rows[i]
 	}
 	return rows
+}
+
+// lowest returns up to so many of the places under end, by their keys. It skips those whose key is +∞.
+func lowest(most, end int, key func(int) float64) (places []int) {
+	bound := math.Inf(1)
+	for i := range end {
+		if k := key(i); k < bound {
+			at, _ := slices.BinarySearchFunc(places, k, func(j int, k float64) int { return cmp.Compare(key(j), k) })
+			places = slices.Insert(places, at, i)
+			if len(places) >= most {
+				places = places[:most]
+				bound = key(places[most-1])
+			}
+		}
+	}
+	return places
 }

@@ -3,7 +3,10 @@ package formula
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/check"
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
@@ -34,7 +37,7 @@ func (in *inspection) advise(f check.Fault) string {
 	case check.ExcessZeros, check.MissingZeros:
 		return in.forZeros(f)
 	case check.Outliers:
-		return "Look for a mistake in the data. If there is none, " + in.heavierTails() + "."
+		return "Look for a mistake in the data. If there is none, " + in.heavierTails() + "." + in.leaveOut(f.Rows)
 	case check.HeavyTails:
 		return "To allow for them, " + in.heavierTails() + "."
 	case check.Skew:
@@ -67,9 +70,8 @@ func (in *inspection) forOtherResponses(f check.Fault) string {
 	has := func(kind check.Kind) bool {
 		return slices.ContainsFunc(seen, func(s check.Fault) bool { return s.Kind == kind && (kind != check.Skew || s.Size > 0) })
 	}
-	const nearFloor = 0.1
-	least, most := slices.Min(in.rows.responses), slices.Max(in.rows.responses)
-	floored := least < nearFloor*most && (f.Kind == check.Skew && f.Size > 0 ||
+	least := slices.Min(in.rows.responses)
+	floored := 2*least < stat.Mean(in.rows.responses, nil) && ((f.Kind == check.Skew || f.Kind == check.Outliers) && has(check.Skew) ||
 		has(check.UnequalSpread) && (has(check.Skew) || has(check.Curvature) && in.spreadFollowsMean(seen)))
 	switch {
 	case in.allResponses(bernoulli.allows) && d.formula.censoring == nil:
@@ -78,6 +80,8 @@ func (in *inspection) forOtherResponses(f check.Fault) string {
 		return ""
 	case in.allResponses(isCount) && least == 0:
 		return "The responses are counts, which behave so. " + tryFamily(negbinomial)
+	case in.allResponses(isPositive) && d.formula.censoring != nil:
+		return "The responses are positive, as times to an event are. Try the family weibull, or lognormal."
 	case in.allResponses(isPositive):
 		return "The responses are positive, and behave so if effects multiply. Try the family lognormal, or gamma."
 	}
@@ -151,6 +155,10 @@ func (in *inspection) heavierTails() string {
 		return "try the family student"
 	case moreDispersed[d.family] != nil:
 		return "try the family " + moreDispersed[d.family].name
+	case slices.Contains(d.family.extraNames(), dispersion.name) && !d.formula.predicts(dispersion.name) && len(in.predictors) > 0:
+		r := in.rewrite()
+		r.others[dispersion.name] = r.mean.withoutOffsets()
+		return "let the dispersion vary, and try " + r.quoted()
 	case isPlain && d.family == beta:
 		return "try " + in.rewrite().withResponse("log(%[1]v/(1 - %[1]v))").quoted() + " with the family student"
 	case isPlain && d.family.needs == positives:
@@ -159,6 +167,38 @@ func (in *inspection) heavierTails() string {
 		return "try the family lognormal"
 	}
 	return "fit again without the worst rows, and see whether the answers change"
+}
+
+// leaveOut gives the subset that lacks a few rows, if their responses tell them from all others.
+func (in *inspection) leaveOut(rows []int) string {
+	response := in.Design.formula.response
+	if len(rows) > phrase.NamedSuspects || response.kind != name || in.Design.ResponseLevels() != nil {
+		return ""
+	}
+	if conditions := exclusions(response, in.rows.responses, rows); conditions != nil {
+		return " To leave such rows out, fit " + in.subset(conditions...) + "."
+	}
+	return ""
+}
+
+// exclusions returns conditions on a column that hold in all but the given rows, or nil if there are none.
+func exclusions(column *node, values []float64, rows []int) (conditions []string) {
+	for row, value := range values {
+		if slices.Contains(rows, row) {
+			conditions = append(conditions, fmt.Sprintf("%v != %s", column, strconv.FormatFloat(value, 'f', -1, 64)))
+		} else if slices.ContainsFunc(rows, func(excluded int) bool { return values[excluded] == value }) {
+			return nil
+		}
+	}
+	return conditions
+}
+
+// subset narrows the one that was fitted.
+func (in *inspection) subset(conditions ...string) string {
+	if given := in.Design.stored.Subset; given != "" {
+		conditions = slices.Insert(conditions, 0, "("+given+")")
+	}
+	return "the subset '" + phrase.Printable(strings.Join(conditions, " & ")) + "'"
 }
 
 func (in *inspection) forSkew(f check.Fault) string {
@@ -199,10 +239,31 @@ func (in *inspection) forCurvature(f check.Fault) string {
 	switch {
 	case smooth.quoted() == in.rewrite().quoted():
 		return "The formula lets it bend as far as these values allow, so look for an interaction or a predictor that it lacks."
+	case len(curved) == 1 && in.logarithm(f.Predictor) != nil:
+		simplest.mean = in.rewrite().mean.withVariable(in.nodes[f.Predictor], func(*node) *node { return in.logarithm(f.Predictor) })
+		return fmt.Sprintf("Try %s, or %s, which rests less on the few largest values.", smooth.quoted(), simplest.quoted())
 	case simplest.quoted() != smooth.quoted():
 		return fmt.Sprintf("Try %s, or %s for a freer curve.", simplest.quoted(), smooth.quoted())
 	}
 	return try(smooth)
+}
+
+// logarithm returns that of a column of amounts with a long tail, if it is a term of its own. Otherwise it is nil.
+func (in *inspection) logarithm(predictor string) *node {
+	const longTail = 1.5
+	x := in.nodes[predictor]
+	isTerm := slices.Contains(in.rewrite().mean.texts(), x.String())
+	column, err := x.unscaled().column(in.Table)
+	if !isTerm || x.unscaled().kind != name || err != nil {
+		return nil
+	}
+	switch values, err := column.Numbers(); {
+	case err != nil, slices.Min(values) < 0, !(stat.Skew(values, nil) > longTail):
+		return nil
+	case slices.Min(values) == 0:
+		return written("log1p(%v)", x.unscaled())
+	}
+	return written("log(%v)", x.unscaled())
 }
 
 func (in *inspection) shareColumns(a, b string) bool {
@@ -267,16 +328,20 @@ func (in *inspection) forSpread(f check.Fault) string {
 
 func (in *inspection) forInfluence(f check.Fault) string {
 	const advice = "Look for a mistake in the data. If there is none, "
-	p, n := in.predictor(f.Predictor), in.nodes[f.Predictor]
+	p := in.predictor(f.Predictor)
 	others := slices.Delete(slices.Clone(p.Values), f.Rows[0], f.Rows[0]+1)
 	if distinct(others, 2) < 2 {
 		return advice + fmt.Sprintf("get more rows with other values of %s, or leave it out of the formula.", phrase.Printable(p.Name))
 	}
-	condition := fmt.Sprintf("%v < %.6g", n, (slices.Max(others)+p.Values[f.Rows[0]])/2)
-	if p.Values[f.Rows[0]] < others[0] {
-		condition = fmt.Sprintf("%v > %.6g", n, (slices.Min(others)+p.Values[f.Rows[0]])/2)
+	const compare = ", and see whether the answers change."
+	for _, n := range columnsIn(in.nodes[f.Predictor]) {
+		column, _ := n.column(in.Table) // The predictor was computed from it.
+		values, _ := column.Numbers()
+		if conditions := exclusions(n, values, f.Rows); conditions != nil && !column.IsDate() {
+			return advice + "fit " + in.subset(conditions...) + compare
+		}
 	}
-	return advice + fmt.Sprintf("fit the subset '%s', and see whether the answers change.", phrase.Printable(condition))
+	return advice + "fit again without that row" + compare
 }
 
 // distinct counts the different values, up to most.

@@ -163,13 +163,16 @@ func usesInTerm(n, x *node) bool {
 
 // bend gives a numeric predictor a freer curve than it has. The sum is unchanged if its values allow none.
 func (in *inspection) bend(s sumOfTerms, predictor string, parabola bool) sumOfTerms {
+	if base := labelOf(in.nodes[predictor].base()); in.nodes[base] != nil {
+		predictor = base
+	}
 	x := in.nodes[predictor]
 	if in.predictor(predictor).Levels != nil {
 		return s
 	}
 	// Powers of the predictor would repeat part of the curve.
 	s = slices.DeleteFunc(slices.Clone(s), func(n *node) bool {
-		isPower := n.calls("I") && n.args[0].is("^") && n.args[0].args[0].String() == x.String()
+		isPower := n.base() != n && n.base().String() == x.String()
 		parabola = parabola && !isPower
 		return isPower
 	})
@@ -183,27 +186,32 @@ func (in *inspection) bend(s sumOfTerms, predictor string, parabola bool) sumOfT
 		s = append(s, x)
 	}
 	interacts := slices.ContainsFunc(uses, func(n *node) bool { return n.kind == operator })
-	for i, summand := range s {
-		s[i] = summand.replaced(func(n *node) *node {
+	return s.withVariable(x, func(n *node) *node { return in.freerCurve(n, predictor, parabola, interacts) })
+}
+
+// withVariable changes x, and each basis of it, outside the group terms.
+func (s sumOfTerms) withVariable(x *node, change func(*node) *node) (changed sumOfTerms) {
+	for _, term := range s {
+		changed = append(changed, term.replaced(func(n *node) *node {
 			if n.unexpanded().String() == x.String() {
-				return in.freerCurve(n, predictor, parabola, interacts)
+				return change(n)
 			} else if n.kind != operator || isGroupTerm(n) {
 				return n
 			}
 			return nil
-		})
+		}))
 	}
-	return s
+	return changed
 }
 
 // freerCurve returns what should take the place of n, which is a predictor or a curve in it.
 // A smooth cannot be part of an interaction.
 func (in *inspection) freerCurve(n *node, predictor string, parabola, interacts bool) *node {
-	const defaultSize, largestSize, fewValues, splineSize = 10, 80, 6, 5
-	x, values := in.nodes[predictor], distinct(in.predictor(predictor).Values, largestSize)
+	const largestSize, fewValues, splineSize = 80, 6, 5
+	x, values := in.nodes[predictor].unscaled(), distinct(in.predictor(predictor).Values, largestSize)
 	switch {
 	case n.calls("s"):
-		return withBasisSize(n, min(2*basisSize(n, defaultSize), values), defaultSize)
+		return withBasisSize(n, min(2*basisSize(n), values))
 	case values < 3:
 		return n
 	case parabola && n.unexpanded() == n:
@@ -214,23 +222,44 @@ func (in *inspection) freerCurve(n *node, predictor string, parabola, interacts 
 		return written("ns(%v, df = %d)", x, splineSize-1)
 	case interacts:
 		return written("ns(%v, df = %d)", x, min(2*splineSize, values-1))
-	case values < defaultSize:
+	case values < defaultSmoothRank:
 		return written("s(%v, k = %d)", x, values)
 	}
 	return written("s(%v)", x)
 }
 
+// unscaled returns n without a change of units, which makes no difference to a curve.
+func (n *node) unscaled() *node {
+	switch {
+	case n.calls("scale"), n.calls("center"):
+		return n.args[0].unscaled()
+	case n.calls("I") && n.args[0].is("/", "*", "+", "-") && len(n.args[0].args) == 2:
+		if x, by := n.args[0].args[0], n.args[0].args[1]; x.kind != operator && by.kind == number {
+			return x.unscaled()
+		}
+	}
+	return n
+}
+
+// base returns x for I(x^2), and otherwise n.
+func (n *node) base() *node {
+	if n.calls("I") && n.args[0].is("^") && n.args[0].args[1].kind == number {
+		return n.args[0].args[0]
+	}
+	return n
+}
+
 func isBasisSize(arg *node) bool { return arg.is("=") && arg.args[0].text == "k" }
 
-func basisSize(smooth *node, byDefault int) int {
+func basisSize(smooth *node) int {
 	if at := slices.IndexFunc(smooth.args, isBasisSize); at >= 0 && smooth.args[at].args[1].kind == number {
 		return int(smooth.args[at].args[1].value)
 	}
-	return byDefault
+	return defaultSmoothRank
 }
 
-func withBasisSize(smooth *node, size, byDefault int) *node {
-	if size <= basisSize(smooth, byDefault) {
+func withBasisSize(smooth *node, size int) *node {
+	if size <= basisSize(smooth) {
 		return smooth
 	}
 	args := slices.DeleteFunc(slices.Clone(smooth.args), isBasisSize)

@@ -1,14 +1,18 @@
 package formula
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kurumi-mcmc/kurumi/check"
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -22,21 +26,33 @@ func (f *Fit) Check(ctx context.Context, draws trace.Source) (*check.Result, err
 	if err != nil {
 		return nil, err
 	}
+	var in *inspection
+	var separation []diagnostics.Finding
+	var tableErr error
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		defer failure.Catch(&tableErr)
+		if in, tableErr = newInspection(r); tableErr == nil {
+			separation = in.separation()
+		}
+	})
 	joined, err := predict.NewFit(r.Model, draws)
-	if err != nil {
-		return nil, err
-	}
-	in, err := newInspection(r)
-	if err != nil {
+	reading.Wait()
+	if err := cmp.Or(err, tableErr); err != nil {
 		return nil, err
 	}
 	result, err := check.Run(ctx, joined, check.Options{Predictors: in.predictors, Where: in.where, Advice: in.advise})
 	if err != nil {
 		return nil, err
 	}
-	if outcomes := in.outcomes(); outcomes != nil {
+	if in.canSeparate() {
 		result.AlsoChecked = []string{"separation"}
-		result.Findings = append(in.separation(outcomes), result.Findings...)
+		result.Findings = append(separation, result.Findings...)
+	}
+	if f.store != nil && !r.Table.HasLines() {
+		for i := range result.Findings {
+			result.Findings[i].Message += " The store has no line numbers, so rows count from 0 among those fitted."
+		}
 	}
 	return result, nil
 }
@@ -52,10 +68,15 @@ type inspection struct {
 
 func newInspection(r *Regression) (in *inspection, err error) {
 	in = &inspection{Regression: r, predictors: []check.Predictor{}, nodes: map[string]*node{}}
-	if in.rows, err = r.rows(); err != nil {
+	f := frame{Table: r.Table, memory: &r.Design.stored.memory}
+	if r.Design.family.isDiscrete() {
+		in.rows, err = r.rows()
+	} else { // Only separation needs the columns.
+		in.rows.responses, err = f.numbers(r.Design.formula.response)
+	}
+	if err != nil {
 		return nil, err
 	}
-	f := frame{Table: r.Table, memory: &r.Design.stored.memory}
 	for _, n := range r.Design.formula.predictorNodes() {
 		p := check.Predictor{Name: labelOf(n)}
 		if in.nodes[p.Name] != nil {
@@ -86,11 +107,6 @@ func (f *formula) predictorNodes() (nodes []*node) {
 		}
 		for _, v := range slices.Concat(terms...) {
 			nodes = append(nodes, v.unexpanded())
-		}
-		for _, n := range l.fixed.extras {
-			if n.calls("s") {
-				nodes = append(nodes, n.unexpanded())
-			}
 		}
 	}
 	return nodes

@@ -20,7 +20,11 @@ type separator struct {
 }
 
 // separation returns a finding if the data bound some coefficients on one side only.
-func (in *inspection) separation(o *outcomes) []diagnostics.Finding {
+func (in *inspection) separation() []diagnostics.Finding {
+	if !in.canSeparate() {
+		return nil
+	}
+	o := in.outcomes()
 	var all separator
 	for _, c := range in.rows.fixed {
 		if c.values != nil && !slices.Contains(all.terms, c.term) {
@@ -54,7 +58,7 @@ func (in *inspection) separation(o *outcomes) []diagnostics.Finding {
 	}
 	next := "That is fine if you believe the prior that you gave."
 	if !isGiven {
-		next = "Give it one that you believe, such as " + in.proposePrior(terms) + ", or merge levels, or leave the term out."
+		next = "Choose one that you believe, such as " + in.proposePriors(terms) + ". Or merge levels, or leave the term out."
 	}
 	message := fmt.Sprintf("Separation by %s. %s The data bound such an effect on one side only, so its size comes from the prior. %s",
 		named.List(), strings.Join(seen, " "), next)
@@ -109,24 +113,25 @@ func (in *inspection) coefficientsOf(terms []string) (names []string) {
 	return append(names, intercepts...)
 }
 
-// proposePrior expects a term to move the linear predictor by a few units over its range.
-func (in *inspection) proposePrior(terms []string) string {
+// proposePriors expects each term to move the linear predictor by a few units over its range.
+func (in *inspection) proposePriors(terms []string) string {
 	const width = 2.5
-	for _, c := range in.rows.fixed {
-		if len(terms) == 0 || c.term != terms[0] {
-			continue
+	var priors phrase.Suspects
+	for _, mean := range in.Design.means(in.rows) {
+		for _, term := range terms {
+			j := slices.IndexFunc(in.rows.fixed, func(c column) bool { return c.term == term })
+			values := in.rows.fixed[j].values
+			scale := 2 * stat.StdDev(values, nil)
+			if distinct(values, 3) < 3 {
+				scale = slices.Max(values) - slices.Min(values)
+			}
+			priors.Add(fmt.Sprintf("'%s=Normal(0, %s)'", mean.fixed[j].term, rounded(width/cmp.Or(scale, 1))))
 		}
-		scale := 2 * stat.StdDev(c.values, nil)
-		if distinct(c.values, 3) < 3 {
-			scale = slices.Max(c.values) - slices.Min(c.values)
-		}
-		target := c.term
-		if in.Design.family == categorical || len(terms) > 1 {
-			target = "b"
-		}
-		return fmt.Sprintf("'%s=Normal(0, %s)'", phrase.Printable(target), rounded(width/cmp.Or(scale, 1)))
 	}
-	return fmt.Sprintf("'%s=Normal(0, %v)'", cmp.Or(append(in.coefficientsOf(nil), cutpointName)...), width)
+	if terms == nil {
+		priors.Add(fmt.Sprintf("'%s=Normal(0, %v)'", cmp.Or(append(in.coefficientsOf(nil), cutpointName)...), width))
+	}
+	return priors.List()
 }
 
 // describeSeparation returns sentences such as "All 13 rows with x = 1 have y = 1 (lines 2, 5 and 11 more)."

@@ -15,14 +15,14 @@ type outcomes struct {
 	linears, cutpoints int
 }
 
-// outcomes returns nil if the responses cannot be separated.
+func (in *inspection) canSeparate() bool {
+	return in.Design.family.isDiscrete() && in.rows.censoring == nil && in.rows.lower == nil && in.rows.upper == nil
+}
+
 func (in *inspection) outcomes() *outcomes {
 	d, r := in.Design, in.rows
-	if !d.family.isDiscrete() || r.censoring != nil || r.lower != nil || r.upper != nil {
-		return nil
-	}
 	response := phrase.Printable(labelOf(d.formula.response))
-	o := &outcomes{classes: make([]int, r.count), linears: 1}
+	o := &outcomes{classes: make([]int, r.count), preferences: make([]preference, 0, 2*r.count), linears: 1}
 	for row, y := range r.responses {
 		switch {
 		case r.weights != nil && r.weights[row] == 0, r.trials != nil && r.trials[row] == 0:
