@@ -111,7 +111,7 @@ func (in *inquiry) keepComplete() error {
 	}
 	for _, name := range names {
 		column, err := in.rows.Column(name)
-		if err != nil && in.Query.Rows == nil {
+		if err != nil && in.Rows == nil {
 			return fmt.Errorf("%w; a fit keeps only the columns of its formula, so give a table for others", err)
 		}
 		if err == nil && in.DropMissing {
