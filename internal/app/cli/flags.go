@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/htmlindex"
@@ -15,6 +16,13 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	"github.com/kurumi-mcmc/kurumi/table"
 )
+
+// pflag's help shows this after every switch, though none of ours needs a value.
+const switchValues = "[=true|false]"
+
+func init() {
+	cobra.AddTemplateFunc("bareSwitches", strings.NewReplacer(switchValues, strings.Repeat(" ", len(switchValues))).Replace)
+}
 
 // offer has the shell complete a flag's value from a list.
 func offer(cmd *cobra.Command, flag string, values ...string) {

@@ -37,3 +37,7 @@ func TestPredictTakesNoRowForATotal(t *testing.T) {
 	require.Zero(t, o.code, o.stderr)
 	assert.Contains(t, o.stdout, "0.03")
 }
+
+func TestHelpShowsASwitchBare(t *testing.T) {
+	assert.Regexp(t, `--keep-totals +take a row`, succeed(t, "fit", "--help"))
+}
