@@ -16,10 +16,10 @@ type working struct {
 	exact           bool
 }
 
-func (e *examination) newWorking(r residuals) working {
+func (e *examination) newWorking(intervals []interval) working {
 	w := working{response: make([]float64, e.tested), roots: make([]float64, e.tested)}
-	w.exact = !slices.ContainsFunc(r.intervals, func(in interval) bool { return in.low != in.high })
-	for i, in := range r.intervals {
+	w.exact = !slices.ContainsFunc(intervals, func(in interval) bool { return in.low != in.high })
+	for i, in := range intervals {
 		if !e.base.isFree(i) {
 			continue
 		}
@@ -39,12 +39,12 @@ func (e *examination) newWorking(r residuals) working {
 }
 
 // curvature tests a parabola along each axis, and then a linear spline as well.
-func (e *examination) curvature(r residuals, axes []*axis) (faults []Fault) {
+func (e *examination) curvature(intervals []interval, axes []*axis, level float64) (faults []Fault) {
 	axes = slices.DeleteFunc(slices.Clone(axes), func(a *axis) bool { return a.Levels != nil })
 	if len(axes) == 0 {
 		return nil
 	}
-	w := e.newWorking(r)
+	w := e.newWorking(intervals)
 	for _, a := range axes {
 		if f, found := e.curveAlong(a, w, level/float64(2*len(axes))); found {
 			faults = append(faults, f)
@@ -129,7 +129,9 @@ func (e *examination) locateCurve(f *Fault, a *axis, first int) {
 		}
 	}
 	side := "above"
-	if curve[worst] < 0 {
+	if e.categories != nil {
+		side = "from"
+	} else if curve[worst] < 0 {
 		side = "below"
 	}
 	f.Rows = []int{e.rows[worst]}

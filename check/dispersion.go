@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/special"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
@@ -41,7 +42,7 @@ func (e *examination) dispersion(r residuals, mean, sd []float64) []Fault {
 	if matters(e.centralPearson) && (e.centralPearson > 1) == (f.Size > 1) {
 		f.Size = e.centralPearson
 	}
-	f.seen = fmt.Sprintf("the data have %s times the variance that the model allows", figure(f.Size))
+	f.seen = fmt.Sprintf("the data have %s times the variance that the model allows", rounded(f.Size, max(1, phrase.DecimalsFor(f.Size, 2))))
 	return []Fault{f}
 }
 

@@ -35,7 +35,10 @@ type examination struct {
 	moments        formula // the mean, the sd and, for counts, the log probability of 0
 	centralPearson float64
 	axes           []*axis
-	trials         []float64 // of the tested rows, if those differ
+	// If the responses have no order, categories are the commonest, and logChances gives their probabilities.
+	categories []float64
+	logChances formula
+	trials     []float64 // of the tested rows, if those differ
 
 	discrete, binary, categorical, count bool
 	fittedVaries                         bool
@@ -109,6 +112,11 @@ func (e *examination) prepare(influential []Fault) (err error) {
 	if bounds := e.largest(); e.discrete && len(bounds) > 1 {
 		e.trials = pick(bounds, e.rows[:e.tested])
 	}
+	if e.isUnordered() {
+		if err := e.prepareCategories(v); err != nil {
+			return err
+		}
+	}
 	if e.moments, err = v.compile(outputs...); err != nil {
 		return err
 	}
@@ -121,6 +129,9 @@ func (e *examination) prepare(influential []Fault) (err error) {
 func (e *examination) sample() {
 	const mostRows, leastRows, mostCells = 5000, 1000, 150_000
 	wanted := min(max(mostCells/max(len(e.predictors), 1), leastRows), mostRows)
+	if e.isUnordered() { // Each category is tested.
+		wanted = max(wanted/2, leastRows)
+	}
 	total, heaviest := len(e.responses), 1.0
 	if e.weights != nil {
 		heaviest = slices.Max(e.weights)
@@ -148,7 +159,8 @@ func (e *examination) sample() {
 // addSuspects adds the least probable rows, where a sample would miss an outlier.
 func (e *examination) addSuspects() error {
 	const suspects = 20
-	if len(e.rows) == len(e.responses) {
+	// Among so many rows, one unlikely category changes nothing.
+	if len(e.rows) == len(e.responses) || e.binary || e.categorical {
 		return nil
 	}
 	v := e.view(nil)
@@ -203,14 +215,13 @@ func (e *examination) test(arguments []float64) ([]Fault, error) {
 	r := residuals{all.intervals[:e.tested], all.z[:e.tested]}
 	moments := e.moments(arguments)
 	mean := moments[0][:e.tested]
-	axes := e.axes
-	if fitted := e.fittedAxis(mean); fitted != nil {
-		axes = append(slices.Clip(axes), fitted)
-		e.fittedVaries = true
-	}
 	e.detrend(r.z)
 	faults := e.outliers(all)
-	faults = append(faults, e.curvature(r, axes)...)
+	if e.categories != nil {
+		return append(faults, e.categoryCurvature(arguments)...), nil
+	}
+	axes := e.axesWith(mean)
+	faults = append(faults, e.curvature(r.intervals, axes, level)...)
 	if e.binary {
 		return faults, nil
 	}
@@ -225,13 +236,18 @@ func (e *examination) test(arguments []float64) ([]Fault, error) {
 	return append(faults, e.shape()...), nil
 }
 
-// fittedAxis takes successes as a share of their trials.
-func (e *examination) fittedAxis(mean []float64) *axis {
-	values := slices.Clone(mean)
+// axesWith adds the fitted values to the predictors. It takes successes as a share of their trials.
+func (e *examination) axesWith(fitted []float64) []*axis {
+	values := slices.Clone(fitted)
 	for i, trials := range e.trials {
 		values[i] /= math.Max(trials, 1)
 	}
-	return newAxis(Predictor{Values: values})
+	a := newAxis(Predictor{Values: values})
+	if a == nil {
+		return e.axes
+	}
+	e.fittedVaries = true
+	return append(slices.Clip(e.axes), a)
 }
 
 // conclude keeps one root cause. A row of great influence bends the whole fit, so it comes first.
@@ -260,7 +276,7 @@ func (e *examination) coverage() (checked []Kind, skipped []string) {
 	add(!e.scorer.simulated, Outliers)
 	add(varied, HeavyTails, Skew)
 	add(numeric || e.fittedVaries, Curvature)
-	add(!e.binary && (len(e.axes) > 0 || e.fittedVaries), UnequalSpread)
+	add(!e.binary && e.categories == nil && (len(e.axes) > 0 || e.fittedVaries), UnequalSpread)
 	add(numeric, Influence)
 	if e.scorer.simulated {
 		skipped = append(skipped, fmt.Sprintf("Could not look for outliers in %s: %s has no distribution function.", e.label(), e.dist.Name()))

@@ -81,11 +81,33 @@ func majority(found []Fault, draws int) (agreed []Fault) {
 		found = slices.DeleteFunc(found, first.isSame)
 		if 2*len(alike) > draws {
 			slices.SortStableFunc(alike, func(a, b Fault) int { return cmp.Compare(a.Size, b.Size) })
-			agreed = append(agreed, alike[len(alike)/2])
+			median := alike[len(alike)/2]
+			if median.Kind == Outliers {
+				median.Rows = usualRows(median, alike)
+			}
+			agreed = append(agreed, median)
 		}
 	}
 	slices.SortStableFunc(agreed, func(a, b Fault) int { return cmp.Compare(b.standing(), a.standing()) })
 	return agreed
+}
+
+// usualRows returns the worst row of the median fault, and the others that most of those like it name.
+func usualRows(median Fault, alike []Fault) []int {
+	rows, counts := []int{median.Rows[0]}, map[int]int{}
+	for _, f := range alike {
+		for _, row := range f.Rows {
+			counts[row]++
+		}
+	}
+	for _, f := range append([]Fault{median}, alike...) {
+		for _, row := range f.Rows {
+			if 2*counts[row] > len(alike) && !slices.Contains(rows, row) {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
 }
 
 // standing lets a predictor take the blame from the fitted values, which echo it.
@@ -107,8 +129,8 @@ func rootCause(faults []Fault, discrete bool) Fault {
 	overdispersed := dispersion.Kind == Overdispersion
 	// Outliers may be the tail of a wrong shape, or the end of a curve. But a gross one
 	// causes both, wherever its pull is more than linear in the predictors.
-	const gross = 4
-	isTail := isMisshapen && outliers.explained < gross*outliers.left
+	const gross, few = 4, 5
+	isTail := isMisshapen && outliers.explained < gross*outliers.left || (isMisshapen || overdispersed) && len(outliers.Rows) > few
 	isEnd := isCurved && curve.Predictor != "" && !discrete
 	var root Fault
 	switch {

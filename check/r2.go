@@ -57,7 +57,7 @@ func (r *R2) row(mass float64) *diagnostics.Row {
 
 // average sets the posterior means, and returns R². It takes as many draws as a fixed amount of work allows.
 func (e *examination) average(ctx context.Context) (*R2, error) {
-	const work, costOfARow, fewestDraws, mostDraws = 2e7, 12, 16, 1000
+	const work, costOfARow, fewestDraws, mostDraws = 2e7, 12, 12, 1000
 	draws := int(min(max(work/(e.arguments.cost+costOfARow*float64(len(e.responses))), fewestDraws), mostDraws))
 	var tally *r2Tally
 	if e.categorical {

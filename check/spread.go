@@ -5,6 +5,9 @@ import (
 	"math"
 )
 
+// noVariance stands for that of equal residuals.
+const noVariance = 1e-12
+
 // A bin sums the residuals in a part of an axis.
 type bin struct {
 	place                     int
@@ -35,7 +38,7 @@ func (e *examination) bins(a *axis) (filled []bin) {
 	for place, b := range bins {
 		if b.freedom > leastFreedom {
 			b.place = place
-			b.squares = max(b.squares, 1e-12*b.freedom)
+			b.squares = max(b.squares, noVariance*b.freedom)
 			filled = append(filled, b)
 		}
 	}
@@ -85,6 +88,9 @@ func (e *examination) spreadAlong(a *axis, level float64) (f Fault, found bool) 
 	f.Rows = e.furthest(func(i int) bool { return int(a.bins[i]) == widest.place })
 	f.seen = fmt.Sprintf("the residuals vary %s times as widely where %s is %s as where it is %s",
 		figure(f.Size), a.label(), a.describeBin(widest.place), a.describeBin(narrowest.place))
+	if narrowest.variance() < 2*noVariance {
+		f.seen = fmt.Sprintf("the residuals do not vary at all where %s is %s", a.label(), a.describeBin(narrowest.place))
+	}
 	return f, true
 }
 

@@ -162,6 +162,9 @@ func (s *subject) isCategorical() bool {
 	return s.isDiscrete() && s.largest() != nil && hasVectorArgument(s.dist)
 }
 
+// isUnordered reports whether the responses are categories that have only their probabilities, and no latent scale.
+func (s *subject) isUnordered() bool { return s.isCategorical() && len(s.dist.Args()) == 1 }
+
 // isCount reports whether the responses are counts from 0, none of them censored.
 func (s *subject) isCount() bool {
 	lower, _ := s.dist.Support().Lower.Eval()

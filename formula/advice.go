@@ -26,6 +26,9 @@ var (
 
 // advise says what to try next. A formula to try is whole, and in single quotes.
 func (in *inspection) advise(f check.Fault) string {
+	if f.Kind != check.Influence && in.isBinaryUnawares() {
+		return "The responses are all 0 or 1. " + tryFamily(bernoulli)
+	}
 	if advice := in.forOtherResponses(f); advice != "" {
 		return advice
 	}
@@ -58,6 +61,12 @@ func (in *inspection) allResponses(allowed func(float64) bool) bool {
 	return !slices.ContainsFunc(in.rows.responses, func(y float64) bool { return !allowed(y) })
 }
 
+func (in *inspection) isBinaryUnawares() bool {
+	d := in.Design
+	isBare := d.formula.tree.args[0] == d.formula.response && len(d.formula.others) == 0
+	return isBare && d.family != bernoulli && !d.family.hasCategories() && in.allResponses(bernoulli.allows)
+}
+
 // forOtherResponses finds a linear model on responses that have a floor, as counts and amounts
 // do. That gives them a curve, an unequal spread and a skew at once.
 func (in *inspection) forOtherResponses(f check.Fault) string {
@@ -74,8 +83,6 @@ func (in *inspection) forOtherResponses(f check.Fault) string {
 	floored := 2*least < stat.Mean(in.rows.responses, nil) && ((f.Kind == check.Skew || f.Kind == check.Outliers) && has(check.Skew) ||
 		has(check.UnequalSpread) && (has(check.Skew) || has(check.Curvature) && in.spreadFollowsMean(seen)))
 	switch {
-	case in.allResponses(bernoulli.allows) && d.formula.censoring == nil:
-		return "The responses are all 0 or 1. " + tryFamily(bernoulli)
 	case !floored:
 		return ""
 	case in.allResponses(isCount) && least == 0:
@@ -299,10 +306,8 @@ func (in *inspection) forSpread(f check.Fault) string {
 	switch {
 	case d.family == ordinal:
 		return "The predictors do more than shift the ranks. " + tryFamily(categorical)
-	case (d.family == categorical || d.family == binomial) && f.Predictor != "" && in.predictor(f.Predictor).Levels == nil:
+	case d.family == binomial && f.Predictor != "" && in.predictor(f.Predictor).Levels == nil:
 		return in.forCurvature(check.Fault{Predictor: f.Predictor})
-	case d.family == categorical:
-		return in.forCurvedFit()
 	case d.family == binomial:
 		return in.forOverdispersion()
 	case d.formula.se != nil && !d.formula.addsSigma:

@@ -43,7 +43,7 @@ func TestAdviceIsValidInput(t *testing.T) {
 				isCount := family.needs == counts
 				if (kind == check.ExcessZeros || kind == check.MissingZeros) && !isCount ||
 					kind == check.Influence && (p.Name == "" || p.Levels != nil) || kind == check.Curvature && p.Levels != nil ||
-					kind == check.UnequalSpread && family == bernoulli {
+					kind == check.UnequalSpread && (family == bernoulli || family == categorical) {
 					continue
 				}
 				for _, size := range []float64{-1, 1} {
