@@ -45,6 +45,31 @@ func (p page) ringed(at vg.Point, radius vg.Length, c colour) {
 	p.fill(disc(at, radius), c)
 }
 
+func (p page) ring(at vg.Point, c colour) {
+	path := disc(at, 4.4)
+	path.Close()
+	p.stroke(path, solid(c, 1.4))
+}
+
+func (p page) square(at vg.Point, c colour) {
+	p.rectangle(at.X-3.1, at.Y-3.1, at.X+3.1, at.Y+3.1, white)
+	p.rectangle(at.X-2.4, at.Y-2.4, at.X+2.4, at.Y+2.4, c)
+}
+
+// arrowhead draws an open triangle that points up or to the right, or the other way if its size is negative.
+func (p page) arrowhead(at vg.Point, size vg.Length, sideways bool, c colour) {
+	corners := []vg.Point{{Y: 1}, {X: -0.87, Y: -0.5}, {X: 0.87, Y: -0.5}}
+	for i, corner := range corners {
+		if sideways {
+			corner = vg.Point{X: corner.Y, Y: corner.X}
+		}
+		corners[i] = at.Add(corner.Scale(size))
+	}
+	path := through(corners)
+	path.Close()
+	p.stroke(path, solid(c, 0.9))
+}
+
 func through(lines ...[]vg.Point) vg.Path {
 	var path vg.Path
 	for _, line := range lines {

@@ -57,6 +57,7 @@ type tick struct {
 type axis struct {
 	span
 	label  string
+	scale  Scale  // the span is of places on it
 	hidden bool   // it has no ticks or grid
 	quiet  bool   // a neighbour has its label and numbers
 	whole  bool   // ticks fall on whole numbers
@@ -65,7 +66,7 @@ type axis struct {
 
 // offset returns the round number to subtract from ticks that would differ only in late digits.
 func (a axis) offset() float64 {
-	if a.hidden || a.names != nil || a.magnitude() < 2e4*a.width() {
+	if a.hidden || a.names != nil || a.scale != Linear || a.magnitude() < 2e4*a.width() {
 		return 0
 	}
 	middle := a.at(0.5)
@@ -98,10 +99,18 @@ func (a axis) caption() string {
 
 // ticks returns the densest round values whose texts stay apart along the given length.
 func (a axis) ticks(length vg.Length, extent func(text string) vg.Length) []tick {
-	if a.hidden || a.names != nil {
+	switch {
+	case a.hidden || a.names != nil:
 		return a.names
+	case a.scale == Dates:
+		return a.dateTicks(length, extent)
+	case a.scale != Linear:
+		return a.unevenTicks(length, extent)
 	}
-	offset := a.offset()
+	return a.evenTicks(a.offset(), length, extent)
+}
+
+func (a axis) evenTicks(offset float64, length vg.Length, extent func(text string) vg.Length) []tick {
 	s := span{a.low - offset, a.high - offset}
 	most := clamp(float64(length)/30, 5, 8)
 	var ticks []tick

@@ -44,7 +44,7 @@ func Grid(columns int, figures ...*Figure) *Figure {
 func shareRanges(panels []*panel, of func(*panel) *axis) {
 	for _, p := range panels {
 		for _, other := range panels {
-			if a, b := of(p), of(other); a.label != "" && a.label == b.label && a.names == nil && b.names == nil {
+			if a, b := of(p), of(other); a.label != "" && a.label == b.label && a.scale == b.scale && a.names == nil && b.names == nil {
 				a.span = a.join(b.span)
 			}
 		}

@@ -13,6 +13,11 @@ const (
 	rugKey
 	crossKey
 	rampKey
+	upKey
+	downKey
+	rightKey
+	squareKey
+	ringKey
 )
 
 // A key is one entry in a legend.
@@ -34,7 +39,7 @@ func (k key) width() vg.Length {
 		return 48
 	case dashKey:
 		return 17
-	case dotKey, rugKey, crossKey:
+	case dotKey, rugKey, crossKey, upKey, downKey, rightKey, squareKey, ringKey:
 		return 7
 	}
 	return 14
@@ -76,6 +81,16 @@ func (k placedKey) paint(p page, pageHeight vg.Length) {
 		p.segment(middle.X, y-4, middle.X, y+4, solid(k.colour, 1.2))
 	case crossKey:
 		p.cross(middle, k.colour)
+	case upKey:
+		p.arrowhead(middle, 3.8, false, k.colour)
+	case downKey:
+		p.arrowhead(middle, -3.8, false, k.colour)
+	case rightKey:
+		p.arrowhead(middle, 3.8, true, k.colour)
+	case squareKey:
+		p.square(middle, k.colour)
+	case ringKey:
+		p.ring(middle, k.colour)
 	case rampKey:
 		for i := range contourBands {
 			p.rectangle(left+k.width()*vg.Length(i)/contourBands, y-4, right, y+4, ramp(float64(i)/(contourBands-1)))

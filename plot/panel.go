@@ -115,6 +115,9 @@ func (f *frame) paint(p page) {
 		}
 		// A number that would run into the next panel or off the page is left out.
 		l := p.set(tick.text, smallText)
+		if f.x.names != nil {
+			l = p.fit(tick.text, textStyle{smallText.size, false, ink}, (right-left)/vg.Length(len(f.x.names))-3)
+		}
 		if !f.x.quiet && x-l.width/2 > vg.Length(f.cell.low)-gutter/2 && x+l.width/2 < right+gutter/2 {
 			p.put(l, x, bottom-lineHeight, centred)
 		}

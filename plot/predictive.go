@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 )
@@ -20,23 +21,17 @@ var intervalName = fmt.Sprintf("%g%% interval", 100*diagnostics.HDIMass)
 // as [trace.Trace.Draws] returns them. Whole numbers are shown as counts, with an interval for each
 // bar; other data as densities.
 func Predictive(observed []float64, simulated [][]float64) *Figure {
+	if err := checkSimulated(observed, simulated); err != nil {
+		return failed(err)
+	}
 	data := sampleOf(observed)
-	if len(data) == 0 || len(simulated) == 0 {
-		return failed(errors.New("a predictive check needs finite observations and at least one simulated data set"))
-	}
-	for i, set := range simulated {
-		if len(set) != len(observed) {
-			return failed(fmt.Errorf("simulated data set %d has %d values, but %d were observed", i, len(set), len(observed)))
-		}
-	}
-	var sets []sample
+	sets := samplesOf(simulated)
 	var lows, highs []float64
 	whole, total, finite := data.isWhole(), 0, 0
-	for _, set := range evenly(simulated, min(500, max(30, 2_000_000/len(observed)))) {
-		s := sampleOf(set)
+	for _, s := range sets {
 		window := s.window()
-		sets, lows, highs = append(sets, s), append(lows, window.low), append(highs, window.high)
-		whole, total, finite = whole && s.isWhole(), total+len(set), finite+len(s)
+		lows, highs = append(lows, window.low), append(highs, window.high)
+		whole, total, finite = whole && s.isWhole(), total+len(observed), finite+len(s)
 	}
 
 	f := single(nil)
@@ -55,6 +50,18 @@ func Predictive(observed []float64, simulated [][]float64) *Figure {
 	}
 	f.panels[0].height, f.panels[0].aspect, f.panels[0].x.label = 20, 0.42, "value"
 	return f
+}
+
+func checkSimulated(observed []float64, simulated [][]float64) error {
+	if !slices.ContainsFunc(observed, drawable) || len(simulated) == 0 {
+		return errors.New("a predictive check needs finite observations and at least one simulated data set")
+	}
+	for i, set := range simulated {
+		if len(set) != len(observed) {
+			return fmt.Errorf("simulated data set %d has %d values, but %d were observed", i, len(set), len(observed))
+		}
+	}
+	return nil
 }
 
 func (f *Figure) densitiesPanel(data sample, sets []sample, window span) *panel {
@@ -83,37 +90,15 @@ func (f *Figure) densitiesPanel(data sample, sets []sample, window span) *panel 
 }
 
 func (f *Figure) countsPanel(data sample, sets []sample, window span) *panel {
-	type bar struct {
-		x, expected      span
-		observed, median float64
-	}
-	var bars []bar
-	step, tallest := math.Ceil((window.width()+1)/maxSteps), 0.0
+	var bins []span
+	step := math.Ceil((window.width() + 1) / maxSteps)
 	for low := window.low; low <= window.high; low += step {
-		x := span{low - 0.5, low + step - 0.5}
-		counts := make([]float64, len(sets))
-		for i, s := range sets {
-			counts[i] = float64(len(s.within(x)))
-		}
-		s := sampleOf(counts)
-		b := bar{x, s.central(), float64(len(data.within(x))), s.quantile(0.5)}
-		bars, tallest = append(bars, b), max(tallest, b.observed, b.expected.high)
+		bins = append(bins, span{low - 0.5, low + step - 0.5})
 	}
-	p := &panel{
-		x: axis{span: bars[0].x.join(bars[len(bars)-1].x).padded(0.02), whole: true},
-		y: axis{span: span{0, 1.05 * max(tallest, 1)}, label: "count", whole: true},
-	}
-	p.add(func(a *area) {
-		for _, b := range bars {
-			x := b.x.at(0.5)
-			a.box(b.x.padded(-0.08), span{0, b.observed}, mix(white, sky, 0.6))
-			a.line([]float64{x, x}, []float64{b.expected.low, b.expected.high}, solid(ink, 1))
-			a.dots([]float64{x}, []float64{b.median}, 2.3, ink)
-		}
-	})
 	if step > 1 {
 		f.note("Each bar covers %g whole numbers.", step)
 	}
-	f.explain(key{"observed", boxKey, mix(white, sky, 0.6)}, key{"simulated median", dotKey, ink}, key{intervalName, rugKey, ink})
+	p := f.barsPanel(data, sets, bins, bins, Linear)
+	p.x.whole = true
 	return p
 }
