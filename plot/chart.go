@@ -171,12 +171,14 @@ func (c Chart) turn(p *panel) {
 	rows := vg.Length(len(c.X.Levels))
 	pitch := vg.Length(11 + 4*max(len(c.Series), 1))
 	if len(c.Points) > 0 {
-		pitch += 4
+		pitch += 7
 	}
-	if pitch*rows > tallest {
+	if pitch*rows > tallest && rows <= maxNamedRows*2 {
+		pitch = max(tallest/rows, 12)
+	} else if pitch*rows > tallest {
 		pitch = min(4, tallest/2/rows)
 	}
-	stride := int(math.Ceil(float64(14 / pitch)))
+	stride := int(math.Ceil(float64(12 / pitch)))
 	levels := axis{span: span{-p.x.high, -p.x.low}.padded(float64(3 / (pitch * rows))), label: p.x.label}
 	for i := 0; i < len(p.x.names); i += stride {
 		levels.names = append(levels.names, tick{-float64(i), p.x.names[i].text})
@@ -206,8 +208,13 @@ func (c Chart) legend() (keys []key) {
 	add(has(AtMost), "at most (censored)", downKey, muted)
 	add(has(Average), "observed mean", squareKey, muted)
 	add(slices.ContainsFunc(c.Points, func(p Point) bool { return p.Flag != "" }), "flagged", ringKey, vermillion)
-	add(c.Series != nil, c.EstimateName, lineKey, shade)
-	add(c.Series != nil, c.IntervalName, boxKey, mix(white, shade, 0.45))
+	if c.Sideways {
+		add(c.Series != nil, c.EstimateName, dotKey, shade)
+		add(c.Series != nil, c.IntervalName, lineKey, shade)
+	} else {
+		add(c.Series != nil, c.EstimateName, lineKey, shade)
+		add(c.Series != nil, c.IntervalName, boxKey, mix(white, shade, 0.45))
+	}
 	add(c.Series != nil, c.OuterName, boxKey, mix(white, shade, 0.15))
 	return keys
 }

@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot/vg"
 )
 
+const maxNamedFlags = 12
+
 // A painter draws a chart that has been placed.
 type painter struct {
 	*area
@@ -123,24 +125,28 @@ func (p painter) points() {
 	}
 }
 
-// flags rings every flagged point, and names those whose text would not cover another's.
+// flags rings every flagged point, and names those whose text has a place that covers no other's.
 func (p painter) flags() {
+	const clearance = 5
+	flagged := slices.DeleteFunc(slices.Clone(p.Points), func(point Point) bool { return point.Flag == "" })
 	var taken []vg.Rectangle
-	for _, point := range p.Points {
-		if point.Flag == "" {
-			continue
-		}
+	for _, point := range flagged {
 		at := p.at(p.spot(point.X, point.Y))
 		p.ring(at, vermillion)
+		taken = append(taken, vg.Rectangle{Min: at.Sub(vg.Point{X: clearance, Y: clearance}), Max: at.Add(vg.Point{X: clearance, Y: clearance})})
+	}
+	for _, point := range flagged[:min(len(flagged), maxNamedFlags)] {
+		at := p.at(p.spot(point.X, point.Y))
 		text := p.fit(point.Flag, textStyle{8.5, true, mix(vermillion, ink, 0.2)}, (p.Max.X-p.Min.X)/2)
-		corner := at.Add(vg.Point{X: 7, Y: -3})
-		if corner.X+text.width > p.Max.X {
-			corner.X = at.X - 7 - text.width
-		}
-		box := vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: text.width, Y: text.size})}
-		if !slices.ContainsFunc(taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
-			taken = append(taken, box)
-			p.put(text, corner.X, corner.Y, flushLeft)
+		for _, step := range []vg.Point{{X: 7, Y: -3}, {X: -7 - text.width, Y: -3}, {X: 0, Y: -15}, {X: -text.width, Y: -15}} {
+			corner := at.Add(step)
+			box := vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: text.width, Y: text.size})}
+			if p.Contains(corner) && box.Max.X <= p.Max.X && !slices.ContainsFunc(taken, func(other vg.Rectangle) bool { return overlap(box, other) }) {
+				taken = append(taken, box)
+				p.rectangle(box.Min.X-1, box.Min.Y-1.5, box.Max.X+1, box.Max.Y-1, fade(white, 0.75))
+				p.put(text, corner.X, corner.Y, flushLeft)
+				break
+			}
 		}
 	}
 }

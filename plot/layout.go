@@ -14,6 +14,7 @@ const (
 	margin, gutter vg.Length = 14, 20
 	flowingWidth             = 190 // the least width of a panel that flows into columns
 	narrowWidth              = 400
+	manyPanels               = 10 // so many stand two abreast even in a narrow figure
 	maxNotes                 = 6
 )
 
@@ -50,7 +51,7 @@ func (f *Figure) layOut(t *typesetter) *layout {
 		}
 		columns = slices.Repeat([]float64{1}, n)
 	case f.stacks && width < narrowWidth:
-		columns = []float64{1}
+		columns = slices.Repeat([]float64{1}, 1+min(len(f.panels)/manyPanels, 1))
 	}
 
 	l := &layout{typesetter: t, width: vg.Length(width), height: margin}

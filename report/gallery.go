@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/plot"
@@ -21,6 +20,8 @@ const (
 	// Widths in points: of a picture that fits a phone, of one that a phone can still shrink to fit,
 	// and of one for a wide screen.
 	cardWidth, halfWidth, fullWidth = 256, 330, 640
+	// The widths of a picture that has the page to itself, of one of two, and of a single panel.
+	pageWidth, halfPageWidth, singleWidth = 820, 404, 560
 )
 
 // A picture is an SVG file in a data URL. As an image it can run nothing and load nothing.
@@ -57,29 +58,40 @@ func (g *gallery) draw(alt string, f *plot.Figure, widths ...float64) picture {
 	return picture{alt, template.URL(urls[0]), template.Srcset(urls[1])}
 }
 
-func newGallery(draws trace.Source, summary diagnostics.Summary, ranked []element, extras []*plot.Figure) (gallery, error) {
-	var g gallery
-	for i, f := range extras {
+// drawForBoth draws a figure at its own width, and again for a phone.
+func (g *gallery) drawForBoth(alt string, f *plot.Figure) picture {
+	return g.draw(alt, f, f.Width, cardWidth)
+}
+
+func (g *gallery) addExtras(figures []*plot.Figure) error {
+	for i, f := range figures {
 		if err := f.Err(); err != nil {
-			return g, fmt.Errorf("figure %d: %w", i, err)
+			return fmt.Errorf("figure %d: %w", i, err)
 		}
-		g.Extras = append(g.Extras, g.draw(f.Title, f, f.Width, cardWidth))
+		g.Extras = append(g.Extras, g.drawForBoth(f.Title, f))
 	}
+	return g.err
+}
+
+// addChains adds the pictures that are made from the draws of the leading elements.
+func (g *gallery) addChains(draws trace.Source, summary diagnostics.Summary, ranked []element, withForest bool) error {
 	total := 0
 	for _, chain := range summary.Chains {
 		total += chain.Draws
 	}
 	if total == 0 || len(ranked) == 0 {
-		return g, g.err
+		return g.err
 	}
 
 	held := first(ranked, min(maxInForest, max(heldValues/total, 3)))
 	tr, err := excerpt(draws, inTraceOrder(held))
 	if err != nil {
-		return g, errors.Join(g.err, err)
+		return errors.Join(g.err, err)
 	}
-	g.Forest = []picture{g.draw("Medians and intervals", plot.Forest(tr, names(inTraceOrder(held))...), fullWidth, cardWidth)}
-	g.ForestCaption = part(len(held), len(ranked))
+	if withForest {
+		g.Forest = []picture{g.draw("Medians and intervals", plot.Forest(tr, names(inTraceOrder(held))...), fullWidth, cardWidth)}
+		g.ForestCaption = part(len(held), len(ranked))
+	}
 
 	featured := first(held, maxFeatured)
 	if !slices.ContainsFunc(featured, func(e element) bool { return e.problems != nil }) {
@@ -110,7 +122,7 @@ func newGallery(draws trace.Source, summary diagnostics.Summary, ranked []elemen
 	if tr.HasStats() {
 		g.Sampler = append(g.Sampler, g.draw("Energy", plot.Energy(tr), halfWidth))
 	}
-	return g, g.err
+	return g.err
 }
 
 func part(shown, total int) string {
@@ -140,8 +152,7 @@ func excerpt(draws trace.Source, elements []element) (*trace.Trace, error) {
 			if v.Dims == nil {
 				v.Dims = make([]trace.Dim, 1)
 			}
-			label := strings.TrimSuffix(strings.TrimPrefix(e.Name, v.Name+"["), "]")
-			v.Dims[0].Size, v.Dims[0].Labels = v.Dims[0].Size+1, append(v.Dims[0].Labels, label)
+			v.Dims[0].Size, v.Dims[0].Labels = v.Dims[0].Size+1, append(v.Dims[0].Labels, e.label())
 		}
 	}
 	recorder, err := trace.NewRecorder(layout)

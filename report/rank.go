@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -33,6 +34,11 @@ func (e element) trouble() float64 {
 		return math.Inf(1)
 	}
 	return trouble
+}
+
+// label is what tells an element from the others of its array.
+func (e element) label() string {
+	return strings.TrimSuffix(strings.TrimPrefix(e.Name, e.variable.Name+"["), "]")
 }
 
 // rank returns the elements in the order in which they deserve room: those that head a finding, the
@@ -85,3 +91,5 @@ func inTraceOrder(elements []element) []element {
 }
 
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+func descending(a, b float64) int { return cmp.Compare(b, a) }

@@ -82,7 +82,7 @@ func TestLoadsNothingAndKeepsNamesAsText(t *testing.T) {
 	page := written(t, tr, Options{Title: "</title><script>", Description: "<b>\n& more", Figures: []*plot.Figure{plot.Posterior(tr, "m").Titled(`"<i>`)}})
 
 	assert.Subset(t, strings.Fields("html head meta link title style body header main footer section h1 h2 h3 p pre div "+
-		"table thead tbody tr th td bdi small mark details summary picture source img"), all(`<(\w+)`, page))
+		"dl dt dd table thead tbody tr th td bdi small mark details summary picture source img"), all(`<(\w+)`, page))
 	style := all(`(?s)<style>(.*)</style>`, page)[0]
 	assert.NotRegexp(t, `url\(|@import`, style)
 	hash := sha256.Sum256([]byte(style))
@@ -123,7 +123,7 @@ func TestHealthyFit(t *testing.T) {
 	page := written(t, simulate(t, 4, 1000, []trace.Variable{{Name: "b"}, {Name: "a"}}, nil), Options{})
 	assert.Contains(t, page, "No problems found")
 	assert.NotContains(t, page, "<mark>")
-	assert.Equal(t, []string{"b", "a"}, all(`<bdi>([^<]*)</bdi>`, page))
+	assert.Equal(t, []string{"b", "a", "b", "a"}, all(`<bdi>([^<]*)</bdi>`, page))
 }
 
 func TestFigures(t *testing.T) {

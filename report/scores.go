@@ -1,0 +1,126 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/predict"
+	"github.com/kurumi-mcmc/kurumi/trace"
+)
+
+// LOO takes fewer draws the more rows there are, to stay near scoredValues.
+const scoredValues, fewestScoredDraws = 20_000_000, 100
+
+// A score is one figure of merit.
+type score struct{ Name, Value, Detail string }
+
+// addScores adds R² and LOO, as far as the fit has them.
+func (p *page) addScores(ctx context.Context, summary diagnostics.Summary, draws trace.Draws, options Options) {
+	if summary.Fit != nil && summary.Fit.R2 != nil {
+		r2, decimals := summary.Fit.R2, 2+count(summary.Fit.R2.HDIHigh-summary.Fit.R2.HDILow < 0.02)
+		interval := fmt.Sprintf("%s HDI %s to %s", p.Percent, fixed(r2.HDILow, decimals), fixed(r2.HDIHigh, decimals))
+		p.Scores = append(p.Scores, score{"R²", fixed(r2.Mean, decimals), interval})
+	}
+	loo, err := crossValidate(ctx, draws, options)
+	if err != nil {
+		p.ScoresCaption = "LOO is left out: " + failure.Message(err, nil) + "."
+	}
+	if err != nil || len(loo.Points) == 0 {
+		return
+	}
+	p.Scores = append(p.Scores,
+		score{"LOO elpd", fixed(loo.Estimate, 1), "standard error " + fixed(loo.SE, 1)},
+		score{"Effective parameters", fixed(loo.Parameters, 1), "for " + grouped(len(loo.Points)) + " points"},
+		score{"Highest Pareto k", fixed(slices.Max(loo.ParetoK), 2), []string{"LOO is reliable", "too high for LOO"}[count(len(loo.Findings) > 0)]})
+	p.ScoresCaption = "The elpd says how well the model would predict each point if it were left out. Between models of the same data, higher is better."
+	if loo.Draws < draws.Len() {
+		p.ScoresCaption += fmt.Sprintf(" It is from %s of the draws.", grouped(loo.Draws))
+	}
+	for _, f := range loo.Findings {
+		p.ScoresCaption += " " + f.Message
+	}
+}
+
+// crossValidate gives no points and no error for draws that have neither a model nor a log_lik.
+func crossValidate(ctx context.Context, draws trace.Draws, options Options) (loo diagnostics.ELPD, err error) {
+	if options.Regression == nil && options.Fit == nil {
+		points, err := diagnostics.LogLik(draws)
+		if err != nil {
+			return loo, nil //nolint:nilerr // Most traces have no log_lik.
+		}
+		return diagnostics.LOO(ctx, draws, points)
+	}
+	points, err := logLikelihood(draws, options)
+	if err != nil {
+		return loo, err
+	}
+	size := 0
+	for _, v := range points.Variables() {
+		size += v.Size()
+	}
+	wanted := scoredValues / max(size, 1)
+	if wanted < fewestScoredDraws && draws.Len() > wanted {
+		return loo, errors.New("the points are too many to score for a report")
+	}
+	if wanted < points.Len() {
+		if draws, err = thinned(draws, wanted); err != nil {
+			return loo, err
+		}
+		if options.Fit, err = rejoined(options.Fit, draws); err != nil {
+			return loo, err
+		}
+		if points, err = logLikelihood(draws, options); err != nil {
+			return loo, err
+		}
+	}
+	return diagnostics.LOO(ctx, draws, points)
+}
+
+func logLikelihood(draws trace.Draws, options Options) (diagnostics.Pointwise, error) {
+	if options.Regression != nil {
+		return options.Regression.Ask(draws).LogLikelihood()
+	}
+	return options.Fit.LogLikelihood()
+}
+
+// rejoined returns the fit's model with other draws, or nil for nil.
+func rejoined(fit *predict.Fit, draws trace.Draws) (*predict.Fit, error) {
+	if fit == nil {
+		return fit, nil
+	}
+	m, _, err := fit.Parts()
+	if err != nil {
+		return nil, err
+	}
+	return predict.NewFit(m, draws)
+}
+
+// thinned returns about so many of the draws, evenly spaced.
+func thinned(draws trace.Draws, wanted int) (trace.Draws, error) {
+	step := (draws.Len() + wanted - 1) / wanted
+	if step <= 1 {
+		return draws, nil
+	}
+	lengths := draws.Lengths()
+	recorder, err := trace.NewRecorder(trace.Layout{Variables: draws.Variables(), Chains: len(lengths), Draws: (slices.Max(lengths) + step - 1) / step})
+	if err != nil {
+		return nil, err
+	}
+	for chain := range lengths {
+		seen := -1
+		err := draws.EachDraw(chain, func(d trace.Draw) error {
+			if seen++; seen%step != 0 {
+				return nil
+			}
+			return recorder.Chain(chain).Append(d.Values, nil, trace.Stats{})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return recorder.Trace(), nil
+}
