@@ -178,7 +178,8 @@ func (d *Design) checkNoise(r rows, fixed span, population []slot, given []given
 	}
 	for _, g := range r.groups {
 		if (d.family == gaussian || d.family == lognormal) && len(g.levels) == r.count && g.hasIntercept() {
-			return g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma", g.by)
+			return g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma; "+
+				"if each row has a known standard error, write %v | se(column)", g.by, d.formula.response)
 		}
 	}
 	return nil

@@ -41,10 +41,10 @@ var (
 			return math.Log(r.noise)
 		},
 	}
-	// With a formula, nu is over 1, as in brms.
+	// As in brms, nu is over 1. Below that there is no mean, and a few rows on one line can take sigma to 0.
 	degreesOfFreedom = extra{
 		name: "nu", role: positive, fromLinear: func(eta expr) expr { return eta.Exp().Shift(1) }, spread: 0.5,
-		prior:  func(responseScale) string { return "Gamma(2, 0.1)" },
+		prior:  func(responseScale) string { return "Truncated(Gamma(2, 0.1), 1, Inf)" },
 		centre: func(responseScale) float64 { return 2.5 },
 	}
 	dispersion = func() extra {
