@@ -22,9 +22,8 @@ func (p *projection) reset(response []float64) {
 	p.coordinates = p.coordinates[:0]
 }
 
-// add takes in the column that fill writes, and returns the sum of squares that it explains.
-// It is not ok if the earlier columns span it.
-func (p *projection) add(fill func(column []float64)) (explained float64, ok bool) {
+// add takes in the column that fill writes, unless the earlier columns span it.
+func (p *projection) add(fill func(column []float64)) {
 	const negligible = 1e-12
 	var column []float64
 	if rank := p.rank(); rank < cap(p.basis) {
@@ -40,7 +39,7 @@ func (p *projection) add(fill func(column []float64)) (explained float64, ok boo
 	}
 	left := vec.Dot(column, column)
 	if !(left > negligible*whole) {
-		return 0, false
+		return
 	}
 	vec.Scale(column, 1/math.Sqrt(left), column)
 	coordinate := vec.Dot(column, p.residuals)
@@ -48,7 +47,6 @@ func (p *projection) add(fill func(column []float64)) (explained float64, ok boo
 	vec.MulAdd(p.leverages, column, column, p.leverages)
 	p.basis = append(p.basis, column)
 	p.coordinates = append(p.coordinates, coordinate)
-	return coordinate * coordinate, true
 }
 
 // truncate takes out all but the first columns.

@@ -36,7 +36,7 @@ func (f *Fit) Check(ctx context.Context, draws trace.Source) (*check.Result, err
 			separation = in.separation()
 		}
 	})
-	joined, err := predict.NewFit(r.Model, draws)
+	joined, err := predict.NewFit(r.Model, fewEnough(draws))
 	reading.Wait()
 	if err := cmp.Or(err, tableErr); err != nil {
 		return nil, err

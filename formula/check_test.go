@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 // These four tables have the faults of Anscombe's, in as few rows.
@@ -41,6 +43,25 @@ func TestOneGrossOutlierIsFoundOutsideTheSample(t *testing.T) {
 	for _, p := range result.Observations[0].Points {
 		require.Equal(t, p.Row == 12_344, p.Flagged)
 	}
+}
+
+func TestWideDrawsAreThinned(t *testing.T) {
+	const width, draws = 3000, 1500
+	recorder, err := trace.NewRecorder(trace.Layout{Variables: []trace.Variable{{Name: "u", Dims: []trace.Dim{{Size: width}}}}, Chains: 1, Draws: draws})
+	require.NoError(t, err)
+	row := make([]float64, width)
+	for i := range draws {
+		row[0] = float64(i)
+		require.NoError(t, recorder.Chain(0).Append(row, nil, trace.Stats{}))
+	}
+	few, kept := fewEnough(recorder.Trace()), 0
+	require.NoError(t, few.EachDraw(0, func(d trace.Draw) error {
+		require.Equal(t, float64(2*kept), d.Values[0])
+		kept++
+		return nil
+	}))
+	assert.Equal(t, []int{kept}, few.Lengths())
+	assert.LessOrEqual(t, kept*width, mostCheckedValues)
 }
 
 // A table of frequencies has as many rows in its tails as at its centre.

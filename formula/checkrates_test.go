@@ -24,9 +24,9 @@ var (
 )
 
 // quickCheck takes one short chain, and accepts draws that are too few for a summary.
-func quickCheck(t testing.TB, data *table.Table, formula, family string, priors ...string) *check.Result {
+func quickCheck(t testing.TB, data *table.Table, formula, family string) *check.Result {
 	t.Helper()
-	r := build(t, data, formula, family, priors...)
+	r := build(t, data, formula, family)
 	draws, err := mcmc.Sample(t.Context(), r.Model, mcmc.Options{Seed: 1, Chains: 1, Draws: 100, Warmup: 100})
 	require.NotNil(t, draws, "%s: %v", formula, err)
 	result, err := r.Describe("").Check(t.Context(), draws)
