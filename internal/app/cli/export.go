@@ -98,7 +98,7 @@ func exportSummary(cmd *cobra.Command, f fit, out destination) error {
 }
 
 func exportJSON(cmd *cobra.Command, f fit, out destination) error {
-	summary, err := diagnostics.SummarizeStore(f.draws)
+	summary, err := summarize(cmd.Context(), f.draws, f.about, diagnostics.HDIMass)
 	if err != nil {
 		return err
 	}
