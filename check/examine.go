@@ -134,7 +134,7 @@ func (e *examination) sample() {
 	}
 	total, heaviest := len(e.responses), 1.0
 	if e.weights != nil {
-		heaviest = slices.Max(e.weights)
+		heaviest = max(slices.Max(e.weights), 1) // Light rows leave the posterior as wide as fewer rows would.
 	}
 	order := make([]int32, total)
 	for i := range order {

@@ -130,6 +130,11 @@ var rightModels = []scenario{
 		u.w = float64(1 + u.IntN(3))
 		return u.poisson(math.Exp(1 + u.x/2))
 	}),
+	right("lightly weighted", "y | weights(w) ~ x + z", "", func(u *unit) float64 {
+		u.w = u.Float64() / 2
+		return u.x + u.NormFloat64()
+	}),
+	right("steep chances", "y ~ x + z", "bernoulli", func(u *unit) float64 { return indicator(6*u.x+u.logistic() > 0) }),
 	right("known errors", "y | se(w) ~ x", "", func(u *unit) float64 {
 		u.w = 0.2 + u.Float64()
 		return u.x + u.w*u.NormFloat64()

@@ -67,7 +67,7 @@ func TestRightModelsAreSeldomFlagged(t *testing.T) {
 						t.Log(message)
 						flagged++
 					}
-					assert.True(t, len(result.Observations[0].Checked) > 0 || s.name == "weighted", result.Observations[0].Skipped)
+					assert.True(t, len(result.Observations[0].Checked) > 0 || strings.Contains(s.formula, "weights"), result.Observations[0].Skipped)
 				}
 				assertAtMost(t, 0.02, flagged, sizes[rows], s.name)
 				alarms += flagged
