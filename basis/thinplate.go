@@ -139,7 +139,8 @@ func bendingModes(u []float64, rank int) (curves [][]float64) {
 	for i, at := range u {
 		lines.SetRow(i, []float64{1, at})
 		for j := range i {
-			e.SetSym(i, j, math.Pow(at-u[j], 3))
+			gap := at - u[j]
+			e.SetSym(i, j, gap*gap*gap)
 		}
 	}
 	_, vectors := eigenByMagnitude(e)

@@ -169,7 +169,7 @@ func (f frame) compare(n *node) ([]float64, error) {
 	case left.isTruthValue() && f.holdsText(right), right.isTruthValue() && f.holdsText(left):
 		evaluate = f.truths
 	case f.readsAsNumbers(n, left, right), f.readsAsNumbers(n, right, left):
-	case !left.isText() && !right.isText() && !(f.holdsText(left) && f.holdsText(right)):
+	case !left.isText() && !right.isText() && (!f.holdsText(left) || !f.holdsText(right)):
 	case !n.is("==", "!="):
 		return nil, n.errorf("words have no order; compare them by ==, != or %%in%%")
 	default:
