@@ -20,6 +20,13 @@ type source struct {
 	folders []string
 }
 
+// preamble has the credit that the FreeType License asks for.
+const preamble = `This program includes the following software, under the terms that come with each.
+
+It is based in part on the work of the FreeType Team. Of the two licences that
+Freetype-Go offers, it takes the FreeType License, and not the GPL.
+`
+
 // notices returns Kurumi's licence, and the notices of all else that a package links.
 func (t target) notices(pkg string) (own, others []byte, err error) {
 	sources, err := t.sources(pkg)
@@ -31,7 +38,7 @@ func (t target) notices(pkg string) (own, others []byte, err error) {
 		return nil, nil, err
 	}
 	delete(sources, module)
-	others = []byte("This program includes the following software, under the terms that come with each.\n")
+	others = []byte(preamble)
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		text, err := sources[name].notices(name)
 		if err != nil {
