@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -101,15 +100,12 @@ func splitAtPriors(text string) (heading, priors string) {
 	return heading, "Priors:" + priors
 }
 
-// shown leaves out a regression's arrays that have no prior of their own, unless all rows are asked for.
+// shown leaves out a regression's effects of groups and smooths, unless all rows are asked for.
 func (r resultFlags) shown(design *formula.Design, summary diagnostics.Summary) diagnostics.Summary {
 	if r.all || design == nil {
 		return summary
 	}
-	priors := design.Priors()
-	return summary.Only(func(v trace.Variable) bool {
-		return len(v.Dims) == 0 || slices.ContainsFunc(priors, func(p formula.Prior) bool { return p.Name == v.Name })
-	})
+	return summary.Only(design.IsPopulation)
 }
 
 func describeBaselines(design *formula.Design) string {
