@@ -65,3 +65,10 @@ func (b *builder) mostFromOneSite(form []term, rows int) (most int) {
 	}
 	return most
 }
+
+// hasRowsToSpare reports whether a smooth's effects have so many rows each that the rows' weights are well known,
+// or average out. Freezing them then loses little, and saves a pass over the rows for each pair of effects.
+func (b *builder) hasRowsToSpare() bool {
+	const rowsPerEffect = 50
+	return b.budget() == exactSmooth && slices.ContainsFunc(b.squares, func(s square) bool { return s.rows >= rowsPerEffect*len(b.members) })
+}

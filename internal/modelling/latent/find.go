@@ -145,8 +145,15 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 			return nil, candidates
 		}
 		whole := p.newBuilder(u, wholeReach)
-		l := whole.build(integrate)
-		if l == nil && whole.weighsRows {
+		steadyFirst := whole.weighsRows && whole.hasRowsToSpare()
+		var l *layer
+		if steadyFirst {
+			l = p.newBuilder(u, steadyReach).build(integrate)
+		}
+		if l == nil {
+			l = whole.build(integrate)
+		}
+		if l == nil && whole.weighsRows && !steadyFirst {
 			l = p.newBuilder(u, steadyReach).build(integrate)
 		}
 		if l != nil {

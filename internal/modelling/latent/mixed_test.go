@@ -47,6 +47,16 @@ func TestFormulas(t *testing.T) {
 	}
 }
 
+func TestASmoothWithVaryingSpreadIsIntegratedOnlyWhileItsRowsAreFew(t *testing.T) {
+	for count, want := range map[int]string{100: "10 effects are integrated", 600: "10 whitened, with 600 frozen factors"} {
+		data, err := table.New(table.Numbers("y", normals(random(), count, 1)), table.Numbers("x", tabulate(count, covariate)))
+		require.NoError(t, err)
+		r, err := formula.Build(data, "y ~ s(x); sigma ~ x", formula.Options{})
+		require.NoError(t, err)
+		assert.Contains(t, newSubject(t, r.Model, true).String(), want)
+	}
+}
+
 // Each model has effects a by class and b by item, with scales of their own.
 func TestOnlyWhatIsGaussianIsIntegrated(t *testing.T) {
 	y, classes, items := normals(random(), rows, 1), column(rows, class), column(rows, item)
