@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kurumi-mcmc/kurumi/check"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/table"
@@ -25,7 +27,7 @@ type Outline struct {
 	Slopes [][]string
 }
 
-// An Input is a column that the formula reads. It has levels if [Questions.Conditional] takes it as discrete.
+// An Input is a column that the formula reads. It has levels if it is a factor, or an indicator such as 0 or 1.
 type Input struct {
 	check.Predictor
 	IsDate bool
@@ -82,7 +84,7 @@ func (q *Questions) outlineInputs(names []string) (inputs []Input, err error) {
 			return nil, err
 		}
 		in := Input{Predictor: check.Predictor{Name: name, Values: x.numbers}, IsDate: x.IsDate(), Partners: q.design.formula.partners(name)}
-		if x.discrete() != nil {
+		if x.levels != nil || x.discrete() != nil && floats.Max(x.numbers)-floats.Min(x.numbers) <= 1 {
 			in.Levels, in.Values = x.codes()
 		}
 		in.IsLogged = slices.ContainsFunc(q.design.formula.predictorNodes(), func(n *node) bool {

@@ -140,10 +140,10 @@ func (a *area) band(xs, lower, upper []float64, c colour) {
 	}
 	var top, bottom []vg.Point
 	for i := range xs {
-		if j := len(xs) - 1 - i; drawable(lower[j]) && drawable(upper[j]) {
+		if j := len(xs) - 1 - i; drawable(xs[j]) && drawable(lower[j]) && drawable(upper[j]) {
 			bottom = append(bottom, a.at(xs[j], lower[j]))
 		}
-		if drawable(lower[i]) && drawable(upper[i]) {
+		if drawable(xs[i]) && drawable(lower[i]) && drawable(upper[i]) {
 			top = append(top, a.at(xs[i], upper[i]))
 		}
 	}

@@ -133,6 +133,30 @@ func (a axis) evenTicks(offset float64, length vg.Length, extent func(text strin
 	}
 }
 
+// spacedNames skips some names along a horizontal axis, if each would have room for only a letter or two.
+func (a axis) spacedNames(length vg.Length, t *typesetter) (names []tick) {
+	const enough = 24
+	var widest vg.Length
+	for _, name := range a.names {
+		widest = max(widest, t.set(name.text, smallText).width)
+	}
+	stride := math.Ceil(float64((min(widest, enough) + nameGap) / (a.roomForName(a.names, length) + nameGap)))
+	for i := 0; i < len(a.names); i += int(max(stride, 1)) {
+		names = append(names, a.names[i])
+	}
+	return names
+}
+
+const nameGap = 4
+
+// roomForName takes names that are evenly spaced.
+func (a axis) roomForName(names []tick, length vg.Length) vg.Length {
+	if len(names) < 2 {
+		return length
+	}
+	return length*vg.Length((names[1].value-names[0].value)/a.width()) - nameGap
+}
+
 // format writes v down to the digit for 10^last, in the notation that suits numbers of the given magnitude.
 func format(v float64, last int, magnitude float64) string {
 	if math.Abs(v) < math.Pow10(last)/2 {

@@ -36,7 +36,7 @@ type Point struct {
 	// Series counts from 1, and gives the point that one's colour.
 	Series int
 	Shape  Shape
-	// Error is the length of a bar on either side.
+	// Error is the length of a bar on either side. Only a linear axis shows it.
 	Error float64
 	// Flag picks the point out, and is written beside it.
 	Flag string
@@ -91,6 +91,9 @@ func (c Chart) check() error {
 
 // placed returns a copy in the units of the axes. Over levels, series stand side by side, and points spread out.
 func (c Chart) placed() Chart {
+	if c.X.Levels != nil {
+		c.X.Scale = Linear
+	}
 	x, y := c.X.Scale.place, c.Y.Scale.place
 	end := func(v float64) float64 {
 		if c.Y.Scale == Sqrt {
@@ -103,7 +106,9 @@ func (c Chart) placed() Chart {
 		slot = 0.8 / float64(max(len(c.Series), 1))
 	}
 	beside := func(series int) float64 { return slot * (float64(series) - float64(len(c.Series)-1)/2) }
-	c.Points = slices.DeleteFunc(slices.Clone(c.Points), func(p Point) bool { return !drawable(x(p.X)) || !drawable(y(p.Y)) })
+	c.Points = slices.DeleteFunc(slices.Clone(c.Points), func(p Point) bool {
+		return !drawable(x(p.X)) || !drawable(y(p.Y)) || c.X.Levels != nil && !(span{0, float64(len(c.X.Levels) - 1)}).has(p.X)
+	})
 	for i, p := range c.Points {
 		_, scatter := math.Modf(float64(i) * math.Phi)
 		switch {
@@ -118,6 +123,9 @@ func (c Chart) placed() Chart {
 			p.X += beside(p.Series - 1)
 		}
 		p.X, p.Y = x(p.X), y(p.Y)
+		if c.Y.Scale == Sqrt || c.Y.Scale == Log || !(p.Error > 0) {
+			p.Error = 0
+		}
 		c.Points[i] = p
 	}
 	c.Series = slices.Clone(c.Series)
@@ -148,7 +156,7 @@ func (c Chart) axes() (x, y axis) {
 		}
 	}
 	if !data.isPoint() && estimates != nowhere {
-		near := data.padded(0.3)
+		near := data.padded(0.5)
 		estimates = span{clamp(estimates.low, near.low, near.high), clamp(estimates.high, near.low, near.high)}
 	}
 	up := data.join(estimates)

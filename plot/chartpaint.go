@@ -32,12 +32,12 @@ func (p painter) bar(x, low, high float64, with pen) {
 }
 
 func (p painter) paint() {
-	if zero := p.Chart.Y.Scale.place(0); p.Zero && p.Sideways {
+	if zero := p.Y.Scale.place(0); p.Zero && p.Sideways {
 		p.plumb(zero, dashed(ink, 0.9))
 	} else if p.Zero {
 		p.level(zero, dashed(ink, 0.9))
 	}
-	if p.Chart.X.Levels != nil {
+	if p.X.Levels != nil {
 		p.points()
 		p.estimatesAtLevels()
 	} else {
@@ -77,7 +77,7 @@ func (p painter) estimatesAtLevels() {
 	if p.Sideways {
 		along = p.Max.Y - p.Min.Y
 	}
-	pitch := along / vg.Length(max(len(p.Chart.X.Levels)*len(p.Series), 1))
+	pitch := along / vg.Length(max(len(p.X.Levels)*len(p.Series), 1))
 	weight := min(max(pitch/10, 0.25), 1)
 	for k, s := range p.Series {
 		for _, e := range s.Estimates {

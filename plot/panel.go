@@ -107,7 +107,11 @@ func (f *frame) paint(p page) {
 	caption.upright = true
 	p.put(caption, vg.Length(f.cell.low)+bodyText.size, min((top+bottom)/2, top-caption.width/2), centred)
 
-	for _, tick := range f.x.ticks(right-left, func(text string) vg.Length { return p.set(text, smallText).width }) {
+	ticks := f.x.ticks(right-left, func(text string) vg.Length { return p.set(text, smallText).width })
+	if f.x.names != nil {
+		ticks = f.x.spacedNames(right-left, p.typesetter)
+	}
+	for _, tick := range ticks {
 		x := a.at(tick.value, f.y.low).X
 		p.segment(x, bottom, x, bottom-3, solid(rule, 0.7))
 		if !f.y.hidden {
@@ -116,7 +120,7 @@ func (f *frame) paint(p page) {
 		// A number that would run into the next panel or off the page is left out.
 		l := p.set(tick.text, smallText)
 		if f.x.names != nil {
-			l = p.fit(tick.text, textStyle{smallText.size, false, ink}, (right-left)/vg.Length(len(f.x.names))-3)
+			l = p.fit(tick.text, textStyle{smallText.size, false, ink}, f.x.roomForName(ticks, right-left))
 		}
 		if !f.x.quiet && x-l.width/2 > vg.Length(f.cell.low)-gutter/2 && x+l.width/2 < right+gutter/2 {
 			p.put(l, x, bottom-lineHeight, centred)

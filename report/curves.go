@@ -86,7 +86,7 @@ func (r regression) showPopulation() {
 	const gridPoints = 80
 	predictors := first(r.outline.Predictors, maxPanels)
 	points, remark := r.shown(len(predictors))
-	var plain, apart []*plot.Figure
+	var plain, crossed, sideways []*plot.Figure
 	var held []string
 	for _, x := range predictors {
 		v := newView(x, gridPoints)
@@ -101,10 +101,17 @@ func (r regression) showPopulation() {
 			}
 		}
 		chart := r.chart(v, answer, points)
-		if f := chart.Figure(); chart.Sideways || v.by.Levels != nil {
-			f.Width = []float64{singleWidth, halfPageWidth}[count(len(predictors) > 1)]
-			apart = append(apart, f.Titled(answer.Of+" by "+strings.Join(v.names(), " and ")))
-		} else {
+		f := chart.Figure()
+		f.Width = []float64{singleWidth, halfPageWidth}[count(len(predictors) > 1)]
+		title := answer.Of + " by " + strings.Join(v.names(), " and ")
+		switch {
+		case len(v.places) < len(x.Levels):
+			sideways = append(sideways, f.Titled(fmt.Sprintf("%s: a random %d of %s levels", title, len(v.places), grouped(len(x.Levels)))))
+		case chart.Sideways:
+			sideways = append(sideways, f.Titled(title))
+		case v.by.Levels != nil:
+			crossed = append(crossed, f.Titled(title))
+		default:
 			plain = append(plain, f)
 		}
 	}
@@ -126,7 +133,7 @@ func (r regression) showPopulation() {
 	if r.categorical {
 		remark = ""
 	}
-	r.show(&r.Curves, caption+remark, append(apart, together("Fit of "+r.Name, plain)...)...)
+	r.show(&r.Curves, caption+remark, slices.Concat(crossed, together("Fit of "+r.Name, plain), sideways)...)
 }
 
 func (v view) names() []string {
@@ -168,7 +175,7 @@ func (r regression) chart(v view, answer *formula.Answer, points []check.Point) 
 	chart.Sideways = len(chart.X.Levels) > maxLevelsAcross
 	levels := r.design.ResponseLevels()
 	switch {
-	case r.categorical:
+	case r.categorical || r.binary && levels == nil:
 		chart.Y.Label = "probability of " + answer.Of
 	case levels != nil:
 		chart.Y.Label = "P(" + answer.Of + " = " + levels[1] + ")"

@@ -114,7 +114,7 @@ func (s *study) showReplication(of subject, r replication, remark string) {
 		beside.Width = halfPageWidth
 		figures = append(figures, beside)
 	}
-	s.show(&s.Checks, caption+remark, figures...)
+	s.show(&s.Checks, caption+of.tiltRemark()+remark, figures...)
 }
 
 func someRows(used, all int) string {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -138,6 +139,20 @@ func TestTheCurveIsThePosteriors(t *testing.T) {
 		assert.True(t, e.OuterLow < e.Low && e.Low < e.Y && e.Y < e.High && e.High < e.OuterHigh, "%v", e)
 		assert.InEpsilon(t, 2*1.645*mean("sigma"), e.OuterHigh-e.OuterLow, 0.15)
 	}
+}
+
+func TestLOOOfManyPointsThinsTheDrawsButJudgesByAll(t *testing.T) {
+	fit, tr := fitted(t, "wild ~ x", "")
+	whole := must.Get(crossValidate(t.Context(), tr, Options{Regression: fit}))
+	defer func(usual int) { scoredValues = usual }(scoredValues)
+	scoredValues = 60 * 150
+	loo := must.Get(crossValidate(t.Context(), tr, Options{Regression: fit}))
+	assert.Equal(t, 150, loo.Draws)
+	assert.InEpsilon(t, whole.ParetoK[7], slices.Max(loo.ParetoK), 1e-9)
+	assert.Contains(t, loo.Findings[0].Message, "line 9")
+	assert.InDelta(t, whole.Points[0], loo.Points[0], 0.05)
+	scoredValues = 60 * 99
+	assert.Contains(t, written(t, tr, Options{Regression: fit}), "LOO is left out")
 }
 
 func TestAStoreWithoutItsRowsSaysSo(t *testing.T) {

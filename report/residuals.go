@@ -36,9 +36,7 @@ func (s *study) showResiduals(of subject) {
 	if len(figures) > 1 {
 		caption += " In the others they lie evenly about 0, and so do any local means, which are blue."
 	}
-	if of.hasGroups {
-		caption += " Small groups are drawn towards the rest, which may tilt them upwards along the fitted values."
-	}
+	caption += of.tiltRemark()
 	if of.censoring != nil {
 		caption += " That of a censored row is drawn at random from those it could have."
 	}
@@ -49,6 +47,13 @@ func (s subject) fittedVaries() bool {
 	return !s.categorical && slices.ContainsFunc(s.Points, func(p check.Point) bool {
 		return math.Abs(p.Fitted-s.Points[0].Fitted) > 1e-12*math.Abs(p.Fitted)
 	})
+}
+
+func (s subject) tiltRemark() string {
+	if !s.hasGroups || !s.fittedVaries() {
+		return ""
+	}
+	return " The fit draws small groups towards the rest, which may tilt the points upwards along the fitted values."
 }
 
 // leadingPredictors puts first those that a fault runs along, and leaves out those with many levels.
@@ -70,10 +75,10 @@ func (s subject) leadingPredictors(most int) []check.Predictor {
 	return predictors
 }
 
-// asLevels takes a number that has only two values as a factor, so that its points spread out.
+// asLevels takes an indicator, such as 0 or 1, as a factor, so that its points spread out.
 func asLevels(p check.Predictor) check.Predictor {
 	low, high := slices.Min(p.Values), slices.Max(p.Values)
-	if p.Levels != nil || slices.ContainsFunc(p.Values, func(v float64) bool { return v != low && v != high }) {
+	if p.Levels != nil || high-low > 1 || slices.ContainsFunc(p.Values, func(v float64) bool { return v != low && v != high }) {
 		return p
 	}
 	codes := make([]float64, len(p.Values))

@@ -7,13 +7,17 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
+	"github.com/kurumi-mcmc/kurumi/internal/display/phrase"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	columns "github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/predict"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// LOO takes fewer draws the more rows there are, to stay near scoredValues.
-const scoredValues, fewestScoredDraws = 20_000_000, 100
+// LOO takes fewer draws the more points there are, to stay near this.
+var scoredValues = 20_000_000
+
+const fewestScoredDraws, doubtfulPoints = 100, 20
 
 // A score is one figure of merit.
 type score struct{ Name, Value, Detail string }
@@ -34,11 +38,11 @@ func (p *page) addScores(ctx context.Context, summary diagnostics.Summary, draws
 	}
 	p.Scores = append(p.Scores,
 		score{"LOO elpd", fixed(loo.Estimate, 1), "standard error " + fixed(loo.SE, 1)},
-		score{"Effective parameters", fixed(loo.Parameters, 1), "for " + grouped(len(loo.Points)) + " points"},
+		score{"Effective parameters", fixed(loo.Parameters, 1), "for " + phrase.Counted(len(loo.Points), "point")},
 		score{"Highest Pareto k", fixed(slices.Max(loo.ParetoK), 2), []string{"LOO is reliable", "too high for LOO"}[count(len(loo.Findings) > 0)]})
 	p.ScoresCaption = "The elpd says how well the model would predict each point if it were left out. Between models of the same data, higher is better."
 	if loo.Draws < draws.Len() {
-		p.ScoresCaption += fmt.Sprintf(" It is from %s of the draws.", grouped(loo.Draws))
+		p.ScoresCaption += fmt.Sprintf(" It is from %s of the draws. Pareto k is from all of them, for the %d most doubtful points.", grouped(loo.Draws), len(loo.ParetoK))
 	}
 	for _, f := range loo.Findings {
 		p.ScoresCaption += " " + f.Message
@@ -58,26 +62,65 @@ func crossValidate(ctx context.Context, draws trace.Draws, options Options) (loo
 	if err != nil {
 		return loo, err
 	}
-	size := 0
-	for _, v := range points.Variables() {
-		size += v.Size()
+	wanted := scoredValues / max(columns.NewColumns(points.Variables()).Width(), 1)
+	if wanted >= points.Len() {
+		return diagnostics.LOO(ctx, draws, points)
 	}
-	wanted := scoredValues / max(size, 1)
-	if wanted < fewestScoredDraws && draws.Len() > wanted {
+	if wanted < fewestScoredDraws {
 		return loo, errors.New("the points are too many to score for a report")
 	}
-	if wanted < points.Len() {
-		if draws, err = thinned(draws, wanted); err != nil {
+	if loo, err = scoreThinned(ctx, draws, wanted, options); err != nil {
+		return loo, err
+	}
+	// Few draws give a noisy k, and among many points some would be high by chance.
+	order := upTo(len(loo.ParetoK))
+	slices.SortStableFunc(order, func(i, j int) int { return descending(loo.ParetoK[i], loo.ParetoK[j]) })
+	again, err := diagnostics.LOO(ctx, draws, somePoints{points, first(order, doubtfulPoints)})
+	loo.ParetoK, loo.Findings = again.ParetoK, again.Findings
+	return loo, err
+}
+
+func scoreThinned(ctx context.Context, draws trace.Draws, wanted int, options Options) (loo diagnostics.ELPD, err error) {
+	if draws, err = thinned(draws, wanted); err != nil {
+		return loo, err
+	}
+	if options.Fit != nil {
+		m, _, err := options.Fit.Parts()
+		if err != nil {
 			return loo, err
 		}
-		if options.Fit, err = rejoined(options.Fit, draws); err != nil {
-			return loo, err
-		}
-		if points, err = logLikelihood(draws, options); err != nil {
+		if options.Fit, err = predict.NewFit(m, draws); err != nil {
 			return loo, err
 		}
 	}
+	points, err := logLikelihood(draws, options)
+	if err != nil {
+		return loo, err
+	}
 	return diagnostics.LOO(ctx, draws, points)
+}
+
+// somePoints are a few of the points, under their own names.
+type somePoints struct {
+	diagnostics.Pointwise
+	chosen []int
+}
+
+func (p somePoints) Variables() (variables []trace.Variable) {
+	all := columns.NewColumns(p.Pointwise.Variables())
+	for _, point := range p.chosen {
+		variables = append(variables, trace.Variable{Name: all.Name(point), Role: trace.Derived})
+	}
+	return variables
+}
+
+func (p somePoints) ReadColumns(dst [][]float64, first int) error {
+	for j := range dst {
+		if err := p.Pointwise.ReadColumns(dst[j:j+1], p.chosen[first+j]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func logLikelihood(draws trace.Draws, options Options) (diagnostics.Pointwise, error) {
@@ -85,18 +128,6 @@ func logLikelihood(draws trace.Draws, options Options) (diagnostics.Pointwise, e
 		return options.Regression.Ask(draws).LogLikelihood()
 	}
 	return options.Fit.LogLikelihood()
-}
-
-// rejoined returns the fit's model with other draws, or nil for nil.
-func rejoined(fit *predict.Fit, draws trace.Draws) (*predict.Fit, error) {
-	if fit == nil {
-		return fit, nil
-	}
-	m, _, err := fit.Parts()
-	if err != nil {
-		return nil, err
-	}
-	return predict.NewFit(m, draws)
 }
 
 // thinned returns about so many of the draws, evenly spaced.

@@ -137,7 +137,7 @@ func sensitivityTable(summary diagnostics.Summary, ranked []element) listing {
 	ranked = slices.DeleteFunc(slices.Clone(ranked), func(e element) bool {
 		return len(e.variable.Dims) > 0 && math.IsNaN(summary.Sensitivities[e.column].OwnPrior)
 	})
-	return worstFirst([]string{"to its own prior", "to all priors", "to the data", "contraction"}, ranked, func(e element) []cell {
+	return worstFirst([]string{"own prior", "all priors", "data", "contraction"}, ranked, func(e element) []cell {
 		s := summary.Sensitivities[e.column]
 		return []cell{
 			{fixed(s.OwnPrior, 2), slices.Contains(e.problems, diagnostics.PriorConflict)},
