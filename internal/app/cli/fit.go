@@ -27,8 +27,8 @@ func NewFit(remote Runner) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit TABLE FORMULA",
 		Short: "Fit a regression to a table, and check it",
-		Long: `Fit a regression to a table, and print its priors, estimates and findings.
-TABLE is a CSV or TSV file with a header, or - for standard input.
+		Long: `Fit a regression to a table, and print its estimates, priors and findings.
+TABLE has a header, and is CSV, TSV, either in gzip, or .xlsx; - is standard input.
 
 FORMULA is in R's notation, inside single quotes:
   y ~ a + b           two predictors and an intercept; 0 + a has no intercept
@@ -37,9 +37,14 @@ FORMULA is in R's notation, inside single quotes:
   y ~ factor(year)    numbers taken as categories
   y ~ ` + "`unit price`" + `    a name with spaces
   y ~ x + (1 + x | g) an intercept and slope for each group; || leaves them uncorrelated
+  y ~ s(x)            a smooth curve; also bs(x), ns(x, df = 4) and poly(x, 2)
+  y ~ x; sigma ~ x    a formula for one of the family's own parameters
   won | trials(n) ~ x successes out of n
+  y | cens(c) ~ x     censored where c is 1; also weights(w), se(s) and trunc(lb = 0)
 
-Priors that are not given are weak, and scaled to the data.
+A family may name its link, as in 'bernoulli(probit)'.
+Priors that are not given are weak, and scaled to the data. 'b=Normal(0, 1)' is a prior
+for all slopes, and 'b=horseshoe()' shrinks most of them to nearly 0.
 
 With --by, each group of rows gets a fit of its own. --out is then a folder with a
 stored fit for each, and the same command again skips those that are finished.`,
@@ -47,7 +52,7 @@ stored fit for each, and the same command again skips those that are finished.`,
   kurumi fit data.csv 'y ~ x' --prior 'x=Normal(0, 10)' --prior 'sigma=HalfNormal(100)'
   kurumi fit sales.csv 'sold ~ log(price) * season + (1 | store)' --family negbinomial --out fit.zarr
   kurumi fit sales.csv 'sold ~ price' --by store --out fits
-  gunzip -c data.csv.gz | kurumi fit - 'y ~ x' --json`,
+  cat data.csv | kurumi fit - 'y ~ x' --json`,
 		Args: Arguments(2, 2, "a table and a formula in quotes, as in data.csv 'y ~ x'"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0], args[1]) },
 	}

@@ -27,7 +27,7 @@ func (flags *runFlags) addTo(cmd *cobra.Command, batch string) {
 	flags.sampler = mcmc.Options{Draws: 1000, Chains: 4, Thin: 1}
 	f := cmd.Flags()
 	flags.out.addTo(cmd, "`folder` to store the fit in, for the other commands and for ArviZ")
-	f.BoolVar(&flags.summariesOnly, "summaries-only", false, batch+", keep no draws in --out")
+	f.BoolVar(&flags.summariesOnly, "summaries-only", false, "with "+batch+", keep no draws in --out")
 	flags.result.addTo(cmd)
 	f.Uint64Var(&flags.sampler.Seed, "seed", 0, "`number` that fixes the draws")
 	f.Var((*count)(&flags.sampler.Draws), "draws", "`number` of draws to keep from each chain")
