@@ -218,7 +218,7 @@ func (r regression) series(v view, answer *formula.Answer, withNew bool) []plot.
 	}
 	for _, s := range all {
 		if withNew && v.x.Levels == nil {
-			smoothOuter(s.Estimates, r.scale == plot.Linear && !r.design.IsDiscrete())
+			smoothOuter(s.Estimates, r.scale == plot.Linear && !r.discrete)
 		}
 	}
 	return all

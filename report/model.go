@@ -51,8 +51,8 @@ func (s *study) showObservation(fit *predict.Fit, site target.Site, o check.Obse
 	if !isAlone {
 		of.where = func(row int) string { return "no. " + grouped(row+1) }
 	}
-	discrete := site.Dist.Support().Discrete
-	of.binary = discrete && !slices.ContainsFunc(o.Points, func(p check.Point) bool { return p.Observed != 0 && p.Observed != 1 })
+	of.discrete = site.Dist.Support().Discrete
+	of.binary = of.discrete && !slices.ContainsFunc(o.Points, func(p check.Point) bool { return p.Observed != 0 && p.Observed != 1 })
 	s.showAlongData(fit, of, isAlone && !families.IsMarked(site.Dist))
 	if isAlone {
 		s.showSimulations(fit, site, of)
@@ -66,7 +66,7 @@ func (s *study) showAlongData(fit *predict.Fit, of subject, canPredict bool) {
 		return
 	}
 	predictors := of.leadingPredictors(maxPanels)
-	points, remark := of.shown(2 * len(predictors))
+	points, remark := of.shown(len(predictors))
 	var figures []*plot.Figure
 	for _, x := range predictors {
 		chart := plot.Chart{X: plot.Axis{Label: x.Name, Levels: x.Levels}, Y: plot.Axis{Label: of.Name}, PointsName: "data"}
@@ -79,12 +79,13 @@ func (s *study) showAlongData(fit *predict.Fit, of subject, canPredict bool) {
 			chart.EstimateName = "expected value"
 			chart.Series = []plot.Series{s.fittedCurve(fit, of, x, canPredict, &chart)}
 		} else {
-			chart.Series = []plot.Series{{Name: "fitted values"}}
-			for _, p := range points {
-				chart.Points = append(chart.Points, plot.Point{X: x.Values[p.Row], Y: p.Fitted, Series: 1})
-			}
+			chart.EstimateName = "local mean of the fitted values"
+			chart.Series = []plot.Series{of.trend(x, func(p check.Point) bin { return bin{x.Values[p.Row], p.Fitted, 1} })}
 		}
 		figures = append(figures, chart.Figure())
+	}
+	if of.R2 != nil {
+		remark += " R² is " + fixed(of.R2.Mean, 2) + "."
 	}
 	s.show(&s.Curves, "The expected response, over the data."+remark, together("Fit of "+of.Name, figures)...)
 }
@@ -131,7 +132,7 @@ func (s *study) fittedCurve(fit *predict.Fit, of subject, x check.Predictor, can
 		curve.Estimates = append(curve.Estimates, e)
 	}
 	if x.Levels == nil {
-		smoothOuter(curve.Estimates, chart.OuterName != "")
+		smoothOuter(curve.Estimates, chart.OuterName != "" && !of.discrete)
 	}
 	return curve
 }
@@ -148,7 +149,7 @@ func (s *study) showSimulations(fit *predict.Fit, site target.Site, of subject) 
 	if len(rows) < 2 || s.failed(&s.Checks, err) {
 		return
 	}
-	data := replication{observed: pickAt(responses, rows), discrete: site.Dist.Support().Discrete}
+	data := replication{observed: pickAt(responses, rows), discrete: of.discrete}
 	if data.sets, err = simulated(s.ctx, prediction, site.Name, rows); !s.failed(&s.Checks, err) {
 		s.showReplication(of, data, someRows(len(rows), len(responses)))
 	}

@@ -35,6 +35,7 @@ func (s *study) ofRegression(fit *formula.Fit, draws trace.Draws) (*check.Result
 	r.subject = newSubject(result.Observations[0], r.outline.Table.Where)
 	r.censoring = r.outline.Censoring
 	r.hasGroups = r.outline.Groupings != nil
+	r.discrete = r.design.IsDiscrete()
 	r.binary = r.design.Family() == "bernoulli"
 	r.categorical = r.design.ResponseLevels() != nil && !r.binary
 	if r.design.Link() == "log" || r.design.Family() == "lognormal" {
@@ -53,7 +54,7 @@ func (r regression) showPredictive(draws trace.Draws) {
 	if r.failed(&r.Checks, err) {
 		return
 	}
-	data := replication{observed: pickAt(r.outline.Responses, rows), sets: sets, levels: r.design.ResponseLevels(), discrete: r.design.IsDiscrete()}
+	data := replication{observed: pickAt(r.outline.Responses, rows), sets: sets, levels: r.design.ResponseLevels(), discrete: r.discrete}
 	if r.censoring != nil {
 		data.censoring = pickAt(r.censoring, rows)
 	}

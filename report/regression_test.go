@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/check"
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/dist"
@@ -182,6 +183,18 @@ func TestAnyModelIsShownWithItsData(t *testing.T) {
 	assert.Contains(t, wordsIn(t, page, "predictive"), "simulated data sets")
 	assert.Contains(t, wordsIn(t, page, "residuals"), "y[7]")
 	assert.Equal(t, []string{"R²", "LOO elpd", "Effective parameters", "Highest Pareto k"}, all(`<dt>([^<]*)`, page))
+}
+
+func TestAModelOfSeveralPredictorsGetsLocalMeans(t *testing.T) {
+	numbers := func(name string) []float64 { return must.Get(must.Get(survey().Column(name)).Numbers()) }
+	m := model.New()
+	term := func(name string) autodiff.Expr {
+		return m.Param("b_"+name, dist.Normal(0, 10)).Mul(m.Data(name, numbers(name)))
+	}
+	m.Observe("y", dist.Normal(term("x").Add(term("w")), 1), numbers("y"))
+	tr := drawn(t, m)
+	page := written(t, tr, Options{Fit: must.Get(predict.NewFit(m, tr))})
+	assert.Subset(t, wordsIn(t, page, "data"), []string{"x", "w", "local mean of the fitted values"})
 }
 
 func TestManyRowsGiveFewPointsAndKeepTheFlagged(t *testing.T) {

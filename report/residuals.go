@@ -100,20 +100,24 @@ func residualsAlong(of subject, points []check.Point, x check.Predictor, scale p
 		drawn.X, drawn.Y = at(p), p.Residual
 		chart.Points = append(chart.Points, drawn)
 	}
-	var rows []bin
-	for _, p := range of.Points {
-		if p.Tested {
-			rows = append(rows, bin{at(p), p.Residual, 1})
-		}
-	}
-	if len(rows) >= fewestForTrend {
-		var trend plot.Series
-		for _, b := range binned(rows, binsFor(x, len(rows))) {
-			trend.Estimates = append(trend.Estimates, plot.Estimate{X: b.x, Y: b.y})
-		}
-		chart.Series = []plot.Series{trend}
+	if len(of.Points) >= fewestForTrend {
+		chart.Series = []plot.Series{of.trend(x, func(p check.Point) bin { return bin{at(p), p.Residual, 1} })}
 	}
 	return chart.Figure()
+}
+
+// trend joins local means along x, of the rows that are a fair sample.
+func (s subject) trend(x check.Predictor, of func(check.Point) bin) (trend plot.Series) {
+	var rows []bin
+	for _, p := range s.Points {
+		if p.Tested {
+			rows = append(rows, of(p))
+		}
+	}
+	for _, b := range binned(rows, binsFor(x, len(rows))) {
+		trend.Estimates = append(trend.Estimates, plot.Estimate{X: b.x, Y: b.y})
+	}
+	return trend
 }
 
 // normalQuantiles is a QQ plot of the rows that are a fair sample. A flagged row outside the sample is at the end.

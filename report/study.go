@@ -84,7 +84,7 @@ type subject struct {
 	scale     plot.Scale
 	// binary and categorical responses say little one by one, so their means are drawn.
 	binary, categorical bool
-	hasGroups           bool
+	discrete, hasGroups bool
 }
 
 // newSubject also flags the row at which a finding of curvature says that it is worst.
@@ -125,8 +125,10 @@ func (s subject) shown(panels int) (points []check.Point, remark string) {
 		kept = min(kept, most/2)
 		points = append(points[:kept:kept], sampled(points[kept:], most-kept)...)
 	}
-	if len(points) < s.Rows {
+	if len(points) < len(s.Points) {
 		remark = fmt.Sprintf(" The points are %s of %s rows: a random sample, and those that fit worst.", grouped(len(points)), grouped(s.Rows))
+	} else if len(points) < s.Rows {
+		remark = fmt.Sprintf(" The points are the %s of %s rows that were checked.", grouped(len(points)), grouped(s.Rows))
 	}
 	return points, remark
 }
