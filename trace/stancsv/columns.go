@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -64,10 +66,14 @@ func decodeVariables(comment string, fromColumns []trace.Variable) []trace.Varia
 
 var (
 	notInName = regexp.MustCompile(`[^\pL\pN_]+`)
-	stanName  = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 	// element matches "beta.2.1", and R's "beta[2,1]".
 	element = regexp.MustCompile(`^(?:([^.:\[]+)\.(\d+(?:\.\d+)*)|([^\[]+)\[(\d+(?:,\d+)*)\])$`)
 )
+
+func isStanName(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsLetter(first) && !notInName.MatchString(name)
+}
 
 // stanNames gives each variable a different name that starts with a letter, has
 // only letters, digits and underscores, and does not end like the sampler's.
@@ -75,7 +81,7 @@ var (
 func stanNames(variables []trace.Variable) []string {
 	names, taken := make([]string, len(variables)), map[string]int{}
 	for k, v := range variables {
-		if stanName.MatchString(v.Name) && !strings.HasSuffix(v.Name, "__") {
+		if isStanName(v.Name) && !strings.HasSuffix(v.Name, "__") {
 			names[k], taken[v.Name] = v.Name, 1
 		}
 	}
@@ -84,7 +90,7 @@ func stanNames(variables []trace.Variable) []string {
 			continue
 		}
 		base := strings.Trim(notInName.ReplaceAllString(v.Name, "_"), "_")
-		if !stanName.MatchString(base) {
+		if !isStanName(base) {
 			base = "v" + base
 		}
 		for names[k] = base; taken[names[k]] > 0; {

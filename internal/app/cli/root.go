@@ -9,16 +9,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/kurumi-mcmc/kurumi/internal/app/cmdstan"
 )
 
-// Main carries out the process's command line, and exits. A copy of the executable that
-// stands in for a part of CmdStan does that instead.
+// Main carries out the process's command line, and exits.
 func Main(root *cobra.Command) {
-	if cargo := cmdstan.Own(); cargo != nil {
-		cargo.Main()
-	}
 	os.Exit(Run(context.Background(), root, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -40,8 +40,17 @@ var tools = map[string]func(args []string, stdout io.Writer) error{
 	"stanc": stanc, "stansummary": stansummary, "diagnose": diagnose,
 }
 
-// Own returns the cargo of the running executable, or nil if it has none.
-func Own() *Cargo {
+// An executable with cargo runs it from here, and not from main. Clients start a process for each chain,
+// and a small one is sampled in less time than the packages for workbooks and plots take to initialise.
+func init() {
+	if cargo := own(); cargo != nil {
+		go cargo.main() // This goroutine is locked to its thread, which slows each switch.
+		select {}
+	}
+}
+
+// own returns the cargo of the running executable, or nil if it has none.
+func own() *Cargo {
 	self, err := openSelf()
 	if err != nil {
 		return nil
@@ -103,8 +112,8 @@ func (c *Cargo) write(path string) error {
 // errReported is a failure that has been described already.
 var errReported = errors.New("reported")
 
-// Main carries out the process's command line, and exits.
-func (c *Cargo) Main() {
+// main carries out the process's command line, and exits.
+func (c *Cargo) main() {
 	if os.Getenv("GOGC") == "" { // Most runs are over before collecting could pay. After once, it is as usual.
 		usual := debug.SetGCPercent(800)
 		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)

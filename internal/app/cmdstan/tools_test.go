@@ -18,7 +18,7 @@ func TestInstallReplacesOnlyItsOwnFolder(t *testing.T) {
 	require.NoError(t, Install(dir))
 	assert.Contains(t, read(t, filepath.Join(dir, "makefile")), "\nCMDSTAN_VERSION := "+stanVersion+"\n")
 	assert.FileExists(t, filepath.Join(dir, "bin", "stansummary"+executableSuffix()))
-	assert.Nil(t, Own())
+	assert.Nil(t, own())
 }
 
 func TestAnExecutableCarriesItsProgramAndIncludes(t *testing.T) {
