@@ -55,7 +55,8 @@ type Observation struct {
 	Checked []Kind
 	// Skipped has a sentence for each thing that could not be checked.
 	Skipped []string
-	// R2 is nil if the responses are ranks or categories, or have no known mean.
+	// R2 is nil if the responses are ranks or categories, or have no known mean, or if
+	// predictions overshoot so far that it would mean nothing.
 	R2 *R2
 }
 

@@ -59,7 +59,7 @@ func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err
 	if e.arguments, err = newArguments(s, p); err != nil {
 		return err
 	}
-	if o.R2, err = e.average(ctx); err != nil {
+	if err := e.average(ctx, o); err != nil {
 		return err
 	}
 	influential := e.influence()
@@ -72,7 +72,8 @@ func (s *subject) examine(ctx context.Context, p posterior, o *Observation) (err
 			return err
 		}
 		o.Faults = e.conclude(faults, influential)
-		o.Checked, o.Skipped = e.coverage()
+		checked, skipped := e.coverage()
+		o.Checked, o.Skipped = checked, append(skipped, o.Skipped...)
 	}
 	if o.Points, err = e.points(o.Faults); err != nil || e.tested >= fewestRows {
 		return err

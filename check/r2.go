@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -55,8 +56,8 @@ func (r *R2) row(mass float64) *diagnostics.Row {
 	return row
 }
 
-// average sets the posterior means, and returns R². It takes as many draws as a fixed amount of work allows.
-func (e *examination) average(ctx context.Context) (*R2, error) {
+// average sets the posterior means and R². It takes as many draws as a fixed amount of work allows.
+func (e *examination) average(ctx context.Context, o *Observation) error {
 	const work, costOfARow, fewestDraws, mostDraws = 2e7, 12, 12, 1000
 	draws := int(min(max(work/(e.arguments.cost+costOfARow*float64(len(e.responses))), fewestDraws), mostDraws))
 	var tally *r2Tally
@@ -65,7 +66,7 @@ func (e *examination) average(ctx context.Context) (*R2, error) {
 	} else {
 		var err error
 		if tally, err = e.newR2Tally(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	draws = min(draws, e.arguments.draws.Len())
@@ -80,13 +81,17 @@ func (e *examination) average(ctx context.Context) (*R2, error) {
 		}
 	}
 	if tally == nil || 2*len(tally.shares) <= draws {
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
 	e.fitted = tally.total
 	vec.Scale(e.fitted, 1/float64(len(tally.shares)), e.fitted)
-	r2 := &R2{Draws: tally.shares}
-	r2.Mean, r2.SD = stat.MeanStdDev(r2.Draws, nil)
-	return r2, ctx.Err()
+	if 2*tally.overshoots > len(tally.shares) {
+		o.Skipped = append(o.Skipped, fmt.Sprintf("There is no R² for %s, as some predictions overshoot so far that the plain mean does better.", e.label()))
+		return ctx.Err()
+	}
+	o.R2 = &R2{Draws: tally.shares}
+	o.R2.Mean, o.R2.SD = stat.MeanStdDev(tally.shares, nil)
+	return ctx.Err()
 }
 
 // An r2Tally gathers R² and the expected responses, at the draws where they are defined.
@@ -94,6 +99,10 @@ type r2Tally struct {
 	*subject
 	moments                formula // the mean and, if rows are censored, the variance
 	shares, total, scratch []float64
+	observed               float64 // the variance of the responses
+	// overshoots counts the draws at which both μ and y − μ vary more than y does. As one μ
+	// grows, the two become equal, so R² tends to 0.5 whatever the other rows do.
+	overshoots int
 }
 
 func (s *subject) newR2Tally() (*r2Tally, error) {
@@ -104,7 +113,9 @@ func (s *subject) newR2Tally() (*r2Tally, error) {
 		outputs = append(outputs, sd.Square())
 	}
 	moments, err := v.compile(outputs...)
-	return &r2Tally{subject: s, moments: moments, total: make([]float64, len(s.responses)), scratch: make([]float64, len(s.responses))}, err
+	t := &r2Tally{subject: s, moments: moments, total: make([]float64, len(s.responses)), scratch: make([]float64, len(s.responses))}
+	t.observed = s.variance(t.scratch, s.responses)
+	return t, err
 }
 
 func (t *r2Tally) add(arguments []float64) {
@@ -116,6 +127,9 @@ func (t *r2Tally) add(arguments []float64) {
 	} else {
 		vec.Sub(t.scratch, t.responses, moments[0])
 		left = t.variance(t.scratch, t.scratch)
+		if min(explained, left) > t.observed {
+			t.overshoots++
+		}
 	}
 	if share := explained / (explained + left); vec.Finite(share) {
 		t.shares = append(t.shares, share)
