@@ -68,6 +68,22 @@ func TestNutpiesStatisticsAreRead(t *testing.T) {
 	assert.Contains(t, kinds, diagnostics.MaxDepth)
 }
 
+func TestChainAndDrawMayLieAnywhere(t *testing.T) {
+	path := t.TempDir()
+	array := filepath.Join(path, "posterior", "b")
+	require.NoError(t, os.MkdirAll(array, 0o700))
+	for name, content := range map[string]string{
+		".zarray": `{"zarr_format": 2, "shape": [2, 3, 2], "chunks": [2, 3, 2], "dtype": "|u1", "order": "C"}`,
+		".zattrs": `{"_ARRAY_DIMENSIONS": ["city", "draw", "chain"]}`,
+		"0.0.0":   string([]byte{0, 1, 10, 11, 20, 21, 100, 101, 110, 111, 120, 121}), // 100 city + 10 draw + chain
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(array, name), []byte(content), 0o600))
+	}
+	tr := must.Get(arviz.Load(path))
+	assert.Equal(t, []int{3, 3}, tr.Lengths())
+	assert.Equal(t, []float64{100, 110, 120, 101, 111, 121}, must.Get(tr.Values("b[1]")))
+}
+
 func TestPackageStoreSaysWhoReadsZstd(t *testing.T) {
 	_, err := store.Load(fixture)
 	assert.ErrorContains(t, err, "trace/arviz")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type checkable struct {
 
 // exportZarr writes all that a fit has, with plain names and the groups for ArviZ's checks.
 func exportZarr(cmd *cobra.Command, f fit, out destination) error {
-	inPlace := out.path == "" && f.store != nil
+	inPlace := f.store != nil && (out.path == "" || isSameFolder(out.path, f.store.Path()))
 	if out.path == "-" || out.path == "" && !inPlace {
 		return errors.New("--to zarr writes a folder; name it with --out")
 	}
@@ -61,6 +62,12 @@ func exportZarr(cmd *cobra.Command, f fit, out destination) error {
 		return own.Replace(posterior, contents)
 	}
 	return drawstore.Save(out.path, posterior, contents)
+}
+
+func isSameFolder(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func (c checkable) bytes() (total float64) {

@@ -105,6 +105,21 @@ func TestExportAddsWhatArviZChecks(t *testing.T) {
 	}
 }
 
+func TestExportInPlaceLosesNothingOfTheUsers(t *testing.T) {
+	path := fitCounts(t, "y ~ x + (1 | g)")
+	for _, added := range []string{"posterior/odds", "observed_data/notes.txt", ".zenodo.json"} {
+		require.NoError(t, os.Mkdir(filepath.Join(path, added), 0o700))
+		assert.Contains(t, kurumi(t, "export", path, "--to", "zarr").stderr, added)
+		assert.Contains(t, kurumi(t, "export", path, "--to", "zarr", "--out", path+"/", "--overwrite").stderr, added)
+		require.NoError(t, os.Remove(filepath.Join(path, added)))
+	}
+	require.NoError(t, os.Chmod(path, 0o700))
+	before := must.Get(os.Stat(path)).Mode()
+	succeed(t, "export", path, "--to", "zarr")
+	succeed(t, "export", path, "--to", "zarr", "--overwrite")
+	assert.Equal(t, before, must.Get(os.Stat(path)).Mode())
+}
+
 func TestFitOfTheFirstReleaseIsExported(t *testing.T) {
 	path, exported := filepath.Join(firstRelease(t, "counts"), "counts"), scratch(t, "arviz.zarr")
 	succeed(t, "export", path, "--to", "zarr", "--out", exported)

@@ -2,11 +2,12 @@ package drawstore
 
 import (
 	"cmp"
+	"io/fs"
+	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/zarr"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -58,7 +59,9 @@ func (g *Group) resumable() (Resumable, error) {
 // a file that Kurumi did not write, or draws that were added meanwhile.
 func (s *Store) Replace(posterior trace.Source, options Options) error {
 	losesNothing := func() error {
-		if name := s.root.firstForeign(); name != "" {
+		if name, err := s.root.firstForeign(); err != nil {
+			return err
+		} else if name != "" {
 			return failure.Errorf("store", "%s holds %s, which Kurumi did not write and would lose; make a copy instead", s.root.path, name)
 		}
 		if err := s.checkCurrent(); err != nil {
@@ -75,15 +78,33 @@ func (s *Store) Replace(posterior trace.Source, options Options) error {
 	return err
 }
 
-// firstForeign names a file or folder at the top of the store that Kurumi did not write, if there is one.
-func (r *root) firstForeign() string {
-	entries, _ := os.ReadDir(r.path) // A store that cannot be listed cannot be replaced either.
-	at := slices.IndexFunc(entries, func(e os.DirEntry) bool {
-		own := e.Name() == recordsFolder || e.Name() == ".DS_Store" || strings.HasPrefix(e.Name(), ".z")
-		return !own && r.isForeign(e.Name())
-	})
-	if at < 0 {
-		return ""
+// firstForeign names a file or folder that Kurumi did not write, at the top of the store
+// or in one of its groups, as ArviZ does when it appends a variable.
+func (r *root) firstForeign() (string, error) {
+	own := r.metadata()
+	groups, err := r.groups()
+	if err != nil {
+		return "", err
 	}
-	return entries[at].Name()
+	for _, name := range groups {
+		g, err := r.openGroup(name)
+		if err != nil {
+			return "", err
+		}
+		maps.Copy(own, g.metadata(0))
+	}
+	foreign := ""
+	err = fs.WalkDir(os.DirFS(r.path), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name == ".", entry.Name() == ".DS_Store", name == zarr.ConsolidatedFile, own[name] != nil, own[name+"/"+zarr.GroupFile] != nil:
+			return nil
+		case name == recordsFolder, own[name+"/"+zarr.ArrayFile] != nil:
+			return fs.SkipDir
+		}
+		foreign = name
+		return fs.SkipAll
+	})
+	return foreign, err
 }

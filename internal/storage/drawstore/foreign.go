@@ -44,7 +44,7 @@ func openForeign(path string, decompressors ...zarr.Decompressor) (*foreign, err
 		if err != nil {
 			return nil, err
 		}
-		if len(r.Shape) >= 2 && r.Dimensions[0] == "chain" && r.Dimensions[1] == "draw" {
+		if r.Lead("chain", "draw") {
 			if holds(filepath.Join(path, Posterior, entry.Name(), zarr.ArrayFile), marshal(r.Array)) {
 				return nil, lost
 			}
@@ -113,11 +113,11 @@ func loadForeign(path string, decompressors []zarr.Decompressor) (*trace.Trace, 
 }
 
 func (f *foreign) layout() (trace.Layout, error) {
-	path, size := f.path, f.arrays[0].Shape[:2]
+	path, size := f.path, f.arrays[0].Sizes()[:2]
 	layout := trace.Layout{Chains: size[0], Draws: size[1], HasStats: f.statName(divergingStat) != "" || f.statName(maxDepthStat) != ""}
 	for k, r := range f.arrays {
-		if !slices.Equal(r.Shape[:2], size) {
-			return layout, fmt.Errorf("%s: %q has %v chains and draws, but %q has %v", path, f.names[k], r.Shape[:2], f.names[0], size)
+		if !slices.Equal(r.Sizes()[:2], size) {
+			return layout, fmt.Errorf("%s: %q has %v chains and draws, but %q has %v", path, f.names[k], r.Sizes()[:2], f.names[0], size)
 		}
 		v := trace.Variable{Name: f.names[k]}
 		for axis, name := range r.Dimensions[2:] {
@@ -125,7 +125,7 @@ func (f *foreign) layout() (trace.Layout, error) {
 			if err != nil {
 				return layout, err
 			}
-			v.Dims = append(v.Dims, trace.Dim{Name: name, Size: r.Shape[2+axis], Labels: labels})
+			v.Dims = append(v.Dims, trace.Dim{Name: name, Size: r.Sizes()[2+axis], Labels: labels})
 		}
 		layout.Variables = append(layout.Variables, v)
 	}
@@ -181,8 +181,9 @@ func (f *foreign) stats(layout trace.Layout) ([][]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Equal(r.Shape, []int{layout.Chains, layout.Draws}) {
-			return nil, fmt.Errorf("%s has the shape %v, but there are %d chains of %d draws", folder, r.Shape, layout.Chains, layout.Draws)
+		r.Lead("chain", "draw") // Without those names it is taken as it lies.
+		if !slices.Equal(r.Sizes(), []int{layout.Chains, layout.Draws}) {
+			return nil, fmt.Errorf("%s has the shape %v, but there are %d chains of %d draws", folder, r.Sizes(), layout.Chains, layout.Draws)
 		}
 		if stats[k], err = r.Numbers(); err != nil {
 			return nil, err

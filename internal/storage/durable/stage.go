@@ -129,6 +129,9 @@ func (s *Stage) move(from, to string, replace bool) error {
 	if !replace || gone(to) {
 		return s.explain(naming(to, rename(from, to)))
 	}
+	if old, err := os.Stat(to); err == nil && old.IsDir() {
+		_ = os.Chmod(from, old.Mode()|0o700) // A private folder stays so, where the file system has modes.
+	}
 	err := attempt("rename", to, func() error { return exchange(from, to) })
 	if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
 		return s.explain(naming(to, err))

@@ -40,6 +40,7 @@ type Reader struct {
 	attributes attributes
 	folder     string
 	keyPrefix  string // of each chunk's name
+	axes       []int  // the stored axis of each that is shown
 	decompress func(compressed io.Reader, limit int64) (io.ReadCloser, error)
 }
 
@@ -80,7 +81,37 @@ func Open(folder string, more ...Decompressor) (*Reader, error) {
 	}
 	r.Dimensions = make([]string, len(r.Shape))
 	copy(r.Dimensions, r.attributes.Dimensions)
+	for k := range r.Shape {
+		r.axes = append(r.axes, k)
+	}
 	return r, nil
+}
+
+// Lead reads the array as if these were its first dimensions, and reports whether it has them.
+// Arithmetic in xarray can leave them anywhere.
+func (r *Reader) Lead(dimensions ...string) bool {
+	for to, name := range dimensions {
+		from := slices.Index(r.Dimensions, name)
+		if from < 0 {
+			return false
+		}
+		r.Dimensions, r.axes = moved(r.Dimensions, from, to), moved(r.axes, from, to)
+	}
+	return true
+}
+
+func moved[T any](list []T, from, to int) []T {
+	item := list[from]
+	return slices.Insert(slices.Delete(list, from, from+1), to, item)
+}
+
+// Sizes returns the size of each of the Dimensions.
+func (r *Reader) Sizes() []int {
+	sizes := make([]int, len(r.axes))
+	for k, axis := range r.axes {
+		sizes[k] = r.Shape[axis]
+	}
+	return sizes
 }
 
 func (r *Reader) readVersion2() error {
@@ -300,7 +331,7 @@ func assemble[T any](r *Reader, itemBytes int, fill *T, decode func(dst []T, chu
 		case !decode(inChunk, content):
 			return nil, fmt.Errorf("chunk %s does not hold %d elements", path, len(inChunk))
 		default:
-			place(values, inChunk, &r.Array, chunk)
+			place(values, inChunk, r, chunk)
 		}
 		advance(chunk, grid, false)
 	}
@@ -321,18 +352,18 @@ func (r *Reader) readChunk(path string, limit int64) ([]byte, error) {
 }
 
 // place copies a chunk's elements, but for those past the array's edge.
-func place[T any](values, inChunk []T, a *Array, chunk []int) {
+func place[T any](values, inChunk []T, r *Reader, chunk []int) {
 	index := make([]int, len(chunk))
 	for _, v := range inChunk {
 		at, inside := 0, true
-		for k, size := range a.Shape {
-			i := chunk[k]*a.Chunks[k] + index[k]
+		for _, k := range r.axes {
+			i, size := chunk[k]*r.Chunks[k]+index[k], r.Shape[k]
 			at, inside = at*size+i, inside && i < size
 		}
 		if inside {
 			values[at] = v
 		}
-		advance(index, a.Chunks, a.Order == "F")
+		advance(index, r.Chunks, r.Order == "F")
 	}
 }
 
