@@ -45,23 +45,20 @@ func bandsOf(words []string) (bands []band) {
 	return bands
 }
 
-// mostPlainLevels tells the answers to a question from a measurement with a limit, such as ages up to 90+.
-const mostPlainLevels = 10
+// widestScale tells the answers to a question from a measurement with a limit, such as ages up to 90+.
+const widestScale = 10
 
 // isBanded reports whether the column is a scale such as 0, 1, 2, 3+: bands, and
-// perhaps a few whole numbers that lie in none of them.
+// perhaps a short run of whole numbers that lie in none of them.
 func (c *Column) isBanded() bool {
 	bands := bandsOf(c.words)
 	if bands == nil {
 		return false
 	}
-	var seen []float64
+	least, most := math.Inf(1), math.Inf(-1)
 	return c.firstPlainNumber(func(value float64) bool {
-		if slices.Contains(seen, value) {
-			return false
-		}
-		seen = append(seen, value)
+		least, most = min(least, value), max(most, value)
 		covered := slices.ContainsFunc(bands, func(b band) bool { return b.low <= value && value <= b.high })
-		return covered || value != math.Trunc(value) || len(seen) > mostPlainLevels
+		return covered || value != math.Trunc(value) || most-least >= widestScale
 	}) < 0
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -115,6 +116,21 @@ func mostlyDates(words []string) bool {
 		}
 	}
 	return lead > 0
+}
+
+var season = regexp.MustCompile(`^\d\d(\d\d)[-/](\d\d)$`)
+
+// areSeasons reports whether each of several words spans two years, as 2009-10 and 2010-11 do.
+// Alone, either could be a month.
+func areSeasons(words []string) bool {
+	return len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool {
+		years := season.FindStringSubmatch(word)
+		if years == nil {
+			return true
+		}
+		first, _ := strconv.Atoi(years[1])
+		return fmt.Sprintf("%02d", (first+1)%100) != years[2]
+	})
 }
 
 // daysOf reads the words in one order, up to the first that is no date in it, and reports whether the order played a part.

@@ -13,7 +13,7 @@ func (c *Column) readWords(marks decimalMarks, order DateOrder) {
 	case at >= 0:
 		c.numeric = true
 		c.doubt = c.errorInWord(at, errUncalculated)
-	case c.isBanded():
+	case c.isBanded(), areSeasons(c.words):
 		c.numeric = false
 	case mostlyDates(c.words):
 		c.readDates(order)

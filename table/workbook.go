@@ -168,9 +168,14 @@ func (w workbook) csv(sheet string) (_ *paddedLines, err error) {
 		return nil, damaged(err)
 	}
 	defer func() { err = cmp.Or(err, rows.Close(), rows.Error()) }()
+	held := heldRows{w: w, sheet: sheet}
+	defer func() { err = cmp.Or(err, held.close()) }()
 	var text paddedLines
 	for rows.Next() {
 		cells, err := rows.Columns()
+		if err == nil {
+			err = held.restoreDigits(len(text.lines)+1, cells)
+		}
 		if err != nil {
 			return nil, damaged(err)
 		}

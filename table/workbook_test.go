@@ -105,6 +105,16 @@ func TestCellsAreReadAsTheyAreHeld(t *testing.T) {
 	assert.Equal(t, "2028-02-01", b.read(t, table.Options{}).Columns()[0].Text(0), "1,462 days later")
 }
 
+func TestLongIdentifiersKeepEveryDigit(t *testing.T) {
+	tab := book{sheets: []string{
+		row(1, word("id"), word("y")) + row(2, cell(0, "7"), cell(0, "1")) +
+			row(4, cell(0, "1234567890123456"), cell(0, "2")) + row(7, cell(3, "1234567890123457"), cell(0, "3")),
+	}}.read(t, table.Options{})
+	levels, codes := tab.Columns()[0].Categories()
+	assert.Equal(t, []string{"7", "1234567890123456", "1234567890123457"}, levels)
+	assert.Equal(t, []int{0, 1, 2}, codes)
+}
+
 func TestAFormulaWithNoResultIsNotZero(t *testing.T) {
 	tab := book{after: `<calcPr fullCalcOnLoad="1"/>`, sheets: []string{
 		row(1, word("x"), word("empty"), word("zero")) + row(2, cell(0, "0"), `<c><f>A2+1</f><v/></c>`, `<c><f>A2+2</f><v>0</v></c>`),
