@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kurumi-mcmc/kurumi/table"
+	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
 func TestDatesAreCategoriesOnlyOnRequest(t *testing.T) {
@@ -35,5 +36,33 @@ func TestStoredLabelsKeepTheNumbersThatTheirFileGaveThem(t *testing.T) {
 		assert.Equal(t, want, got)
 		assert.Equal(t, column.Text(0), restored.Text(0))
 		assert.Equal(t, column.IsDate(), restored.IsDate())
+	}
+}
+
+func TestADateWithoutQuotesIsNotArithmetic(t *testing.T) {
+	data := newTable(t, numbers("y", 1, 4, 2, 8), words("day", "2024-01-01", "2024-02-01", "2024-03-01", "2024-04-01"))
+	for _, date := range []string{"2024-01-20", "2024/01/20", "20/01/2024"} {
+		_, err := Build(data, "y ~ 1", Options{Subset: "day > " + date})
+		require.ErrorContains(t, err, `for the date write "`+date+`"`)
+		r, err := Build(data, "y ~ 1", Options{Subset: `day > "` + date + `"`})
+		require.NoError(t, err)
+		assert.Equal(t, 3, r.Table.Len())
+	}
+}
+
+func TestNewRowsAreInTheUnitsOfTheFit(t *testing.T) {
+	fit := build(t, newTable(t, numbers("y", 1, 4, 2, 8, 5),
+		words("day", "2024-01-01", "2024-02-01", "2024-03-01", "2024-04-01", "2024-05-01"), table.Parse("share", strings.Fields("5% 9% 2% 30% 8%")),
+	), "y ~ day + share", "gaussian").Describe("")
+	for cells, want := range map[[2]string]string{
+		{"2024-06-01", "170%"}: "", {"2024-06-01", "0.17"}: "", {"2024", "17%"}: "had dates", {"2024-06-01", "17"}: "had percentages",
+	} {
+		rows := newTable(t, table.Parse("day", cells[:1]), table.Parse("share", cells[1:]))
+		if want == "" {
+			assert.NoError(t, checkUnits(rows, fit.columns))
+			continue
+		}
+		_, err := fit.Ask(&trace.Trace{}).Predict(t.Context(), Query{Rows: rows})
+		assert.ErrorContains(t, err, want)
 	}
 }

@@ -17,9 +17,10 @@ import (
 // Questions answers what a fitted regression says about its response: predictions, averages
 // and effects. It is safe for concurrent use.
 type Questions struct {
-	design *Design
-	draws  trace.Draws
-	fitted func() (*Regression, error)
+	design  *Design
+	draws   trace.Draws
+	fitted  func() (*Regression, error)
+	columns []savedColumn
 
 	mutex  sync.Mutex
 	joined map[string]*predict.Fit // by the group terms that are left out
@@ -29,7 +30,7 @@ type Questions struct {
 func (f *Fit) Ask(draws trace.Draws) *Questions {
 	q := &Questions{draws: draws, fitted: sync.OnceValues(f.Regression), joined: map[string]*predict.Fit{}}
 	if f != nil {
-		q.design = f.Design
+		q.design, q.columns = f.Design, f.columns
 	}
 	return q
 }

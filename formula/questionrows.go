@@ -40,6 +40,9 @@ func (q *Questions) inquire(query Query, r reduction) (*inquiry, error) {
 	if err := in.setColumns(); err != nil {
 		return nil, err
 	}
+	if err := checkUnits(in.rows, q.columns); err != nil {
+		return nil, err
+	}
 	given := in.rows.Len()
 	if err := in.keepComplete(); err != nil {
 		return nil, err

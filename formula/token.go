@@ -2,9 +2,11 @@ package formula
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -100,7 +102,12 @@ func (t *token) scan(rest []rune) (int, error) {
 	return 0, t.errorf("unexpected %q; if it is part of a column's name, put the name in `backquotes`", rest[0])
 }
 
+var bareDate = regexp.MustCompile(`^(19|20)\d\d(-\d\d-|/\d\d/)\d\d|^\d\d/\d\d/(19|20)\d\d`)
+
 func (t *token) scanNumber(rest []rune) (int, error) {
+	if start := string(rest[:min(len(rest), len(time.DateOnly))]); bareDate.MatchString(start) {
+		return 0, t.errorf("%s would be arithmetic; for the date write %[1]q, or else put spaces between its parts", start)
+	}
 	length := 1
 	for length < len(rest) {
 		r := rest[length]
