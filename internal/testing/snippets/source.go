@@ -30,7 +30,7 @@ func sources(snippets []snippet, imports map[string]string) (map[string]string, 
 	}
 	files := map[string]string{
 		"fragments/main.go": given[runner].code,
-		"unrun/unrun.go":    "package unrun\nfunc add(string, func() error) {}\nfunc check(error) {}\n",
+		"unrun/unrun.go":    "package unrun\nfunc add(string, func() error) {}\nfunc mustSucceed(error) {}\n",
 	}
 	for i, s := range snippets {
 		if strings.Contains("\n"+s.code, "\npackage ") {
@@ -95,7 +95,7 @@ func (f *function) nest(s snippet) error {
 		for _, name := range assigned(statement) {
 			f.declared[name] = true
 			if name == "err" {
-				f.body.WriteString("; check(err)")
+				f.body.WriteString("; mustSucceed(err)")
 			} else if name != "_" {
 				f.body.WriteString("; _ = " + name)
 			}
