@@ -2,6 +2,7 @@ package formula
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -35,6 +36,21 @@ type Input struct {
 	IsLogged bool
 	// Partners are the columns with which it interacts.
 	Partners []string
+
+	isPercentage bool
+}
+
+// Cell writes a value as the fitted column would, for [Query.At].
+func (in Input) Cell(value float64) string {
+	switch {
+	case in.Levels != nil:
+		return in.Levels[int(value)]
+	case in.IsDate:
+		return table.Days(in.Name, []float64{value}).Text(0)
+	case in.isPercentage:
+		return strconv.FormatFloat(100*value, 'g', 15, 64) + "%"
+	}
+	return strconv.FormatFloat(value, 'g', -1, 64)
 }
 
 // Outline describes the fitted rows.
@@ -84,6 +100,7 @@ func (q *Questions) outlineInputs(names []string) (inputs []Input, err error) {
 			return nil, err
 		}
 		in := Input{Predictor: check.Predictor{Name: name, Values: x.numbers}, IsDate: x.IsDate(), Partners: q.design.formula.partners(name)}
+		in.isPercentage = x.HasWords() && x.IsNumeric() && !x.IsDate()
 		if x.levels != nil || x.discrete() != nil && floats.Max(x.numbers)-floats.Min(x.numbers) <= 1 {
 			in.Levels, in.Values = x.codes()
 		}

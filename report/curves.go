@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -61,11 +60,7 @@ func (v view) axis() plot.Axis {
 // cells returns the places as a file would have them.
 func (v view) cells() (cells []string) {
 	for _, place := range v.places {
-		if v.x.Levels != nil {
-			cells = append(cells, v.x.Levels[int(place)])
-		} else {
-			cells = append(cells, strconv.FormatFloat(place, 'g', -1, 64))
-		}
+		cells = append(cells, v.x.Cell(place))
 	}
 	return cells
 }

@@ -37,13 +37,13 @@ var briefly = mcmc.Options{Chains: 2, Draws: 150}
 func survey() *table.Table {
 	random := rand.New(rand.NewPCG(3, 4))
 	var text strings.Builder
-	text.WriteString("x,day,arm,site,y,wild,count,event,grade,time,lost,w\n")
+	text.WriteString("x,day,arm,site,y,wild,count,event,grade,time,lost,w,load\n")
 	for row := range 60 {
 		x := random.Float64() * 4
 		y := 1 + 2*x + random.NormFloat64()
-		fmt.Fprintf(&text, "%.2f,2024-%02d-15,%s,site %d,%.2f,%.2f,%d,%d,%s,%.3f,%d,%d\n", x, 1+row%12, []string{"<b>", "a&b"}[row%2], row/10,
+		fmt.Fprintf(&text, "%.2f,2024-%02d-15,%s,site %d,%.2f,%.2f,%d,%d,%s,%.3f,%d,%d,%d%%\n", x, 1+row%12, []string{"<b>", "a&b"}[row%2], row/10,
 			y, y+30*float64(count(row == 7)), int(random.ExpFloat64()*math.Exp(x)), count(random.Float64()*4 < x),
-			[]string{"low", "mid", "top"}[random.IntN(3)], 0.01+random.ExpFloat64(), count(row%5 == 0), 1+row%3)
+			[]string{"low", "mid", "top"}[random.IntN(3)], 0.01+random.ExpFloat64(), count(row%5 == 0), 1+row%3, 5*row)
 	}
 	return must.Get(table.Read(strings.NewReader(text.String()), table.Options{}))
 }
@@ -99,7 +99,7 @@ func TestARegressionLeadsWithItsData(t *testing.T) {
 
 func TestEachKindOfResponseGetsItsOwnPictures(t *testing.T) {
 	for _, c := range []struct{ formula, family, data, check string }{
-		{"count ~ x", "negbinomial", "of a new row", "simulated median"},
+		{"count ~ x + load", "negbinomial", "of a new row", "simulated median"},
 		{"event | weights(w) ~ x + arm", "bernoulli", "observed mean", "simulated median"},
 		{"grade ~ day", "categorical", "2024-07", "top"},
 		{"time | cens(lost) ~ log(x + 1)", "weibull", "at least (censored)", "observed (Kaplan–Meier)"},
