@@ -33,6 +33,7 @@ type examination struct {
 
 	scorer         *scorer
 	moments        formula // the mean, the sd and, for counts, the log probability of 0
+	atZero         formula // the bracket of 0, if no response is under it
 	centralPearson float64
 	axes           []*axis
 	// If the responses have no order, categories are the commonest, and logChances gives their probabilities.
@@ -121,6 +122,7 @@ func (e *examination) prepare(influential []Fault) (err error) {
 	if e.moments, err = v.compile(outputs...); err != nil {
 		return err
 	}
+	e.prepareNegatives(v)
 	moments := e.moments(e.centre)
 	e.centralPearson = e.pearson(moments[0], moments[1])
 	return nil
@@ -233,6 +235,10 @@ func (e *examination) test(arguments []float64) ([]Fault, error) {
 	faults = append(faults, e.dispersion(r, mean, moments[1])...)
 	if e.count {
 		faults = append(faults, e.zeros(r, moments[2])...)
+		faults = append(faults, e.unevenZeros(moments[2])...)
+	}
+	if !e.discrete && !e.scorer.simulated {
+		faults = slices.Concat(faults, e.pileup(r), e.negatives(arguments, r))
 	}
 	return append(faults, e.shape()...), nil
 }
@@ -274,8 +280,10 @@ func (e *examination) coverage() (checked []Kind, skipped []string) {
 	}
 	add(varied, Overdispersion, Underdispersion)
 	add(e.count, ExcessZeros, MissingZeros)
+	add(e.count && e.dist.Name() == zeroInflatedName && len(e.axes) > 0, UnevenZeros)
 	add(!e.scorer.simulated, Outliers)
 	add(varied, HeavyTails, Skew)
+	add(!e.discrete && !e.scorer.simulated, Pileup, NegativeValues)
 	add(numeric || e.fittedVaries, Curvature)
 	add(!e.binary && e.categories == nil && (len(e.axes) > 0 || e.fittedVaries), UnequalSpread)
 	add(numeric, Influence)

@@ -14,6 +14,9 @@ const (
 	Underdispersion Kind = "underdispersion" // the same
 	ExcessZeros     Kind = "excess zeros"    // the share of zeros, less the model's
 	MissingZeros    Kind = "missing zeros"   // the same
+	UnevenZeros     Kind = "uneven zeros"    // how far a predictor would move their chances, in root mean square
+	Pileup          Kind = "pile-up"         // the share of continuous responses that are tied at the least or the greatest
+	NegativeValues  Kind = "negative values" // the share that the model expects, though the data have none
 	Outliers        Kind = "outliers"        // the distance of the worst, in sds of the other residuals
 	HeavyTails      Kind = "heavy tails"     // the excess kurtosis of the residuals
 	Skew            Kind = "skew"            // their skewness
@@ -27,9 +30,9 @@ func (k Kind) topic() string {
 	switch k {
 	case Overdispersion, Underdispersion:
 		return "dispersion"
-	case ExcessZeros, MissingZeros:
+	case ExcessZeros, MissingZeros, UnevenZeros:
 		return "zeros"
-	case HeavyTails, Skew:
+	case HeavyTails, Skew, Pileup, NegativeValues:
 		return "tails"
 	case UnequalSpread:
 		return "spread"
@@ -133,9 +136,15 @@ func rootCause(faults []Fault, discrete bool) Fault {
 	isTail := isMisshapen && outliers.explained < gross*outliers.left || (isMisshapen || overdispersed) && len(outliers.Rows) > few
 	isEnd := isCurved && curve.Predictor != "" && !discrete
 	var root Fault
+	pile, isPiled := find(faults, Pileup)
+	uneven, isUneven := find(faults, UnevenZeros)
 	switch {
+	case isPiled:
+		root = pile
 	case hasOutliers && outliers.dominates(overdispersed || discrete) && !isTail && !isEnd:
 		root = outliers
+	case isUneven && uneven.evidence > max(curve.evidence, dispersion.evidence):
+		root = uneven
 	case isCurved && (!overdispersed || curvesTogether(faults, curve).dominates(true)):
 		root = curve
 	case hasZeros && zeros.evidence > dispersion.evidence:
@@ -143,7 +152,7 @@ func rootCause(faults []Fault, discrete bool) Fault {
 	case isDispersed:
 		root = dispersion
 	default:
-		for _, kind := range []Kind{Outliers, HeavyTails, Skew, UnequalSpread} {
+		for _, kind := range []Kind{NegativeValues, Outliers, HeavyTails, Skew, UnequalSpread} {
 			if f, found := find(faults, kind); found {
 				root = f
 			}

@@ -21,14 +21,7 @@ func (e *examination) detrend(z []float64) {
 			e.base.add(func(column []float64) { copy(column, a.standard) })
 		}
 		for level := 1; level < len(a.Levels) && e.base.rank() < most; level++ {
-			e.base.add(func(column []float64) {
-				for i, bin := range a.bins {
-					column[i] = 0
-					if int(bin) == level {
-						column[i] = 1
-					}
-				}
-			})
+			e.base.add(func(column []float64) { a.indicate(column, level) })
 		}
 	}
 }

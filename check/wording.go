@@ -16,6 +16,9 @@ var advice = map[Kind]string{
 	Underdispersion: "Look for a fixed scale that is too large, or for counts that have a limit, which Binomial allows for.",
 	ExcessZeros:     "Wrap the likelihood in ZeroInflated.",
 	MissingZeros:    "If zeros could not be recorded, use Truncated from 1; otherwise give them a probability of their own, with ZeroInflated around that.",
+	UnevenZeros:     "Let the probability in ZeroInflated depend on that predictor.",
+	Pileup:          "If that is a limit of the measurement, use Censored; for zeros of their own kind, ZeroInflated.",
+	NegativeValues:  "If the responses cannot be negative, use a likelihood such as LogNormal or Gamma, or Truncated from 0.",
 	Outliers:        "Look for a mistake in the data. If there is none, use a likelihood with heavier tails, such as StudentT.",
 	HeavyTails:      "Use a likelihood with heavier tails, such as StudentT.",
 	Skew:            "Use a likelihood of that shape, such as LogNormal, Gamma or SkewNormal.",
@@ -57,6 +60,12 @@ func (f Fault) describe(response string, where func(rows []int) string) string {
 		return fmt.Sprintf("Excess zeros in %s: %s.", response, seen)
 	case MissingZeros:
 		return fmt.Sprintf("Too few zeros in %s: %s.", response, seen)
+	case UnevenZeros:
+		return fmt.Sprintf("Uneven zeros in %s: %s.", response, seen)
+	case Pileup:
+		return fmt.Sprintf("A pile-up in %s: %s, as at %s. A continuous family expects no ties.", response, seen, where(rows))
+	case NegativeValues:
+		return fmt.Sprintf("Negative predictions of %s: %s.", response, seen)
 	case Outliers:
 		if len(rows) == 1 {
 			return fmt.Sprintf("An outlier in %s: %s %s.", response, where(rows), seen)

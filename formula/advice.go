@@ -39,6 +39,12 @@ func (in *inspection) advise(f check.Fault) string {
 		return in.forUnderdispersion()
 	case check.ExcessZeros, check.MissingZeros:
 		return in.forZeros(f)
+	case check.UnevenZeros:
+		return in.forUnevenZeros(f)
+	case check.Pileup:
+		return in.forPileup(f)
+	case check.NegativeValues:
+		return in.forNegatives()
 	case check.Outliers:
 		return "Look for a mistake in the data. If there is none, " + in.heavierTails() + "." + in.leaveOut(f.Rows)
 	case check.HeavyTails:
@@ -72,7 +78,7 @@ func (in *inspection) isBinaryUnawares() bool {
 func (in *inspection) forOtherResponses(f check.Fault) string {
 	d := in.Design
 	if d.family != gaussian && d.family != student || d.formula.response.kind != name || d.formula.se != nil ||
-		len(d.formula.others) > 0 || f.Kind == check.Influence {
+		len(d.formula.others) > 0 || f.Kind == check.Influence || f.Kind == check.Pileup {
 		return ""
 	}
 	seen := append([]check.Fault{f}, f.Symptoms...)

@@ -3,6 +3,7 @@ package formula
 import (
 	"math"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,7 +34,7 @@ func TestAdviceIsValidInput(t *testing.T) {
 	}, rightModels...)
 	kinds := []check.Kind{
 		check.Overdispersion, check.Underdispersion, check.ExcessZeros, check.MissingZeros, check.Outliers,
-		check.HeavyTails, check.Skew, check.Curvature, check.UnequalSpread, check.Influence,
+		check.HeavyTails, check.Skew, check.Curvature, check.UnequalSpread, check.Influence, check.UnevenZeros, check.Pileup, check.NegativeValues,
 	}
 	for _, s := range scenarios {
 		in, tried := inspect(t, s, 40), map[string]bool{}
@@ -43,6 +44,9 @@ func TestAdviceIsValidInput(t *testing.T) {
 				isCount := family.needs == counts
 				if (kind == check.ExcessZeros || kind == check.MissingZeros) && !isCount ||
 					kind == check.Influence && (p.Name == "" || p.Levels != nil) || kind == check.Curvature && p.Levels != nil ||
+					kind == check.UnevenZeros && (p.Name == "" || fewerZeros[family] != hurdlePoisson || family == poisson) ||
+					kind == check.Pileup && family.isDiscrete() ||
+					kind == check.NegativeValues && (family != gaussian || slices.Min(in.rows.responses) < 0 || s.name == "left-censored") ||
 					kind == check.UnequalSpread && (family == bernoulli || family == categorical) {
 					continue
 				}

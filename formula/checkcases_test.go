@@ -167,6 +167,16 @@ var realFaults = []scenario{
 	{"added zeros", additive, "poisson", func(u *unit) float64 { return u.chance(0.7) * u.poisson(math.Exp(1.5+u.eta())) }, check.ExcessZeros, 150, "zero_inflated_poisson"},
 	{"added zeros and dispersion", "y ~ x", "negbinomial", func(u *unit) float64 { return u.chance(0.7) * u.poisson(math.Exp(2.5+u.x/2)*u.gamma(4)) }, check.ExcessZeros, 300, "zero_inflated_negbinomial"},
 	{"no zeros", "y ~ x", "poisson", func(u *unit) float64 { return until(1, func() float64 { return u.poisson(math.Exp(u.x / 3)) }) }, check.MissingZeros, 200, "trunc(lb = 1)"},
+	{"zeros that follow a predictor", "y ~ x + z", "zero_inflated_poisson", func(u *unit) float64 {
+		return indicator(2*u.x+u.logistic() > 0) * u.poisson(8)
+	}, check.UnevenZeros, 120, "; zi ~ x'"},
+	{"a floor", "y ~ x", "", func(u *unit) float64 { return max(0, u.x+u.NormFloat64()) }, check.Pileup, 60, "cens(-(y <= 0))"},
+	{"a ceiling", "y ~ x", "", func(u *unit) float64 { return min(-0.5, u.x+u.NormFloat64()-1) }, check.Pileup, 60, "cens(y >= -0.5)"},
+	{"negative times", "y | cens(w) ~ z", "", func(u *unit) float64 {
+		time := math.Exp(u.z/2) * u.ExpFloat64()
+		u.w = indicator(time > 1.5)
+		return min(time, 1.5)
+	}, "", 100, "weibull"},
 	{"heterogeneous studies", "y | se(w) ~ 1", "", func(u *unit) float64 {
 		u.w = 0.2 + u.Float64()/2
 		return u.NormFloat64() + u.w*u.NormFloat64()
