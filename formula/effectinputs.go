@@ -98,8 +98,19 @@ func (x input) with(values ...float64) *table.Column {
 	if x.IsDate() {
 		return table.Days(x.Name(), values)
 	}
+	if x.isPercentage() {
+		cells := make([]string, len(values))
+		for i, value := range values {
+			cells[i] = percentage(value)
+		}
+		return table.Parse(x.Name(), cells)
+	}
 	return table.Numbers(x.Name(), values)
 }
+
+func (x input) isPercentage() bool { return x.HasWords() && x.IsNumeric() && !x.IsDate() }
+
+func percentage(value float64) string { return strconv.FormatFloat(100*value, 'g', 15, 64) + "%" }
 
 // typical returns the baseline or the mean, and says which value that is.
 func (x input) typical() (*table.Column, string) {

@@ -48,7 +48,7 @@ func (in Input) Cell(value float64) string {
 	case in.IsDate:
 		return table.Days(in.Name, []float64{value}).Text(0)
 	case in.isPercentage:
-		return strconv.FormatFloat(100*value, 'g', 15, 64) + "%"
+		return percentage(value)
 	}
 	return strconv.FormatFloat(value, 'g', -1, 64)
 }
@@ -100,7 +100,7 @@ func (q *Questions) outlineInputs(names []string) (inputs []Input, err error) {
 			return nil, err
 		}
 		in := Input{Predictor: check.Predictor{Name: name, Values: x.numbers}, IsDate: x.IsDate(), Partners: q.design.formula.partners(name)}
-		in.isPercentage = x.HasWords() && x.IsNumeric() && !x.IsDate()
+		in.isPercentage = x.isPercentage()
 		if x.levels != nil || x.discrete() != nil && floats.Max(x.numbers)-floats.Min(x.numbers) <= 1 {
 			in.Levels, in.Values = x.codes()
 		}

@@ -99,7 +99,7 @@ func TestARegressionLeadsWithItsData(t *testing.T) {
 
 func TestEachKindOfResponseGetsItsOwnPictures(t *testing.T) {
 	for _, c := range []struct{ formula, family, data, check string }{
-		{"count ~ load", "negbinomial", "of a new row", "simulated median"},
+		{"count ~ x + load", "negbinomial", "of a new row", "simulated median"},
 		{"event | weights(w) ~ x + arm", "bernoulli", "observed mean", "simulated median"},
 		{"grade ~ day", "categorical", "2024-07", "top"},
 		{"time | cens(lost) ~ log(x + 1)", "weibull", "at least (censored)", "observed (Kaplan–Meier)"},
