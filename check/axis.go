@@ -105,5 +105,8 @@ func (a *axis) describeBin(bin int) string {
 
 // describeValue resolves a hundredth of the axis.
 func (a *axis) describeValue(v float64) string {
+	if a.Format != nil {
+		return a.Format(v)
+	}
 	return rounded(v, phrase.DecimalsFor(slices.Max(a.Values)-slices.Min(a.Values), 3))
 }

@@ -28,6 +28,8 @@ type Predictor struct {
 	Name   string
 	Values []float64
 	Levels []string
+	// Format, unless it is nil, writes a value in a finding, as for dates.
+	Format func(float64) string
 }
 
 // Result is what the checks found.

@@ -65,7 +65,7 @@ func TestColumnsOfAMatrixArePredictors(t *testing.T) {
 }
 
 func TestTheCallerMayNameOtherPredictors(t *testing.T) {
-	site := Predictor{"site", generate(90, func(_ *rand.Rand, i int) float64 { return float64(i % 2) }), []string{"north", "south"}}
+	site := Predictor{Name: "site", Values: generate(90, func(_ *rand.Rand, i int) float64 { return float64(i % 2) }), Levels: []string{"north", "south"}}
 	m := model.New()
 	m.Observe("y", dist.Normal(m.Param("mu", dist.Normal(0, 5)), m.Param("sigma", dist.HalfNormal(5))),
 		generate(90, func(r *rand.Rand, i int) float64 { return r.NormFloat64() * (1 + 2*site.Values[i]) }))

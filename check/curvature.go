@@ -55,7 +55,11 @@ func (e *examination) curvature(intervals []interval, axes []*axis, level float6
 
 func (e *examination) curveAlong(a *axis, w working, level float64) (f Fault, found bool) {
 	// A curve matters if it moves the rows by a fifth of their sd, in root mean square.
-	const notableSquare = 0.04
+	// For two outcomes a seventh does, which changes their odds by a quarter.
+	notableSquare := 0.04
+	if e.binary {
+		notableSquare = 0.02
+	}
 	p := &e.curve
 	p.reset(w.response)
 	p.add(func(column []float64) { copy(column, w.roots) })

@@ -267,7 +267,12 @@ func (e *examination) conclude(faults, influential []Fault) []Fault {
 	if len(faults) == 0 {
 		return nil
 	}
-	return []Fault{rootCause(faults, e.discrete)}
+	root := rootCause(faults, e.discrete, families.IsMarked(e.dist))
+	if stray, found := e.strayValue(root); found {
+		stray.Symptoms = faults
+		root = stray
+	}
+	return []Fault{root}
 }
 
 func (e *examination) coverage() (checked []Kind, skipped []string) {

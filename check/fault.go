@@ -22,7 +22,7 @@ const (
 	Skew            Kind = "skew"            // their skewness
 	Curvature       Kind = "curvature"       // the share of their variance that a curve explains
 	UnequalSpread   Kind = "unequal spread"  // their largest sd over their smallest
-	Influence       Kind = "influence"       // one row's share of the variance of a predictor
+	Influence       Kind = "influence"       // the share of a predictor's variance in one row, or in a few with one value
 )
 
 // topic names the check that finds the fault.
@@ -123,7 +123,7 @@ func (f Fault) standing() float64 {
 
 // rootCause returns the fault that would cause the others, with those as its symptoms.
 // A wrong mean distorts all else, a wrong variance the shape, and a wrong shape makes outliers.
-func rootCause(faults []Fault, discrete bool) Fault {
+func rootCause(faults []Fault, discrete, censored bool) Fault {
 	outliers, hasOutliers := find(faults, Outliers)
 	curve, isCurved := find(faults, Curvature)
 	zeros, hasZeros := find(faults, ExcessZeros, MissingZeros)
@@ -143,6 +143,8 @@ func rootCause(faults []Fault, discrete bool) Fault {
 		root = pile
 	case hasOutliers && outliers.dominates(overdispersed || discrete) && !isTail && !isEnd:
 		root = outliers
+	case censored && outliers.Size > grossDistance && len(outliers.Rows) <= few:
+		root = outliers // It widens the scale, which then sets the censored rows' residuals apart from the others.
 	case isUneven && uneven.evidence > max(curve.evidence, dispersion.evidence):
 		root = uneven
 	case isCurved && (!overdispersed || curvesTogether(faults, curve).dominates(true)):

@@ -26,6 +26,9 @@ func (e *examination) detrend(z []float64) {
 	}
 }
 
+// grossDistance is in sds.
+const grossDistance = 10
+
 // An outlier is a row with the sum of squares that is its doing.
 type outlier struct {
 	row       int
@@ -36,8 +39,8 @@ type outlier struct {
 // outliers is Rosner's test: it sets the worst rows aside one by one, so that none hides
 // another, up to the last that is beyond chance. Those stay out of the other tests.
 func (e *examination) outliers(all residuals) []Fault {
-	// They matter if they make up this share of the variance, or if one is this far out.
-	const notableShare, grossDistance, mostOutliers, ordinary = 0.03, 10, 30, 0.5
+	// They matter if they make up this share of the variance, or if one is gross.
+	const notableShare, mostOutliers, ordinary = 0.03, 30, 0.5
 	p := &e.base
 	first := p.rank()
 	var found []outlier

@@ -27,6 +27,14 @@ func (p Predictor) check() error {
 	return nil
 }
 
+// text writes a value to so many significant digits.
+func (p Predictor) text(v float64, digits int) string {
+	if p.Format != nil {
+		return p.Format(v)
+	}
+	return strconv.FormatFloat(v, 'g', digits, 64)
+}
+
 // predictorsOf returns those that suit a subject and are not constant.
 func (o Options) predictorsOf(s *subject, d target.Definition) []Predictor {
 	predictors := slices.Clone(o.Predictors)
@@ -54,7 +62,7 @@ func (s *subject) dataColumns(d target.Definition) (columns []Predictor) {
 		shape := in.Value.Shape()
 		switch {
 		case len(values) == len(s.responses) && in.IsIndex:
-			columns = append(columns, Predictor{in.Name, values, levelsOf(in, d, values)})
+			columns = append(columns, Predictor{Name: in.Name, Values: values, Levels: levelsOf(in, d, values)})
 		case len(values) == len(s.responses):
 			columns = append(columns, Predictor{Name: in.Name, Values: values})
 		case len(shape) == 2 && shape[0] == len(s.responses) && !in.IsIndex:

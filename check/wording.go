@@ -52,10 +52,10 @@ func (f Fault) describe(response string, where func(rows []int) string) string {
 	}
 	switch f.Kind {
 	case Overdispersion:
-		return fmt.Sprintf("Overdispersion in %s: %s. Intervals are up to %s times too narrow. The fit is worst at %s.",
+		return fmt.Sprintf("Overdispersion in %s: %s. Intervals are about %s times too narrow. The fit is worst at %s.",
 			response, seen, figure(math.Sqrt(f.Size)), where(rows))
 	case Underdispersion:
-		return fmt.Sprintf("Underdispersion in %s: %s. Intervals are up to %s times too wide.", response, seen, figure(1/math.Sqrt(f.Size)))
+		return fmt.Sprintf("Underdispersion in %s: %s. Intervals are about %s times too wide.", response, seen, figure(1/math.Sqrt(f.Size)))
 	case ExcessZeros:
 		return fmt.Sprintf("Excess zeros in %s: %s.", response, seen)
 	case MissingZeros:
@@ -72,13 +72,16 @@ func (f Fault) describe(response string, where func(rows []int) string) string {
 		}
 		return fmt.Sprintf("%d outliers in %s: %s. The worst %s.", len(rows), response, where(rows), seen)
 	case HeavyTails:
-		return fmt.Sprintf("Heavy tails in %s: %s. The worst outliers are %s.", response, seen, where(rows))
+		return fmt.Sprintf("Heavy tails in %s: %s. The fit is worst at %s.", response, seen, where(rows))
 	case Skew:
-		return fmt.Sprintf("Skew in %s: %s. The worst outliers are %s.", response, seen, where(rows))
+		return fmt.Sprintf("Skew in %s: %s. The fit is worst at %s.", response, seen, where(rows))
 	case Curvature:
 		return fmt.Sprintf("Curvature in %s: %s, as at %s.", response, seen, where(rows))
 	case UnequalSpread:
 		return fmt.Sprintf("Unequal spread in %s: %s. So intervals are too narrow in places, as at %s.", response, seen, where(rows))
+	}
+	if len(rows) > 1 {
+		return fmt.Sprintf("Rows of great influence on %s: %s. With that leverage they decide the slope, against the others, as at %s.", response, seen, where(rows))
 	}
 	return fmt.Sprintf("A row of great influence on %s: %s %s. With that leverage it alone decides the slope, and no other row can test it.",
 		response, where(rows), seen)

@@ -340,6 +340,9 @@ func (in *inspection) forSpread(f check.Fault) string {
 func (in *inspection) forInfluence(f check.Fault) string {
 	const advice = "Look for a mistake in the data. If there is none, "
 	p := in.predictor(f.Predictor)
+	if len(f.Rows) > 1 {
+		return in.forStrayValue(f)
+	}
 	others := slices.Delete(slices.Clone(p.Values), f.Rows[0], f.Rows[0]+1)
 	if distinct(others, 2) < 2 {
 		return advice + fmt.Sprintf("get more rows with other values of %s, or leave it out of the formula.", phrase.Printable(p.Name))
@@ -353,6 +356,17 @@ func (in *inspection) forInfluence(f check.Fault) string {
 		}
 	}
 	return advice + "fit again without that row" + compare
+}
+
+func (in *inspection) forStrayValue(f check.Fault) string {
+	const advice = "See whether that is a code for a missing value. To leave those rows out, fit "
+	if columns := columnsIn(in.nodes[f.Predictor]); len(namesIn(columns...)) == 1 {
+		column, _ := columns[0].column(in.Table) // The predictor was computed from it.
+		if values, err := column.Numbers(); err == nil && !column.IsDate() {
+			return advice + in.subset(fmt.Sprintf("%v != %s", columns[0], strconv.FormatFloat(values[f.Rows[0]], 'f', -1, 64))) + "."
+		}
+	}
+	return advice + "a subset."
 }
 
 // distinct counts the different values, up to most.

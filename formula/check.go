@@ -15,6 +15,7 @@ import (
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/model"
 	"github.com/kurumi-mcmc/kurumi/predict"
+	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -82,12 +83,13 @@ func newInspection(r *Regression) (in *inspection, err error) {
 		if in.nodes[p.Name] != nil {
 			continue
 		}
-		if f.isCategorical(n) {
+		if f.isCategorical(n) && !n.isLogical() {
 			var levels factor
 			levels, err = f.factor(n)
 			p.Levels, p.Values = levels.levels, model.Floats(levels.codes)
 		} else {
 			p.Values, err = f.numbers(n)
+			p.Format = dateFormat(r.Table, n)
 		}
 		if err != nil {
 			return nil, err
@@ -96,6 +98,18 @@ func newInspection(r *Regression) (in *inspection, err error) {
 		in.nodes[p.Name] = n
 	}
 	return in, nil
+}
+
+// dateFormat returns nil unless n is a column of dates.
+func dateFormat(t *table.Table, n *node) func(float64) string {
+	if n.kind != name {
+		return nil
+	}
+	column, err := n.column(t)
+	if err != nil || !column.IsDate() {
+		return nil
+	}
+	return func(day float64) string { return table.Days("", []float64{day}).Text(0) }
 }
 
 // predictorNodes returns the variables of every linear predictor, but not the groupings.

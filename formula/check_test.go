@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
@@ -76,4 +77,14 @@ func TestWeightsMayBeFrequencies(t *testing.T) {
 	result := quickCheck(t, readCSV(t, text.String()), "y | weights(w) ~ x", "poisson")
 	assert.NotEmpty(t, result.Observations[0].Checked)
 	assert.Empty(t, result.Findings)
+}
+
+func TestAFindingWritesDatesAsDates(t *testing.T) {
+	days, y := make([]float64, 41), make([]float64, 41)
+	for i := range days {
+		days[i] = 19723 + float64(i) // from 2024-01-01
+		y[i] = float64((i-20)*(i-20) + i%3)
+	}
+	result := quickCheck(t, newTable(t, table.Days("day", days), numbers("y", y...)), "y ~ day", "")
+	assert.Regexp(t, `where day is near 2024-0[12]-\d\d,`, poorFit(result))
 }

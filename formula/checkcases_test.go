@@ -17,6 +17,7 @@ import (
 type unit struct {
 	*rand.Rand
 	x, z, f, u, v, w float64
+	row              int
 }
 
 func (u *unit) eta() float64 { return 0.5*u.x + 0.4*u.z + 0.2*u.f }
@@ -69,6 +70,7 @@ func (s scenario) simulate(t testing.TB, rows int, seed uint64) *table.Table {
 			u.u, u.v = u.NormFloat64(), u.NormFloat64()
 		}
 		u.x, u.z, u.f = u.NormFloat64(), 2*u.Float64()-1, float64(row%3)
+		u.row = row
 		values[0][row] = s.response(u)
 		values[1][row], values[2][row], values[3][row] = u.x, u.z, u.w
 		levels = append(levels, string(rune('a'+row%3)))
@@ -88,6 +90,7 @@ var rightModels = []scenario{
 	right("gaussian", additive, "", func(u *unit) float64 { return u.eta() + u.NormFloat64() }),
 	right("one predictor", "y ~ x", "", func(u *unit) float64 { return 100 + 9*u.x + u.NormFloat64() }),
 	right("skewed predictor", "y ~ exp(x)", "", func(u *unit) float64 { return math.Exp(u.x) + u.NormFloat64() }),
+	right("a condition", "y ~ z:I(x > 0)", "", func(u *unit) float64 { return u.z*indicator(u.x > 0) + u.NormFloat64() }),
 	right("student", additive, "student", func(u *unit) float64 { return u.eta() + u.student(4) }),
 	right("bernoulli", additive, "bernoulli", func(u *unit) float64 { return indicator(u.eta()+u.logistic() > 0) }),
 	right("rare events", "y ~ x", "bernoulli", func(u *unit) float64 { return indicator(u.x+u.logistic() > 3) }),
@@ -201,6 +204,7 @@ var realFaults = []scenario{
 	{"curved groups", "y ~ x + (1 | g)", "", func(u *unit) float64 { return u.u + 0.6*u.x*u.x + u.NormFloat64() }, check.Curvature, 160, "s(x)"},
 	{"curved counts", "y ~ z", "poisson", func(u *unit) float64 { return u.poisson(math.Exp(3 - 2*u.z*u.z)) }, check.Curvature, 50, "s(z)"},
 	{"curved chances", "y ~ x", "bernoulli", func(u *unit) float64 { return indicator(u.x*u.x-1+u.logistic() > 0) }, check.Curvature, 300, "s(x)"},
+	{"gently curved chances", "y ~ x", "bernoulli", func(u *unit) float64 { return indicator(0.25*u.x*u.x+u.logistic() > 0) }, check.Curvature, 4000, "s(x)"},
 	{"curved category", "y ~ x", "categorical", func(u *unit) float64 {
 		a, b, c := u.ExpFloat64(), u.ExpFloat64()*math.Exp(1-u.x*u.x), u.ExpFloat64()
 		return indicator(b < min(a, c)) + 2*indicator(c < min(a, b))
@@ -213,6 +217,20 @@ var realFaults = []scenario{
 	{"interaction", "y ~ x + z", "", func(u *unit) float64 { return u.x + 2*u.z + u.x*u.z + u.NormFloat64()/2 }, check.Curvature, 200, "x * z"},
 	{"fan", "y ~ x + z", "", func(u *unit) float64 { return u.x + math.Exp(u.z)*u.NormFloat64() }, check.UnequalSpread, 120, "sigma ~ "},
 	{"unequal levels", "y ~ x + f", "", func(u *unit) float64 { return u.x + (1+u.f)*u.NormFloat64() }, check.UnequalSpread, 120, "sigma ~ f"},
+	{"a code for a missing value", "y ~ x", "", func(u *unit) float64 {
+		y := u.x + u.NormFloat64()
+		if u.w++; int(u.w)%30 == 0 {
+			u.x = -999
+		}
+		return y
+	}, check.Influence, 100, "'x != -999'"},
+	{"a typing error among censored rows", "y | cens(w) ~ x", "", func(u *unit) float64 {
+		u.w = indicator(u.f == 1)
+		if u.row == 0 {
+			return 40
+		}
+		return u.x + u.NormFloat64() - u.w
+	}, check.Outliers, 250, "An outlier in y: row 0 "},
 	{"a wrong unit", "y ~ x", "", func(u *unit) float64 {
 		y := u.x + u.NormFloat64()
 		if u.w++; u.w == 7 {
