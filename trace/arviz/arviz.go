@@ -15,7 +15,12 @@ import (
 // Load reads the posterior and the sampler's statistics into memory, from Zarr version 2 or 3
 // with zstd, zlib, gzip or no compressor. Any other codec is refused by name. It also reads Kurumi's own stores.
 func Load(path string) (*trace.Trace, error) {
-	return drawstore.Load(path, zarr.Decompressor{Name: "zstd", Open: openZstd})
+	return LoadGroup(path, drawstore.Posterior)
+}
+
+// LoadGroup is like [Load] for any group of draws, such as "log_likelihood". If there is none, the error matches [io/fs.ErrNotExist].
+func LoadGroup(path, name string) (*trace.Trace, error) {
+	return drawstore.LoadGroup(path, name, zarr.Decompressor{Name: "zstd", Open: openZstd})
 }
 
 func openZstd(compressed io.Reader, limit int64) (io.ReadCloser, error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +14,9 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/trace"
+	"github.com/kurumi-mcmc/kurumi/trace/arviz"
+	"github.com/kurumi-mcmc/kurumi/trace/store"
 )
 
 // scored is a fit that can be cross-validated.
@@ -71,7 +76,7 @@ func (s *scored) scoreByVariable() error {
 	case err != nil && isProgram:
 		return fmt.Errorf("%s has no variable log_lik; add the log likelihood of each point to the generated quantities under that name", s.path)
 	case err != nil:
-		return fmt.Errorf("%s has no formula and no variable log_lik; summary, report and export can still read it", s.path)
+		return s.scoreByGroup()
 	}
 	s.points = func() (diagnostics.Pointwise, error) { return points, nil }
 	if !isProgram {
@@ -84,6 +89,26 @@ func (s *scored) scoreByVariable() error {
 	})
 	s.columns = data
 	return err
+}
+
+// scoreByGroup serves the fits of PyMC and of Go models, which keep their points apart from the posterior.
+func (s *scored) scoreByGroup() error {
+	if _, err := os.Stat(filepath.Join(s.path, store.LogLikelihood)); err != nil {
+		return fmt.Errorf("%s has no formula, no variable log_lik and no group log_likelihood; summary, report and export can still read it", s.path)
+	}
+	s.points = func() (points diagnostics.Pointwise, err error) {
+		var group trace.Draws
+		if s.store != nil {
+			group, err = s.store.OpenGroup(store.LogLikelihood)
+		} else {
+			group, err = arviz.LoadGroup(s.path, store.LogLikelihood)
+		}
+		if err == nil && !slices.Equal(group.Lengths(), s.draws.Lengths()) {
+			err = fmt.Errorf("%s has chains of %v draws, but its log_likelihood has %v; compute that again", s.path, s.draws.Lengths(), group.Lengths())
+		}
+		return group, err
+	}
+	return nil
 }
 
 // eachPair visits the pairs of fits, until one gives an error.

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -118,6 +121,26 @@ func TestExportInPlaceLosesNothingOfTheUsers(t *testing.T) {
 	succeed(t, "export", path, "--to", "zarr")
 	succeed(t, "export", path, "--to", "zarr", "--overwrite")
 	assert.Equal(t, before, must.Get(os.Stat(path)).Mode())
+}
+
+func TestLOOScoresArviZsGroup(t *testing.T) {
+	path, varied := t.TempDir(), make([]byte, 200)
+	for i := range varied {
+		varied[i] = byte(rand.New(rand.NewPCG(1, uint64(i))).IntN(256))
+	}
+	write := func(array, shape, dimensions, kind string, chunk []byte) {
+		require.NoError(t, os.CopyFS(filepath.Join(path, array), fstest.MapFS{
+			".zarray": {Data: fmt.Appendf(nil, `{"zarr_format": 2, "shape": %s, "chunks": %[1]s, "dtype": %q, "order": "C"}`, shape, kind)},
+			".zattrs": {Data: fmt.Appendf(nil, `{"_ARRAY_DIMENSIONS": ["chain", "draw", %q]}`, dimensions)},
+			"0.0.0":   {Data: chunk},
+		}))
+	}
+	write("posterior/b", "[1, 200, 1]", "k", "|u1", varied)
+	assert.Contains(t, kurumi(t, "loo", path).stderr, "no group log_likelihood")
+	write("log_likelihood/y", "[1, 200, 2]", "row", "|i1", bytes.Repeat([]byte{256 - 2, 256 - 5}, 200))
+	o := kurumi(t, "loo", path, "--json")
+	require.Contains(t, []int{0, exitUnreliable}, o.code, o.stderr)
+	assert.InDelta(t, -7, decode[struct{ ELPD float64 }](t, o.stdout).ELPD, 1e-9)
 }
 
 func TestFitOfTheFirstReleaseIsExported(t *testing.T) {

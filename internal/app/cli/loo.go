@@ -20,7 +20,8 @@ func newLOO() *cobra.Command {
 		Short: "Estimate how well one fit would predict new rows",
 		Long: `Estimate a fit's leave-one-out cross-validation (PSIS-LOO), and name the rows that sway it too much.
 FIT is a store, a Zarr folder from ArviZ, or one CmdStan CSV file for each chain. Unless it is a
-regression, it needs a variable named log_lik. To rank several fits, use compare.`,
+regression, it needs a variable named log_lik, or ArviZ's group log_likelihood.
+To rank several fits, use compare.`,
 		Example: `  kurumi loo fit.zarr
   kurumi loo fit.zarr --pointwise --out points.csv`,
 		Args: Arguments(1, math.MaxInt, drawsArguments),

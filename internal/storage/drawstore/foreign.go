@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,9 +16,9 @@ import (
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
 
-// foreign is the posterior of a Zarr folder that another program wrote.
+// foreign is a group of draws in a Zarr folder that another program wrote.
 type foreign struct {
-	path          string
+	path, group   string
 	decompressors []zarr.Decompressor
 	names         []string
 	arrays        []*zarr.Reader
@@ -26,7 +27,7 @@ type foreign struct {
 // openForeign refuses arrays that Kurumi wrote, whose own files may count other
 // draws than were committed. A program that copies a store copies its attributes
 // too, so Kurumi's files are known by their exact text.
-func openForeign(path string, decompressors ...zarr.Decompressor) (*foreign, error) {
+func openForeign(path, group string, decompressors ...zarr.Decompressor) (*foreign, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
@@ -34,24 +35,26 @@ func openForeign(path string, decompressors ...zarr.Decompressor) (*foreign, err
 	if exists(filepath.Join(path, Posterior)) && !(&root{path: path}).isForeign(Posterior) {
 		return nil, lost
 	}
-	entries, _ := os.ReadDir(filepath.Join(path, Posterior)) // With none, it is no trace.
-	f := &foreign{path: path, decompressors: decompressors}
+	entries, _ := os.ReadDir(filepath.Join(path, group)) // With none, it is no trace.
+	f := &foreign{path: path, group: group, decompressors: decompressors}
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
-		r, err := f.open(Posterior, entry.Name())
+		r, err := f.open(f.group, entry.Name())
 		if err != nil {
 			return nil, err
 		}
 		if r.Lead("chain", "draw") {
-			if holds(filepath.Join(path, Posterior, entry.Name(), zarr.ArrayFile), marshal(r.Array)) {
+			if holds(filepath.Join(path, group, entry.Name(), zarr.ArrayFile), marshal(r.Array)) {
 				return nil, lost
 			}
 			f.names, f.arrays = append(f.names, entry.Name()), append(f.arrays, r)
 		}
 	}
-	if len(f.arrays) == 0 {
+	if len(f.arrays) == 0 && group != Posterior {
+		return nil, fmt.Errorf("%s has no group %q with draws%.0w", path, group, fs.ErrNotExist)
+	} else if len(f.arrays) == 0 {
 		return nil, fmt.Errorf("%s is not a trace: it has no posterior group with draws", path)
 	}
 	return f, nil
@@ -68,8 +71,8 @@ func (f *foreign) open(group, name string) (*zarr.Reader, error) {
 	return r, err
 }
 
-func loadForeign(path string, decompressors []zarr.Decompressor) (*trace.Trace, error) {
-	f, err := openForeign(path, decompressors...)
+func loadForeign(path, group string, decompressors []zarr.Decompressor) (*trace.Trace, error) {
+	f, err := openForeign(path, group, decompressors...)
 	if err != nil {
 		return nil, err
 	}
@@ -134,10 +137,10 @@ func (f *foreign) layout() (trace.Layout, error) {
 
 // labels returns nil for a dimension that merely counts from 0, or whose labels repeat.
 func (f *foreign) labels(dimension string) ([]string, error) {
-	if dimension == "" || !filepath.IsLocal(dimension) || !exists(filepath.Join(f.path, Posterior, dimension)) {
+	if dimension == "" || !filepath.IsLocal(dimension) || !exists(filepath.Join(f.path, f.group, dimension)) {
 		return nil, nil
 	}
-	r, err := f.open(Posterior, dimension)
+	r, err := f.open(f.group, dimension)
 	if err != nil {
 		return nil, err
 	}
@@ -161,7 +164,7 @@ var nutpieStats = map[string]string{
 // statName returns the name under which the store has statNames[k], or "".
 func (f *foreign) statName(k int) string {
 	for _, name := range []string{statNames[k], nutpieStats[statNames[k]]} {
-		if name != "" && exists(filepath.Join(f.path, statsGroup, name)) {
+		if name != "" && f.group == Posterior && exists(filepath.Join(f.path, statsGroup, name)) {
 			return name
 		}
 	}

@@ -110,13 +110,25 @@ func (g *Group) Load() (*trace.Trace, error) {
 
 // Load reads the posterior of a store into memory.
 func Load(path string, decompressors ...zarr.Decompressor) (*trace.Trace, error) {
+	return LoadGroup(path, Posterior, decompressors...)
+}
+
+// LoadGroup is like [Load] for any group of draws.
+func LoadGroup(path, name string, decompressors ...zarr.Decompressor) (*trace.Trace, error) {
+	if err := checkGroupName(name); err != nil {
+		return nil, prefixed(err)
+	}
 	if !isStore(path) {
-		tr, err := loadForeign(path, decompressors)
+		tr, err := loadForeign(path, name, decompressors)
 		return tr, prefixed(err)
 	}
 	s, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return s.Load()
+	g, err := s.OpenGroup(name)
+	if err != nil {
+		return nil, err
+	}
+	return g.Load()
 }

@@ -63,7 +63,7 @@ func open(path string) (*Store, error) {
 		return nil, err
 	}
 	if !isStore(path) {
-		if _, err := openForeign(path); err != nil {
+		if _, err := openForeign(path, Posterior); err != nil {
 			return nil, err
 		}
 		return nil, fmt.Errorf("%s was not written by Kurumi and has no checksums; only store.Load reads it", path)
