@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/table"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -87,4 +88,15 @@ func TestAFindingWritesDatesAsDates(t *testing.T) {
 	}
 	result := quickCheck(t, newTable(t, table.Days("day", days), numbers("y", y...)), "y ~ day", "")
 	assert.Regexp(t, `where day is near 2024-0[12]-\d\d,`, poorFit(result))
+}
+
+func TestAHorseshoesScalesStayInTheBackground(t *testing.T) {
+	r, err := Build(rightModels[0].simulate(t, 30, 1), additive, Options{Priors: []string{"b=horseshoe()"}})
+	require.NoError(t, err)
+	assert.False(t, r.Design.IsPopulation(trace.Variable{Name: "hs_global"}))
+	assert.True(t, r.Design.IsPopulation(trace.Variable{Name: "x"}))
+	note := diagnostics.Finding{Kind: diagnostics.InformativePrior, Variables: []string{"hs_local[f[b]]", "hs_slab"}}
+	assert.True(t, r.Design.isHorseshoeNote(note))
+	note.Variables = append(note.Variables, "sigma")
+	assert.False(t, r.Design.isHorseshoeNote(note))
 }

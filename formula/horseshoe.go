@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
@@ -48,6 +49,13 @@ func readHorseshoe(n *node) (*horseshoe, error) {
 		h.autoscale, err = flag(autoscale)
 	}
 	return h, err
+}
+
+var horseshoeScale = regexp.MustCompile(`(^|_)hs_(global|slab|local)(\[.*\])?$`)
+
+// isHorseshoeScale takes the name of a variable or of an element.
+func (d *Design) isHorseshoeScale(name string) bool {
+	return horseshoeScale.MatchString(name) && !d.hasPrior(name)
 }
 
 // horseshoeSDs declares the horseshoe that some of a linear predictor's coefficients may

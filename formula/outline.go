@@ -146,7 +146,11 @@ func (f *formula) partners(name string) (partners []string) {
 }
 
 // IsPopulation reports whether a variable of the fit is shared by all rows. The others are
-// the effects of groups, and the weights of smooths and horseshoes.
+// the effects of groups, the weights of smooths and the scales of horseshoes.
 func (d *Design) IsPopulation(v trace.Variable) bool {
-	return len(v.Dims) == 0 || slices.ContainsFunc(d.record().Priors, func(p Prior) bool { return p.Name == v.Name })
+	return len(v.Dims) == 0 && !d.isHorseshoeScale(v.Name) || d.hasPrior(v.Name)
+}
+
+func (d *Design) hasPrior(name string) bool {
+	return slices.ContainsFunc(d.record().Priors, func(p Prior) bool { return p.Name == name })
 }

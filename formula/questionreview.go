@@ -2,6 +2,7 @@ package formula
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/failure"
@@ -13,6 +14,7 @@ import (
 func (f *Fit) Review(ctx context.Context, draws trace.Source, summary diagnostics.Summary) (diagnostics.Summary, error) {
 	result, err := f.Check(ctx, draws)
 	if err == nil {
+		summary.Findings = slices.DeleteFunc(slices.Clone(summary.Findings), f.Design.isHorseshoeNote)
 		return result.AddTo(summary), nil
 	}
 	if ctx != nil && ctx.Err() != nil {
@@ -20,4 +22,9 @@ func (f *Fit) Review(ctx context.Context, draws trace.Source, summary diagnostic
 	}
 	skipped := diagnostics.FitCheck{Checked: []string{}, Skipped: []string{"The cause: " + failure.Message(err, nil) + "."}}
 	return summary.WithFit(skipped, nil), nil
+}
+
+// isHorseshoeNote reports a note that only says that a horseshoe's scales follow their priors, as they are meant to.
+func (d *Design) isHorseshoeNote(f diagnostics.Finding) bool {
+	return f.IsNote() && len(f.Variables) > 0 && !slices.ContainsFunc(f.Variables, func(name string) bool { return !d.isHorseshoeScale(name) })
 }
