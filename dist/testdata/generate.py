@@ -405,11 +405,11 @@ def restricted() -> None:
             return Law(d.pdf)
         return Law(lambda _: d.tails(lower)[1] - d.tails(upper)[1])
 
-    for lower, upper in [(2, 2), (0.5, 2), (2, 3), (40, 41), (1e-9, 2e-9)]:
+    for left, right in [(2, 2), (0.5, 2), (2, 3), (40, 41), (1e-9, 2e-9)]:
         case(
             "IntervalCensored",
             lambda lo, hi, a, b: between(o.weibull(a, b), lo, hi),
-            [lower, upper, 1.75, 2.5],
+            [left, right, 1.75, 2.5],
             [upper],
             data=2,
             mass=int(lower == upper),
