@@ -14,7 +14,6 @@ from functools import partial
 from typing import Any
 
 import mpmath as mp  # type: ignore[import-untyped]
-
 import oracle as o
 from oracle import Law, Real
 

@@ -11,7 +11,6 @@ from functools import partial
 from typing import Any
 
 import mpmath as mp  # type: ignore[import-untyped]
-
 import oracle as o
 from oracle import INF, Law, Real
 

@@ -336,7 +336,7 @@ def ordered_probit(eta: Real, *cuts: Real) -> Law:
 def multinomial(n: Real, p: Sequence[Real]) -> Law:
     return Law(
         lambda x: (
-            mp.factorial(n) * mp.fprod(q**k / mp.factorial(k) for q, k in zip(p, x))
+            mp.factorial(n) * mp.fprod(q**k / mp.factorial(k) for q, k in zip(p, x, strict=False))
         )
     )
 
@@ -345,7 +345,7 @@ def dirichlet(*a: Real) -> Law:
     return Law(
         lambda x: (
             mp.gamma(sum(a))
-            * mp.fprod(v ** (c - 1) / mp.gamma(c) for c, v in zip(a, x))
+            * mp.fprod(v ** (c - 1) / mp.gamma(c) for c, v in zip(a, x, strict=False))
         )
     )
 
@@ -369,7 +369,7 @@ def mv_student(nu: Real, mu: Sequence[Real], scale: Sequence[Sequence[Real]]) ->
 
 def dirichlet_multinomial(n: Real, *a: Real) -> Law:
     def pmf(x: Sequence[Real]) -> Real:
-        ways = mp.fprod(mp.rf(c, k) / mp.factorial(k) for c, k in zip(a, x))
+        ways = mp.fprod(mp.rf(c, k) / mp.factorial(k) for c, k in zip(a, x, strict=False))
         return mp.factorial(n) * ways / mp.rf(sum(a), n)
 
     return Law(pmf)
@@ -438,7 +438,7 @@ def hidden_markov(first: Real, stay: Sequence[Real], emit: Sequence[Law]) -> Law
 
     def joint(path: Sequence[int], x: Sequence[Real]) -> Real:
         moves = (stay[i] if i == j else 1 - stay[i] for i, j in pairwise(path))
-        emitted = mp.fprod(emit[k].pdf(v) for k, v in zip(path, x))
+        emitted = mp.fprod(emit[k].pdf(v) for k, v in zip(path, x, strict=False))
         return (1 - first if path[0] else first) * mp.fprod(moves) * emitted
 
     return Law(lambda x: mp.fsum(joint(s, x) for s in product((0, 1), repeat=len(x))))
@@ -446,7 +446,7 @@ def hidden_markov(first: Real, stay: Sequence[Real], emit: Sequence[Law]) -> Law
 
 def mixture(weights: Sequence[Real], laws: Sequence[Law]) -> Law:
     def total(f: Callable[[Law], Real]) -> Real:
-        return mp.fsum(w * f(law) for w, law in zip(weights, laws))
+        return mp.fsum(w * f(law) for w, law in zip(weights, laws, strict=False))
 
     return Law(
         lambda x: total(lambda d: d.pdf(x)),
