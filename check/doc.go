@@ -1,7 +1,8 @@
 // Package check compares a fitted model with its data.
 //
 // [Run] looks for over- and underdispersion, too many or too few zeros, outliers, heavy
-// tails, skew, curvature, unequal spread and rows of great influence, and estimates R².
+// tails, skew, pile-ups, negative predictions, curvature, unequal spread and rows of great
+// influence, and estimates R².
 //
 // It needs no list of families. At a posterior draw each response has a place u in its own
 // distribution function, and its quantile residual is Φ⁻¹(u). If the model is right, priors

@@ -176,6 +176,13 @@ func (d *Design) checkNoise(r rows, fixed span, population []slot, given []given
 	case fitsExactly && !isShrunk:
 		return fmt.Errorf("the predictors give %s exactly, so there is no noise to estimate", label)
 	}
+	// With nu near 1, the likelihood grows without bound as sigma shrinks onto a majority of equal rows.
+	if d.family == student && d.formula.censoring == nil && r.offset == nil && !isGiven(slot{names: []string{"nu"}}) {
+		if value, count := middleValue(r.responses); 2*count > r.count {
+			return fmt.Errorf("%s is %v in %d of %d rows, so the student family would shrink sigma to 0 and take the others for outliers; "+
+				"if that value is a limit, mark those rows with cens(), and for counts use negbinomial", label, value, count, r.count)
+		}
+	}
 	for _, g := range r.groups {
 		if (d.family == gaussian || d.family == lognormal) && len(g.levels) == r.count && g.hasIntercept() {
 			return g.at.errorf("each row has its own %v, so variation by it cannot be told from sigma; "+
@@ -183,6 +190,17 @@ func (d *Design) checkNoise(r rows, fixed span, population []slot, given []given
 		}
 	}
 	return nil
+}
+
+// middleValue returns a median, which any value of most rows is, and the number of rows that have it.
+func middleValue(values []float64) (value float64, count int) {
+	value = slices.Sorted(slices.Values(values))[len(values)/2]
+	for _, v := range values {
+		if v == value {
+			count++
+		}
+	}
+	return value, count
 }
 
 // groupSlots scales all the columns of a grouping together, however they are split among terms.

@@ -123,7 +123,7 @@ func (in *inquiry) addEffect(ctx context.Context, e effect, averages []rowSum) e
 		}
 		estimates, err := in.estimate(ctx, both, differences(averages, slices.Repeat([]float64{1}, in.rows.Len())))
 		if err != nil {
-			return err
+			return whileSet(map[string][]string{e.Name(): {e.compared.Text(k)}}, err)
 		}
 		add(e.compared.Text(k)+" vs "+e.compared.Text(0), estimates)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 	room "github.com/kurumi-mcmc/kurumi/internal/storage/memory"
@@ -49,7 +50,7 @@ func (q *Questions) inquire(query Query, r reduction) (*inquiry, error) {
 	}
 	next, err := design.ForPrediction(in.rows, query.DropMissing)
 	if err != nil {
-		return nil, err
+		return nil, whileSet(query.At, err)
 	}
 	in.rows = next.Table
 	next.Dropped = given - in.rows.Len()
@@ -97,6 +98,14 @@ func (in *inquiry) setColumns() error {
 		}
 	}
 	return nil
+}
+
+// whileSet keeps an error from blaming a row for a value that the question gave it.
+func whileSet(at map[string][]string, err error) error {
+	for _, name := range slices.Sorted(maps.Keys(at)) {
+		err = fmt.Errorf("with %s set to %s: %w", name, strings.Join(at[name], " and "), err)
+	}
+	return err
 }
 
 func parseValues(name string, cells []string) (*table.Column, error) {
