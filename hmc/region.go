@@ -19,6 +19,10 @@ func (w *warmup) describeRegion() {
 		peaks[j] = logDensity - vec.Dot(way, h.Gradients[j*dim:][:dim])/2
 	}
 	peak, variance := meanVariance(peaks)
+	// Under a metric that misses a ridge the variate only adds noise, which would excuse any shortfall.
+	if level, plain := meanVariance(h.LogDensities); plain < variance {
+		peak, variance = level+float64(dim)/2, plain
+	}
 	// Three standard errors from nine effective draws, and an error in every scale.
 	w.Region = transition.Region{Draws: h.len(), LogMass: peak + metric.logVolume(), Error: math.Sqrt(variance) + float64(dim)*math.Sqrt(w.Misfit)/2}
 	if !vec.Finite(w.Region.LogMass + w.Region.Error) {
