@@ -296,6 +296,15 @@ func TestLibraryRunOfTheFirstReleaseGoesOn(t *testing.T) {
 	assertExtended(t, before, path, 500)
 }
 
+func figuresOf(parameters []parameterJSON) (figures []float64) {
+	for _, p := range parameters {
+		for _, f := range []figure{p.Mean, p.SD, p.HDILow, p.HDIHigh, p.BulkESS, p.TailESS, p.RHat} {
+			figures = append(figures, float64(f))
+		}
+	}
+	return figures
+}
+
 func TestBatchesOfTheFirstReleaseAreSkippedAndExtended(t *testing.T) {
 	for name, args := range releaseBatches {
 		t.Run(name, func(t *testing.T) {
@@ -311,8 +320,18 @@ func TestBatchesOfTheFirstReleaseAreSkippedAndExtended(t *testing.T) {
 			}
 			then := decode[printed](t, contents(t, path+".printed"))
 			now := succeed(t, "summary", path, "--json")
-			assert.Equal(t, then, decode[printed](t, now))
-			assert.Equal(t, then, decode[printed](t, succeed(t, releaseFit(folder, name, args, "--json")...)))
+			for _, text := range []string{now, succeed(t, releaseFit(folder, name, args, "--json")...)} {
+				got := decode[printed](t, text)
+				require.Len(t, got.Fits, len(then.Fits))
+				for i, fit := range then.Fits { // Kept draws are summarised again, and kernel paths agree only to rounding.
+					assert.InEpsilonSlice(t, figuresOf(fit.Parameters), figuresOf(got.Fits[i].Parameters), 1e-12)
+					for k, p := range fit.Parameters {
+						assert.Equal(t, p.Name, got.Fits[i].Parameters[k].Name)
+					}
+					got.Fits[i].Parameters = fit.Parameters
+				}
+				assert.Equal(t, then, got)
+			}
 			// Where the draws were kept, the fits are checked against their data.
 			assert.Equal(t, name == "kept", decode[struct{ Fits []resultJSON }](t, now).Fits[0].R2 != nil)
 
