@@ -1,4 +1,4 @@
-// Release builds static binaries of the commands for Linux, macOS and Windows. Each goes into an
+// Release builds static binaries of the command for Linux, macOS and Windows. Each goes into an
 // archive with the licence and the notices of all that it links, and SHA256SUMS lists the archives.
 //
 //	go run ./internal/release -out release
@@ -21,7 +21,8 @@ var packages = map[string]string{"kurumi": module + "/cmd/kurumi", "kurumi-clust
 
 func main() {
 	out := flag.String("out", "release", "`folder` for the archives")
-	commands := flag.String("commands", "kurumi,kurumi-cluster", "`names` of the commands")
+	// Temporal's client links a module with no licence, so kurumi-cluster cannot be shipped yet.
+	commands := flag.String("commands", "kurumi", "`names` of the commands")
 	targets := flag.String("targets", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64", "`list` of systems and processors")
 	flag.Parse()
 	log.SetFlags(0)
