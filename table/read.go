@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/kurumi-mcmc/kurumi/internal/storage/signature"
 )
 
 var (
@@ -90,9 +92,9 @@ func Read(r io.Reader, opts Options) (*Table, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case strings.HasPrefix(head, zipSignature):
+	case strings.HasPrefix(head, signature.Zip):
 		return readWorkbook(r, opts)
-	case strings.HasPrefix(head, gzipSignature):
+	case strings.HasPrefix(head, signature.Gzip):
 		if r, err = gunzip(r); err == nil {
 			r, head, err = peek(r)
 		}
@@ -109,7 +111,7 @@ func Read(r io.Reader, opts Options) (*Table, error) {
 // peek returns the first bytes, and a reader that still has them.
 func peek(r io.Reader) (_ io.Reader, head string, err error) {
 	buffered := bufio.NewReader(r)
-	first, err := buffered.Peek(signatureSize)
+	first, err := buffered.Peek(signature.Size)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}

@@ -3,10 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/app/jobs"
+	"github.com/kurumi-mcmc/kurumi/internal/storage/signature"
 	"github.com/kurumi-mcmc/kurumi/mcmc"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/arviz"
@@ -30,6 +32,9 @@ func openDraws(paths []string) (f fit, err error) {
 	case err != nil:
 		return f, err
 	case !info.IsDir():
+		if err := refuseBinary(paths[0], info); err != nil {
+			return f, err
+		}
 		f.draws, err = stancsv.ReadFiles(paths...)
 		return f, err
 	case jobs.IsFolder(paths[0]):
@@ -44,6 +49,23 @@ func openDraws(paths []string) (f fit, err error) {
 	f.draws = f.store
 	f.about, err = subjectOf(f.store)
 	return f, err
+}
+
+// refuseBinary names a file of draws in another format, such as the netCDF that PyMC's users save.
+func refuseBinary(path string, info os.FileInfo) error {
+	if !info.Mode().IsRegular() {
+		return nil // A pipe can be read only once.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, signature.Size))
+	if name := signature.Name(string(head)); name != "" {
+		return fmt.Errorf("%s is %s; give CmdStan's CSV files, or a Zarr folder, which ArviZ 1.x saves with to_zarr", path, name)
+	}
+	return err
 }
 
 // openOwn opens a store that the command made.

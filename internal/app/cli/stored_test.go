@@ -194,3 +194,14 @@ func TestCompareRanksFitsOfOneResponse(t *testing.T) {
 	assert.Equal(t, exitBadInput, o.code)
 	assert.Contains(t, o.stderr, "the responses differ")
 }
+
+func TestDrawsInABinaryFormatAreNamed(t *testing.T) {
+	for head, name := range map[string]string{"\x89HDF\r\n\x1a\n": "netCDF", "X\n\x00\x00\x00\x03": ".rds", "\x1f\x8b\x08": "gzip"} {
+		path := scratch(t, "draws")
+		require.NoError(t, os.WriteFile(path, []byte(head), 0o600))
+		o := kurumi(t, "summary", path)
+		assert.Equal(t, exitBadInput, o.code)
+		assert.Contains(t, o.stderr, name)
+		assert.Contains(t, o.stderr, "to_zarr")
+	}
+}
