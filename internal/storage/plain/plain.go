@@ -14,6 +14,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrOtherType is returned for bytes that came from a type with other fields.
@@ -47,10 +48,20 @@ func Unmarshal[T any](data []byte, value *T) error {
 
 // signature is a checksum of a type's structure and its fields' names.
 func signature(t reflect.Type) (uint64, error) {
+	if sum, known := signatures.Load(t); known {
+		return sum.(uint64), nil
+	}
 	var text strings.Builder
-	err := describe(&text, t, 0)
-	return uint64(crc32.ChecksumIEEE([]byte(text.String()))), err
+	if err := describe(&text, t, 0); err != nil {
+		return 0, err
+	}
+	sum := uint64(crc32.ChecksumIEEE([]byte(text.String())))
+	signatures.Store(t, sum)
+	return sum, nil
 }
+
+// signatures are kept by type, since making one takes longer than encoding a small value.
+var signatures sync.Map
 
 func describe(text *strings.Builder, t reflect.Type, depth int) error {
 	const deepest = 50 // Only a recursive type gets there.
