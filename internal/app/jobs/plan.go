@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -45,7 +46,9 @@ func (j *Job) plan(ctx context.Context) (p Progress, err error) {
 		return p, err
 	}
 	verdicts := make([]verdict, len(places))
-	err = inParallel(len(places), min(j.options.Sampler.Workers, allCores()), func(i int) (err error) {
+	cores := min(j.options.Sampler.Workers, allCores(), len(places))
+	defer runtime.KeepAlive(ballast(cores))
+	err = inParallel(len(places), cores, func(i int) (err error) {
 		verdicts[i], err = j.judge(places[i])
 		return cmp.Or(err, ctx.Err())
 	})

@@ -26,7 +26,12 @@ type Pass struct {
 // mostLong bounds a pass, so that it is small enough to send anywhere.
 const mostLong = 100
 
-const ballastPerCore = 16 << 20
+// ballast is to be kept alive while cores work on small fits. Each leaves more garbage than the heap has live
+// data, so the collector would run after nearly every one. This spaces that out, without touching the program's settings.
+func ballast(cores int) []byte {
+	const bytesPerCore = 16 << 20
+	return make([]byte, max(0, cores)*bytesPerCore)
+}
 
 // Fit takes the fits numbered from first to before end, in order, with one core's
 // worth of work at a time. It takes at least one, and begins no more after the time limit.
@@ -44,9 +49,8 @@ func (j *Job) fitQuick(ctx context.Context, first, end, cores int, report func(P
 	if err != nil {
 		return pass, err
 	}
-	// A small fit leaves more garbage than the heap has live data, so the collector would run
-	// after nearly each one. This spaces that out, without touching the program's settings.
-	defer runtime.KeepAlive(make([]byte, max(0, min(cores, end-first))*ballastPerCore))
+	workers := min(cores, end-first)
+	defer runtime.KeepAlive(ballast(workers))
 
 	var mu sync.Mutex
 	pass.Next = first
@@ -59,7 +63,6 @@ func (j *Job) fitQuick(ctx context.Context, first, end, cores int, report func(P
 		pass.Next++
 		return number, true
 	}
-	workers := min(cores, end-first)
 	failure := inParallel(workers, workers, func(int) error {
 		for number, ok := take(); ok; number, ok = take() {
 			if err := j.try(ctx, number, cores/workers, results); errors.Is(err, errLong) {

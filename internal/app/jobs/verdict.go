@@ -33,13 +33,8 @@ func (j *Job) judge(p place) (v verdict, err error) {
 	if err != nil {
 		return v, err
 	}
-	mistake := f.build()
-	if mistake == nil {
-		mistake = f.compile()
-	}
-	if mistake != nil { // What there is stays, for when the data set is mended.
-		r := f.failure(mistake)
-		return verdict{done: r.count(), record: &r}, nil
+	if mistake := f.build(); mistake != nil {
+		return f.mistaken(mistake), nil
 	}
 	failedBefore := found[0] == failure
 	if failedBefore {
@@ -63,6 +58,9 @@ func (j *Job) judge(p place) (v verdict, err error) {
 			v.discard = append(v.discard, result)
 		}
 	}
+	if mistake := f.compile(); mistake != nil { // A fit that is skipped has none, since it is the one that finished.
+		return f.mistaken(mistake), nil
+	}
 	for _, path := range []string{kept, checkpoints} {
 		if !slices.Contains(found, path) {
 			continue
@@ -78,6 +76,12 @@ func (j *Job) judge(p place) (v verdict, err error) {
 		}
 	}
 	return v, nil
+}
+
+// mistaken leaves what there is, for when the data set is mended.
+func (f *fit) mistaken(mistake error) verdict {
+	r := f.failure(mistake)
+	return verdict{done: r.count(), record: &r}
 }
 
 // earlierResult reads the result in the fit's place, and says why if it is not this fit's.
