@@ -27,6 +27,7 @@ func TestNothingAppearsBeforeItIsOnDisk(t *testing.T) {
 	const fits = 5
 	for _, syncfs := range []error{nil, syscall.EIO} {
 		dir := t.TempDir()
+		var lastResult string // where it is staged
 		var mu sync.Mutex
 		unsynced, staged, stores := map[string]bool{}, []string{}, 0
 		var once sync.Once
@@ -41,6 +42,9 @@ func TestNothingAppearsBeforeItIsOnDisk(t *testing.T) {
 			case step == "write":
 				for at := path; strings.Contains(filepath.Dir(at), "stage-"); at = filepath.Dir(at) {
 					unsynced[at] = true
+				}
+				if strings.HasPrefix(filepath.Base(filepath.Dir(path)), "stage-") {
+					lastResult = path
 				}
 				if filepath.Base(path) == ".zmetadata" { // the last of a store's files
 					if staged = append(staged, filepath.Dir(path)); len(staged) == fits {
@@ -62,6 +66,8 @@ func TestNothingAppearsBeforeItIsOnDisk(t *testing.T) {
 			case step == "rename" && filepath.Dir(path) == dir:
 				assert.DirExists(t, strings.TrimSuffix(path, ".json")+".zarr")
 				assert.False(t, unsynced[dir])
+				assert.NotEmpty(t, lastResult)
+				assert.False(t, unsynced[lastResult])
 			}
 			return nil
 		})

@@ -9,15 +9,23 @@ import (
 )
 
 func (j *Job) publish(stage *durable.Stage, records ...record) error {
+	files, err := j.folder.filesOf(records)
+	if err != nil {
+		return err
+	}
+	return stage.Publish(files...)
+}
+
+func (f folder) filesOf(records []record) ([]durable.File, error) {
 	files := make([]durable.File, len(records))
 	for i, r := range records {
 		text, err := json.Marshal(r)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		files[i] = durable.File{Path: j.folder.file(r.Key, r.ending()), Content: append(text, '\n')}
+		files[i] = durable.File{Path: f.file(r.Key, r.ending()), Content: append(text, '\n')}
 	}
-	return stage.Publish(files...)
+	return files, nil
 }
 
 // A publisher stores results in the background, so that no core waits for the disk.
@@ -64,8 +72,9 @@ func (j *Job) newPublisher(report func(Progress), stop func(error)) (*publisher,
 			if p.err != nil {
 				continue
 			}
-			if p.err = volume.Publish(stores...); p.err == nil { // No result may be on disk before its store.
-				p.err = j.publish(stage, records...)
+			var results []durable.File
+			if results, p.err = j.folder.filesOf(records); p.err == nil {
+				p.err = volume.Publish(stores, results)
 			}
 			if p.err != nil {
 				stop(p.err)

@@ -9,7 +9,7 @@ import (
 
 const openFlags = 0
 
-func startWriteback(*os.File) {}
+func startWriteback(uintptr) {}
 
 func uncache(*os.File) {}
 

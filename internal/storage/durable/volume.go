@@ -17,9 +17,11 @@ type Volume struct {
 // OpenVolume must be called before the trees are written.
 func (s *Stage) OpenVolume() *Volume { return &Volume{s, openVolume(s.folder)} }
 
-// Publish is [Tree.Publish] for each tree, in place of anything at its path.
-func (v *Volume) Publish(trees ...*Tree) error {
-	if err := v.sync(trees); err != nil {
+// Publish is [Tree.Publish] for each tree, in place of anything at its path, and then [Stage.Publish]
+// for the files. None of those is on disk before all of the trees are.
+func (v *Volume) Publish(trees []*Tree, files []File) error {
+	pending, err := v.prepare(trees, files)
+	if err != nil {
 		return err
 	}
 	parents := map[string]bool{}
@@ -29,15 +31,23 @@ func (v *Volume) Publish(trees ...*Tree) error {
 		}
 		parents[filepath.Dir(t.path)] = true
 	}
-	return v.stage.explain(syncFolders(parents))
+	if err := syncFolders(parents); err != nil {
+		return v.stage.explain(err)
+	}
+	return v.stage.Install(pending...)
 }
 
-func (v *Volume) sync(trees []*Tree) error {
+// prepare returns once the trees and the files are on disk, within the stage.
+func (v *Volume) prepare(trees []*Tree, files []File) ([]Pending, error) {
 	// A few trees are not worth waiting for all that other programs have written.
 	const fewestTrees = 3
 	if v.folder != nil && len(trees) >= fewestTrees {
+		pending, err := v.stage.writeUnsynced(files)
+		if err != nil {
+			return nil, err
+		}
 		if attempt("syncfs", v.stage.folder, func() error { return syncVolume(v.folder) }) == nil {
-			return nil
+			return pending, nil
 		}
 		// The failure may be another program's, or be in a tree that is still to come.
 		// From now on each file answers for itself.
@@ -45,10 +55,25 @@ func (v *Volume) sync(trees []*Tree) error {
 	}
 	for _, t := range trees {
 		if err := t.Sync(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return v.stage.Prepare(files...)
+}
+
+func (s *Stage) writeUnsynced(files []File) ([]Pending, error) {
+	pending := make([]Pending, len(files))
+	for i, file := range files {
+		pending[i] = Pending{s.Scratch(), file.Path}
+		f, err := create(pending[i].from, file.Content)
+		if err == nil {
+			err = f.Close()
+		}
+		if err != nil {
+			return nil, s.explain(naming(file.Path, err))
+		}
+	}
+	return pending, nil
 }
 
 // Close leaves the stage as it is.
