@@ -2,7 +2,6 @@ package formula
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
@@ -127,7 +126,7 @@ func (c basisCall) place(x []float64) (placement, error) {
 	sorted = slices.DeleteFunc(sorted, func(v float64) bool { return v < ends[0] || v > ends[1] })
 	if count := c.df - c.leastColumns(); inner == nil && len(sorted) > 0 {
 		for k := range count {
-			inner = append(inner, quantile(sorted, float64(k+1)/float64(count+1)))
+			inner = append(inner, vec.Quantile(sorted, float64(k+1)/float64(count+1)))
 		}
 	}
 	knots := slices.Concat(ends[:1], inner, ends[1:])
@@ -136,13 +135,6 @@ func (c basisCall) place(x []float64) (placement, error) {
 			"give a smaller df or other knots, or write s(%v)", knots, c.x)
 	}
 	return placement{Knots: knots}, nil
-}
-
-// quantile is R's default, which interpolates between order statistics.
-func quantile(sorted []float64, p float64) float64 {
-	whole, part := math.Modf(p * float64(len(sorted)-1))
-	below := int(whole)
-	return sorted[below] + part*(sorted[min(below+1, len(sorted)-1)]-sorted[below])
 }
 
 func (c basisCall) columns(x []float64, p placement) ([][]float64, error) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/diagnostics"
 	"github.com/kurumi-mcmc/kurumi/internal/inference/draws"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/trace"
 	"github.com/kurumi-mcmc/kurumi/trace/stancsv"
 )
@@ -145,15 +146,15 @@ func (s *summarising) describe(name string, chains [][]float64) []string {
 	slices.Sort(sorted)
 	var quantiles []float64
 	for _, p := range s.percentiles {
-		quantiles = append(quantiles, quantile(sorted, p/100))
+		quantiles = append(quantiles, vec.Quantile(sorted, p/100))
 	}
-	floats.AddConst(-quantile(sorted, 0.5), sorted)
+	floats.AddConst(-vec.Quantile(sorted, 0.5), sorted)
 	for i, deviation := range sorted {
 		sorted[i] = math.Abs(deviation)
 	}
 	slices.Sort(sorted)
 	row := []string{name}
-	for _, v := range slices.Concat([]float64{d.Mean, d.MCSEMean, d.SD, normalMAD * quantile(sorted, 0.5)}, quantiles) {
+	for _, v := range slices.Concat([]float64{d.Mean, d.MCSEMean, d.SD, normalMAD * vec.Quantile(sorted, 0.5)}, quantiles) {
 		row = append(row, s.format(v, s.digits))
 	}
 	// Two digits could not tell an R-hat of 1.04 from 1.
@@ -166,18 +167,6 @@ func (*summarising) format(v float64, digits int) string {
 		digits = max(digits, len(strconv.Itoa(int(size+0.5))))
 	}
 	return string(appendNumber(nil, v, digits))
-}
-
-// quantile interpolates between order statistics, as R does by default.
-func quantile(sorted []float64, p float64) float64 {
-	if len(sorted) == 0 || math.IsNaN(sorted[0]) {
-		return math.NaN()
-	}
-	below, share := math.Modf(p * float64(len(sorted)-1))
-	if low := sorted[int(below)]; share == 0 || low == sorted[int(below)+1] {
-		return low
-	}
-	return (1-share)*sorted[int(below)] + share*sorted[int(below)+1]
 }
 
 // samplingSeconds adds up the times in files that have been read as chains.
