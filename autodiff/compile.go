@@ -37,6 +37,21 @@ func CompileValues(outputs []Expr, inputs ...Expr) (*Program, error) {
 	return newCompiler(inputs, false).values(slices.Clone(outputs))
 }
 
+// ValuesAt returns the elements of the outputs at one point, end to end. It is quicker than
+// [CompileValues] and one evaluation, since it leaves the data as they are.
+func ValuesAt(point []float64, outputs []Expr, inputs ...Expr) ([]float64, error) {
+	c := newCompiler(inputs, false)
+	c.once = true
+	p, err := c.values(outputs)
+	if err != nil {
+		return nil, err
+	}
+	if len(point) != p.dim {
+		return nil, fmt.Errorf("the point has %d elements, and the inputs have %d", len(point), p.dim)
+	}
+	return p.NewEvaluator().Values(point), nil
+}
+
 func (c *compiler) values(outputs []Expr) (*Program, error) {
 	c.ValuesOnly = true
 	parts := make([]*graph.Node, len(outputs))
@@ -46,7 +61,11 @@ func (c *compiler) values(outputs []Expr) (*Program, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	return c.program(fold.Data(c.Graph, fold.Picks(c.Graph, c.Concat(parts...))), false, func(c *compiler) (*Program, error) { return c.values(outputs) })
+	root := fold.Picks(c.Graph, c.Concat(parts...))
+	if !c.once {
+		root = fold.Data(c.Graph, root)
+	}
+	return c.program(root, false, func(c *compiler) (*Program, error) { return c.values(outputs) })
 }
 
 // Dim returns the number of elements in all inputs.
@@ -66,12 +85,14 @@ func (p *Program) String() string { return p.tape.String() }
 type compiler struct {
 	*lower.Lowering
 	inputs []Expr
+	// once says that there will be one evaluation, which never repays folding the data.
+	once bool
 }
 
 func newCompiler(inputs []Expr, literal bool) *compiler {
 	g := graph.New()
 	g.Literal = literal
-	return &compiler{lower.New(g, ir.Nodes(inputs...)), slices.Clone(inputs)}
+	return &compiler{Lowering: lower.New(g, ir.Nodes(inputs...)), inputs: slices.Clone(inputs)}
 }
 
 func (c *compiler) withGradient(output Expr) (*Program, error) {

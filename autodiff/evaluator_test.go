@@ -137,3 +137,15 @@ func BenchmarkLogisticGradient(b *testing.B) {
 		})
 	}
 }
+
+func TestValuesAtOnePoint(t *testing.T) {
+	b := ad.Input("b", 3)
+	line := ad.Const([]float64{1, 2}).Mul(b.At(0)).Add(ad.Const([]float64{3, 5}).Mul(b.At(1))).Add(ad.Const([]float64{0, 4}).Mul(b.At(2)))
+	outputs := []ad.Expr{line, line.Mul(line).Sum()}
+	values, err := ad.ValuesAt([]float64{1, 2, -1}, outputs, b)
+	require.NoError(t, err)
+	assert.Equal(t, []float64{7, 8, 113}, values)
+
+	_, err = ad.ValuesAt([]float64{1}, outputs, b)
+	assert.ErrorContains(t, err, "the point has 1 elements, and the inputs have 3")
+}

@@ -176,13 +176,16 @@ func (f *Fit) verify(d trace.Draw, priors []trace.Prior, withLikelihood bool) er
 			}
 		}
 	}
-	values := newScope()
-	f.bindDraw(values, d.Values)
-	evaluate, err := values.compile(terms)
+	var unknowns []autodiff.Expr
+	for _, site := range f.sites {
+		if isUnknown(site) {
+			unknowns = append(unknowns, site.Value)
+		}
+	}
+	points, err := autodiff.ValuesAt(d.Values, terms, unknowns...)
 	if err != nil {
 		return err
 	}
-	points := evaluate()
 	for k, prior := range priors {
 		size := terms[k].Shape().Size()
 		if differs(vec.Sum(points[:size]), d.LogPriors[k], 0) {
