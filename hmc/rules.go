@@ -84,6 +84,9 @@ const (
 	climbLag    = 4   // a round ends when this many steps gained little
 	steepShare  = 0.2 // of the steepest scale's slope, for another to be held too
 	valleyDepth = 1   // in log density, between two modes
+	// A mode is tested for rounding by a nudge of its steepest coordinate that should lose nudgeFall.
+	// That is no longer than longestNudge, and no shorter than shortestNudge of the coordinate.
+	nudgeFall, longestNudge, shortestNudge = 0.02, 1e-4, 1e-12
 )
 
 // Recalling an earlier chain. Its draws serve if the posterior has moved by under recalledShift sds,

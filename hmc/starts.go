@@ -30,7 +30,7 @@ func optimiseStarts(w *warmup) {
 		for k := 1; w.config.MoreStarts != nil && k <= moreRounds && (k == 1 || !agree(modes)); k++ {
 			modes = w.addModes(modes, w.config.MoreStarts(), w.Index+k)
 		}
-		chosen = w.chooseMode(modes)
+		chosen = w.chooseMode(s.genuine(modes))
 	})
 	if len(w.config.OtherStarts) > 0 {
 		s.moveTo(chosen.position)
@@ -63,6 +63,35 @@ func (w *warmup) addModes(modes []mode, starts [][]float64, index int) []mode {
 func agree(modes []mode) bool {
 	gap := 1 + smallGain(len(modes[0].position))
 	return !slices.ContainsFunc(modes, func(m mode) bool { return math.Abs(m.level-modes[0].level) > gap })
+}
+
+// genuine leaves out the false peaks that rounding makes, unless there are no others. Far out, a
+// difference of huge terms can swallow the likelihood, and so stand above the true mode.
+func (s *System) genuine(modes []mode) []mode {
+	if agree(modes) {
+		return modes
+	}
+	if sound := slices.DeleteFunc(slices.Clone(modes), s.swamped); len(sound) > 0 {
+		return sound
+	}
+	return modes
+}
+
+// swamped reports whether the log density fails to fall from a mode as its gradient says, within
+// a factor of 2. The nudge goes downhill, since a mode may lie at the edge of a cliff.
+func (s *System) swamped(m mode) bool {
+	s.moveTo(m.position)
+	c := s.cursor()
+	way := make([]float64, s.dim)
+	vec.Abs(way, c.At.Gradient)
+	i := floats.MaxIdx(way)
+	length := max(min(nudgeFall/way[i], longestNudge), shortestNudge*math.Abs(m.position[i]))
+	clear(way)
+	way[i] = -math.Copysign(length, c.At.Gradient[i])
+	fall := c.Drop(1, way)
+	first, last := -way[i]*c.At.Gradient[i], -way[i]*c.Trial.Gradient[i]
+	slack := nudgeFall/10 + c.At.Noise()
+	return vec.Finite(fall) && (fall < first/2-slack || fall > 2*max(first, last)+slack)
 }
 
 func (s *System) optimise() mode {
