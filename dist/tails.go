@@ -105,17 +105,22 @@ func logitBetaTails(a, b, logit Expr) (below, above Expr) {
 	return betaTailsBetween(a, b, chance{logit.Sigmoid(), logit.LogSigmoid()}, chance{logit.Neg().Sigmoid(), logit.Neg().LogSigmoid()})
 }
 
-// betaTailsBetween takes x and y = 1 − x. Each tail comes from the other's
-// complement once its own argument has rounded towards 1.
+// betaTailsBetween takes x and y = 1 − x. It finds the tail on the side of whichever is smaller,
+// since the other may have rounded towards 1, and takes its complement. Only where that
+// underflows is the second tail found by itself.
 func betaTailsBetween(a, b Expr, x, y chance) (below, above Expr) {
-	lower := func(a, b Expr, x chance) Expr {
-		leading := a.Mul(x.log).Sub(a.Log()).Sub(autodiff.LogBeta(a, b))
-		return autodiff.Where(x.log.Less(logUnderflow), leading, autodiff.LogBetaI(a, b, x.value))
-	}
-	below, above = lower(a, b, x), lower(b, a, y)
-	tiny, underflow := lift(1e-3), lift(-1e-300)
-	return autodiff.Where(y.value.Less(tiny).Mul(above.Less(underflow)), above.Log1mExp(), below),
-		autodiff.Where(x.value.Less(tiny).Mul(below.Less(underflow)), below.Log1mExp(), above)
+	low := x.value.Less(y.value)
+	either := func(ifLow, ifHigh Expr) Expr { return autodiff.Where(low, ifLow, ifHigh) }
+	near := betaBelow(either(a, b), either(b, a), chance{either(x.value, y.value), either(x.log, y.log)}, autodiff.LogBeta(a, b))
+	far := autodiff.Where(near.Greater(lift(-1e-300)), minusInfinity, near.Log1mExp())
+	alone := func(p ...Expr) Expr { return betaBelow(p[0], p[1], chance{p[2], p[3]}, autodiff.LogBeta(p[0], p[1])) }
+	return autodiff.IfNotFinite(either(near, far), alone, a, b, x.value, x.log),
+		autodiff.IfNotFinite(either(far, near), alone, b, a, y.value, y.log)
+}
+
+func betaBelow(a, b Expr, x chance, logBeta Expr) Expr {
+	leading := a.Mul(x.log).Sub(a.Log()).Sub(logBeta)
+	return autodiff.Where(x.log.Less(logUnderflow), leading, autodiff.LogBetaI(a, b, x.value))
 }
 
 // maxSummed is the most values whose probabilities summedTails adds up.

@@ -40,6 +40,8 @@ func (g *Graph) Expand(root *Node) *Node {
 		case n.Is(LogAddExp):
 			return g.Add(g.Apply(Max, n.Args...), g.Apply(Log1p, g.Apply(expNegAbs, g.gap(x, n.Args[1]))))
 		case n.Len == 1:
+		case n.Fn.jet != nil:
+			return g.fromJet(n)
 		case n.Is(Tanh): // it rounds to 1 from 20 on
 			e := g.Apply(Expm1, g.Scale(2, g.Apply(Min, x, g.Scalar(20))))
 			return g.Div(e, g.shift(e, 2))

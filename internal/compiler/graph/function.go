@@ -18,8 +18,10 @@ type Function struct {
 	opcode   scalar.Opcode
 	vector   func(dst, a, b, c []float64) // nil: a loop over Eval
 	partials []*Function                  // where Graph.partial has no formula
-	stepwise bool                         // piecewise constant, so that its derivative is 0
-	late     bool                         // made only by differentiation or after it, so it needs no derivative
+	jet      *jet                         // of which it is the element numbered part, if not nil
+	part     int
+	stepwise bool // piecewise constant, so that its derivative is 0
+	late     bool // made only by differentiation or after it, so it needs no derivative
 }
 
 // builtins lists the functions that are variables of this package, for tests to walk.
@@ -92,16 +94,18 @@ var (
 	LogGammaRatio = binary("loggammaratio", special.LogGammaRatio).kernel2(special.LogGammaRatios).costing(4).derivatives(
 		binary("loggammaratio.a", special.LogGammaRatioDA).kernel2(special.LogGammaRatiosDA).costing(3),
 		binary("loggammaratio.k", special.LogGammaRatioDK).kernel2(special.LogGammaRatiosDK).costing(2))
-	LogGammaP = binary("loggammap", special.LogGammaP).derivatives(
-		binary("loggammap.a", special.LogGammaPDA), binary("loggammap.x", special.LogGammaPDX))
-	LogGammaQ = binary("loggammaq", special.LogGammaQ).derivatives(
-		binary("loggammaq.a", special.LogGammaQDA), binary("loggammaq.x", special.LogGammaQDX))
-	LogBeta  = binary("logbeta", special.LogBeta)
-	LogBetaI = ternary("logbetai", special.LogBetaI).derivatives(ternary("logbetai.a", special.LogBetaIDA),
-		ternary("logbetai.b", special.LogBetaIDB), ternary("logbetai.x", special.LogBetaIDX))
-	LogSkewNormalCDF = binary("logskewnormalcdf", special.LogSkewNormalCDF).derivatives(
-		binary("logskewnormalcdf.z", special.LogSkewNormalCDFDZ),
-		binary("logskewnormalcdf.skew", special.LogSkewNormalCDFDSkew))
+	LogBeta = binary("logbeta", special.LogBeta)
+
+	LogBetaI  = withJet("logbetai", 3, 150, special.LogBetaI)
+	LogGammaP = withJet("loggammap", 2, 80, func(memo *special.Memo, a, x, _ float64) special.Jet {
+		return special.LogGammaP(memo, a, x)
+	})
+	LogGammaQ = withJet("loggammaq", 2, 80, func(memo *special.Memo, a, x, _ float64) special.Jet {
+		return special.LogGammaQ(memo, a, x)
+	})
+	LogSkewNormalCDF = withJet("logskewnormalcdf", 2, 300, func(_ *special.Memo, z, skew, _ float64) special.Jet {
+		return special.LogSkewNormalCDF(z, skew)
+	})
 
 	// hazardGiven is the derivative of LogNormalCDF, given its argument and its value.
 	hazardGiven = binary("normalhazard", func(x, _ float64) float64 { return special.NormalHazard(x) }).

@@ -1,9 +1,16 @@
 package special
 
-import "math"
+import (
+	"math"
+
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
+)
 
 // maxTerms bounds every series and continued fraction. The slowest needs a few hundred terms.
 const maxTerms = 2000
+
+// A Jet is a function's value, and then its derivative in each argument.
+type Jet = [4]float64
 
 // A dual is a number with its derivatives in the two shape parameters.
 type dual struct{ value, da, db float64 }
@@ -22,10 +29,15 @@ func (x dual) div(y dual) dual {
 	return dual{q, (x.da - q*y.da) * inverse, (x.db - q*y.db) * inverse}
 }
 
-func (x dual) log() dual { return dual{math.Log(x.value), x.da / x.value, x.db / x.value} }
+func (x dual) inverse() dual {
+	inverse := 1 / x.value
+	return dual{inverse, -x.da * inverse * inverse, -x.db * inverse * inverse}
+}
+
+func (x dual) log() dual { return dual{vec.ScalarLog(x.value), x.da / x.value, x.db / x.value} }
 
 func (x dual) log1p() dual {
-	return dual{math.Log1p(x.value), x.da / (1 + x.value), x.db / (1 + x.value)}
+	return dual{vec.ScalarLog1p(x.value), x.da / (1 + x.value), x.db / (1 + x.value)}
 }
 
 // negligible reports whether adding x would change neither sum nor its derivatives.
@@ -51,14 +63,15 @@ func sumSeries(term func(n float64) dual) dual {
 // continuedFraction returns first + p1/(q1 + p2/(q2 + ...)) by Steed's method, whose corrections
 // shrink to zero with no floor of rounding noise, in the derivatives too.
 func continuedFraction(first dual, terms func(n float64) (p, q dual)) dual {
-	p, denominator := terms(1)
-	correction := p.div(denominator)
+	p, q := terms(1)
+	inverse := q.inverse()
+	correction := p.mul(inverse)
 	sum := first.add(correction)
 	for n := 2.0; n <= maxTerms && !correction.negligible(sum); n++ {
 		p, q := terms(n)
-		carried := p.div(denominator)
-		denominator = q.add(carried)
-		correction = correction.mul(carried.div(denominator)).scale(-1)
+		carried := p.mul(inverse)
+		inverse = q.add(carried).inverse()
+		correction = correction.mul(carried.mul(inverse)).scale(-1)
 		sum = sum.add(correction)
 	}
 	return sum

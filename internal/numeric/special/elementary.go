@@ -25,7 +25,7 @@ func Log1mExp(x float64) float64 {
 func logGrowth(base, step float64) (log, shortfall float64) {
 	t := step / base
 	if math.Abs(t) > 0.125 {
-		log = math.Log((base + step) / base)
+		log = vec.ScalarLog((base + step) / base)
 		return log, log/t - 1
 	}
 	// log(1+t) = 2 atanh(r).

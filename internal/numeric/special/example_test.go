@@ -8,6 +8,6 @@ import (
 
 func Example() {
 	// The chance that a Gamma(3, 1) variable exceeds 1000 underflows, but its log does not.
-	fmt.Printf("%.6f\n", special.LogGammaQ(3, 1000))
+	fmt.Printf("%.6f\n", special.LogGammaQ(nil, 3, 1000)[0])
 	// Output: -986.875637
 }

@@ -22,21 +22,10 @@ func NormalHazard(x float64) float64 {
 func normalCDF(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
 
 // LogSkewNormalCDF returns the log CDF at z of the density 2 phi(z) Phi(skew z), for finite skew.
-func LogSkewNormalCDF(z, skew float64) float64 {
-	log, _, _ := skewNormal(z, skew)
-	return log
-}
-
-// LogSkewNormalCDFDZ returns the derivative of LogSkewNormalCDF in z.
-func LogSkewNormalCDFDZ(z, skew float64) float64 {
-	_, dz, _ := skewNormal(z, skew)
-	return dz
-}
-
-// LogSkewNormalCDFDSkew returns the derivative of LogSkewNormalCDF in skew. It is 0 at infinite z.
-func LogSkewNormalCDFDSkew(z, skew float64) float64 {
-	_, _, dSkew := skewNormal(z, skew)
-	return dSkew
+// The slope in skew is 0 at infinite z.
+func LogSkewNormalCDF(z, skew float64) Jet {
+	log, dz, dSkew := skewNormal(z, skew)
+	return Jet{log, dz, dSkew}
 }
 
 // skewNormal returns the log CDF and its derivatives. By symmetry, every case comes without

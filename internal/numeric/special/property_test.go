@@ -39,7 +39,7 @@ func TestGammaRecurrence(t *testing.T) {
 		a := magnitude(t, "a", -2, 3.3)
 		x := a * magnitude(t, "x/a", -0.3, 0.3)
 		step := math.Exp(a*math.Log(x) - x - logGamma(a+1))
-		require.InEpsilon(t, math.Exp(LogGammaQ(a, x))+step+1e-300, math.Exp(LogGammaQ(a+1, x))+1e-300, 1e-10)
+		require.InEpsilon(t, math.Exp(LogGammaQ(nil, a, x)[0])+step+1e-300, math.Exp(LogGammaQ(nil, a+1, x)[0])+1e-300, 1e-10)
 	})
 }
 
@@ -48,8 +48,8 @@ func TestBetaRecurrence(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := 1+magnitude(t, "a", -2, 4), 1+magnitude(t, "b", -2, 4)
 		x := rapid.Float64Range(0.001, 0.999).Draw(t, "x")
-		log := LogBetaI(a, b, x)
-		sum := x*math.Exp(LogBetaI(a-1, b, x)-log) + (1-x)*math.Exp(LogBetaI(a, b-1, x)-log)
+		log := LogBetaI(nil, a, b, x)[0]
+		sum := x*math.Exp(LogBetaI(nil, a-1, b, x)[0]-log) + (1-x)*math.Exp(LogBetaI(nil, a, b-1, x)[0]-log)
 		require.InDelta(t, 1, sum, 1e-13*(1-log))
 	})
 }

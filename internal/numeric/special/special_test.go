@@ -21,24 +21,14 @@ var families = map[string]family{
 	"LogGammaRatio": {2, func(x [3]float64) [4]float64 {
 		return [4]float64{LogGammaRatio(x[0], x[1]), LogGammaRatioDA(x[0], x[1]), LogGammaRatioDK(x[0], x[1])}
 	}},
-	"LogBeta": {2, func(x [3]float64) [4]float64 { return [4]float64{LogBeta(x[0], x[1])} }},
-	"LogGammaP": {2, func(x [3]float64) [4]float64 {
-		return [4]float64{LogGammaP(x[0], x[1]), LogGammaPDA(x[0], x[1]), LogGammaPDX(x[0], x[1])}
-	}},
-	"LogGammaQ": {2, func(x [3]float64) [4]float64 {
-		return [4]float64{LogGammaQ(x[0], x[1]), LogGammaQDA(x[0], x[1]), LogGammaQDX(x[0], x[1])}
-	}},
-	"LogBetaI": {3, func(p [3]float64) [4]float64 {
-		a, b, x := p[0], p[1], p[2]
-		return [4]float64{LogBetaI(a, b, x), LogBetaIDA(a, b, x), LogBetaIDB(a, b, x), LogBetaIDX(a, b, x)}
-	}},
-	"LogBesselI0":  {1, func(x [3]float64) [4]float64 { return [4]float64{LogBesselI0(x[0]), BesselRatio(x[0])} }},
-	"Log1mExp":     {1, func(x [3]float64) [4]float64 { return [4]float64{Log1mExp(x[0])} }},
-	"NormalHazard": {1, func(x [3]float64) [4]float64 { return [4]float64{NormalHazard(x[0])} }},
-	"LogSkewNormalCDF": {2, func(p [3]float64) [4]float64 {
-		z, skew := p[0], p[1]
-		return [4]float64{LogSkewNormalCDF(z, skew), LogSkewNormalCDFDZ(z, skew), LogSkewNormalCDFDSkew(z, skew)}
-	}},
+	"LogBeta":          {2, func(x [3]float64) [4]float64 { return [4]float64{LogBeta(x[0], x[1])} }},
+	"LogGammaP":        {2, func(x [3]float64) Jet { return LogGammaP(nil, x[0], x[1]) }},
+	"LogGammaQ":        {2, func(x [3]float64) Jet { return LogGammaQ(nil, x[0], x[1]) }},
+	"LogBetaI":         {3, func(x [3]float64) Jet { return LogBetaI(nil, x[0], x[1], x[2]) }},
+	"LogBesselI0":      {1, func(x [3]float64) [4]float64 { return [4]float64{LogBesselI0(x[0]), BesselRatio(x[0])} }},
+	"Log1mExp":         {1, func(x [3]float64) [4]float64 { return [4]float64{Log1mExp(x[0])} }},
+	"NormalHazard":     {1, func(x [3]float64) [4]float64 { return [4]float64{NormalHazard(x[0])} }},
+	"LogSkewNormalCDF": {2, func(x [3]float64) Jet { return LogSkewNormalCDF(x[0], x[1]) }},
 }
 
 func parseFloats(t *testing.T, fields []string) []float64 {

@@ -62,11 +62,12 @@ func logPeakSlope(a float64) float64 {
 // belowPeak returns a log(x/a) - (x - a), which is how far the log of x^a exp(-x) lies under its
 // peak, and log(x/a). The caller gives x twice, as x - a and as log x, because the first is
 // accurate near the peak and the second far from it.
-func belowPeak(a, excess, logX float64) (drop, logRatio float64) {
+func (s shape) belowPeak(excess, logX float64) (drop, logRatio float64) {
+	a := s.value
 	if excess > -0.5*a && excess < 1e3*a {
 		logRatio, shortfall := logGrowth(a, excess)
 		return excess * shortfall, logRatio
 	}
-	logRatio = logX - vec.ScalarLog(a)
+	logRatio = logX - s.log
 	return a*logRatio - excess, logRatio
 }

@@ -12,22 +12,22 @@ import (
 // The smaller side is computed and the other taken from it, so that both are accurate.
 type tail struct {
 	log dual // log probability
-	// The kernel is the density times x (gamma) or x(1-x) (beta). Its ratio to the probability is
-	// kept too, because far out both logs are huge and their difference would lose its digits.
-	logKernel, logRatio float64
+	// The kernel is the density times a scale: x (gamma) or x(1-x) (beta). Its ratio to the probability
+	// is kept too, because far out both logs are huge and their difference would lose its digits.
+	logKernel, logRatio, logScale float64
 }
 
 // tailFromKernel returns the tail whose probability is the kernel times a factor.
-func tailFromKernel(logKernel, logFactor dual) tail {
-	return tail{logKernel.add(logFactor), logKernel.value, -logFactor.value}
+func tailFromKernel(logKernel, logFactor dual, logScale float64) tail {
+	return tail{logKernel.add(logFactor), logKernel.value, -logFactor.value, logScale}
 }
 
 // constantTail returns a tail that no small change of the arguments moves.
 func constantTail(log float64) tail {
 	if math.IsNaN(log) {
-		return tail{dual{log, log, log}, log, log}
+		return tail{dual{log, log, log}, log, log, log}
 	}
-	return tail{dual{value: log}, math.Inf(-1), math.Inf(-1)}
+	return tail{dual{value: log}, math.Inf(-1), math.Inf(-1), 0}
 }
 
 // otherSide returns the complement of t.
@@ -36,9 +36,9 @@ func (t tail) otherSide() tail {
 	if math.IsInf(log, -1) || math.IsInf(t.log.value, -1) {
 		return constantTail(log)
 	}
-	other := t.log.scale(-math.Exp(t.log.value - log))
+	other := t.log.scale(-vec.ScalarExp(t.log.value - log))
 	other.value = log
-	return tail{other, t.logKernel, t.logKernel - log}
+	return tail{other, t.logKernel, t.logKernel - log, t.logScale}
 }
 
 // edgeSlope returns the limit of scale x^(shape-1) as x falls to 0.

@@ -81,11 +81,10 @@ func defineFactorials() {
 		func(by, x []float64) { by[1] = overDimensions(vec.ScalarDigamma, x[0], x[1]) }),
 	}.define(intThenReal)
 	opTable{"inv_inc_beta": pointwiseOp("inv_inc_beta", betaQuantile, func(by, x []float64) {
-		a, b, z := x[0], x[1], betaQuantile(x)
-		slope := special.LogBetaIDX(a, b, z)
-		by[0] = -special.LogBetaIDA(a, b, z) / slope
-		by[1] = -special.LogBetaIDB(a, b, z) / slope
-		by[2] = 1 / (x[2] * slope)
+		logCDF := special.LogBetaI(nil, x[0], x[1], betaQuantile(x))
+		by[0] = -logCDF[1] / logCDF[3]
+		by[1] = -logCDF[2] / logCDF[3]
+		by[2] = 1 / (x[2] * logCDF[3])
 	})}.define("real, real, real => real")
 }
 
