@@ -188,10 +188,11 @@ func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Dens
 
 // mayBeSkewed lists the coordinates to straighten: all of a few, or else those of bounded
 // parameters if they are few. Among many, the worst that remained would set the pace.
+// Those on a sphere are left out, and so no ridge is sought: a shear would hide the far side.
 func (m *Marginal) mayBeSkewed() (coordinates []int) {
 	const few = 32
 	for i, bounded := range m.Bounded() {
-		if bounded || m.Dim() <= few {
+		if bounded || m.Dim() <= few && !m.joint.posterior.onSphere(int(m.plan.Kept()[i])) {
 			coordinates = append(coordinates, i)
 		}
 	}

@@ -45,6 +45,15 @@ func (d direct) Constrain(free Expr, _ autodiff.Shape) (value, logJacobian Expr)
 // something, so that an edge of a parameter's range lies at infinity along them.
 func (p *Posterior) Bounded() []bool { return slices.Clone(p.bounded()) }
 
+// onSphere reports whether a coordinate is part of an angle or a unit vector.
+func (p *Posterior) onSphere(coordinate int) bool {
+	return slices.ContainsFunc(p.unknowns, func(u unknown) bool {
+		structure := u.support().Structure
+		within := coordinate >= u.start && coordinate < u.start+u.free.Shape().Size()
+		return within && (structure == dist.Circle || structure == dist.UnitLength)
+	})
+}
+
 func (p *Posterior) findBounded() []bool {
 	bounded := make([]bool, p.Dim())
 	for _, u := range p.unknowns {
