@@ -10,6 +10,7 @@ import (
 
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
+	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
 	"github.com/kurumi-mcmc/kurumi/trace"
 )
@@ -99,14 +100,14 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 	if err != nil || len(given) > 0 || o.Sampler == TextbookNUTS {
 		return [][]float64{first}, err
 	}
-	positions := [][]float64{first}
+	positions := [][]float64{c.moderated(first)}
 	for k, draw := range []func(*rand.Rand, *target.Evaluator, map[string][]float64) ([]float64, error){p.Start, p.PriorStart, p.PriorStart} {
 		position, err := draw(random, c.evaluator, nil)
 		if err != nil { // It is no reason to give up the first.
 			continue
 		}
 		if k == 0 {
-			disperse(position, p.Bounded(), random)
+			scaleUnbounded(position, p.Bounded(), 3*math.Pow(33, random.Float64())) // 3 to 100 times as far out
 		}
 		positions = append(positions, position)
 	}
@@ -114,6 +115,28 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 		positions[k] = c.unstrained(position)
 	}
 	return positions, nil
+}
+
+// moderated shrinks a start's unbounded coordinates if its log density is absurd beside that of a point nearer the
+// origin. Random coefficients of unscaled columns make a huge predictor, which a scale would grow to explain away.
+func (c *chain) moderated(point []float64) []float64 {
+	const shrinkings, shrinkage, absurd = 20, 0.1, 100
+	bounded, gradient := c.run.posterior.Bounded(), make([]float64, len(point))
+	first := c.evaluator.LogDensityGradient(point, gradient)
+	best, highest := point, first
+	for range shrinkings {
+		next := slices.Clone(best)
+		scaleUnbounded(next, bounded, shrinkage)
+		level := c.evaluator.LogDensityGradient(next, gradient)
+		if !(level > highest+0.1*math.Abs(highest)) || !vec.Finite(level) || !vec.AllFinite(gradient) {
+			break
+		}
+		best, highest = next, level
+	}
+	if highest-first > absurd*(math.Abs(highest)+float64(len(point))) {
+		return best
+	}
+	return point
 }
 
 // unstrained moves a start towards the origin if that mends the factorisation of the effects. A variance
@@ -130,10 +153,8 @@ func (c *chain) unstrained(point []float64) []float64 {
 	return point
 }
 
-// disperse moves a start 3 to 100 times as far from the origin. It spares logs and
-// logits, for which the usual starts already span orders of magnitude.
-func disperse(position []float64, bounded []bool, random *rand.Rand) {
-	factor := 3 * math.Pow(33, random.Float64())
+// scaleUnbounded spares logs and logits, for which the usual starts already span orders of magnitude.
+func scaleUnbounded(position []float64, bounded []bool, factor float64) {
 	for i := range position {
 		if !bounded[i] {
 			position[i] *= factor

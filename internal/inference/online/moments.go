@@ -55,12 +55,8 @@ func (m *Moments) Add(parameters, recorded []float64) {
 		d := value - run[origin]
 		run[sum] += d
 		run[squares] += d * d
-		if d < run[low] {
-			run[low] = d
-		}
-		if d > run[high] {
-			run[high] = d
-		}
+		run[low] = min(run[low], d)
+		run[high] = max(run[high], d)
 	}
 	m.Draws++
 	if m.Draws%batchDraws == 0 {
