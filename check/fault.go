@@ -149,6 +149,8 @@ func rootCause(faults []Fault, discrete, censored bool) Fault {
 		root = uneven
 	case isCurved && (!overdispersed || curvesTogether(faults, curve).dominates(true)):
 		root = curve
+	case zeros.Kind == MissingZeros && !isDispersed && hasOutliers && len(outliers.Rows) <= few:
+		root = outliers // It widens the fitted dispersion, and the model then expects more zeros.
 	case hasZeros && zeros.evidence > dispersion.evidence:
 		root = zeros
 	case isDispersed:

@@ -197,6 +197,10 @@ var realFaults = []scenario{
 		u.w++
 		return u.poisson(math.Exp(1+u.x/2)) + 300*indicator(u.w == 7)
 	}, check.Outliers, 100, "row 6 "},
+	{"a wrong count that widens the dispersion", "y ~ x", "negbinomial", func(u *unit) float64 {
+		u.w++
+		return u.poisson(math.Exp(1+u.x/2)) + 300*indicator(u.w == 7)
+	}, check.Outliers, 100, "row 6 "},
 	{"heavy tails", "y ~ x", "", func(u *unit) float64 { return u.x + u.logistic()*u.gamma(9) }, check.HeavyTails, 2000, "student"},
 	{"skew", "y ~ z", "", func(u *unit) float64 { return math.Exp(u.z/10 + 0.6*u.NormFloat64()) }, check.Skew, 200, "lognormal"},
 	{"parabola", additive, "", func(u *unit) float64 { return u.eta() + 0.6*u.x*u.x + u.NormFloat64() }, check.Curvature, 100, "s(x)"},
