@@ -51,11 +51,8 @@ func Save(path string, source trace.Source, options Options) error {
 }
 
 // Draft is like [Save], but leaves the store in a stage, for the caller to publish at path.
-// It is for stores by the thousand, so the equal small files of each are hard links.
 func Draft(stage *durable.Stage, path string, source trace.Source, options Options) (*durable.Tree, error) {
-	tree := stage.NewTree(path)
-	tree.LinkEqualFiles()
-	_, err := draft(stage, tree, path, contentsOf(source), options)
+	tree, _, err := draft(stage, path, contentsOf(source), options)
 	return tree, err
 }
 
@@ -83,8 +80,7 @@ func create(path string, posterior contents, options Options, lastCheck func() e
 	defer func() { err = errors.Join(err, prefixed(stage.Close())) }()
 
 	// It is built aside, so that a failure leaves an old store as it was.
-	tree := stage.NewTree(path)
-	g, err := draft(stage, tree, path, posterior, options)
+	tree, g, err := draft(stage, path, posterior, options)
 	if err != nil {
 		return nil, err
 	}
@@ -121,16 +117,17 @@ func makeWay(path string, overwrite bool) (replace bool, err error) {
 	return false, fmt.Errorf("%s is not a Kurumi store, so it is never replaced: %w", path, fs.ErrExist)
 }
 
-// draft writes a whole store in a tree of the stage, and returns its posterior.
-func draft(stage *durable.Stage, tree *durable.Tree, path string, posterior contents, options Options) (*Group, error) {
+// draft writes a whole store in a stage, and returns it with its posterior.
+func draft(stage *durable.Stage, path string, posterior contents, options Options) (*durable.Tree, *Group, error) {
 	how := naming{FoldCase: stage.FoldsCase(), PlainNames: options.PlainNames && stage.Accepts(zarr.Unportable)}
 	r := &root{path: path, header: header{Attributes: maps.Clone(options.Attributes), naming: how}}
+	tree := stage.NewTree(path)
 	posterior.blockDraws = options.BlockDraws
 	g, err := r.write(tree, posterior, options)
 	if err != nil {
-		return nil, failure.Errorf("store", "cannot create %s: %w", path, err)
+		return nil, nil, failure.Errorf("store", "cannot create %s: %w", path, err)
 	}
-	return g, nil
+	return tree, g, nil
 }
 
 func (r *root) write(tree *durable.Tree, posterior contents, options Options) (*Group, error) {

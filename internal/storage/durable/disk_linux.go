@@ -13,8 +13,8 @@ const openFlags = unix.O_NONBLOCK
 
 // startWriteback sends a file on its way to the disk, so that a sync has less to
 // wait for. Any failure shows in that sync.
-func startWriteback(fd uintptr) {
-	_ = unix.SyncFileRange(int(fd), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
+func startWriteback(f *os.File) {
+	_ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 }
 
 // uncache frees the memory that holds a synced file. It is only advice.

@@ -9,7 +9,7 @@ import (
 
 const openFlags = 0
 
-func startWriteback(uintptr) {}
+func startWriteback(*os.File) {}
 
 func uncache(*os.File) {}
 

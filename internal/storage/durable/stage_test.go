@@ -4,18 +4,14 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/kurumi-mcmc/kurumi/internal/storage/durable"
-	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
-	_ "github.com/kurumi-mcmc/kurumi/internal/testing/seeded"
 )
 
 func TestTreeOfManyFilesIsAllSynced(t *testing.T) {
@@ -62,39 +58,4 @@ func TestRevokedStagePublishesNothing(t *testing.T) {
 	assert.ErrorIs(t, earlier.NewTree(path).Write(durable.File{Path: "a/b"}), durable.ErrRevoked)
 	_, err = os.Stat(path)
 	assert.ErrorIs(t, err, os.ErrNotExist)
-}
-
-func TestEqualFilesAreLinkedOnlyIfAsked(t *testing.T) {
-	stage, err := durable.NewStage(t.TempDir(), "stage-")
-	require.NoError(t, err)
-	for _, asked := range []bool{false, true} {
-		tree := stage.NewTree("unused")
-		if asked {
-			tree.LinkEqualFiles()
-		}
-		require.NoError(t, tree.Write(durable.File{Path: "a", Content: []byte("same")}, durable.File{Path: "b/c", Content: []byte("same")}))
-		first := must.Get(os.Stat(filepath.Join(tree.Root(), "a")))
-		second := must.Get(os.Stat(filepath.Join(tree.Root(), "b/c")))
-		assert.Equal(t, asked && runtime.GOOS == "linux", os.SameFile(first, second))
-	}
-}
-
-func TestLinkedFilesKeepTheirOwnContent(t *testing.T) {
-	stage, err := durable.NewStage(t.TempDir(), "stage-")
-	require.NoError(t, err)
-	rapid.Check(t, func(r *rapid.T) {
-		tree := stage.NewTree("unused")
-		tree.LinkEqualFiles()
-		want := map[string]string{}
-		for range rapid.IntRange(1, 8).Draw(r, "writes") {
-			name := rapid.SampledFrom([]string{"a", "b", "c/a"}).Draw(r, "name")
-			want[name] = rapid.SampledFrom([]string{"", "one", "other"}).Draw(r, "content")
-			require.NoError(r, tree.Write(durable.File{Path: name, Content: []byte(want[name])}))
-		}
-		for name, content := range want {
-			got, err := os.ReadFile(filepath.Join(tree.Root(), name))
-			require.NoError(r, err)
-			require.Equal(r, content, string(got), name)
-		}
-	})
 }

@@ -52,7 +52,7 @@ func writeBatch(pending []Pending, files []File, flood bool) (err error) {
 			return naming(p.to, err)
 		}
 		open = append(open, f)
-		startWriteback(f.Fd())
+		startWriteback(f)
 	}
 	if flood {
 		// A system call can keep its processor idle for 10 ms. Let others use it while the disk works.
