@@ -133,3 +133,9 @@ func TestBadScoresAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestOnePointShowsNoStandardError(t *testing.T) {
+	text := ELPD{Method: "WAIC", Estimate: -3, Draws: 100, Points: []float64{-3}}.String()
+	assert.Contains(t, text, "no standard error")
+	assert.NotContains(t, text, "No problems")
+}

@@ -55,9 +55,13 @@ func highVariance(variances []float64, index draws.Columns) Finding {
 func (e ELPD) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s from %s of %s\n", e.Method, phrase.Counted(e.Draws, "draw"), phrase.Counted(len(e.Points), "point"))
+	se, verdict := formatFixed(e.SE, 2), "No problems found in the estimate."
+	if len(e.Points) == 1 {
+		se, verdict = undefinedCell, "One point gives the estimate no standard error."
+	}
 	writeGrid(&b, [][]string{
 		{"", "estimate", "se"},
-		{"elpd", formatFixed(e.Estimate, 2), formatFixed(e.SE, 2)},
+		{"elpd", formatFixed(e.Estimate, 2), se},
 		{"effective parameters", formatFixed(e.Parameters, 2), ""},
 	})
 	if len(e.ParetoK) > 0 {
@@ -80,9 +84,8 @@ func (e ELPD) String() string {
 			{"very bad", phrase.Grouped(counts[2])},
 		})
 	}
-	verdict := ""
-	if len(e.Findings) == 0 {
-		verdict = "No problems found in the estimate."
+	if len(e.Findings) > 0 {
+		verdict = ""
 	}
 	writeFindings(&b, e.Findings, verdict)
 	return b.String()
