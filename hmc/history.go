@@ -42,8 +42,8 @@ func (h *drawHistory) dropOldest(draws int) {
 // its log density is at another level, or its gradients are larger all round.
 func (h *drawHistory) drifted() bool {
 	dim, half := h.dim(), h.len()/2
-	older, _ := meanVariance(h.LogDensities[:half])
-	newer, variance := meanVariance(h.LogDensities[half:])
+	older, _ := vec.MeanVariance(h.LogDensities[:half])
+	newer, variance := vec.MeanVariance(h.LogDensities[half:])
 	// A normal posterior's log density has variance dim/2.
 	if math.Abs(newer-older) > 2*math.Sqrt(max(variance, float64(dim)/2)) {
 		return true
@@ -74,14 +74,6 @@ func (h *drawHistory) strays() (count int) {
 		count++
 	}
 	return count
-}
-
-func meanVariance(xs []float64) (mean, variance float64) {
-	mean = vec.Sum(xs) / float64(len(xs))
-	for _, x := range xs {
-		variance += (x - mean) * (x - mean)
-	}
-	return mean, variance / float64(len(xs))
 }
 
 func sumSquares(runs []float64, dim int) []float64 {

@@ -86,8 +86,8 @@ func (h *drawHistory) plausible() bool {
 		for j := range x {
 			x[j], gradient[j] = h.Positions[j*dim+i], h.Gradients[j*dim+i]
 		}
-		centre, variance := meanVariance(x)
-		pull, pullVariance := meanVariance(gradient)
+		centre, variance := vec.MeanVariance(x)
+		pull, pullVariance := vec.MeanVariance(gradient)
 		for j := range x {
 			x[j] -= centre
 		}

@@ -18,9 +18,9 @@ func (w *warmup) describeRegion() {
 		vec.Sub(way, h.Positions[j*dim:][:dim], centre)
 		peaks[j] = logDensity - vec.Dot(way, h.Gradients[j*dim:][:dim])/2
 	}
-	peak, variance := meanVariance(peaks)
+	peak, variance := vec.MeanVariance(peaks)
 	// Under a metric that misses a ridge the variate only adds noise, which would excuse any shortfall.
-	if level, plain := meanVariance(h.LogDensities); plain < variance {
+	if level, plain := vec.MeanVariance(h.LogDensities); plain < variance {
 		peak, variance = level+float64(dim)/2, plain
 	}
 	// Three standard errors from nine effective draws, and an error in every scale.

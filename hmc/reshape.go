@@ -8,7 +8,7 @@ type reshapable interface {
 	Density
 	// Reshape looks at draws and their gradients, which lie end to end; the gradients may be nil. If it
 	// changes the coordinates, it moves the positions to them and reports true.
-	// Probe is the density itself, for a look beyond the draws.
+	// Probe is the density itself, for a look beyond the draws. It is nil if the gradients are.
 	Reshape(positions, gradients []float64, probe func(position, gradient []float64) float64) (changed bool)
 	// Settings returns what Reshape has chosen, and Restore takes it back.
 	Settings() []float64

@@ -144,19 +144,7 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 		if u == nil {
 			return nil, candidates
 		}
-		whole := p.newBuilder(u, wholeReach)
-		steadyFirst := whole.weighsRows && whole.hasRowsToSpare()
-		var l *layer
-		if steadyFirst {
-			l = p.newBuilder(u, steadyReach).build(integrate)
-		}
-		if l == nil {
-			l = whole.build(integrate)
-		}
-		if l == nil && whole.weighsRows && !steadyFirst {
-			l = p.newBuilder(u, steadyReach).build(integrate)
-		}
-		if l != nil {
+		if l := p.affordableLayer(u, integrate); l != nil {
 			return l.ifOfUse(members), members
 		}
 		// Large crossed groups fill the factor in. The largest then gets a layer of its own.
@@ -172,6 +160,24 @@ func (p *problem) findLayer(before []role, candidates []*site, integrate bool) (
 		}
 		return p.newBuilder(u, ownReach).build(integrate).ifOfUse(members), members
 	}
+}
+
+// affordableLayer tries the exact weights of the rows, and then frozen ones. With rows to spare the frozen come first.
+func (p *problem) affordableLayer(u *uses, integrate bool) *layer {
+	whole := p.newBuilder(u, wholeReach)
+	attempts := []func() *layer{func() *layer { return whole.build(integrate) }}
+	if whole.weighsRows {
+		attempts = append(attempts, func() *layer { return p.newBuilder(u, steadyReach).build(integrate) })
+		if whole.hasRowsToSpare() {
+			slices.Reverse(attempts)
+		}
+	}
+	for _, attempt := range attempts {
+		if l := attempt(); l != nil {
+			return l
+		}
+	}
+	return nil
 }
 
 // ifOfUse returns nil for a layer that does no more than a diagonal metric would. Effects that are

@@ -20,8 +20,8 @@ type Marginal struct {
 	plan       *latent.Plan
 	straighten straighten.Map
 	effects    *latent.Map // nil if the plan does nothing
-	// skewed is a position between the two maps, and gradient is one at a point.
-	skewed, gradient []float64
+	// curved is a position between the two maps, and gradient is one at a point.
+	curved, gradient []float64
 }
 
 // NewMarginal returns one that calls an evaluator once for each gradient. One that may not
@@ -29,7 +29,7 @@ type Marginal struct {
 func NewMarginal(joint *Evaluator, integrate bool) *Marginal {
 	p := joint.posterior
 	m := &Marginal{joint: joint, plan: p.plan(integrate)}
-	m.skewed = vec.Aligned(m.Dim())
+	m.curved = vec.Aligned(m.Dim())
 	if !m.plan.IsIdentity() {
 		m.effects, m.gradient = m.plan.NewMap(), vec.Aligned(p.Dim())
 	}
@@ -58,18 +58,18 @@ func (m *Marginal) Cost() float64 { return m.joint.Cost() + m.plan.Cost() }
 // Integrates reports whether any effects are integrated out.
 func (m *Marginal) Integrates() bool { return m.plan.Integrates() }
 
-// toSkewed applies the first map. Its result is good until the next call.
-func (m *Marginal) toSkewed(position []float64) (skewed []float64, logJacobian float64) {
+// unstraighten applies the first map. Its result is good until the next call.
+func (m *Marginal) unstraighten(position []float64) (curved []float64, logJacobian float64) {
 	if m.straighten.IsIdentity() {
 		return position, 0
 	}
-	copy(m.skewed, position)
-	return m.skewed, m.straighten.Forward(m.skewed)
+	copy(m.curved, position)
+	return m.curved, m.straighten.Forward(m.curved)
 }
 
 // toPoint applies both, likewise.
 func (m *Marginal) toPoint(position []float64) (point []float64, logJacobian float64) {
-	point, logJacobian = m.toSkewed(position)
+	point, logJacobian = m.unstraighten(position)
 	if m.effects == nil {
 		return point, logJacobian
 	}
@@ -93,7 +93,7 @@ func (m *Marginal) LogDensityGradient(position, gradient []float64) float64 {
 // Draw returns a point from the posterior given a position, until the next call, and by
 // how much its log density is less than the position's.
 func (m *Marginal) Draw(position []float64, random *stream.Stream) (point []float64, less float64) {
-	point, less = m.toSkewed(position)
+	point, less = m.unstraighten(position)
 	if m.effects == nil {
 		return point, less
 	}
@@ -159,12 +159,13 @@ func (m *Marginal) CoordinateName(k int) string {
 
 // Reshape suits the coordinates to some draws and their gradients, which lie end to end. If it
 // changes them, it moves the draws to the new ones and reports true. It reads the density only by probe.
+// Without gradients it needs none, and refits only the effects.
 func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Density) (changed bool) {
 	if m.joint.posterior.mode != Recentred {
 		return false
 	}
 	dim := m.Dim()
-	next, changed := m.straighten.Refit(positions, gradients, dim, m.mayBeSkewed(), probe)
+	next, changed := m.straighten.Refit(positions, gradients, dim, m.toStraighten(), probe)
 	if !changed && m.effects == nil {
 		return false
 	}
@@ -186,10 +187,10 @@ func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Dens
 	return true
 }
 
-// mayBeSkewed lists the coordinates to straighten: all of a few, or else those of bounded
+// toStraighten lists the coordinates to straighten: all of a few, or else those of bounded
 // parameters if they are few. Among many, the worst that remained would set the pace.
 // Those on a sphere are left out, and so no ridge is sought: a shear would hide the far side.
-func (m *Marginal) mayBeSkewed() (coordinates []int) {
+func (m *Marginal) toStraighten() (coordinates []int) {
 	const few = 32
 	for i, bounded := range m.Bounded() {
 		if bounded || m.Dim() <= few && !m.joint.posterior.onSphere(int(m.plan.Kept()[i])) {

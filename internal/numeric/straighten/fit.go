@@ -85,9 +85,6 @@ func (d draws) read(c column, coordinate int) {
 }
 
 func meanAndSD(x []float64) (mean, sd float64) {
-	mean = vec.Sum(x) / float64(len(x))
-	for _, v := range x {
-		sd += (v - mean) * (v - mean)
-	}
-	return mean, math.Sqrt(sd / float64(len(x)))
+	mean, variance := vec.MeanVariance(x)
+	return mean, math.Sqrt(variance)
 }

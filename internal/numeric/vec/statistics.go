@@ -15,3 +15,12 @@ func Quantile(sorted []float64, p float64) float64 {
 	}
 	return low + share*(sorted[int(below)+1]-low)
 }
+
+// MeanVariance returns the mean of x, and the mean of its squared deviations.
+func MeanVariance(x []float64) (mean, variance float64) {
+	mean = Sum(x) / float64(len(x))
+	for _, v := range x {
+		variance += (v - mean) * (v - mean)
+	}
+	return mean, variance / float64(len(x))
+}

@@ -19,3 +19,9 @@ func TestQuantileInterpolatesBetweenOrderStatistics(t *testing.T) {
 	assert.True(t, math.IsNaN(Quantile(nil, 0.5)))
 	assert.True(t, math.IsNaN(Quantile([]float64{math.NaN(), 1, 2}, 1)))
 }
+
+func TestMeanVarianceKeepsTheDigitsOfASmallSpread(t *testing.T) {
+	mean, variance := MeanVariance([]float64{1e9 + 1, 1e9 + 3, 1e9 + 5, 1e9 + 7})
+	assert.Equal(t, 1e9+4, mean)
+	assert.Equal(t, 5.0, variance)
+}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/kurumi-mcmc/kurumi/internal/stan/library"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/syntax"
 	"github.com/kurumi-mcmc/kurumi/internal/stan/types"
 )
@@ -43,10 +42,7 @@ func (c *checker) higherOrderCall(e *syntax.Call) {
 		Signature:    types.Signature{Params: params, Result: f.result},
 		Unnormalized: isUnnormalized(name.Name),
 	}
-	if library.Signatures(e.Name) == nil {
-		requireImplemented(e.At, e.Name)
-		refuse(e.At, e.Name, "it is not implemented")
-	}
+	requireImplemented(e.At, e.Name)
 }
 
 func chooseForm(e *syntax.Call) form {

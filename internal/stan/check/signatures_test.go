@@ -83,3 +83,11 @@ func TestLibraryHasTheSignaturesOfStanc(t *testing.T) {
 	}
 	t.Logf("%d of %d overloads match, in the functions that are not left out", matched, total)
 }
+
+func TestEveryHigherOrderFunctionIsImplementedOrLeftOut(t *testing.T) {
+	for name := range higherOrder {
+		if _, leftOut := library.LeftOut(name); !leftOut && library.Signatures(name) == nil {
+			t.Errorf("%s has neither an implementation nor a reason for lacking one", name)
+		}
+	}
+}
