@@ -26,7 +26,8 @@ func IfHuge(size, plain Expr, stable func(args ...Expr) Expr, args ...Expr) Expr
 
 // IfNotFinite returns plain, a fast formula that overflows on rare inputs, but
 // stable(args...) in the elements where plain is infinite or NaN. The rules for
-// stable are those of [IfHuge].
+// stable are those of [IfHuge]. A program looks only at its own results, so plain
+// must not go where that would be lost, as −Inf is in a LogAddExp.
 func IfNotFinite(plain Expr, stable func(args ...Expr) Expr, args ...Expr) Expr {
 	return fallback{
 		op: ir.IfNotFinite, stable: stable, failsAt: vec.NotFinite,

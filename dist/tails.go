@@ -112,10 +112,13 @@ func betaTailsBetween(a, b Expr, x, y chance) (below, above Expr) {
 	low := x.value.Less(y.value)
 	either := func(ifLow, ifHigh Expr) Expr { return autodiff.Where(low, ifLow, ifHigh) }
 	near := betaBelow(either(a, b), either(b, a), chance{either(x.value, y.value), either(x.log, y.log)}, autodiff.LogBeta(a, b))
-	far := autodiff.Where(near.Greater(lift(-1e-300)), minusInfinity, near.Log1mExp())
+	underflows := near.Greater(lift(-1e-300))
+	far := autodiff.Where(underflows, minusInfinity, near.Log1mExp())
+	// IfNotFinite would miss a −Inf that a mixture or an interval absorbs.
+	lost := autodiff.Where(underflows, infinity, zero)
 	alone := func(p ...Expr) Expr { return betaBelow(p[0], p[1], chance{p[2], p[3]}, autodiff.LogBeta(p[0], p[1])) }
-	return autodiff.IfNotFinite(either(near, far), alone, a, b, x.value, x.log),
-		autodiff.IfNotFinite(either(far, near), alone, b, a, y.value, y.log)
+	return autodiff.IfHuge(either(zero, lost), either(near, far), alone, a, b, x.value, x.log),
+		autodiff.IfHuge(either(lost, zero), either(far, near), alone, b, a, y.value, y.log)
 }
 
 func betaBelow(a, b Expr, x chance, logBeta Expr) Expr {
