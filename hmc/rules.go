@@ -87,6 +87,7 @@ const (
 	// A mode is tested for rounding by a nudge of its steepest coordinate that should lose nudgeFall.
 	// That is no longer than longestNudge, and no shorter than shortestNudge of the coordinate.
 	nudgeFall, longestNudge, shortestNudge = 0.02, 1e-4, 1e-12
+	nudgeShrinkage                         = 8 // for a nudge that fell too far
 )
 
 // Recalling an earlier chain. Its draws serve if the posterior has moved by under recalledShift sds,

@@ -85,13 +85,24 @@ func (s *System) swamped(m mode) bool {
 	way := make([]float64, s.dim)
 	vec.Abs(way, c.At.Gradient)
 	i := floats.MaxIdx(way)
-	length := max(min(nudgeFall/way[i], longestNudge), shortestNudge*math.Abs(m.position[i]))
+	shortest := shortestNudge * math.Abs(m.position[i])
+	length := max(min(nudgeFall/way[i], longestNudge), shortest)
 	clear(way)
-	way[i] = -math.Copysign(length, c.At.Gradient[i])
-	fall := c.Drop(1, way)
-	first, last := -way[i]*c.At.Gradient[i], -way[i]*c.Trial.Gradient[i]
 	slack := nudgeFall/10 + c.At.Noise()
-	return vec.Finite(fall) && (fall < first/2-slack || fall > 2*max(first, last)+slack)
+	nudge := func(length float64) (fall float64, strays bool) {
+		way[i] = -math.Copysign(length, c.At.Gradient[i])
+		fall = c.Drop(1, way)
+		first, last := -way[i]*c.At.Gradient[i], -way[i]*c.Trial.Gradient[i]
+		return fall, vec.Finite(fall) && (fall < first/2-slack || fall > 2*max(first, last)+slack)
+	}
+	fall, strays := nudge(length)
+	// The nudge may have left a narrow mode for its heavy tail. If so, a shorter one falls as it should.
+	for strays && fall > slack && length/nudgeShrinkage > shortest {
+		length /= nudgeShrinkage
+		fall, strays = nudge(length)
+		strays = strays || !(fall > slack)
+	}
+	return strays
 }
 
 func (s *System) optimise() mode {

@@ -63,3 +63,21 @@ func TestARegionHasTheMassOfItsMode(t *testing.T) {
 		assert.Less(t, chain.Region().Error, 0.5)
 	}
 }
+
+// Over a fixed nudge a narrow mode with heavy tails falls by more than its gradients say, as a false peak does.
+func TestANarrowModeWithHeavyTailsIsKept(t *testing.T) {
+	for _, scale := range []float64{1e-5, 1e-6, 1e-7, 1e-8} {
+		modes := target{1, func(x, g []float64) float64 {
+			if x[0] < -1 {
+				g[0] = -10 - x[0]
+				return -50 - g[0]*g[0]/2
+			}
+			z := (x[0] - 1) / scale
+			g[0] = -4 * z / (3 + z*z) / scale
+			return -2 * math.Log1p(z*z/3)
+		}}
+		for _, offset := range []float64{0, 1e-4, 1, 100} {
+			assert.Equal(t, []float64{1, 1}, sides(t, modes, 1+1e-15+offset*scale), "scale %g, offset %g", scale, offset)
+		}
+	}
+}
