@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/kurumi-mcmc/kurumi/internal/failure"
 	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
@@ -100,9 +101,12 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 	if err != nil || len(given) > 0 || o.Sampler == TextbookNUTS {
 		return [][]float64{first}, err
 	}
-	positions := [][]float64{c.moderated(first)}
+	positions := [][]float64{improved(first, c.moderated)}
 	for k, draw := range []func(*rand.Rand, *target.Evaluator, map[string][]float64) ([]float64, error){p.Start, p.PriorStart, p.PriorStart} {
-		position, err := draw(random, c.evaluator, nil)
+		if c.run.interrupt.Load() { // The first may be only half moderated, so it must not be used.
+			return nil, errInterrupted
+		}
+		position, err := venture(func() ([]float64, error) { return draw(random, c.evaluator, nil) })
 		if err != nil { // It is no reason to give up the first.
 			continue
 		}
@@ -112,9 +116,24 @@ func (c *chain) startingPoints(random *rand.Rand) ([][]float64, error) {
 		positions = append(positions, position)
 	}
 	for k, position := range positions {
-		positions[k] = c.unstrained(position)
+		positions[k] = improved(position, c.unstrained)
 	}
 	return positions, nil
+}
+
+// venture runs a search for a start that the chain can do without. A user's function
+// need not be defined where that looks, so a panic only ends the search.
+func venture(search func() ([]float64, error)) (point []float64, err error) {
+	defer failure.Catch(&err)
+	return search()
+}
+
+// improved ventures to move a start, and leaves it as it is if that fails.
+func improved(point []float64, move func([]float64) []float64) []float64 {
+	if moved, err := venture(func() ([]float64, error) { return move(point), nil }); err == nil {
+		return moved
+	}
+	return point
 }
 
 // moderated shrinks a start's unbounded coordinates if its log density is absurd beside that of a point nearer the
@@ -124,7 +143,7 @@ func (c *chain) moderated(point []float64) []float64 {
 	bounded, gradient := c.run.posterior.Bounded(), make([]float64, len(point))
 	first := c.evaluator.LogDensityGradient(point, gradient)
 	best, highest := point, first
-	for range shrinkings {
+	for k := 0; k < shrinkings && !c.run.interrupt.Load(); k++ {
 		next := slices.Clone(best)
 		scaleUnbounded(next, bounded, shrinkage)
 		level := c.evaluator.LogDensityGradient(next, gradient)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/testing/must"
@@ -44,4 +45,20 @@ func TestUnscaledColumnsCostLittleMoreWarmup(t *testing.T) {
 	scaled := warmupGradients(standard, standard)
 	unscaled := warmupGradients(func(z float64) float64 { return 2000 + 10*z }, func(z float64) float64 { return 5e4 + 2e4*z })
 	require.Less(t, unscaled, 3*scaled)
+}
+
+// The prior reaches far beyond the posterior, and beyond where the function is defined.
+func TestAPanicAtAStartFromThePriorIsSpared(t *testing.T) {
+	tabulated := func(x float64) float64 {
+		if math.Abs(x) > 50 {
+			panic("beyond the table")
+		}
+		return x
+	}
+	m := model.New()
+	mu := m.Param("x", dist.Normal(100, 30)).Map("tabulated", tabulated, func(float64) float64 { return 1 })
+	m.Observe("y", dist.Normal(mu, 0.1), []float64{1})
+	tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: 1})
+	require.NoError(t, err)
+	require.InDelta(t, 1, stat.Mean(must.Get(tr.Values("x")), nil), 0.02)
 }
