@@ -66,9 +66,9 @@ func agree(modes []mode) bool {
 }
 
 // genuine leaves out the false peaks that rounding makes, unless there are no others. Far out, a
-// difference of huge terms can swallow the likelihood, and so stand above the true mode.
+// difference of huge terms can swallow the likelihood, and so rival the true mode.
 func (s *System) genuine(modes []mode) []mode {
-	if agree(modes) {
+	if len(modes) == 1 {
 		return modes
 	}
 	if sound := slices.DeleteFunc(slices.Clone(modes), s.swamped); len(sound) > 0 {

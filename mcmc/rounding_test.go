@@ -33,7 +33,7 @@ func TestAPeakMadeByRoundingIsNotSampled(t *testing.T) {
 	lifetime := dist.Weibull(shape, logMean.Sub(shape.Reciprocal().Shift(1).Lgamma()).Exp())
 	m.Observe("time", dist.Truncated(lifetime, m.Data("entry", entries), math.Inf(1)), times)
 
-	for seed := range uint64(12) {
+	for seed := range uint64(30) {
 		tr, err := mcmc.Sample(t.Context(), m, mcmc.Options{Seed: seed, Draws: 200})
 		require.NoError(t, err, "seed %d", seed)
 		mean, sd := stat.MeanStdDev(must.Get(tr.Values("shape")), nil)
