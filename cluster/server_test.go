@@ -94,16 +94,31 @@ func newRig(t testing.TB) *rig {
 		}
 		t.Skip("this needs the temporal command on PATH, such as conda-forge's temporalio-cli")
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	r := &rig{t: t, home: t.TempDir(), port: listener.Addr().(*net.TCPAddr).Port}
-	require.NoError(t, listener.Close())
+	r := &rig{t: t, home: t.TempDir(), port: freePort(t)}
 	c, err := client.NewLazyClient(client.Options{HostPort: r.address(), Logger: tlog.NewStructuredLogger(slog.Default())})
 	require.NoError(t, err)
 	r.Cluster = &Cluster{Client: c}
 	t.Cleanup(r.Close)
 	r.startServer()
 	return r
+}
+
+// portsTried counts the ports that rigs have tried, so that no two get the same.
+var portsTried atomic.Int64
+
+// freePort returns a port below those that the system hands out. One of those could go to another
+// server, which asks for several as it starts, before this rig's has bound it or while that is down.
+func freePort(t testing.TB) int {
+	const first, count = 20_000, 10_000
+	for {
+		tried := int(portsTried.Add(1))
+		require.Less(t, tried, count, "no port is free")
+		port := first + (100*os.Getpid()+tried)%count
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			require.NoError(t, listener.Close())
+			return port
+		}
+	}
 }
 
 func (r *rig) address() string { return fmt.Sprint("127.0.0.1:", r.port) }
