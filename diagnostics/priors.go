@@ -163,3 +163,11 @@ func (a *priorAudit) newObserver() func(column int, row Row, sorted []mixing.Ent
 		return nil
 	}
 }
+
+// repeat gives a column with no prior of its own the figures of another with the same draws.
+func (a *priorAudit) repeat(column, original int) {
+	if a != nil {
+		a.sensitivities[column] = a.sensitivities[original]
+		a.sensitivities[column].Name = a.index.Name(column)
+	}
+}

@@ -61,10 +61,15 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	twins := newTwins()
 	var unread atomic.Pointer[error] // a failure to read a log prior
 	err = from.ScanColumns(runtime.GOMAXPROCS(0), func() trace.Visitor {
 		a, observePriors := mixing.NewAnalyser(p), audit.newObserver()
 		return func(column int, draws []float64) {
+			// A parameter has a prior of its own, and an angle has other figures.
+			if s.index.Role(column) != trace.Parameter && !s.index.IsAngle(column) && twins.repeats(column, draws) {
+				return
+			}
 			describe := a.Describe
 			if s.index.IsAngle(column) {
 				describe = a.DescribeAngle
@@ -87,6 +92,12 @@ func SummarizeStore(from trace.Draws) (Summary, error) {
 	}
 	if err != nil {
 		return Summary{}, err
+	}
+	for column, original := range twins.original {
+		row := s.Rows[original]
+		row.Name, row.Role = s.index.Name(column), s.index.Role(column)
+		s.Rows[column] = row
+		audit.repeat(column, original)
 	}
 	s.Findings = review{Summary: &s, split: &p.Split, motion: motion, locator: locator}.findings()
 	audit.conclude(&s, &p.Split)

@@ -2,8 +2,8 @@ package trace
 
 import (
 	"fmt"
-	"iter"
 	"slices"
+	"sort"
 
 	"github.com/kurumi-mcmc/kurumi/internal/display"
 )
@@ -18,7 +18,9 @@ func (t *Trace) Values(name string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.pool(column), nil
+	values := make([]float64, t.Len())
+	t.transpose([][]float64{values}, column)
+	return values, nil
 }
 
 // Chains is like [Trace.Values], with one slice for each chain.
@@ -41,13 +43,15 @@ func (t *Trace) Draws(variable string) ([][]float64, error) {
 		return nil, err
 	}
 	size := v.Size()
-	values := make([]float64, 0, t.Len()*size)
+	values := make([]float64, t.Len()*size)
 	draws := make([][]float64, 0, t.Len())
 	for c := range t.chains {
-		for _, row := range t.rows(c) {
-			values = append(values, row[first:first+size]...)
-			draws = append(draws, slices.Clip(values[len(values)-size:]))
-		}
+		t.visit(c, func(_ int, b *block, at int) bool {
+			draw := values[len(draws)*size:][:size:size]
+			b.packing.unpack(draw, b.values(at), first)
+			draws = append(draws, draw)
+			return true
+		})
 	}
 	return draws, nil
 }
@@ -60,12 +64,20 @@ func (t *Trace) LogPrior(name string) ([][]float64, error) {
 	}
 	names := make([]string, len(t.priors))
 	for k, p := range t.priors {
-		if p.Name == name {
-			return t.split(t.pool(t.width + k)), nil
-		}
 		names[k] = p.Name
 	}
-	return nil, fmt.Errorf("trace: no top-level prior %q%s", name, display.Suggest(name, names))
+	k := slices.Index(names, name)
+	if k < 0 {
+		return nil, fmt.Errorf("trace: no top-level prior %q%s", name, display.Suggest(name, names))
+	}
+	chains := t.split(make([]float64, t.Len()))
+	for c, densities := range chains {
+		t.visit(c, func(i int, b *block, at int) bool {
+			densities[i] = b.logPriors(at)[k]
+			return true
+		})
+	}
+	return chains, nil
 }
 
 // Stats returns the sampler's statistics for each draw of one chain, or
@@ -118,7 +130,8 @@ func (t *Trace) ReadDraw(dst []float64, chain, draw int) error {
 		return fmt.Errorf("trace: room for %d values, but a draw has %d", len(dst), t.width)
 	}
 	at := c.first + draw*c.step
-	copy(dst, c.blocks[at/t.blockDraws].rows[at%t.blockDraws*t.stride:])
+	b := &c.blocks[sort.Search(len(c.blocks), func(k int) bool { return c.blocks[k].first > at })-1]
+	b.packing.unpack(dst, b.values(at-b.first), 0)
 	return nil
 }
 
@@ -142,36 +155,14 @@ func (t *Trace) ReadColumns(dst [][]float64, first int) error {
 	return nil
 }
 
-// transpose takes rows eight at a time, so that it writes whole cache lines and
-// the processor waits for eight distant rows at once.
 func (t *Trace) transpose(dst [][]float64, first int) {
-	var tile [8][]float64
-	done, held := 0, 0
+	done := 0
 	for c := range t.chains {
-		for _, row := range t.rows(c) {
-			tile[held] = row[first : first+len(dst)]
-			if held++; held < len(tile) {
-				continue
-			}
-			for j, column := range dst {
-				out := (*[8]float64)(column[done:])
-				out[0], out[1], out[2], out[3] = tile[0][j], tile[1][j], tile[2][j], tile[3][j]
-				out[4], out[5], out[6], out[7] = tile[4][j], tile[5][j], tile[6][j], tile[7][j]
-			}
-			done, held = done+held, 0
+		for s := range t.chains[c].spans {
+			s.transpose(dst, done, first)
+			done += s.draws
 		}
 	}
-	for i, row := range tile[:held] {
-		for j, column := range dst {
-			column[done+i] = row[j]
-		}
-	}
-}
-
-func (t *Trace) pool(column int) []float64 {
-	values := make([]float64, t.Len())
-	t.transpose([][]float64{values}, column)
-	return values
 }
 
 func (t *Trace) split(pooled []float64) [][]float64 {
@@ -182,27 +173,16 @@ func (t *Trace) split(pooled []float64) [][]float64 {
 	})
 }
 
-// rows yields the stored rows of a chain, which must not be changed.
-func (t *Trace) rows(chain int) iter.Seq2[int, []float64] {
-	return func(yield func(int, []float64) bool) {
-		t.visit(chain, func(i int, b *block, at int) bool {
-			return yield(i, b.rows[at*t.stride:][:t.stride])
-		})
-	}
-}
-
 // visit gives the block, and the place in it, of each draw of a chain.
 func (t *Trace) visit(chain int, f func(draw int, b *block, at int) bool) {
-	c := &t.chains[chain]
-	b, at := 0, c.first
-	for i := range c.draws {
-		if at >= t.blockDraws {
-			b, at = b+at/t.blockDraws, at%t.blockDraws
+	draw := 0
+	for s := range t.chains[chain].spans {
+		for i := range s.draws {
+			if !f(draw, s.block, s.at+i*s.step) {
+				return
+			}
+			draw++
 		}
-		if !f(i, &c.blocks[b], at) {
-			return
-		}
-		at += c.step
 	}
 }
 

@@ -40,19 +40,11 @@ type Recorder struct {
 
 // schema is the part of a trace that is fixed before the first draw.
 type schema struct {
-	variables  []Variable
-	priors     []Prior
-	width      int // values in a draw
-	stride     int // width, plus the log priors stored after the values
-	blockDraws int
-	hasStats   bool
-}
-
-// block holds schema.blockDraws consecutive draws of one chain. Recorded rows
-// never move or change, so traces share them.
-type block struct {
-	rows  []float64
-	stats []Stats
+	variables []Variable
+	priors    []Prior
+	width     int // values in a draw
+	mostDraws int // in a block
+	hasStats  bool
 }
 
 // Width checks the layout, and returns the number of values in a draw.
@@ -66,7 +58,7 @@ func (l Layout) Width() (int, error) {
 	return rowWidth(l.Variables)
 }
 
-// DrawBytes returns the memory that one recorded draw takes.
+// DrawBytes returns the most memory that one recorded draw takes.
 func (l Layout) DrawBytes() int64 {
 	values := int64(len(l.Priors))
 	for _, v := range l.Variables {
@@ -84,14 +76,12 @@ func NewRecorder(layout Layout) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	stride := width + len(layout.Priors)
 	s := &schema{
-		variables:  cloneVariables(layout.Variables),
-		priors:     clonePriors(layout.Priors),
-		width:      width,
-		stride:     stride,
-		blockDraws: max(1, min(max(layout.Draws, minBlockDraws), blockValues/(stride+statsValues))),
-		hasStats:   layout.HasStats,
+		variables: cloneVariables(layout.Variables),
+		priors:    clonePriors(layout.Priors),
+		width:     width,
+		mostDraws: max(layout.Draws, minBlockDraws),
+		hasStats:  layout.HasStats,
 	}
 	return newRecorder(s, layout.Chains, layout.Draws), nil
 }
@@ -146,18 +136,19 @@ func (r *Recorder) Trace() *Trace {
 // ChainRecorder records one chain. Different chains may be recorded at the same
 // time, each by one goroutine.
 type ChainRecorder struct {
-	schema *schema
-	blocks []block
-	free   int // draws that the last block still has room for
-	draws  int
-	work   Work
-	_      [cacheLine]byte // keeps neighbouring chains off each other's lines
+	schema  *schema
+	blocks  []block
+	packing *packing
+	free    int // draws that the last block still has room for
+	draws   int
+	work    Work
+	_       [cacheLine]byte // keeps neighbouring chains off each other's lines
 }
 
 // Append copies one draw: the values of all variables in order, a log density
 // for each prior, and the sampler's statistics, which are ignored unless the
-// layout has them. It allocates only once for about a megabyte of draws, and
-// fails only when a slice has the wrong length.
+// layout has them. Columns of a wide draw that are always equal are kept once.
+// It fails only when a slice has the wrong length.
 func (r *ChainRecorder) Append(values, logPriors []float64, stats Stats) error {
 	if r == nil || r.schema == nil {
 		return errNoRecorder
@@ -167,13 +158,17 @@ func (r *ChainRecorder) Append(values, logPriors []float64, stats Stats) error {
 		return fmt.Errorf("trace: draw %d has %d values and %d log priors; want %d and %d",
 			r.draws, len(values), len(logPriors), s.width, len(s.priors))
 	}
-	if r.free == 0 {
+	if r.draws == 0 {
+		r.packing = newPacking(s.width)
+	}
+	r.packing = r.packing.refined(values)
+	if r.free == 0 || r.packing != r.last().packing {
 		r.addBlock()
 	}
-	last, at := &r.blocks[len(r.blocks)-1], s.blockDraws-r.free
-	row := last.rows[at*s.stride:]
-	copy(row, values)
-	copy(row[s.width:], logPriors)
+	last := r.last()
+	at := r.draws - last.first
+	last.packing.pack(last.values(at), values)
+	copy(last.logPriors(at), logPriors)
 	if s.hasStats {
 		last.stats[at] = stats
 	}
@@ -182,14 +177,27 @@ func (r *ChainRecorder) Append(values, logPriors []float64, stats Stats) error {
 	return nil
 }
 
+func (r *ChainRecorder) last() *block { return &r.blocks[len(r.blocks)-1] }
+
+// addBlock goes on in the memory that the last block has left, if a draw fits there.
 func (r *ChainRecorder) addBlock() {
 	s := r.schema
-	b := block{rows: make([]float64, s.blockDraws*s.stride)}
-	if s.hasStats {
-		b.stats = make([]Stats, s.blockDraws)
+	b := block{first: r.draws, packing: r.packing, slots: r.packing.rowLength(s.width)}
+	b.stride = b.slots + len(s.priors)
+	if r.free > 0 {
+		last := r.last()
+		used := r.draws - last.first
+		b.rows, b.stats = last.rows[used*last.stride:], last.stats[min(used, len(last.stats)):]
+		r.free = min(r.free, len(b.rows)/b.stride)
+	}
+	if r.free == 0 {
+		r.free = max(1, min(s.mostDraws, blockValues/(b.stride+statsValues)))
+		b.rows = make([]float64, r.free*b.stride)
+		if s.hasStats {
+			b.stats = make([]Stats, r.free)
+		}
 	}
 	r.blocks = append(r.blocks, b)
-	r.free = s.blockDraws
 }
 
 // SetWork records what the chain has cost so far.

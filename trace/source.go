@@ -51,10 +51,11 @@ func (t *Trace) EachDraw(chain int, visit func(Draw) error) error {
 	if err != nil {
 		return err
 	}
-	row := make([]float64, t.stride)
+	row := make([]float64, t.width+len(t.priors))
 	draw := Draw{Values: row[:t.width:t.width], LogPriors: row[t.width:]}
 	t.visit(chain, func(_ int, b *block, at int) bool {
-		copy(row, b.rows[at*t.stride:])
+		b.packing.unpack(draw.Values, b.values(at), 0)
+		copy(draw.LogPriors, b.logPriors(at))
 		if t.hasStats {
 			draw.Stats = b.stats[at]
 		}

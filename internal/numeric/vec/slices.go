@@ -21,6 +21,11 @@ func aligned[F float](n int) []F {
 	return buffer[skip : skip+n : skip+n]
 }
 
+// Bytes returns the memory of x, for hashing.
+func Bytes(x []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), 8*len(x))
+}
+
 // Gather sets dst[i] to src[index[i]].
 func Gather(dst, src []float64, index []int32) {
 	src, index = apart(src, dst), head(index, len(dst))
