@@ -1,6 +1,8 @@
 package latent
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
@@ -39,30 +41,69 @@ type span struct{ from, length int }
 
 func (s span) of(values []float64) []float64 { return values[s.from:][:s.length] }
 
-// affords reports whether a square's pairs can be summed.
+// affords reports whether a square's pairs can be summed, and their entries found. Those are counted
+// first, since finding one takes far longer. Only if there may be too many are the empty cells left out.
 func (g *gram) affords(s square) bool {
 	pairs := len(s.form) * (len(s.form) + 1) / 2
 	if s.other != nil {
 		pairs = len(s.form) * len(s.other)
 	}
-	return g.spend(pairs, 5*entryWork+float64(s.rows)*kernelWork)
+	if !g.spend(pairs, 5*entryWork+float64(s.rows)*kernelWork) {
+		return false
+	}
+	fits := func(cells func(p *pair) int) bool {
+		trial := *g.effort
+		for terms := range s.pairs {
+			if p, _ := s.pairOf(terms.a, terms.b); !trial.spend(cells(&p), cellWork) {
+				return false
+			}
+		}
+		return true
+	}
+	return fits(func(p *pair) int { return p.cells }) ||
+		fits(func(p *pair) int {
+			return floats.Count(func(sum float64) bool { return sum != 0 }, p.sums(&g.scratch, nil, true))
+		})
+}
+
+// cellWork is that of finding a cell's atom and its entry.
+const cellWork = 2 * entryWork
+
+// termPair is two terms of a square, or the same one twice.
+type termPair struct {
+	a, b term
+	same bool
+}
+
+// pairs yields those that are multiplied out. One of a plain square stands for both its orders.
+func (s square) pairs(yield func(termPair) bool) {
+	for k, a := range s.form {
+		others := s.other
+		if others == nil {
+			others = s.form[:k+1]
+		}
+		for l, b := range others {
+			if !yield(termPair{a, b, s.other == nil && k == l}) {
+				return
+			}
+		}
+	}
+}
+
+// pairOf also returns how to read a lookup in one of the pair's cells.
+func (s square) pairOf(a, b term) (p pair, read func(l lookup, cell int) int32) {
+	p = pair{data: [3][]float64{a.data, b.data, s.weight.data}, rows: s.rows}
+	read = p.group(a.effect, b.effect, a.atom, b.atom, s.weight.atom)
+	return p, read
 }
 
 // addSquare adds −weight·form²/2, with each row weighted by a setting too unless weights is empty.
 func (g *gram) addSquare(s square, weights span) {
 	if s.other != nil {
-		s.weight.scale /= 2 // A pair of a square stands for both its orders.
-		for _, a := range s.form {
-			for _, b := range s.other {
-				g.addPair(a, b, s, weights, false)
-			}
-		}
-		return
+		s.weight.scale /= 2 // Here each order is a pair of its own.
 	}
-	for k, a := range s.form {
-		for l, b := range s.form[:k+1] {
-			g.addPair(a, b, s, weights, k == l)
-		}
+	for terms := range s.pairs {
+		g.addPair(terms.a, terms.b, s, weights, terms.same)
 	}
 }
 
@@ -78,8 +119,8 @@ func (g *gram) addPair(a, b term, s square, weights span, same bool) {
 	if scale == 0 || a.effect.is(offset) && b.effect.is(offset) || g.exhausted() {
 		return
 	}
-	p := pair{data: [3][]float64{a.data, b.data, s.weight.data}, weights: weights, rows: s.rows}
-	read := p.group(a.effect, b.effect, a.atom, b.atom, s.weight.atom)
+	p, read := s.pairOf(a, b)
+	p.weights = weights
 	// A sum of sizes shows which cells are empty, whatever the signs and weights.
 	sums := p.sums(&g.scratch, nil, weights.length > 0)
 	for cell, sum := range sums {
@@ -87,7 +128,7 @@ func (g *gram) addPair(a, b term, s square, weights span, same bool) {
 		if sum == 0 || i == offset && j == offset {
 			continue
 		}
-		if !g.spend(1, 2*entryWork) {
+		if !g.spend(1, cellWork) {
 			return
 		}
 		factor := scale
