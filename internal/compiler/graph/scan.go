@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/scalar"
@@ -18,37 +19,61 @@ func (g *Graph) NewHole(length int) *Node {
 type recurrence struct {
 	steps    int
 	backward bool
-	holes    []*Node // the previous value of each state
-	next     []*Node // the new value of each state
-	core     []*Node // the nodes that depend on a hole, arguments first
-	frontier []*Node // the nodes that the core reads; scalars or one element per step
+	holes    []*Node   // the previous value of each state
+	next     []*Node   // the new value of each state
+	core     []*Node   // the nodes that depend on a hole, arguments first
+	frontier []*Node   // the nodes that the core reads; scalars or one element per step
+	shortcut *shortcut // nil for none
 }
 
 // recur returns the values of all states over all steps, state by state.
 func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *Node {
 	r := newRecurrence(steps, backward, holes, next)
-	slope, intercept := r.affine(g)
-	if slope == nil && len(holes) == 1 && initial[0].nonNegative() {
-		slope, intercept = r.affineFromZero(g)
+	if len(holes) == 1 {
+		line := r.affine(g, false, math.MaxInt)
+		if line == nil && initial[0].nonNegative() {
+			line = r.affineFromZero(g)
+		}
+		if line != nil {
+			return g.LinearRecurrence(steps, backward, initial[0], line[0], line[1])
+		}
 	}
-	if slope != nil {
-		return g.LinearRecurrence(steps, backward, initial[0], slope, intercept)
+	args := slices.Concat(initial, r.frontier)
+	if r.shortcut = r.logLinear(g); r.shortcut == nil {
+		r.shortcut = r.affineIfQuicker(g)
+	}
+	cost := r.stepCost()
+	if r.shortcut != nil {
+		args, cost = append(args, r.shortcut.args...), r.shortcut.stepCost
 	}
 	return g.Call(&Routine{
-		Name: "scan", Cost: 1.5 * float64(steps*(len(r.core)+len(r.frontier)+len(holes))),
+		Name: "scan", Cost: float64(steps) * cost,
 		Bind: r.bind, Pullback: r.pullback, masked: r.maskedPullback, pins: r.pins, unroll: r.unroll,
-	}, steps*len(holes), slices.Concat(initial, r.frontier)...)
+	}, steps*len(holes), args...)
+}
+
+func (r *recurrence) stepCost() float64 {
+	return 1.5 * float64(len(r.core)+len(r.frontier)+len(r.holes))
+}
+
+// A shortcut is a quicker way to the states of a recurrence of some form.
+type shortcut struct {
+	// args restate the frontier, so they have no derivatives of their own.
+	args     []*Node
+	stepCost float64
+	// bind returns a function that reports false if the steps must be run as they are written.
+	bind func(out []float64, initial, args [][]float64) func() bool
 }
 
 // affineFromZero is affine for a step that keeps its state from going below 0, as that of a variance does.
-func (r *recurrence) affineFromZero(g *Graph) (slope, intercept *Node) {
+func (r *recurrence) affineFromZero(g *Graph) []*Node {
 	state := g.NewHole(r.holes[0].Len)
 	state.bounds.lo = 0
 	next := r.instantiate(g, slices.Concat([]*Node{state}, r.frontier))[r.next[0]]
 	if !next.nonNegative() {
-		return nil, nil
+		return nil
 	}
-	return newRecurrence(r.steps, r.backward, []*Node{state}, []*Node{next}).affine(g)
+	return newRecurrence(r.steps, r.backward, []*Node{state}, []*Node{next}).affine(g, false, math.MaxInt)
 }
 
 func newRecurrence(steps int, backward bool, holes, next []*Node) *recurrence {
@@ -96,34 +121,6 @@ func dependence(holes []*Node) func(*Node) bool {
 	return depends
 }
 
-// affine writes the step as slope·state + intercept, if it has that form.
-func (r *recurrence) affine(g *Graph) (slope, intercept *Node) {
-	if len(r.holes) > 1 || g.Literal {
-		return nil, nil
-	}
-	type line struct{ slope, intercept *Node }
-	zero := g.Scalar(0)
-	lines := map[*Node]line{r.holes[0]: {g.Scalar(1), zero}}
-	for _, n := range r.frontier {
-		lines[n] = line{zero, n}
-	}
-	for _, n := range r.core {
-		a, b := lines[n.Args[0]], lines[n.Args[len(n.Args)-1]]
-		if n.Is(Mul) && a.slope == zero {
-			a, b = b, a
-		}
-		switch {
-		case n.Is(Add):
-			lines[n] = line{g.Add(a.slope, b.slope), g.Add(a.intercept, b.intercept)}
-		case (n.Is(Mul) || n.Is(Div)) && b.slope == zero:
-			lines[n] = line{g.Apply(n.Fn, a.slope, b.intercept), g.Apply(n.Fn, a.intercept, b.intercept)}
-		default:
-			return nil, nil
-		}
-	}
-	return lines[r.next[0]].slope, lines[r.next[0]].intercept
-}
-
 // assemble compiles the step. The registers are the states, then the frontier,
 // then the core. It returns the register of each new state.
 func (r *recurrence) assemble() (code []scalar.Instruction, results []uint32, registers int) {
@@ -150,7 +147,22 @@ func (r *recurrence) assemble() (code []scalar.Instruction, results []uint32, re
 	return code, results, len(register)
 }
 
+// bind takes the initial states, the frontier, and the arguments of any shortcut.
 func (r *recurrence) bind(out []float64, args [][]float64) func() {
+	leaves := len(r.holes) + len(r.frontier)
+	byStep := r.bindSteps(out, args[:leaves])
+	if r.shortcut == nil {
+		return byStep
+	}
+	quick := r.shortcut.bind(out, args[:len(r.holes)], args[leaves:])
+	return func() {
+		if !quick() {
+			byStep()
+		}
+	}
+}
+
+func (r *recurrence) bindSteps(out []float64, args [][]float64) func() {
 	code, results, count := r.assemble()
 	registers := Buffer(count + 32)
 	type feed struct {
@@ -234,9 +246,10 @@ func (r *recurrence) pull(g *Graph, n, adjoint *Node, masked bool) []*Node {
 		mapped(r.holes, func(hole *Node) *Node { return through[hole] }))
 
 	through = pull(tabulate(states, func(i int) *Node { return g.Concat(g.Slice(carried, i*steps+1, steps-1), g.Scalar(0)) }))
-	return slices.Concat(
+	adjoints := slices.Concat(
 		tabulate(states, func(i int) *Node { return g.Slice(carried, i*steps, 1) }),
 		mapped(r.frontier, func(n *Node) *Node { return through[n] }))
+	return append(adjoints, make([]*Node, len(n.Args)-len(adjoints))...) // A shortcut's arguments have none.
 }
 
 // pullStep sweeps one step in reverse, for all steps at once.

@@ -17,6 +17,9 @@ const (
 	MulAdd               // a·b + c
 	Move                 // a
 	Exp                  // exp a
+	Max                  // max(a, b)
+	Less                 // 1 if a < b, or else 0
+	Select               // b unless a is 0, or else c
 )
 
 // Instruction sets register Dst from registers A, B and C.
@@ -45,6 +48,20 @@ func Run(code []Instruction, r []float64) {
 		case Move:
 		case Exp:
 			a = vec.ScalarExp(a)
+		case Max:
+			a = max(a, r[in.B])
+		case Less:
+			less := 0
+			if a < r[in.B] {
+				less = 1
+			}
+			a = float64(less)
+		case Select:
+			from, otherwise := in.B, in.C
+			if a == 0 {
+				from = otherwise
+			}
+			a = r[from]
 		case Call:
 			a = in.Func(a, r[in.B], r[in.C])
 		}
