@@ -32,7 +32,7 @@ func optimiseStarts(w *warmup) {
 		}
 		chosen = w.chooseMode(s.genuine(modes))
 	})
-	if len(w.config.OtherStarts) > 0 {
+	if len(w.config.OtherStarts) > 0 || w.config.MoreStarts != nil {
 		s.moveTo(chosen.position)
 	}
 	vec.Sqrt(chosen.variances, chosen.variances)

@@ -81,3 +81,14 @@ func TestANarrowModeWithHeavyTailsIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestFurtherStartsAloneAreComparedToo(t *testing.T) {
+	modes := target{1, func(x, g []float64) float64 {
+		g[0] = math.Copysign(100, x[0]) - x[0]
+		return -20*math.Copysign(1, x[0]) - g[0]*g[0]/2
+	}}
+	chain, err := hmc.NewChain(modes, []float64{-90}, 1, 0, hmc.Config{MoreStarts: func() [][]float64 { return [][]float64{{90}} }})
+	require.NoError(t, err)
+	next(t, chain)
+	assert.Negative(t, chain.Position()[0])
+}

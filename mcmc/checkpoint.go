@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/kurumi-mcmc/kurumi/internal/modelling/target"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/drawstore"
 	"github.com/kurumi-mcmc/kurumi/internal/storage/plain"
@@ -85,6 +86,7 @@ func readCheckpoint(s *store.Store, chain int) (checkpoint, error) {
 // draw. It keeps its draws.
 func (c *chain) carryOver() error {
 	c.Work.Restarts++
+	c.marginal = target.NewMarginal(c.evaluator, !c.Whitens) // without the stored settings
 	if c.Attempt.Draws == 0 || c.run.choice != nil {
 		return nil
 	}

@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"errors"
+	"math"
 	"sync/atomic"
 
 	"github.com/kurumi-mcmc/kurumi/hmc"
@@ -63,29 +64,42 @@ func (h hamiltonian) start(density *target.Marginal, from origins, earlier trans
 	config.Earlier = earlier
 	config.Scales = density.Bounded()
 	chain, err := hmc.NewChain(density, from.positions[0], h.options.Seed, stream, config)
-	return wrap(chain, density, err)
-}
-
-func (h hamiltonian) resume(density *target.Marginal, saved []byte) (sampler, error) {
-	var state hmc.State
-	if err := plain.Unmarshal(saved, &state); err != nil {
-		return nil, unreadable(err)
-	}
-	chain, err := hmc.Resume(density, state, h.config(density))
-	return wrap(chain, density, err)
-}
-
-func wrap(chain *hmc.Chain, density *target.Marginal, err error) (sampler, error) {
-	s := &hamiltonianChain{chain, density}
+	s := &hamiltonianChain{chain: chain, density: density}
 	if err != nil {
 		return nil, s.explain(err)
 	}
 	return s, nil
 }
 
+// savedChain is what a checkpoint keeps of a sampler.
+type savedChain struct {
+	State hmc.State
+	// LogDensity tells whether the position still means what it did. Another version may choose other coordinates.
+	LogDensity float64
+}
+
+func (h hamiltonian) resume(density *target.Marginal, text []byte) (sampler, error) {
+	var saved savedChain
+	if err := plain.Unmarshal(text, &saved); err != nil {
+		return nil, unreadable(err)
+	}
+	position := saved.State.Position
+	chain, err := hmc.Resume(density, saved.State, h.config(density))
+	s := &hamiltonianChain{chain, density, saved.LogDensity}
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	const slack = 1e-3 // Other kernels round differently.
+	if now := density.LogDensityGradient(position, make([]float64, len(position))); !(math.Abs(now-saved.LogDensity) < slack) {
+		return nil, unreadable(plain.ErrOtherType)
+	}
+	return s, nil
+}
+
 type hamiltonianChain struct {
-	chain   *hmc.Chain
-	density *target.Marginal
+	chain      *hmc.Chain
+	density    *target.Marginal
+	logDensity float64 // after the latest iteration
 }
 
 func (h *hamiltonianChain) next() (trace.Stats, error) {
@@ -93,6 +107,7 @@ func (h *hamiltonianChain) next() (trace.Stats, error) {
 	if err != nil {
 		return trace.Stats{}, h.explain(err)
 	}
+	h.logDensity = info.LogDensity
 	return trace.Stats{
 		LogDensity:  info.LogDensity,
 		Energy:      info.Energy,
@@ -123,6 +138,5 @@ func (h *hamiltonianChain) retune(cautious bool) { h.chain.Retune(cautious) }
 func (h *hamiltonianChain) divergence() transition.Fault { return h.chain.Divergence() }
 
 func (h *hamiltonianChain) marshal() ([]byte, error) {
-	state := h.chain.State()
-	return plain.Marshal(&state)
+	return plain.Marshal(&savedChain{h.chain.State(), h.logDensity})
 }

@@ -65,3 +65,24 @@ func TestAnyChainIsRunJudgedAndRetuned(t *testing.T) {
 	family.Trace(tr, "x", mctest.Reference{Mean: 3, SD: 1})
 	assert.NoError(t, family.Err())
 }
+
+func TestAStateInOtherCoordinatesIsAnotherVersions(t *testing.T) {
+	newChain := func(mean float64) *chain {
+		m := model.New()
+		m.Param("x", dist.Normal(mean, 1))
+		r, err := newRun(t.Context(), m, Options{})
+		require.NoError(t, err)
+		return r.addChain(0)
+	}
+	first := newChain(0)
+	require.NoError(t, first.advance(0))
+	saved, err := first.samplerState()
+	require.NoError(t, err)
+	for mean, restarts := range map[float64]int{0: 0, 50: 1} {
+		c := newChain(mean)
+		c.status, c.saved = first.status, saved
+		require.NoError(t, c.advance(0))
+		assert.Equal(t, restarts, c.Work.Restarts)
+		assert.Equal(t, restarts > 0, c.sampler.warming())
+	}
+}

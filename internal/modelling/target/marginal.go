@@ -187,8 +187,7 @@ func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Dens
 	return true
 }
 
-// toStraighten lists the coordinates to straighten: all of a few, or else those of bounded
-// parameters if they are few. Among many, the worst that remained would set the pace.
+// toStraighten lists the coordinates to straighten: all of a few, or else those of bounded parameters.
 // Those on a sphere are left out, and so no ridge is sought: a shear would hide the far side.
 func (m *Marginal) toStraighten() (coordinates []int) {
 	const few = 32
@@ -196,9 +195,6 @@ func (m *Marginal) toStraighten() (coordinates []int) {
 		if bounded || m.Dim() <= few && !m.joint.posterior.onSphere(int(m.plan.Kept()[i])) {
 			coordinates = append(coordinates, i)
 		}
-	}
-	if len(coordinates) > few {
-		return nil
 	}
 	return coordinates
 }

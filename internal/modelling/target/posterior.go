@@ -218,6 +218,9 @@ func (a *assembly) addUnknown(declared Site) error {
 		a.centringJacobians = append(a.centringJacobians, logJacobian.Sub(c.logitJacobian(value)))
 		a.guides = append(a.guides, guide{from: len(a.rest), to: len(a.rest) + 1, term: zero})
 	}
+	if s, ok := transform.(stickBreaking); ok {
+		a.centringJacobians = append(a.centringJacobians, s.logRatioJacobian(shape))
+	}
 	// Without its term, the length of a direction's coordinates would have no mode.
 	if (a.mode != WithoutJacobian || site.support().Structure == dist.UnitLength) && logJacobian != zero {
 		a.rest = append(a.rest, logJacobian)

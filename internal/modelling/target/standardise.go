@@ -28,8 +28,12 @@ func (how Mode) transformOf(site Site, depth int) transform {
 	if clamp, ok := newSoftClamp(site); ok && how != firstRelease {
 		return clamp
 	}
+	unscaled := plain
+	if shape := site.Value.Shape(); site.support().Structure == dist.Simplex && shape[len(shape)-1] > 1 && how != firstRelease {
+		unscaled = stickBreaking{}
+	}
 	if site.Dist.IsConst() {
-		return plain
+		return unscaled
 	}
 	form, exact := site.Dist.LocationScale()
 	ok := exact
@@ -37,7 +41,7 @@ func (how Mode) transformOf(site Site, depth int) transform {
 		form, exact, ok = families.Unconstrained(site.Dist, zero.Expand(site.Value))
 	}
 	if !ok || form.Scale.IsConst() || how != firstRelease && depth > deepestStandardised {
-		return plain
+		return unscaled
 	}
 	return standardised{plain, form, exact}
 }

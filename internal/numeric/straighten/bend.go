@@ -3,8 +3,6 @@ package straighten
 import (
 	"math"
 	"slices"
-
-	"github.com/kurumi-mcmc/kurumi/internal/numeric/vec"
 )
 
 // A bend is the power transform of Yeo and Johnson (2000). The log of a scale has an exponential
@@ -18,37 +16,13 @@ import (
 type bend struct {
 	coordinate            int
 	centre, width, lambda float64
-	// These are dy/dv and the derivative of its log, at the last Forward.
-	slope, curvature float64
 }
 
 // mostLambda keeps either tail from being squeezed more than an exponential one needs.
 const mostLambda = 0.5
 
-// side returns the sign of a distance from the centre, and the power on that side.
-func (b *bend) side(distance float64) (sign, power float64) {
-	sign = math.Copysign(1, distance)
-	return sign, 1 + sign*b.lambda
-}
-
-// forward returns y for a straightened coordinate v, and log dy/dv.
-func (b *bend) forward(v float64) (y, logSlope float64) {
-	sign, power := b.side(v - b.centre)
-	base := 1 + power*math.Abs(v-b.centre)/b.width
-	log := vec.ScalarLog(base)
-	raised := vec.ScalarExp(log / power)
-	b.slope = raised / base
-	b.curvature = -b.lambda / (base * b.width)
-	return b.centre + sign*b.width*(raised-1), log/power - log
-}
-
-// inverse returns v for y, and turns a derivative of the log density by y into one by v.
-func (b *bend) inverse(y, byY float64) (v, byV float64) {
-	sign, power := b.side(y - b.centre)
-	raised := 1 + math.Abs(y-b.centre)/b.width
-	base := vec.ScalarExp(power * vec.ScalarLog(raised))
-	return b.centre + sign*b.width*(base-1)/power, (byY*raised - b.lambda/b.width) / base
-}
+// power returns the one on the side of a distance from the centre.
+func (b *bend) power(distance float64) float64 { return 1 + math.Copysign(1, distance)*b.lambda }
 
 // In a normal coordinate that is independent of the others, the gradient is a line in the position.
 // So the misfit of a coordinate is 1 − their squared correlation.
@@ -66,24 +40,28 @@ const (
 type column struct{ x, g []float64 }
 
 // refit replaces the bend if another is much better. It overwrites the column.
-func (b *bend) refit(c column) bool {
+func (b *bend) refit(c column, w *bending) bool {
 	_, width := meanAndSD(c.x)
 	_, spread := meanAndSD(c.g)
 	misfit, curved := c.misfits()
 	if !(width*spread < tiedSpread && misfit > slightMisfit && curved < keptMisfit*misfit) {
 		return false
 	}
-	for k := 0; k < len(c.x) && b.lambda != 0; k++ {
-		c.x[k], _ = b.forward(c.x[k])
-		c.g[k] = (c.g[k] - b.curvature) / b.slope
+	if b.lambda != 0 {
+		w.forward([]bend{*b}, c.x)
+		for k, g := range c.g {
+			c.g[k] = w.byY(k, g)
+		}
 	}
 	trial := bend{coordinate: b.coordinate}
 	trial.centre, trial.width = meanAndSD(c.x)
 	moved := column{slices.Clone(c.x), slices.Clone(c.g)}
 	misfitAt := func(lambda float64) float64 {
 		trial.lambda = lambda
-		for k := range c.x {
-			moved.x[k], moved.g[k] = trial.inverse(c.x[k], c.g[k])
+		copy(moved.x, c.x)
+		w.inverse([]bend{trial}, moved.x)
+		for k, g := range c.g {
+			moved.g[k] = w.byV(k, g)
 		}
 		misfit, _ := moved.misfits()
 		return misfit

@@ -40,7 +40,7 @@ func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int, 
 
 func (m *Map) refitBends(d draws, coordinates []int) (changed bool) {
 	c := column{make([]float64, d.len()), make([]float64, d.len())}
-	old := m.bends
+	old, scratch := m.bends, new(bending)
 	m.bends = nil
 	for _, i := range coordinates {
 		b := bend{coordinate: i}
@@ -48,7 +48,7 @@ func (m *Map) refitBends(d draws, coordinates []int) (changed bool) {
 			b, old = old[0], old[1:]
 		}
 		d.read(c, i)
-		changed = b.refit(c) || changed
+		changed = b.refit(c, scratch) || changed
 		if b.lambda != 0 {
 			m.bends = append(m.bends, b)
 		}

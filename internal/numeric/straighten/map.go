@@ -15,6 +15,9 @@ import (
 type Map struct {
 	bends []bend // in the order of their coordinates
 	ridge ridge
+
+	bending bending
+	values  []float64 // of the bends' coordinates
 }
 
 // A Density returns the log density at a position, and fills in its gradient.
@@ -25,39 +28,49 @@ func (m *Map) IsIdentity() bool { return len(m.bends)+len(m.ridge.followers) == 
 
 // Forward changes a position to the density's own coordinates, and returns the log of the Jacobian.
 func (m *Map) Forward(position []float64) (logJacobian float64) {
-	for k := range m.bends {
-		b := &m.bends[k]
-		y, logSlope := b.forward(position[b.coordinate])
-		position[b.coordinate] = y
-		logJacobian += logSlope
-	}
+	logJacobian = m.bending.forward(m.bends, m.read(position))
+	m.write(position)
 	m.ridge.shift(position, 1)
 	return logJacobian
+}
+
+func (m *Map) read(position []float64) []float64 {
+	if len(m.values) != len(m.bends) {
+		m.values = vec.Aligned(len(m.bends))
+	}
+	for k := range m.bends {
+		m.values[k] = position[m.bends[k].coordinate]
+	}
+	return m.values
+}
+
+func (m *Map) write(position []float64) {
+	for k := range m.bends {
+		position[m.bends[k].coordinate] = m.values[k]
+	}
 }
 
 // Backward changes the gradient at the last Forward's result to that of the straightened density.
 func (m *Map) Backward(gradient []float64) {
 	m.ridge.pull(gradient, 1)
 	for k := range m.bends {
-		b := &m.bends[k]
-		gradient[b.coordinate] = gradient[b.coordinate]*b.slope + b.curvature
+		i := m.bends[k].coordinate
+		gradient[i] = m.bending.byV(k, gradient[i])
 	}
 }
 
 // Inverse undoes Forward.
 func (m *Map) Inverse(position []float64) {
 	m.ridge.shift(position, -1)
-	for k := range m.bends {
-		b := &m.bends[k]
-		position[b.coordinate], _ = b.inverse(position[b.coordinate], 0)
-	}
+	m.bending.inverse(m.bends, m.read(position))
+	m.write(position)
 }
 
 // toOwn is Forward for a position together with the straightened density's gradient.
 func (m *Map) toOwn(position, gradient []float64) (logJacobian float64) {
 	logJacobian = m.Forward(position)
-	for _, b := range m.bends {
-		gradient[b.coordinate] = (gradient[b.coordinate] - b.curvature) / b.slope
+	for k, b := range m.bends {
+		gradient[b.coordinate] = m.bending.byY(k, gradient[b.coordinate])
 	}
 	m.ridge.pull(gradient, -1)
 	return logJacobian
@@ -65,11 +78,8 @@ func (m *Map) toOwn(position, gradient []float64) (logJacobian float64) {
 
 // fromOwn undoes toOwn.
 func (m *Map) fromOwn(position, gradient []float64) {
-	m.ridge.shift(position, -1)
-	m.ridge.pull(gradient, 1)
-	for _, b := range m.bends {
-		position[b.coordinate], gradient[b.coordinate] = b.inverse(position[b.coordinate], gradient[b.coordinate])
-	}
+	m.Inverse(position)
+	m.Backward(gradient)
 }
 
 // own returns the density in its own coordinates, given the straightened one.
