@@ -141,12 +141,26 @@ func (r *run) statuses() ([]*status, error) {
 	return all, nil
 }
 
-// draws returns those made so far.
-func (r *run) draws() (trace.Draws, error) {
+// draws returns those made so far: of the named variables, or of all if there are no names.
+func (r *run) draws(variables ...string) (trace.Draws, error) {
 	if r.disk == nil {
-		return r.recorder.Trace(), nil
+		return selected(r.recorder.Trace(), variables)
 	}
-	return r.disk.flush(r.chains)
+	all, err := r.disk.flush(r.chains)
+	if err != nil {
+		return nil, err
+	}
+	return selected(all, variables)
+}
+
+func selected[D interface {
+	trace.Draws
+	Select(variables ...string) (D, error)
+}](all D, variables []string) (trace.Draws, error) {
+	if len(variables) == 0 {
+		return all, nil
+	}
+	return all.Select(variables...)
 }
 
 // sample runs the chains until a stopping rule, a failure or the context ends it.

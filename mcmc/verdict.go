@@ -52,7 +52,13 @@ func (r *run) judge(all []*status) (verdict.Verdict, error) {
 
 	v := verdict.Verdict{ESS: math.Inf(1)}
 	if !known.FewDivergences || !moving || slices.Contains(known.Mixed, false) {
-		source, err := r.draws()
+		var parameters []string // The others need only be finite.
+		for _, variable := range r.layout.Variables {
+			if whole && variable.Role == trace.Parameter {
+				parameters = append(parameters, variable.Name)
+			}
+		}
+		source, err := r.draws(parameters...)
 		if err != nil {
 			return v, err
 		}

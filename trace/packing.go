@@ -93,3 +93,12 @@ func (p *packing) slot(column int) int {
 	}
 	return int(p.slots[column])
 }
+
+// of returns a packing that unpacks only some columns from the same rows.
+func (p *packing) of(columns []int) *packing {
+	slots := make([]int32, len(columns))
+	for j, column := range columns {
+		slots[j] = int32(p.slot(column))
+	}
+	return &packing{slots: slots}
+}

@@ -62,6 +62,12 @@ func TestColumnsThatAreEqualForAWhileReadBackBitForBit(t *testing.T) {
 				i++
 				return nil
 			}))
+			swapped := must.Get(tr.Select("beta", "sigma", "beta"))
+			require.NoError(t, swapped.ReadDraw(row, 0, i-1))
+			require.True(t, slices.Equal(bitsOf(slices.Concat(want[i-1][1:], want[i-1][:1])), bitsOf(row)))
+			sigma := must.Get(swapped.Select("sigma"))
+			require.Equal(t, bitsOf(must.Get(tr.Values("sigma"))), bitsOf(must.Get(sigma.Values("sigma"))))
+			require.Equal(t, must.Get(tr.LogPrior("sigma")), must.Get(sigma.LogPrior("sigma")))
 			require.NoError(t, tr.ScanColumns(1, func() trace.Visitor {
 				return func(column int, values []float64) {
 					for i, v := range values {
@@ -89,4 +95,9 @@ func TestEqualColumnsTakeTheMemoryOfOne(t *testing.T) {
 	}
 	runtime.ReadMemStats(&after)
 	assert.Less(t, int64(after.TotalAlloc-before.TotalAlloc), draws*layout.DrawBytes()/20)
+}
+
+func TestSelectNamesAVariableThatIsMissing(t *testing.T) {
+	_, err := record(t, must.Get(trace.NewRecorder(vectorLayout(2, 1, 3))), 3).Select("sigma", "betta")
+	assert.ErrorContains(t, err, `"betta"`)
 }

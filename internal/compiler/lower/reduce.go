@@ -37,7 +37,7 @@ func (l *Lowering) cumSum(s split, x *graph.Node) *graph.Node {
 	running := func(series *graph.Node) *graph.Node {
 		return l.LinearRecurrence(series.Len, false, l.Scalar(0), l.Scalar(1), series)
 	}
-	if s.inner == 1 {
+	if s.inner == 1 && s.outer <= s.length {
 		return l.eachBlock(s, x, running)
 	}
 	size := s.inner * s.outer
