@@ -86,9 +86,12 @@ func (b *builder) multiplyOut() bool {
 	if ridge := b.layer.ridge; len(ridge) > 0 {
 		frozen = append(frozen, plainSquare([]term{{scale: 1, atom: ones, effect: lookup{table: ridge}}}, len(ridge)))
 	}
-	for _, s := range slices.Concat(b.squares, frozen) {
-		if !b.gram.affords(s) {
-			return false
+	for _, squares := range [][]square{b.squares, frozen} {
+		for k := range squares {
+			squares[k] = b.gram.withBlock(squares[k])
+			if !b.gram.affords(squares[k]) {
+				return false
+			}
 		}
 	}
 
@@ -125,6 +128,15 @@ func (b *builder) layOut(budget float64) bool {
 			rows, cols = append(rows, index[e.i]), append(cols, index[e.j])
 		}
 	}
+	l.blocks = b.gram.blocks
+	for _, block := range l.blocks {
+		for atom := range block.atoms {
+			used[*atom] = true
+		}
+		for i, j := range block.entries {
+			rows, cols = append(rows, index[i]), append(cols, index[j])
+		}
+	}
 	l.coupled = len(rows) > 0
 	if l.pattern = sparse.Analyse(len(b.members), rows, cols, last, budget); l.pattern == nil {
 		return false
@@ -152,6 +164,15 @@ func (b *builder) layOut(budget float64) bool {
 	b.reorder(order)
 
 	l.cost = l.pattern.Cost() + l.precision.cost() + l.pull.cost() + l.atoms.cost() + moveWork*float64(len(b.members)) + callWork
+	for _, block := range l.blocks {
+		for atom := range block.atoms {
+			*atom = places[*atom]
+		}
+		for i, j := range block.entries {
+			block.slots = append(block.slots, int32(l.pattern.Slot(int(index[i]), int(index[j]))))
+		}
+		l.cost += blockCost(block.rows, len(block.effects), len(block.elements))
+	}
 	return l.cost <= budget && b.compile() == nil
 }
 

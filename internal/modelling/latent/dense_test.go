@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
+	"github.com/kurumi-mcmc/kurumi/autodiff"
 	"github.com/kurumi-mcmc/kurumi/dist"
 	"github.com/kurumi-mcmc/kurumi/internal/numeric/stream"
 	"github.com/kurumi-mcmc/kurumi/model"
@@ -148,4 +150,47 @@ func TestWhiteningIsAChangeOfVariables(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Each row has a weight of its own that moves with the noise, and the intercept is outside the block.
+func TestAProcessWithUnevenNoiseIsIntegratedExactly(t *testing.T) {
+	c := gaussianProcess(36)
+	r, power := random(), tabulate(c.rows, func(i int) float64 { return 1 + covariate(2*i)/2 })
+	y := normals(r, c.rows, 2)
+	m, predictor := c.declare()
+	noise := m.Param("noise", dist.LogNormal(0, 1)).Pow(autodiff.Const(power))
+	m.Observe("y", dist.Normal(predictor.Add(m.Param("intercept", dist.Normal(0, 1))), noise), y)
+	s := newSubject(t, m, true)
+	require.Contains(t, s.String(), "37 effects are integrated")
+
+	want := func(position []float64) float64 {
+		scales := tabulate(len(position), func(k int) float64 { return math.Exp(position[k]) })
+		total := matrix(c.rows, c.rows, func(i, j int) float64 {
+			return 1 + c.covariance(i, j, scales) + same(i, j)*math.Pow(scales[c.scales], 2*power[i])
+		})
+		return distmv.NormalLogProb(y, make([]float64, c.rows), cholesky(t, total)) - floats.Dot(position, position)/2
+	}
+	position, other := normals(r, s.Dim(), 0.5), normals(r, s.Dim(), 1)
+	requireClose(t, want(other)-want(position), s.logDensity(other)-s.logDensity(position), 1e-10)
+	s.requireGradient(t, want, position)
+}
+
+func cholesky(t *testing.T, a *mat.Dense) *mat.Cholesky {
+	var factor mat.Cholesky
+	require.True(t, factor.Factorize(mat.NewSymDense(a.RawMatrix().Rows, a.RawMatrix().Data)))
+	return &factor
+}
+
+// Pairs of terms would need n³/6 entries of over 40 bytes.
+func TestTheAnalysisOfAProcessGrowsAsItsCovarianceDoes(t *testing.T) {
+	allocated := func(n int) float64 {
+		m, predictor := gaussianProcess(n).declare()
+		m.Observe("y", dist.PoissonLog(predictor), make([]float64, n))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		require.Contains(t, newSubject(t, m, true).String(), fmt.Sprint(n, " whitened"))
+		runtime.ReadMemStats(&after)
+		return float64(after.TotalAlloc - before.TotalAlloc)
+	}
+	require.Less(t, allocated(240), 4*4*1.2*allocated(60))
 }

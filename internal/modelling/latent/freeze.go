@@ -44,6 +44,9 @@ func (m *Map) tune() {
 		for k := range s.pairs {
 			s.pairs[k].addTo(s.coefficients, settings, &scratch)
 		}
+		for k := range s.blockCalls {
+			s.blockCalls[k].tune(settings)
+		}
 	})
 }
 

@@ -17,8 +17,9 @@ type gram struct {
 	numbers map[entry]int32
 	scratch []float64
 	// pairs are those whose rows have weights that warm-up fits. The others are in fixed.
-	pairs []pair
-	fixed []float64 // by entry
+	pairs  []pair
+	fixed  []float64 // by entry
+	blocks []*block
 }
 
 // A pair is the product of two terms of a square, summed over the rows of each cell.
@@ -44,7 +45,7 @@ func (s span) of(values []float64) []float64 { return values[s.from:][:s.length]
 // affords reports whether a square's pairs can be summed, and their entries found. Those are counted
 // first, since finding one takes far longer. Only if there may be too many are the empty cells left out.
 func (g *gram) affords(s square) bool {
-	pairs := len(s.form) * (len(s.form) + 1) / 2
+	pairs := (len(s.form)*(len(s.form)+1) - s.inBlock*(s.inBlock+1)) / 2
 	if s.other != nil {
 		pairs = len(s.form) * len(s.other)
 	}
@@ -77,13 +78,13 @@ type termPair struct {
 
 // pairs yields those that are multiplied out. One of a plain square stands for both its orders.
 func (s square) pairs(yield func(termPair) bool) {
-	for k, a := range s.form {
+	for k := s.inBlock; k < len(s.form); k++ {
 		others := s.other
 		if others == nil {
 			others = s.form[:k+1]
 		}
 		for l, b := range others {
-			if !yield(termPair{a, b, s.other == nil && k == l}) {
+			if !yield(termPair{s.form[k], b, s.other == nil && k == l}) {
 				return
 			}
 		}
@@ -101,6 +102,9 @@ func (s square) pairOf(a, b term) (p pair, read func(l lookup, cell int) int32) 
 func (g *gram) addSquare(s square, weights span) {
 	if s.other != nil {
 		s.weight.scale /= 2 // Here each order is a pair of its own.
+	}
+	if s.inBlock > 0 {
+		g.blocks = append(g.blocks, newBlock(s, weights))
 	}
 	for terms := range s.pairs {
 		g.addPair(terms.a, terms.b, s, weights, terms.same)

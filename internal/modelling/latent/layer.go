@@ -21,6 +21,7 @@ type layer struct {
 	elements        *function // of the atoms; nil if H and b are constant
 	atoms           atomTable
 	precision, pull assembly // H and b
+	blocks          []*block // the rest of H
 	// The coefficients are fixed, plus linear once warm-up has fitted the pairs' weights, plus the pairs.
 	fixed, linear []float64
 	pairs         []pair
@@ -41,6 +42,7 @@ const strainedPivot, leastPivot = 1e-12, 1e-14
 type stage struct {
 	*layer
 	call             call
+	blockCalls       []blockCall
 	factor           *sparse.Factor
 	coefficients     []float64
 	values, adjoints []float64 // of the atoms
@@ -60,6 +62,9 @@ func (l *layer) newStage() *stage {
 		x: vec.Aligned(n), u: vec.Aligned(n), v: vec.Aligned(n), w: vec.Aligned(n),
 	}
 	s.values[one] = 1
+	for _, b := range l.blocks {
+		s.blockCalls = append(s.blockCalls, b.newCall())
+	}
 	if len(l.ridge) > 0 {
 		s.coefficients = vec.Aligned(len(l.fixed))
 		s.left, s.right = [][]float64{s.x, s.w}, [][]float64{s.v, s.u}
@@ -73,6 +78,9 @@ func (s *stage) factorise(point []float64) bool {
 	s.atoms.multiply(s.values)
 	h := s.factor.Matrix()
 	s.precision.apply(h, s.values, s.coefficients)
+	for k := range s.blockCalls {
+		s.blockCalls[k].add(h, s.values)
+	}
 	s.halfLogDet, s.pivot = s.factor.Factorise()
 	s.failed = s.pivot < leastPivot
 	if s.failed {
@@ -128,7 +136,11 @@ func (s *stage) backward(gradient []float64) {
 		copy(s.w, s.v)
 		s.factor.SolveUpper(s.w)
 	}
-	s.precision.pullBack(s.adjoints, s.factor.Pullback(1, s.left, s.right), s.coefficients)
+	byH := s.factor.Pullback(1, s.left, s.right)
+	s.precision.pullBack(s.adjoints, byH, s.coefficients)
+	for k := range s.blockCalls {
+		s.blockCalls[k].pullBack(s.adjoints, byH)
+	}
 	if len(s.ridge) > 0 {
 		vec.Scale(s.w, -1, s.w)
 		s.pull.pullBack(s.adjoints, s.w, s.coefficients)

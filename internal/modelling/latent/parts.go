@@ -24,6 +24,8 @@ type square struct {
 	weight term
 	rows   int
 	other  []term // if not nil, the second factor in place of form
+	// inBlock counts the first terms of form, whose products with one another are left to a [block].
+	inBlock int
 }
 
 func plainSquare(form []term, rows int) square {

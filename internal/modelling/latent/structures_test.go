@@ -88,7 +88,7 @@ var zero, one = autodiff.Const(0), autodiff.Const(1)
 
 func structures() []structure {
 	all := append(correlatedGroups(), series()...)
-	all = append(all, zeroSum(5), zeroSum(200), gaussianProcess())
+	all = append(all, zeroSum(5), zeroSum(200), gaussianProcess(7), gaussianProcess(40))
 	for name, effects := range map[string]spelling{"centred": centred, "scaled": scaled} {
 		for _, s := range append(groups(effects), append(weights(effects), loops(effects)...)...) {
 			s.name += ", " + name
@@ -354,10 +354,11 @@ func zeroSum(size int) structure {
 	}
 }
 
-func gaussianProcess() structure {
-	const n, jitter = 8, 1e-3
+// A small one is summed by pairs of terms, and a larger one as a block of several panels.
+func gaussianProcess(n int) structure {
+	const jitter = 1e-3
 	return structure{
-		"Gaussian process", n, 2,
+		fmt.Sprint("Gaussian process of ", n), n, 2,
 		func(m *model.Model, s []expr) expr {
 			return gp.Process{Kernel: gp.Matern12(s[0], s[1]), Jitter: jitter}.Latent(m, "z", column(n, covariate)).Values
 		},
