@@ -26,6 +26,9 @@ func foldSums(g *graph.Graph, root *graph.Node) *graph.Node {
 		if folded := foldSquares(forms, n); folded != nil {
 			return folded
 		}
+		if folded := foldSolvedSquares(forms, n); folded != nil {
+			return folded
+		}
 		return arrangeRows(g, n)
 	})
 }

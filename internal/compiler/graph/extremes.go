@@ -15,8 +15,8 @@ func (g *Graph) Largest(x *Node) *Node {
 		Bind: func(out []float64, args [][]float64) func() {
 			return func() {
 				clear(out)
-				out[0] = slices.Max(args[0])
-				out[1+slices.Index(args[0], out[0])]++ // a NaN has no index, and stays NaN
+				at := firstLargest(args[0])
+				out[0], out[1+at] = args[0][at], 1
 			}
 		},
 		pins: func(g *Graph, n *Node) *Node {
@@ -30,6 +30,20 @@ func (g *Graph) Largest(x *Node) *Node {
 		},
 	}, x)
 	return value
+}
+
+// firstLargest takes a NaN for the largest. Its branch is seldom taken, which makes it quicker than slices.Max.
+func firstLargest(x []float64) (at int) {
+	largest := x[0]
+	for i, v := range x {
+		if !(v <= largest) {
+			if math.IsNaN(v) {
+				return i
+			}
+			largest, at = v, i
+		}
+	}
+	return at
 }
 
 func (g *Graph) largestOf(terms []*Node) *Node {

@@ -14,6 +14,12 @@ func (n *Node) Runs(routine string) bool {
 	return n.Kind == Whole && n.Routine.Key != nil && n.Routine.Name == routine
 }
 
+// Triangle returns the arguments of the [Graph.Solve] that n is.
+func (n *Node) Triangle() (size int, transposed bool) {
+	t := n.Routine.Key.(triangular)
+	return t.size, t.transposed
+}
+
 // AsProduct writes a node that [Node.IsProduct], or a triangular solve, as a product.
 func (g *Graph) AsProduct(n *Node) Product {
 	a, b := n.Args[0], n.Args[1]

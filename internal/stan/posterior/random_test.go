@@ -118,18 +118,22 @@ func TestRecordedProgramsMatchTheInterpreter(t *testing.T) {
 			a := author{rand.New(rand.NewPCG(seed, 0))}
 			source := fmt.Sprintf(frame, a.loops(func() string { return a.assignment(false) }), a.loops(a.increment))
 			data := a.data([]int{5, 40, 90, 300}[seed%4], 1+a.IntN(4))
-			recorded := build(t, source, data, posterior.Options{})
-			require.Empty(t, recorded.Interpreted, source)
-			fast, plain := density(t, recorded), density(t, build(t, source, data, posterior.Options{Interpret: true}))
-			answers := func(d *posterior.Density, from, to []float64) []float64 {
-				gradient := make([]float64, d.Dim())
-				_, values := d.Values(to, 0)
-				change := -d.LogDensityGradient(from, gradient, true)
-				change += d.LogDensityGradient(to, gradient, true)
-				return append(append(gradient, values...), change)
-			}
-			from, to := a.normals(fast.Dim()), a.normals(fast.Dim())
-			requireClose(t, answers(plain, from, to), answers(fast, from, to), source)
+			a.requireSameAsInterpreted(t, source, data)
 		})
 	}
+}
+
+func (a author) requireSameAsInterpreted(t *testing.T, source string, data map[string]any) {
+	recorded := build(t, source, data, posterior.Options{})
+	require.Empty(t, recorded.Interpreted, source)
+	fast, plain := density(t, recorded), density(t, build(t, source, data, posterior.Options{Interpret: true}))
+	answers := func(d *posterior.Density, from, to []float64) []float64 {
+		gradient := make([]float64, d.Dim())
+		_, values := d.Values(to, 0)
+		change := -d.LogDensityGradient(from, gradient, true)
+		change += d.LogDensityGradient(to, gradient, true)
+		return append(append(gradient, values...), change)
+	}
+	from, to := a.normals(fast.Dim()), a.normals(fast.Dim())
+	requireClose(t, answers(plain, from, to), answers(fast, from, to), source)
 }

@@ -84,6 +84,22 @@ func TestALoopOverRowsIsFolded(t *testing.T) {
 	assert.NotContains(t, compiled.String(), "777 rows")
 }
 
+func TestAMatrixThatALoopMakesAtEachTurnIsMadeOnce(t *testing.T) {
+	const declared = rows + "parameters { vector[K] b; vector<lower=0>[K] s; cholesky_factor_corr[K] L; corr_matrix[K] O; } model { "
+	for _, body := range []string{
+		"for (n in 1:N) X[n] ~ multi_normal_cholesky(b, diag_pre_multiply(s, L));",
+		"for (n in 1:N) X[n] ~ multi_normal(b * x[n], quad_form_diag(O, s));",
+		"for (n in 1:N) X[n] ~ multi_student_t(4, b, L * L' + diag_matrix(s));",
+		"for (k in 1:K) for (n in 1:N) if (g[n] == k) X[n] ~ multi_normal(b, s[k] * O);",
+		// Here it is the same only for a while.
+		"for (n in 1:N) X[n] ~ normal(append_row(b[1:2], flag[n]) .* (s + g[n]), 1);",
+	} {
+		source := declared + body + " }"
+		assert.LessOrEqual(t, instructions(t, source, 1200), 20+instructions(t, source, 600), body)
+		author{rand.New(rand.NewPCG(3, 4))}.requireSameAsInterpreted(t, source, rowsOf(90))
+	}
+}
+
 func TestOnlyABlockWhoseCourseVariesIsInterpreted(t *testing.T) {
 	p := build(t, `parameters { real<lower=0> x; }
 		transformed parameters { real y = x; while (y > 1) y /= 2; }

@@ -45,6 +45,8 @@ type group struct {
 	id int
 	// expected is how many lanes it will have at least.
 	expected int
+	// latest is the first lane of the last container that an elementwise operation was applied to.
+	latest int
 }
 
 // column is one argument of every lane.

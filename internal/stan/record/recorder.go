@@ -115,33 +115,73 @@ func (r *Recorder) Apply(op *value.Op, args ...value.Value) value.Value {
 		return r.applyEach(op, args)
 	}
 	g := r.wholeGroup(op, args)
-	for k, arg := range args {
-		r.hold(g.columns[k].add(g.lanes, arg.Cells))
+	if !g.endsWith(args) {
+		for k, arg := range args {
+			r.hold(g.columns[k].add(g.lanes, arg.Cells))
+		}
+		r.hold(g.size)
+		g.lanes++
 	}
-	r.hold(g.size)
 	result := value.New(g.shape...)
-	g.refer(result.Cells, g.lanes*g.size)
-	g.lanes++
+	g.refer(result.Cells, (g.lanes-1)*g.size)
 	return result
 }
 
+// endsWith reports whether the last lane of a group that gives containers has these arguments. A loop often makes the
+// same matrix at each turn, and what uses it can be done for all turns at once only if that shows.
+func (g *group) endsWith(args []value.Value) bool {
+	if g.lanes == 0 || g.size < 2 || g.op.Random {
+		return false
+	}
+	for k, arg := range args {
+		if !slices.EqualFunc(g.columns[k].lane(g.lanes-1), arg.Cells, value.Same) {
+			return false
+		}
+	}
+	return true
+}
+
+// applyEach likewise uses the lanes of the group's last container again, if the arguments are the same.
 func (r *Recorder) applyEach(op *value.Op, args []value.Value) value.Value {
 	result := value.Broadcast(op, args)
 	g := r.elementwiseGroup(op, len(args))
-	g.expected = g.lanes + len(result.Cells)
 	var room [8]cell
 	cells := append(room[:0], make([]cell, len(args))...)
-	for i := range result.Cells {
-		for k, arg := range args {
-			cells[k] = arg.Cells[min(i, len(arg.Cells)-1)]
+	// fill stops if lane gives up on the cells of some element.
+	fill := func(lane func() (cell, bool)) (ok bool) {
+		for i := range result.Cells {
+			for k, arg := range args {
+				cells[k] = arg.Cells[min(i, len(arg.Cells)-1)]
+			}
+			if r.computes(op, cells) {
+				result.Cells[i] = r.known.Scalar(op, cells...)
+			} else if result.Cells[i], ok = lane(); !ok {
+				return false
+			}
 		}
-		if r.computes(op, cells) {
-			result.Cells[i] = r.known.Scalar(op, cells...)
-		} else {
-			result.Cells[i] = r.addLane(g, cells)
+		return true
+	}
+	next := g.latest
+	again := func() (cell, bool) {
+		next++
+		return reference(g.id, next-1), next <= g.lanes && g.has(next-1, cells)
+	}
+	if len(result.Cells) > 1 && !op.Random && fill(again) {
+		return result
+	}
+	g.latest, g.expected = g.lanes, g.lanes+len(result.Cells)
+	fill(func() (cell, bool) { return r.addLane(g, cells), true })
+	return result
+}
+
+// has reports whether a lane of an elementwise group has these arguments.
+func (g *group) has(lane int, cells []cell) bool {
+	for k, c := range cells {
+		if !value.Same(g.columns[k].lane(lane)[0], c) {
+			return false
 		}
 	}
-	return result
+	return true
 }
 
 func (r *Recorder) addLane(g *group, cells []cell) cell {
