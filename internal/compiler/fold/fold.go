@@ -13,6 +13,7 @@ func Data(g *graph.Graph, root *graph.Node) *graph.Node {
 	length := root.Len
 	g.Check("lowering", root, length)
 	root = g.Check("vectorising", vectorise(g, root), length)
+	root = g.Check("splitting scatters", splitScatters(g, root), length)
 	root = g.Check("folding sums", foldSums(g, root), length)
 	return g.Check("stacking columns", stackColumns(g, root), length)
 }

@@ -61,7 +61,7 @@ func (r *recurrence) affine(g *Graph, masks bool, mostNodes int) []*Node {
 
 // affineIfQuicker returns the forms of a linear step, unless finding them and running them counts more work than the step.
 func (r *recurrence) affineIfQuicker(g *Graph) *shortcut {
-	const term, lane, call = 1, 0.2, 8
+	const lane, call = 0.2, 8
 	states, spare := len(r.holes), r.stepCost()
 	perNode := lane + call/float64(r.steps)
 	before := g.Size()
@@ -78,7 +78,7 @@ func (r *recurrence) affineIfQuicker(g *Graph) *shortcut {
 			factors = append(factors, unbroadcast(factor))
 		}
 	}
-	cost := term * float64(states+len(factors))
+	cost := instructionCost * float64(states+len(factors))
 	if cost > spare {
 		return nil
 	}

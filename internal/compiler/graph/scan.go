@@ -52,8 +52,17 @@ func (g *Graph) recur(steps int, backward bool, initial, holes, next []*Node) *N
 	}, steps*len(holes), args...)
 }
 
+// instructionCost is the nanoseconds of a scalar instruction, or of moving a number in or out of a step.
+const instructionCost = 1.5
+
 func (r *recurrence) stepCost() float64 {
-	return 1.5 * float64(len(r.core)+len(r.frontier)+len(r.holes))
+	instructions := len(r.core) + len(r.holes)
+	for _, n := range r.frontier {
+		if n.Len > 1 {
+			instructions++
+		}
+	}
+	return instructionCost * float64(instructions)
 }
 
 // A shortcut is a quicker way to the states of a recurrence of some form.

@@ -83,12 +83,12 @@ func (s *step) has(test func(*Routine) bool) bool {
 
 // unrolledCost estimates the nanoseconds of one step as scalars, without unrolling it.
 func (s *step) unrolledCost() float64 {
-	const instruction, lane = 1.5, 0.3
-	inLoop, cost := dependence(s.holes[:1]), instruction*float64(s.next.Len)
+	const lane = 0.3
+	inLoop, cost := dependence(s.holes[:1]), instructionCost*float64(s.next.Len)
 	for _, n := range s.core {
 		each := lane
 		if inLoop(n) {
-			each = instruction
+			each = instructionCost
 		}
 		cost += each * n.scalarOperations()
 	}

@@ -77,11 +77,16 @@ func TestProgramsDoNotGrowWithTheirLoops(t *testing.T) {
 }
 
 func TestALoopOverRowsIsFolded(t *testing.T) {
-	source := rows + `parameters { vector[K] b; real<lower=0> s; }
-		model { for (n in 1:N) { real mu = 0; for (k in 1:K) mu += X[n, k] * b[k]; x[n] ~ normal(mu, s); } }`
-	compiled, err := build(t, source, rowsOf(777), posterior.Options{}).Model.Compile()
-	require.NoError(t, err)
-	assert.NotContains(t, compiled.String(), "777 rows")
+	for _, body := range []string{
+		"real mu = 0; for (k in 1:K) mu += X[n, k] * b[1, k]; x[n] ~ normal(mu, s);",
+		"x[n] ~ normal(X[n] * b[g[n]], s);",
+	} {
+		source := rows + "parameters { array[K] vector[K] b; real<lower=0> s; } model { for (n in 1:N) { " + body + " } }"
+		compiled, err := build(t, source, rowsOf(777), posterior.Options{}).Model.Compile()
+		require.NoError(t, err)
+		assert.NotContains(t, compiled.String(), "777 rows")
+		author{rand.New(rand.NewPCG(3, 4))}.requireSameAsInterpreted(t, source, rowsOf(90))
+	}
 }
 
 func TestAMatrixThatALoopMakesAtEachTurnIsMadeOnce(t *testing.T) {
@@ -91,6 +96,8 @@ func TestAMatrixThatALoopMakesAtEachTurnIsMadeOnce(t *testing.T) {
 		"for (n in 1:N) X[n] ~ multi_normal(b * x[n], quad_form_diag(O, s));",
 		"for (n in 1:N) X[n] ~ multi_student_t(4, b, L * L' + diag_matrix(s));",
 		"for (k in 1:K) for (n in 1:N) if (g[n] == k) X[n] ~ multi_normal(b, s[k] * O);",
+		"for (n in 1:N) X[n] ~ multi_normal(b, s[g[n]] * O);",
+		"for (n in 1:N) target += matrix_exp(g[n] * L)[g[n], 1] * x[n];",
 		// Here it is the same only for a while.
 		"for (n in 1:N) X[n] ~ normal(append_row(b[1:2], flag[n]) .* (s + g[n]), 1);",
 	} {

@@ -16,6 +16,9 @@ type Builder struct {
 	batches []batch
 	pass    uint32
 	at      syntax.Pos
+	// forMatrix says that what is being built goes into a matrix that an operation takes whole. Lanes with equal matrices
+	// can share that work only if the arithmetic that made them is shared too.
+	forMatrix bool
 
 	// Seed is the scalar that random draws follow from.
 	Seed  expr
@@ -194,12 +197,14 @@ func (b *Builder) build(n *node, indexes []int32) {
 
 // resolveTable returns a table of built cells.
 func (b *Builder) resolveTable(t *table) *table {
-	built := *t
+	built, outer := *t, b.forMatrix
 	built.columns = slices.Clone(t.columns)
 	for k := range built.columns {
 		c := &built.columns[k]
+		b.forMatrix = outer || len(c.shape) > 1 && t.op.Batching != value.Rows
 		c.cells = b.resolve(c.cells, c.wholeShape())
 		c.compact()
 	}
+	b.forMatrix = outer
 	return &built
 }

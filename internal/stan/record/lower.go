@@ -20,7 +20,7 @@ func (b *Builder) lower(t *table) []cell {
 	if parts := t.bySource(); parts != nil {
 		return t.inParts(parts, b.lower)
 	}
-	if kept, index := t.withoutRepeats(); kept != nil {
+	if kept, index := t.withoutRepeats(b.forMatrix); kept != nil {
 		places := b.lowerAll(t.pick(kept))
 		all := make([]cell, t.lanes)
 		for i, at := range index {
@@ -136,7 +136,7 @@ func (t *table) varying() []*column {
 }
 
 // withoutRepeats returns the lanes that differ, if that is worth a gather. Lane i equals lane kept[index[i]].
-func (t *table) withoutRepeats() (kept, index []int32) {
+func (t *table) withoutRepeats(forMatrix bool) (kept, index []int32) {
 	varying := t.varying()
 	switch {
 	case t.op.Random || t.lanes == 1:
@@ -145,7 +145,7 @@ func (t *table) withoutRepeats() (kept, index []int32) {
 		return []int32{0}, make([]int32, t.lanes)
 	case t.op.Batching == value.OneByOne:
 		return distinctLanes(varying, t.lanes, t.lanes-1)
-	case isArithmetic(t.op) && !t.recurs && (len(varying) > 1 || value.AllKnown(varying[0].cells)):
+	case isArithmetic(t.op) && !t.recurs && !forMatrix && (len(varying) > 1 || value.AllKnown(varying[0].cells)):
 		return nil, nil // a linear predictor keeps its rows, for folding
 	}
 	return distinctLanes(varying, t.lanes, t.lanes/2)
