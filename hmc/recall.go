@@ -49,7 +49,7 @@ func (w *warmup) reshapeAhead(positions [][]float64) (moved [][]float64, undo fu
 		return positions, func() {}
 	}
 	settings, all := r.Settings(), slices.Concat(positions...)
-	if !r.Reshape(all, nil, nil) {
+	if !r.Reshape(all, nil, nil, 0) {
 		return positions, func() {}
 	}
 	w.Settings = r.Settings()

@@ -9,7 +9,8 @@ type reshapable interface {
 	// Reshape looks at draws and their gradients, which lie end to end; the gradients may be nil. If it
 	// changes the coordinates, it moves the positions to them and reports true.
 	// Probe is the density itself, for a look beyond the draws. It is nil if the gradients are.
-	Reshape(positions, gradients []float64, probe func(position, gradient []float64) float64) (changed bool)
+	// StepCost is the nominal nanoseconds of a step, to weigh other coordinates against.
+	Reshape(positions, gradients []float64, probe func(position, gradient []float64) float64, stepCost float64) (changed bool)
 	// Settings returns what Reshape has chosen, and Restore takes it back.
 	Settings() []float64
 	Restore(settings []float64) error
@@ -24,7 +25,9 @@ func (w *warmup) reshape() {
 		return
 	}
 	changed := false
-	s.explore(func() { changed = r.Reshape(h.Positions, h.Gradients, s.cursor().LogDensity) })
+	s.explore(func() {
+		changed = r.Reshape(h.Positions, h.Gradients, s.cursor().LogDensity, stepCost(s.dim, w.config.Cost))
+	})
 	if !changed {
 		return
 	}

@@ -31,7 +31,8 @@ func stepsPerDraw(tr *trace.Trace) float64 {
 func TestManySkewedCoordinatesAreStraightened(t *testing.T) {
 	const size = 100
 	m := model.New()
-	m.Param("x", dist.Exponential(2), model.Size(size))
+	x := m.Param("x", dist.Exponential(2), model.Size(size))
+	m.AddLogLikelihood("constant, but as dear as a real one", x.Sin().Square().Add(x.Cos().Square()).Sum())
 	tr := inMemory(t, m, mcmc.Options{Seed: 1})
 	var family mctest.Family
 	for i := range size {
@@ -80,4 +81,12 @@ func TestALongSimplexKeepsTheDigitsOfItsSmallestElements(t *testing.T) {
 	position := make([]float64, p.Dim())
 	require.NoError(t, p.Unconstrain(position, map[string][]float64{"p": values}))
 	assert.InEpsilonSlice(t, values, p.NewEvaluator().Parameters(position), 1e-10)
+}
+
+// Its log-ratios are independent normals, for which a quarter turn of a step or two gives a new draw.
+func TestALogisticNormalSimplexKeepsItsLogRatios(t *testing.T) {
+	m := model.New()
+	logs := m.Param("p", dist.Dirichlet(1), model.Size(100)).Log()
+	m.AddLogPrior("logistic normal", logs.Sub(logs.Mean()).Square().Scale(-1.0/8).Sub(logs).Sum())
+	assert.Less(t, stepsPerDraw(inMemory(t, m, mcmc.Options{Seed: 1})), 3.0)
 }

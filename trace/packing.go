@@ -13,10 +13,15 @@ import (
 type packing struct {
 	slots   []int32 // by column
 	columns []int32 // the first in each slot
+	splits  int     // the draws that have refined it
 }
 
-// leastPacked is the width below which a draw is as quick to copy as to compare.
-const leastPacked = 256
+const (
+	// leastPacked is the width below which a draw is as quick to copy as to compare.
+	leastPacked = 256
+	// mostSplits bounds the packings of a chain, each of which takes about half the memory of a draw.
+	mostSplits = 32
+)
 
 // newPacking has one slot for all columns, which the first draw will split.
 func newPacking(width int) *packing {
@@ -35,7 +40,7 @@ func (p *packing) rowLength(width int) int {
 }
 
 // refined returns the coarsest packing within p that also holds a draw, bit for bit. That is p itself
-// if it does, and nil if over half the slots would be left, which no longer pays for the packing's memory.
+// if it does, and nil if it would have too many slots or splits to pay for its memory.
 func (p *packing) refined(values []float64) *packing {
 	if p == nil {
 		return nil
@@ -52,7 +57,7 @@ func (p *packing) refined(values []float64) *packing {
 			continue
 		}
 		if next == p {
-			next = &packing{slices.Clone(p.slots), slices.Clone(p.columns)}
+			next = &packing{slices.Clone(p.slots), slices.Clone(p.columns), p.splits + 1}
 			added = map[class]int32{}
 		}
 		place, found := added[class{slot, bits}]
@@ -61,7 +66,7 @@ func (p *packing) refined(values []float64) *packing {
 			added[class{slot, bits}] = place
 			next.columns = append(next.columns, int32(column))
 		}
-		if len(next.columns) > len(values)/2 {
+		if len(next.columns) > len(values)/2 || next.splits > mostSplits {
 			return nil
 		}
 		next.slots[column] = place

@@ -58,7 +58,7 @@ func (l Layout) Width() (int, error) {
 	return rowWidth(l.Variables)
 }
 
-// DrawBytes returns the most memory that one recorded draw takes.
+// DrawBytes returns the memory that one recorded draw takes, if its columns all differ.
 func (l Layout) DrawBytes() int64 {
 	values := int64(len(l.Priors))
 	for _, v := range l.Variables {

@@ -1,6 +1,7 @@
 package mixing
 
 import (
+	"math"
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/trace"
@@ -9,20 +10,25 @@ import (
 // Energies returns those before or after a chain gave up its step size, whichever are more.
 // It did so if another version resumed it, in coordinates whose energy has another level.
 func Energies(stats []trace.Stats) []float64 {
-	energy, last := make([]float64, len(stats)), -1
+	energy := make([]float64, len(stats))
+	// A quarter turn has no tree, and its step size is not the chain's own.
+	hasTrees := slices.ContainsFunc(stats, func(s trace.Stats) bool { return s.TreeDepth > 0 })
+	first, end, resumed := math.NaN(), 0, len(stats)
 	for i, s := range stats {
 		energy[i] = s.Energy
-		if s.StepSize == stats[0].StepSize {
-			last = i
+		switch {
+		case hasTrees && s.TreeDepth == 0:
+		case end == 0 || s.StepSize == first:
+			first, end = s.StepSize, i+1
+		default:
+			resumed = min(resumed, i)
 		}
 	}
-	before, after := energy[:last+1], energy[last+1:]
-	varies := slices.ContainsFunc(stats[:last+1], func(s trace.Stats) bool { return s.StepSize != stats[0].StepSize })
 	switch {
-	case varies || len(before) < MinChainDraws:
+	case resumed == len(stats) || resumed < end || end < MinChainDraws:
 		return energy
-	case len(before) > len(after):
-		return before
+	case end > len(stats)-resumed:
+		return energy[:end]
 	}
-	return after
+	return energy[resumed:]
 }

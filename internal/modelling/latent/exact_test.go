@@ -151,7 +151,7 @@ func (s subject) requireExactThroughWarmUp(t *testing.T, r *rand.Rand) (refitted
 	s.requireExact(t, normals(r, dim, 0.4))
 	positions := normals(r, draws*dim, 0.4)
 	before := s.Point(positions[:dim])
-	if !s.Reshape(positions, make([]float64, len(positions)), s.LogDensityGradient) {
+	if !s.Reshape(positions, make([]float64, len(positions)), s.LogDensityGradient, 0) {
 		return false
 	}
 	require.InDeltaSlice(t, before, s.Point(positions[:dim]), 1e-8, "reshaping moves the coordinates of draws, but not their values")

@@ -136,7 +136,7 @@ func TestWhiteningFollowsThePrecisionOfTheDataInAnyUnits(t *testing.T) {
 		residual := effect.Sub(m.Data("y", []float64{unit, 0, -unit})).Div(m.Data("sd", []float64{1e-3 * unit, unit / 2, 1e3 * unit}))
 		m.AddLogLikelihood("data", residual.Map("half square", func(x float64) float64 { return -x * x / 2 }, func(x float64) float64 { return -x }))
 		s := newSubject(t, m, true)
-		require.True(t, s.Reshape(normals(random(), 20*4, 1), make([]float64, 20*4), s.LogDensityGradient))
+		require.True(t, s.Reshape(normals(random(), 20*4, 1), make([]float64, 20*4), s.LogDensityGradient, 0))
 		for _, logScale := range []float64{-2, 0, 3} {
 			gradient := make([]float64, 4)
 			s.LogDensityGradient([]float64{logScale, 1, -1, 2}, gradient)
@@ -157,7 +157,7 @@ func TestNoWhiteningIsChosenFromRoundingError(t *testing.T) {
 	for i := 0; i < len(positions); i += 4 {
 		positions[i] -= 300
 	}
-	s.Reshape(positions, make([]float64, len(positions)), s.LogDensityGradient)
+	s.Reshape(positions, make([]float64, len(positions)), s.LogDensityGradient, 0)
 	gradient := make([]float64, 4)
 	s.LogDensityGradient([]float64{-300, 0, 1, -2}, gradient)
 	assert.InDeltaSlice(t, []float64{-1, 2}, gradient[2:], 0.01)

@@ -63,7 +63,11 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 		scaled[prior.Name] = prior.NonCentred
 	}
 	multiplied := sync.OnceValue(p.multiplied)
-	penalised := p.penalised()
+	var terms []Site
+	for _, t := range p.terms {
+		terms = append(terms, t.Site)
+	}
+	penalised := penalised(terms)
 	for _, u := range p.unknowns {
 		size := u.free.Shape().Size()
 		form, isStandardised := u.transform.(standardised)
@@ -90,12 +94,12 @@ func (p *Posterior) linearSites() (sites []latent.Site) {
 	return sites
 }
 
-// penalised finds what the prior terms are computed from. A term that only chooses between constants is a wall, and ties nothing.
-func (p *Posterior) penalised() ir.Set {
+// penalised finds what the prior terms among some sites are computed from. A term that only chooses between constants is a wall, and ties nothing.
+func penalised(sites []Site) ir.Set {
 	var roots []*ir.Node
-	for _, t := range p.terms {
-		n := ir.Of(t.points)
-		if isWall := n.Op == ir.Where && n.Args[1].IsConst() && n.Args[2].IsConst(); t.Kind == PriorTerm && !isWall {
+	for _, s := range sites {
+		n := ir.Of(s.Value)
+		if s.Kind == PriorTerm && (n.Op != ir.Where || !n.Args[1].IsConst() || !n.Args[2].IsConst()) {
 			roots = append(roots, n)
 		}
 	}

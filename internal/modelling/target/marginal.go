@@ -160,12 +160,12 @@ func (m *Marginal) CoordinateName(k int) string {
 // Reshape suits the coordinates to some draws and their gradients, which lie end to end. If it
 // changes them, it moves the draws to the new ones and reports true. It reads the density only by probe.
 // Without gradients it needs none, and refits only the effects.
-func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Density) (changed bool) {
+func (m *Marginal) Reshape(positions, gradients []float64, probe straighten.Density, stepCost float64) (changed bool) {
 	if m.joint.posterior.mode != Recentred {
 		return false
 	}
 	dim := m.Dim()
-	next, changed := m.straighten.Refit(positions, gradients, dim, m.toStraighten(), probe)
+	next, changed := m.straighten.Refit(positions, gradients, dim, m.toStraighten(), probe, stepCost)
 	if !changed && m.effects == nil {
 		return false
 	}

@@ -121,6 +121,7 @@ func assembleInOrder(sites []Site, how Mode) (*assembly, error) {
 
 // Compile returns the posterior of a model with the given sites.
 func Compile(sites []Site, how Mode) (*Posterior, error) {
+	sites = withPenalisedSimplexes(sites)
 	a, err := assemble(sites, how)
 	if err != nil {
 		return nil, err

@@ -56,7 +56,9 @@ type Site struct {
 	Listing
 
 	walls *walls // of a parameter that is being compiled, if it has any
-	plate *plate // the sites that it joins, if it was not declared
+	// penalised says that a prior term reads a simplex, which so is no Dirichlet.
+	penalised bool
+	plate     *plate // the sites that it joins, if it was not declared
 }
 
 // LogLikelihood returns the points of an observation or likelihood term, each

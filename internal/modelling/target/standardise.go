@@ -29,7 +29,7 @@ func (how Mode) transformOf(site Site, depth int) transform {
 		return clamp
 	}
 	unscaled := plain
-	if shape := site.Value.Shape(); site.support().Structure == dist.Simplex && shape[len(shape)-1] > 1 && how != firstRelease {
+	if site.isSimplex() && !site.penalised && !families.IsCustom(site.Dist) && how != firstRelease {
 		unscaled = stickBreaking{}
 	}
 	if site.Dist.IsConst() {

@@ -5,12 +5,31 @@ import (
 	"slices"
 
 	"github.com/kurumi-mcmc/kurumi/autodiff"
+	"github.com/kurumi-mcmc/kurumi/dist"
+	"github.com/kurumi-mcmc/kurumi/internal/compiler/ir"
 )
 
 // stickBreaking takes the place of the log-ratio transform of a simplex. Coordinate k is the logit of the
 // share that element k takes of what the earlier ones have left, from that of equal elements. Under a
 // Dirichlet, as counts make of the posterior, those are independent. So each can be straightened by itself.
 type stickBreaking struct{}
+
+func (s Site) isSimplex() bool {
+	shape := s.Value.Shape()
+	return s.Kind == Parameter && len(shape) > 0 && shape[len(shape)-1] > 1 && s.support().Structure == dist.Simplex
+}
+
+// withPenalisedSimplexes marks those that keep their log-ratios, in which a prior that is written by hand is often normal.
+func withPenalisedSimplexes(sites []Site) []Site {
+	if !slices.ContainsFunc(sites, Site.isSimplex) {
+		return sites
+	}
+	read, marked := penalised(sites), slices.Clone(sites)
+	for i, s := range sites {
+		marked[i].penalised = s.isSimplex() && read[ir.Of(s.Value)]
+	}
+	return marked
+}
 
 func (stickBreaking) FreeShape(value autodiff.Shape) autodiff.Shape {
 	free := slices.Clone(value)
@@ -38,10 +57,8 @@ func (stickBreaking) Constrain(free Expr, shape autodiff.Shape) (value, logJacob
 	logits := asColumns(free)
 	breaks, columns := logits.Shape()[0], logits.Shape()[1]
 	logits = logits.Add(evenLogits(breaks, columns))
-	logKept := logits.Neg().LogSigmoid()
-	logLeft := logKept.CumSum()
-	logBefore := autodiff.Concat(zero.Broadcast(columns), logLeft.Reshape(-1))
-	logs := logBefore.Add(autodiff.Concat(logits.LogSigmoid().Reshape(-1), zero.Broadcast(columns)))
+	logLeft := logits.Neg().LogSigmoid().CumSum()
+	logs := autodiff.Concat(logLeft.Add(logits).Reshape(-1), logLeft.At(-1))
 	return logs.Reshape(breaks+1, columns).T().Reshape(shape...).Exp(), logs.Sum()
 }
 

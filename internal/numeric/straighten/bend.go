@@ -29,6 +29,8 @@ func (b *bend) power(distance float64) float64 { return 1 + math.Copysign(1, dis
 const (
 	// A new bend must leave less than keptMisfit of the old one's misfit.
 	keptMisfit = 0.6
+	// An old one is dropped if it leaves over droppedMisfit of what none would.
+	droppedMisfit = 0.8
 	// The sd of a coordinate times that of its gradient is 1 if it is normal and independent. Beyond
 	// tiedSpread it lies on a ridge, which a bend would curve, however well that happens to fit a few draws.
 	tiedSpread = 4
@@ -39,19 +41,25 @@ const (
 // A column holds one coordinate of some draws, and of their gradients.
 type column struct{ x, g []float64 }
 
-// refit replaces the bend if another is much better. It overwrites the column.
+// refit drops the bend if it does little, and replaces it if another is much better. It overwrites the column.
 func (b *bend) refit(c column, w *bending) bool {
 	_, width := meanAndSD(c.x)
 	_, spread := meanAndSD(c.g)
 	misfit, curved := c.misfits()
-	if !(width*spread < tiedSpread && misfit > slightMisfit && curved < keptMisfit*misfit) {
-		return false
-	}
+	improvable := width*spread < tiedSpread && misfit > slightMisfit && curved < keptMisfit*misfit
+	dropped := false
 	if b.lambda != 0 {
 		w.forward([]bend{*b}, c.x)
 		for k, g := range c.g {
 			c.g[k] = w.byY(k, g)
 		}
+		// A few draws from one side of a symmetric coordinate look skewed, so a bend must go on earning its place.
+		if unbent, _ := c.misfits(); misfit > droppedMisfit*unbent {
+			*b, misfit, dropped = bend{coordinate: b.coordinate}, unbent, true
+		}
+	}
+	if !improvable {
+		return dropped
 	}
 	trial := bend{coordinate: b.coordinate}
 	trial.centre, trial.width = meanAndSD(c.x)
@@ -74,7 +82,7 @@ func (b *bend) refit(c column, w *bending) bool {
 		best = max(-mostLambda, min(best, mostLambda))
 	}
 	if !(misfitAt(best) < keptMisfit*misfit) {
-		return false
+		return dropped
 	}
 	*b = trial
 	return true

@@ -75,8 +75,9 @@ func (w *bending) inverse(bends []bend, values []float64) {
 
 // setSlope takes 1 + |t|, and its power.
 func (w *bending) setSlope(k int, b *bend, plain, raised float64) {
-	w.slopes[k] = plain / raised
-	w.curvatures[k] = -b.lambda / (raised * b.width)
+	inverse := 1 / (raised * b.width)
+	w.slopes[k] = plain * b.width * inverse
+	w.curvatures[k] = -b.lambda * inverse
 }
 
 // byV turns the log density's derivative by the k-th y into the straightened density's by v.

@@ -12,12 +12,16 @@ const (
 	leastDraws, bendDraws, ridgeDraws = 24, 128, 512
 	// The search for a ridge needs so many draws for each unknown of its regression.
 	drawsPerUnknown = 4
+	// Among more than fewCoordinates, chance makes many look skewed unless there are drawsForMany. None is
+	// bent unless half are, since the others would set the pace.
+	fewCoordinates, drawsForMany = 32, 64
 )
 
 // Refit returns the map that best suits some draws and their gradients, which lie end to end. They and
 // the density are in this map's coordinates. It changes only the listed coordinates, which must rise and
-// be the same each time, and seeks a ridge only if they are all. It reports whether that is another map.
-func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int, density Density) (next Map, changed bool) {
+// be the same each time, and seeks a ridge only if they are all. A step of the sampler takes about stepCost
+// nanoseconds. It reports whether that is another map.
+func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int, density Density, stepCost float64) (next Map, changed bool) {
 	d := draws{dim, positions, gradients}
 	if d.len() < leastDraws {
 		return *m, false
@@ -34,12 +38,17 @@ func (m *Map) Refit(positions, gradients []float64, dim int, coordinates []int, 
 			d = own.moved(next.fromOwn)
 		}
 	}
-	changed = next.refitBends(d.latest(bendDraws), coordinates) || changed
+	changed = next.refitBends(d.latest(bendDraws), coordinates, stepCost) || changed
 	return next, changed
 }
 
-func (m *Map) refitBends(d draws, coordinates []int) (changed bool) {
+func (m *Map) refitBends(d draws, coordinates []int, stepCost float64) (changed bool) {
 	c := column{make([]float64, d.len()), make([]float64, d.len())}
+	many := len(coordinates) > fewCoordinates
+	wasBent := len(m.bends) > 0
+	if many && (d.len() < drawsForMany || !wasBent && !d.repayBending(c, coordinates, stepCost)) {
+		return false
+	}
 	old, scratch := m.bends, new(bending)
 	m.bends = nil
 	for _, i := range coordinates {
@@ -53,7 +62,26 @@ func (m *Map) refitBends(d draws, coordinates []int) (changed bool) {
 			m.bends = append(m.bends, b)
 		}
 	}
+	if many && 2*len(m.bends) < len(coordinates) {
+		m.bends = nil
+		return wasBent
+	}
 	return changed
+}
+
+// repayBending weighs the steps that bends would save against what they would add to each. The constants are
+// from fits of many gamma, beta and truncated normal coordinates, and bendCost includes a share of the fitting.
+func (d draws) repayBending(c column, coordinates []int, stepCost float64) bool {
+	const bendCost, savedPerMisfit = 12, 15
+	removed := 0.0
+	for _, i := range coordinates {
+		d.read(c, i)
+		if line, parabola := c.misfits(); parabola < keptMisfit*line {
+			removed += line
+		}
+	}
+	count := float64(len(coordinates))
+	return bendCost*count < savedPerMisfit*removed/count*stepCost
 }
 
 // draws holds positions and their gradients, end to end.

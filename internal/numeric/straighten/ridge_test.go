@@ -40,7 +40,7 @@ func refitTo(m straighten.Map, density straighten.Density, draw func(r *rand.Ran
 		straightened(x, gradient)
 		positions, gradients = append(positions, x...), append(gradients, gradient...)
 	}
-	return m.Refit(positions, gradients, 3, []int{0, 1, 2}, straightened)
+	return m.Refit(positions, gradients, 3, []int{0, 1, 2}, straightened, 0)
 }
 
 func (curve tube) draw(r *rand.Rand) []float64 {

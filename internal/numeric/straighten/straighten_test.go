@@ -30,7 +30,7 @@ func Example() {
 	fmt.Printf("skewness %.1f\n", stat.Skew(draws, nil))
 
 	var identity straighten.Map
-	straightening, _ := identity.Refit(draws, gradients, 1, []int{0}, nil)
+	straightening, _ := identity.Refit(draws, gradients, 1, []int{0}, nil, 0)
 	for position := range slices.Chunk(draws, 1) {
 		straightening.Inverse(position)
 	}
@@ -88,7 +88,7 @@ func TestNormalAndTiedCoordinatesAreLeftAlone(t *testing.T) {
 		return 2*x[1] - math.Exp(x[1]) - x[0]*x[0]/2 - 50*gap*gap
 	}
 	var identity straighten.Map
-	m, changed := identity.Refit(positions, gradients, 3, []int{0, 1, 2}, tied)
+	m, changed := identity.Refit(positions, gradients, 3, []int{0, 1, 2}, tied, 0)
 	require.False(t, changed)
 	require.True(t, m.IsIdentity())
 }
@@ -111,6 +111,36 @@ func TestACoordinateOnARidgeIsLeftAloneHoweverWellABendFits(t *testing.T) {
 		gradients[k] *= 1000
 	}
 	var identity straighten.Map
-	_, changed := identity.Refit(draws, gradients, 1, []int{0}, nil)
+	_, changed := identity.Refit(draws, gradients, 1, []int{0}, nil, 0)
 	require.False(t, changed)
+}
+
+func TestManyCoordinatesAreBentOnlyIfThatRepaysItsCost(t *testing.T) {
+	const dim = 200
+	draws, gradients := logGammas(3, dim*128)
+	coordinates := make([]int, dim)
+	for i := range coordinates {
+		coordinates[i] = i
+	}
+	var identity straighten.Map
+	for stepCost, want := range map[float64]bool{2 * dim: false, 50 * dim: true} {
+		_, changed := identity.Refit(draws, gradients, dim, coordinates, nil, stepCost)
+		require.Equal(t, want, changed, stepCost)
+	}
+}
+
+func TestABendThatLaterDrawsDoNotBearOutIsDropped(t *testing.T) {
+	draws, gradients := logGammas(2, 128)
+	var identity straighten.Map
+	bent, changed := identity.Refit(draws, gradients, 1, []int{0}, nil, 0)
+	require.True(t, changed)
+	// The coordinate turns out to be logistic.
+	for i := range draws {
+		level := (float64(i) + 0.5) / float64(len(draws))
+		draws[i], gradients[i] = math.Log(level/(1-level)), 1-2*level
+		bent.Inverse(draws[i : i+1])
+		bent.Backward(gradients[i : i+1])
+	}
+	next, changed := bent.Refit(draws, gradients, 1, []int{0}, nil, 0)
+	require.True(t, changed && next.IsIdentity())
 }
