@@ -12,9 +12,8 @@ const (
 	leastDraws, bendDraws, ridgeDraws = 24, 128, 512
 	// The search for a ridge needs so many draws for each unknown of its regression.
 	drawsPerUnknown = 4
-	// Among more than fewCoordinates, chance makes many look skewed unless there are drawsForMany. None is
-	// bent unless half are, since the others would set the pace.
-	fewCoordinates, drawsForMany = 32, 64
+	// Of more than fewCoordinates, none is bent unless half are, since the others would set the pace.
+	fewCoordinates = 32
 )
 
 // Refit returns the map that best suits some draws and their gradients, which lie end to end. They and
@@ -46,7 +45,7 @@ func (m *Map) refitBends(d draws, coordinates []int, stepCost float64) (changed 
 	c := column{make([]float64, d.len()), make([]float64, d.len())}
 	many := len(coordinates) > fewCoordinates
 	wasBent := len(m.bends) > 0
-	if many && (d.len() < drawsForMany || !wasBent && !d.repayBending(c, coordinates, stepCost)) {
+	if many && !wasBent && !d.repayBending(c, coordinates, stepCost) {
 		return false
 	}
 	old, scratch := m.bends, new(bending)
