@@ -59,7 +59,7 @@ func (r *recurrence) affine(g *Graph, masks bool, mostNodes int) []*Node {
 	return slices.Concat(mapped(r.next, formOf)...)
 }
 
-// affineIfQuicker returns the forms of a linear step, unless finding them and running them counts more work than the step.
+// affineIfQuicker returns a shortcut for a linear step, unless finding its forms and running them counts more work than the step.
 func (r *recurrence) affineIfQuicker(g *Graph) *shortcut {
 	const lane, call = 0.2, 8
 	states, spare := len(r.holes), r.stepCost()
